@@ -1,0 +1,29 @@
+//! Lists the files of `project-template/` for `aigrette init` to embed.
+
+use std::error::Error;
+use std::fmt::Write;
+use std::path::PathBuf;
+use std::{env, fs};
+
+/// Named one by one, so that publishing the template in place neither embeds its output nor causes a rebuild.
+const PARTS: [&str; 8] =
+    [".gitignore", "README.md", "aigrette.toml", "index.html", "manifest.json", "js", "libs", "resource"];
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let mut list = String::from("&[\n");
+    for part in PARTS {
+        println!("cargo::rerun-if-changed=project-template/{part}");
+        let walk = walkdir::WalkDir::new(format!("project-template/{part}")).sort_by_file_name().into_iter();
+        for entry in
+            walk.filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."))
+        {
+            let entry = entry?;
+            if entry.file_type().is_file() {
+                let path = entry.path().strip_prefix("project-template")?.to_string_lossy().replace('\\', "/");
+                let source = format!("concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/project-template/\", {path:?})");
+                writeln!(list, "({path:?}, include_bytes!({source})),")?;
+            }
+        }
+    }
+    Ok(fs::write(PathBuf::from(env::var("OUT_DIR")?).join("template.rs"), list + "]")?)
+}

@@ -1,0 +1,26 @@
+//! The built-in commands. They have no privileges: a test compiles this folder outside the crate.
+
+pub mod atlas;
+mod groups;
+mod manifest;
+mod phaser_pack;
+mod version;
+
+use aigrette::Registry;
+
+/// A registry with the commands `atlas`, `groups`, `manifest`, `phaser-pack` and `version`.
+pub fn builtins() -> Registry {
+    let mut registry = Registry::default();
+    registry
+        .add("atlas", atlas::Atlas::new)
+        .add("groups", |()| Ok(groups::Groups))
+        .add("manifest", manifest::Manifest::new)
+        .add("phaser-pack", |options: phaser_pack::PhaserPack| Ok(options))
+        .add("version", version::Version::new);
+    registry
+}
+
+/// A count with its noun, such as `1 page` or `2 pages`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

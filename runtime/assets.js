@@ -1,0 +1,209 @@
+// Loads a res manifest and its resources. A name gives the same asset whether it is loose or in an atlas.
+(() => {
+  "use strict";
+
+  /**
+   * @typedef {object} Entry A resource, as the manifest has it.
+   * @property {string} name
+   * @property {string} type
+   * @property {string} url
+   * @property {string} [subkeys]
+   * @property {string} [scale9grid]
+   * @property {Record<string, string>} [scale9grids]
+   *
+   * @typedef {Entry & { loading?: Promise<void>, value?: unknown, frames?: Map<string, Aigrette.Frame> }} Resource
+   * @typedef {{ resource: Resource, key?: string }} Address A resource, or with `key` one of its frames.
+   * @typedef {Aigrette.Page & { grids?: Record<string, string | undefined> }} Page
+   * @typedef {{ x: number, y: number, w: number, h: number }} Box
+   * @typedef {Box & { offX?: number, offY?: number, sourceW?: number, sourceH?: number, scale9grid?: string }} SheetFrame
+   * @typedef {{ frame: Box, spriteSourceSize: Box, sourceSize: Box, trimmed: boolean, rotated: boolean }} HashFrame
+   */
+
+  /** @type {Map<string, Address>} */
+  const addresses = new Map();
+  /** @type {Map<string, string[]>} */
+  const groups = new Map();
+  /** @type {WeakMap<Aigrette.Frame, HTMLCanvasElement>} */
+  const pictures = new WeakMap();
+
+  /** @type {(base: string, url: string) => string} */
+  const append = (base, url) => (/^([a-z][a-z\d+.-]*:|\/\/)/i.test(url) ? url : base + url);
+
+  /** @type {(url: string) => string} */
+  const folderOf = (url) => url.split(/[?#]/)[0].replace(/[^/]*$/, "");
+
+  /** @type {(url: string) => Promise<Response>} */
+  async function request(url) {
+    const response = await fetch(url);
+    if (!response.ok) throw new Error(`${url} answers ${response.status}`);
+    return response;
+  }
+
+  /** @type {(url: string) => Promise<HTMLImageElement>} */
+  const requestImage = (url) =>
+    new Promise((resolve, reject) => {
+      const image = new Image();
+      image.crossOrigin = "anonymous";
+      image.onload = () => resolve(image);
+      image.onerror = () => reject(new Error(`${url} is missing, or no image`));
+      image.src = url;
+    });
+
+  /** @type {(region: Aigrette.Region, page: HTMLImageElement, grid: unknown) => Aigrette.Frame} */
+  function frameOf(region, page, grid) {
+    if (typeof grid !== "string" || grid === "") return { ...region, page };
+    const [x, y, width, height] = grid.split(",").map(Number);
+    return { ...region, page, scale9grid: { x, y, width, height } };
+  }
+
+  /** @type {(box: Box, offsetX?: number, offsetY?: number, width?: number, height?: number) => Aigrette.Region} */
+  function regionOf({ x, y, w, h }, offsetX = 0, offsetY = 0, width = offsetX + w, height = offsetY + h) {
+    return { x, y, width: w, height: h, offsetX, offsetY, sourceWidth: width, sourceHeight: height };
+  }
+
+  /** @type {(text: string) => Page[]} */
+  function decodeSheet(text) {
+    /** @type {{ file: string, frames: Record<string, SheetFrame> }} */
+    const sheet = JSON.parse(text);
+    const entries = Object.entries(sheet.frames);
+    const frames = new Map(entries.map(([key, f]) => [key, regionOf(f, f.offX, f.offY, f.sourceW, f.sourceH)]));
+    return [{ file: sheet.file, frames, grids: Object.fromEntries(entries.map(([key, f]) => [key, f.scale9grid])) }];
+  }
+
+  /** @type {(text: string) => Page[]} */
+  function decodeHash(text) {
+    /** @type {{ meta: { image: string }, frames: Record<string, HashFrame> }} */
+    const hash = JSON.parse(text);
+    const frames = new Map();
+    for (const [key, { frame, spriteSourceSize: kept, sourceSize, trimmed, rotated }] of Object.entries(hash.frames)) {
+      if (rotated) throw new Error(`the frame "${key}" is rotated`);
+      frames.set(key, trimmed ? regionOf(frame, kept.x, kept.y, sourceSize.w, sourceSize.h) : regionOf(frame));
+    }
+    return [{ file: hash.meta.image, frames }];
+  }
+
+  /** @type {Map<string, (text: string) => Page[]>} */
+  const ATLAS_DECODERS = new Map([
+    ["pct", (text) => Aigrette.decodePct(text)],
+    ["sheet", decodeSheet],
+    ["atlas", decodeHash],
+  ]);
+
+  /** @type {(resource: Resource, pages: Page[]) => Promise<Map<string, Aigrette.Frame>>} */
+  async function loadPages(resource, pages) {
+    const images = await Promise.all(pages.map(({ file }) => requestImage(append(folderOf(resource.url), file))));
+    const frames = new Map();
+    pages.forEach(({ frames: regions, grids = resource.scale9grids }, index) => {
+      regions.forEach((region, key) => frames.set(key, frameOf(region, images[index], grids?.[key])));
+    });
+    return frames;
+  }
+
+  /** @type {(resource: Resource) => Promise<unknown>} */
+  async function fetchValue(resource) {
+    const { name, type, url, scale9grid } = resource;
+    if (type === "image") {
+      const image = await requestImage(url);
+      const whole = regionOf({ x: 0, y: 0, w: image.naturalWidth, h: image.naturalHeight });
+      return (resource.frames = new Map([[name, frameOf(whole, image, scale9grid)]]));
+    }
+    const response = await request(url);
+    const decode = ATLAS_DECODERS.get(type);
+    if (decode) return (resource.frames = await loadPages(resource, decode(await response.text())));
+    if (type === "json") return response.json();
+    if (type === "text" || type === "xml") return response.text();
+    const bytes = await response.arrayBuffer();
+    // An offline context decodes before the player's first gesture, and its buffers play in any context.
+    return type === "sound" ? new OfflineAudioContext(1, 1, 44100).decodeAudioData(bytes) : bytes;
+  }
+
+  /** @type {(resource: Resource) => Promise<void>} */
+  function load(resource) {
+    return (resource.loading ??= fetchValue(resource).then(
+      (value) => {
+        resource.value = value;
+      },
+      (cause) => {
+        delete resource.loading;
+        throw new Error(`Aigrette: cannot load "${resource.name}": ${cause.message}`, { cause });
+      },
+    ));
+  }
+
+  /** @type {(name: string) => Address} */
+  function find(name) {
+    const address = addresses.get(name);
+    if (!address) throw new Error(`Aigrette: no manifest has a resource "${name}"`);
+    return address;
+  }
+
+  /** @type {(name: string) => Address} */
+  function findLoaded(name) {
+    const address = find(name);
+    if (!("value" in address.resource)) throw new Error(`Aigrette: "${name}" is not loaded; load its group first`);
+    return address;
+  }
+
+  /** @type {typeof Aigrette.loadConfig} */
+  async function loadConfig(url, root = folderOf(url)) {
+    /** @type {{ resources: Entry[], groups?: { name: string, keys: string }[] }} */
+    const manifest = await (await request(url)).json();
+    const base = root.replace(/([^/])$/, "$1/");
+    for (const entry of manifest.resources) {
+      const resource = { ...entry, url: append(base, entry.url) };
+      addresses.set(entry.name, { resource, key: entry.type === "image" ? entry.name : undefined });
+      for (const key of entry.subkeys ? entry.subkeys.split(",") : []) {
+        addresses.set(key, { resource, key }).set(`${entry.name}.${key}`, { resource, key });
+      }
+    }
+    for (const { name, keys } of manifest.groups ?? []) groups.set(name, keys.split(","));
+  }
+
+  /** @type {typeof Aigrette.loadGroup} */
+  async function loadGroup(name, onProgress) {
+    const keys = groups.get(name);
+    if (!keys) throw new Error(`Aigrette: no manifest has a group "${name}"`);
+    // Unknown keys are skipped, as in Egret. The `groups` command warns of them.
+    const resources = new Set(keys.flatMap((key) => (addresses.get(key) ?? addresses.get(key.trim()))?.resource ?? []));
+    let loaded = 0;
+    await Promise.all([...resources].map((each) => load(each).then(() => onProgress?.(++loaded, resources.size))));
+  }
+
+  /** @type {typeof Aigrette.getFrame} */
+  function getFrame(name) {
+    const { resource, key } = findLoaded(name);
+    const frame = key === undefined ? undefined : resource.frames?.get(key);
+    if (!frame) throw new Error(`Aigrette: "${name}" is no image`);
+    return frame;
+  }
+
+  /**
+   * A canvas of its own, so that scaling and rotation sample the same pixels as in the loose image.
+   * @type {(frame: Aigrette.Frame) => HTMLCanvasElement}
+   */
+  function pictureOf(frame) {
+    let canvas = pictures.get(frame);
+    if (!canvas) {
+      const { page, x, y, width, height, offsetX, offsetY, sourceWidth, sourceHeight } = frame;
+      canvas = Object.assign(document.createElement("canvas"), { width: sourceWidth, height: sourceHeight });
+      canvas.getContext("2d")?.drawImage(page, x, y, width, height, offsetX, offsetY, width, height);
+      pictures.set(frame, canvas);
+    }
+    return canvas;
+  }
+
+  /** @type {(name: string) => unknown} */
+  function getAsset(name) {
+    const { resource, key } = findLoaded(name);
+    return key === undefined ? resource.value : pictureOf(getFrame(name));
+  }
+
+  /** @type {(name: string) => Promise<unknown>} */
+  async function loadAsset(name) {
+    await load(find(name).resource);
+    return getAsset(name);
+  }
+
+  const api = { loadConfig, loadGroup, loadAsset, getAsset, getFrame };
+  Object.assign(globalThis, { Aigrette: Object.assign(globalThis.Aigrette ?? {}, api) });
+})();

@@ -1,0 +1,99 @@
+//! What users type. Paths in flags are relative to the working directory.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::plugins::atlas::{Format, Packing};
+
+/// An asset pipeline for 2D games: atlases, content-hashed names, and manifests that point at them.
+#[derive(Parser)]
+#[command(name = "aigrette", version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub action: Action,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Subcommand)]
+pub enum Action {
+    /// Run the development chain
+    Build(ProjectArguments),
+    /// Run the release chain
+    Publish(ProjectArguments),
+    /// Pack one folder of images into one atlas, with no project
+    Pack(PackArguments),
+    /// Write a small playable game to start from, and never overwrite a file
+    Init {
+        /// The folder to write it into
+        #[arg(default_value = ".")]
+        dir: PathBuf,
+    },
+}
+
+impl Action {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Build(_) => "build",
+            Self::Publish(_) => "publish",
+            Self::Pack(_) => "pack",
+            Self::Init { .. } => "init",
+        }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Common options")]
+pub struct Common {
+    /// The number of threads; the output is the same for any [default: one for each core]
+    #[arg(long, short, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub jobs: Option<u16>,
+    /// Fail on a warning, and write nothing
+    #[arg(long, global = true)]
+    pub strict: bool,
+    /// Put one line of JSON about the run on standard output
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Say why each file stayed loose or kept its name
+    #[arg(long, short, global = true)]
+    pub verbose: bool,
+}
+
+#[derive(Args)]
+pub struct ProjectArguments {
+    /// The folder that holds aigrette.toml
+    #[arg(default_value = ".")]
+    pub project: PathBuf,
+    /// Write here instead of to the config's `out`
+    #[arg(long, short, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Reuse no earlier work
+    #[arg(long)]
+    pub no_cache: bool,
+    /// A value for commands to read; may be repeated
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = assignment)]
+    pub values: Vec<(String, String)>,
+}
+
+#[derive(Args)]
+pub struct PackArguments {
+    /// The images; each becomes a frame named by its path in this folder
+    pub dir: PathBuf,
+    /// The descriptor to write; pages go beside it
+    #[arg(long, short, value_name = "FILE")]
+    pub out: PathBuf,
+    /// The descriptor's format [default: pct for .pct, json for .json]
+    #[arg(long)]
+    pub format: Option<Format>,
+    #[command(flatten)]
+    pub packing: Packing,
+    /// Accepted for scripts that pass it to every command: `pack` keeps no cache
+    #[arg(long, hide = true)]
+    pub no_cache: bool,
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or("write it as NAME=VALUE")?;
+    Ok((name.to_owned(), value.to_owned()))
+}

@@ -1,0 +1,43 @@
+//! `aigrette init`: writes the template, which is part of the binary. It never overwrites a file.
+
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+
+use crate::pipeline::project::Outcome;
+use crate::store::output::Synced;
+use crate::{Diagnostic, Result};
+
+/// Each file of `project-template/`, by its path there.
+const TEMPLATE: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/template.rs"));
+
+pub fn run(dir: &Path, strict: bool, diagnostics: &mut Vec<Diagnostic>) -> Outcome {
+    let (present, missing): (Vec<_>, Vec<_>) =
+        TEMPLATE.iter().partition(|(path, _)| dir.join(path).symlink_metadata().is_ok());
+    for (path, _) in
+        present.into_iter().filter(|(path, bytes)| !fs::read(dir.join(path)).is_ok_and(|found| found == *bytes))
+    {
+        let warning =
+            Diagnostic::warning("the file is there already, and was left as it is").file(dir.join(path).display());
+        diagnostics.push(warning.help("to get the template's, run `init` in an empty folder"));
+    }
+    if strict && !diagnostics.is_empty() {
+        return Outcome::Failed;
+    }
+    if let Err(error) = missing.iter().try_for_each(|(path, bytes)| create(&dir.join(path), bytes)) {
+        diagnostics.push(error);
+        return Outcome::Failed;
+    }
+    let bytes = missing.iter().map(|(_, bytes)| bytes.len() as u64).sum();
+    Outcome::Done {
+        out: dir.to_owned(),
+        synced: Synced { files: missing.len(), bytes, written: missing.len(), removed: 0 },
+    }
+}
+
+fn create(path: &Path, bytes: &[u8]) -> Result<()> {
+    path.parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .and_then(|()| fs::File::create_new(path)?.write_all(bytes))
+        .map_err(|error| Diagnostic::io("write the file", path, &error))
+}

@@ -1,0 +1,167 @@
+//! Everything that a run has to say is data of one type. Only the command line prints it.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// The result of anything that can fail. `?` turns any standard error into a [`Diagnostic`].
+pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
+
+/// How much a [`Diagnostic`] matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Severity {
+    /// The reason for a decision. Shown with `--verbose`.
+    Note,
+    /// A line of the run's summary.
+    Info,
+    /// Something to mend. It fails the run under `--strict`.
+    Warning,
+    /// It fails the run, and the output stays as it was.
+    Error,
+}
+
+/// A place in a text file. Lines and columns count from 1, and columns count characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+/// A message with a severity, a cause and, where they are known, a command, a file, a position and a remedy.
+///
+/// ```
+/// # use aigrette::Diagnostic;
+/// let error = Diagnostic::error("the level has no exit").file("levels/1.json").help("add an `exit` tile");
+/// assert_eq!(error.to_string(), "levels/1.json: the level has no exit");
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Diagnostic(pub(crate) Box<Fields>);
+
+/// The order of these fields is the order in which diagnostics sort.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Fields {
+    pub severity: Severity,
+    pub command: Option<String>,
+    pub file: Option<String>,
+    pub position: Option<Position>,
+    pub cause: String,
+    pub remedy: Option<String>,
+}
+
+impl Diagnostic {
+    /// Something that fails the run.
+    pub fn error(cause: impl Into<String>) -> Self {
+        Self::new(Severity::Error, cause.into())
+    }
+
+    /// Something to mend.
+    pub fn warning(cause: impl Into<String>) -> Self {
+        Self::new(Severity::Warning, cause.into())
+    }
+
+    /// A line of the summary.
+    pub fn info(text: impl Into<String>) -> Self {
+        Self::new(Severity::Info, text.into())
+    }
+
+    /// The reason for a decision.
+    pub fn note(text: impl Into<String>) -> Self {
+        Self::new(Severity::Note, text.into())
+    }
+
+    fn new(severity: Severity, cause: String) -> Self {
+        Self(Box::new(Fields { severity, command: None, file: None, position: None, cause, remedy: None }))
+    }
+
+    /// Names the file, unless one is named already: the code nearest to a fault knows best.
+    #[must_use]
+    pub fn file(mut self, path: impl fmt::Display) -> Self {
+        self.0.file.get_or_insert_with(|| path.to_string());
+        self
+    }
+
+    /// Points at the byte `offset` of the file's `text`.
+    #[must_use]
+    pub fn at(mut self, text: impl AsRef<[u8]>, offset: usize) -> Self {
+        let text = text.as_ref();
+        let before = &text[..offset.min(text.len())];
+        let line_start = before.iter().rposition(|&byte| byte == b'\n').map_or(0, |newline| newline + 1);
+        self.0.position = Some(Position {
+            line: 1 + before.iter().filter(|&&byte| byte == b'\n').count(),
+            column: 1 + String::from_utf8_lossy(&before[line_start..]).chars().count(),
+        });
+        self
+    }
+
+    /// Says what to do about it.
+    #[must_use]
+    pub fn help(mut self, remedy: impl Into<String>) -> Self {
+        self.0.remedy = Some(remedy.into());
+        self
+    }
+
+    /// How much it matters.
+    pub fn severity(&self) -> Severity {
+        self.0.severity
+    }
+
+    /// What happened, without the place.
+    pub fn cause(&self) -> &str {
+        &self.0.cause
+    }
+
+    pub(crate) fn command(mut self, name: &str) -> Self {
+        self.0.command.get_or_insert_with(|| name.to_owned());
+        self
+    }
+
+    pub(crate) fn with_severity(mut self, severity: Severity) -> Self {
+        self.0.severity = severity;
+        self
+    }
+
+    /// A failure of the file system, where `action` is such as "read the file".
+    pub(crate) fn io(action: &str, path: &std::path::Path, error: &std::io::Error) -> Self {
+        use std::io::ErrorKind as Kind;
+        let remedy = match error.kind() {
+            Kind::NotFound => "check the path, and that nothing else is moving these files",
+            Kind::PermissionDenied | Kind::ReadOnlyFilesystem => "check the permissions of the file and its folder",
+            Kind::StorageFull | Kind::QuotaExceeded => "free some disk space and run again",
+            Kind::InvalidFilename => "give it a shorter or plainer name",
+            _ => "check the path and the disk, and run again",
+        };
+        Self::error(format!("cannot {action}: {error}")).file(path.display()).help(remedy)
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.0.file, self.0.position) {
+            (Some(file), Some(Position { line, column })) => write!(f, "{file}:{line}:{column}: ")?,
+            (Some(file), None) => write!(f, "{file}: ")?,
+            (None, _) => {}
+        }
+        f.write_str(&self.0.cause)
+    }
+}
+
+// `Diagnostic` does not implement `Error` itself, since this conversion would then overlap with the identity.
+impl<E: std::error::Error> From<E> for Diagnostic {
+    fn from(error: E) -> Self {
+        Self::error(error.to_string())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_count_characters() {
+        let text = "one\n鹭鸶 x";
+        let found = Diagnostic::error("odd").file("a.txt").at(text, text.find('x').unwrap());
+        assert_eq!(found.to_string(), "a.txt:2:4: odd");
+    }
+}

@@ -1,0 +1,60 @@
+//! What every atlas descriptor says, whatever its format.
+
+use crate::texture::{Rect, Shape, Size};
+
+/// Pages, and the frames on them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Atlas {
+    /// The pages, in the order of their indices.
+    pub pages: Vec<Page>,
+}
+
+/// One image of an atlas.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Page {
+    /// The image's URL, from the descriptor's folder.
+    pub file: String,
+    /// The image's size.
+    pub size: Size,
+    /// The border around each frame.
+    pub padding: u32,
+    /// The frames. Duplicates have the same rectangle.
+    pub frames: Vec<Frame>,
+}
+
+impl Page {
+    /// A page with no frames yet.
+    pub fn new(file: impl Into<String>, size: Size, padding: u32) -> Self {
+        Self { file: file.into(), size, padding, frames: Vec::new() }
+    }
+}
+
+/// A named picture on a page.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Frame {
+    /// The key by which a game asks for it.
+    pub name: String,
+    /// The left edge on the page.
+    pub x: u32,
+    /// The top edge on the page.
+    pub y: u32,
+    /// The size of the source, and the part of it that the page holds.
+    pub shape: Shape,
+    /// The centre that stretches in a nine-slice image, within the source. PCT has no field for it.
+    pub nine_slice: Option<Rect>,
+}
+
+impl Frame {
+    /// A frame with its top-left corner at `x`, `y`.
+    pub fn new(name: impl Into<String>, x: u32, y: u32, shape: Shape) -> Self {
+        Self { name: name.into(), x, y, shape, nine_slice: None }
+    }
+
+    /// Where it lies on the page.
+    pub fn rect(&self) -> Rect {
+        Rect::at(self.x, self.y, self.shape.kept.size())
+    }
+}

@@ -1,0 +1,106 @@
+//! JSON with the place of every value, so that an edit changes those bytes and no others.
+
+use std::ops::Range;
+
+pub use jsonc_parser::ast::{Array, Object, StringLit, Value};
+use jsonc_parser::common::Ranged;
+use jsonc_parser::tokens::Token;
+use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions, ParseResult};
+
+use crate::{Diagnostic, Result};
+
+/// Parses JSON that may have comments and trailing commas.
+pub fn parse(text: &str) -> Result<Value<'_>> {
+    let parsed = parse_with(text, &CollectOptions { comments: CommentCollectionStrategy::Off, tokens: false })?;
+    parsed.value.ok_or_else(|| Diagnostic::error("the JSON is empty").help("restore the file, or delete it"))
+}
+
+fn parse_with<'a>(text: &'a str, collect: &CollectOptions) -> Result<ParseResult<'a>> {
+    let options = ParseOptions {
+        allow_comments: true,
+        allow_trailing_commas: true,
+        allow_loose_object_property_names: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        allow_hexadecimal_numbers: false,
+        allow_unary_plus_numbers: false,
+        allow_bare_decimal_point_numbers: false,
+        allow_non_finite_numbers: false,
+        allow_extended_string_escapes: false,
+    };
+    jsonc_parser::parse_to_ast(text, collect, &options).map_err(|error| broken(error.kind(), text, error.range().start))
+}
+
+fn broken(cause: impl std::fmt::Display, text: &str, offset: usize) -> Diagnostic {
+    let cause = cause.to_string();
+    let (first, rest) = cause.split_at_checked(1).unwrap_or(("", &cause));
+    Diagnostic::error(format!("the JSON is broken: {}{rest}", first.to_lowercase()))
+        .at(text, offset)
+        .help("correct the syntax there, or restore the file")
+}
+
+/// Whether a browser's `JSON.parse` takes this text.
+pub fn is_strict(text: &str) -> bool {
+    serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
+}
+
+/// The same text without its comments and trailing commas.
+pub fn make_strict(text: &str) -> Result<String> {
+    let collect = CollectOptions { comments: CommentCollectionStrategy::AsTokens, tokens: true };
+    let (mut cuts, mut comma) = (Vec::new(), None);
+    for token in parse_with(text, &collect)?.tokens.unwrap_or_default() {
+        let cut = (token.range.start..token.range.end, String::new());
+        match token.token {
+            Token::CommentLine(_) | Token::CommentBlock(_) => cuts.push(cut),
+            Token::Comma => comma = Some(cut),
+            Token::CloseBrace | Token::CloseBracket => cuts.extend(comma.take()),
+            _ => comma = None,
+        }
+    }
+    let strict = String::from_utf8(super::text::splice(text.as_bytes(), cuts))?;
+    match serde_json::from_str::<serde::de::IgnoredAny>(&strict) {
+        Ok(_) => Ok(strict),
+        Err(error) => Err(Diagnostic::error(format!("the JSON is broken: {error}")).help("correct the syntax there")),
+    }
+}
+
+/// The value of a key. Of duplicate keys the last counts, as in JavaScript.
+pub fn field<'o, 'a>(object: &'o Object<'a>, key: &str) -> Option<&'o Value<'a>> {
+    object.properties.iter().rfind(|property| property.name.as_str() == key).map(|property| &property.value)
+}
+
+pub fn string<'o, 'a>(object: &'o Object<'a>, key: &str) -> Option<&'o StringLit<'a>> {
+    field(object, key)?.as_string_lit()
+}
+
+pub fn array<'o, 'a>(object: &'o Object<'a>, key: &str) -> Option<&'o Array<'a>> {
+    field(object, key)?.as_array()
+}
+
+pub fn object<'o, 'a>(object: &'o Object<'a>, key: &str) -> Option<&'o Object<'a>> {
+    field(object, key)?.as_object()
+}
+
+pub fn span(node: &impl Ranged) -> Range<usize> {
+    node.start()..node.end()
+}
+
+/// The span between a string's quotes.
+pub fn inside(string: &StringLit) -> Range<usize> {
+    string.range.start + 1..string.range.end - 1
+}
+
+pub fn quote(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_comments_and_trailing_commas_are_cut() {
+        let text = "{\"a\": [1.50, \"//,]\", /* c */],// d\n\"b\": 1e400,}";
+        assert_eq!(make_strict(text).unwrap(), "{\"a\": [1.50, \"//,]\" ],\n\"b\": 1e400}");
+    }
+}

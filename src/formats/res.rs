@@ -1,0 +1,312 @@
+//! Egret's res manifest, such as `default.res.json`. Writing one back keeps every byte of what was not
+//! changed: unknown fields, key order, number spelling and layout.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::json::{self, Object, Value};
+use super::text::splice;
+use crate::texture::Rect;
+use crate::{Diagnostic, Result};
+
+/// The resources of a game, and the groups in which it loads them.
+#[derive(Clone, Debug)]
+pub struct Manifest {
+    /// The resources. Add, remove and reorder them at will.
+    pub resources: Vec<Resource>,
+    groups: Vec<Group>,
+    text: String,
+    /// From the first resource to the last, and what stands between two of them.
+    list: Range<usize>,
+    separator: String,
+}
+
+/// A named file.
+#[derive(Clone, Debug)]
+pub struct Resource {
+    /// Each key, with its value if that is a string, or else the value's JSON.
+    fields: Vec<(String, String)>,
+    json: String,
+    offset: usize,
+}
+
+/// A named list of keys, each of which names a resource or a frame.
+#[derive(Clone, Debug)]
+pub struct Group {
+    name: String,
+    keys: String,
+    /// The string of keys with its quotes.
+    span: Range<usize>,
+    changed: bool,
+}
+
+impl Manifest {
+    /// Reads a manifest, and refuses one that Egret's loader cannot load.
+    pub fn read(text: &str) -> Result<Self> {
+        Self::from_json(text, &json::parse(text)?)
+    }
+
+    pub(crate) fn from_json(text: &str, root: &Value) -> Result<Self> {
+        let shape = Shape { text };
+        let root = shape.object(root, "a res manifest")?;
+        let Some(list) = json::field(root, "resources") else {
+            return Err(shape.fault(root.range.start, "the manifest has no `resources`", "add `\"resources\": []`"));
+        };
+        let entries = shape.list(list, "resources")?;
+        let groups = json::field(root, "groups").map_or(Ok(&[][..]), |groups| shape.list(groups, "groups"))?;
+        let spans: Vec<Range<usize>> = entries.iter().map(json::span).collect();
+        let opening = json::span(list).start + 1;
+        let start = spans.first().map_or(opening, |first| first.start);
+        let indent = &text[text[..start].trim_end().len()..start];
+        Ok(Self {
+            resources: entries.iter().map(|entry| shape.resource(entry)).collect::<Result<_>>()?,
+            groups: groups.iter().map(|group| shape.group(group)).collect::<Result<_>>()?,
+            text: text.to_owned(),
+            list: start..spans.last().map_or(json::span(list).end - 1, |last| last.end),
+            separator: match &spans[..] {
+                [first, second, ..] => text[first.end..second.start].to_owned(),
+                _ => format!(",{indent}"),
+            },
+        })
+    }
+
+    /// The groups.
+    pub fn groups(&self) -> &[Group] {
+        &self.groups
+    }
+
+    /// The groups, to change their keys.
+    pub fn groups_mut(&mut self) -> &mut [Group] {
+        &mut self.groups
+    }
+
+    /// The text that was read, with the changes.
+    pub fn write(&self) -> String {
+        let resources: Vec<&str> = self.resources.iter().map(|resource| resource.json.as_str()).collect();
+        let mut edits = vec![(self.list.clone(), resources.join(&self.separator))];
+        let changed = self.groups.iter().filter(|group| group.changed);
+        edits.extend(changed.map(|group| (group.span.clone(), json::quote(&group.keys))));
+        String::from_utf8_lossy(&splice(self.text.as_bytes(), edits)).into_owned()
+    }
+
+    /// Points a diagnostic at a resource in the text that was read.
+    pub fn locate(&self, resource: &Resource, diagnostic: Diagnostic) -> Diagnostic {
+        diagnostic.at(&self.text, resource.offset)
+    }
+}
+
+impl Resource {
+    /// A resource with these three fields.
+    pub fn new(name: &str, kind: &str, url: &str) -> Self {
+        let empty = Self { fields: Vec::new(), json: "{}".to_owned(), offset: 0 };
+        empty.with("name", name).with("type", kind).with("url", url)
+    }
+
+    /// Adds a field after the others.
+    #[must_use]
+    pub fn with(mut self, key: &str, value: impl Into<serde_json::Value>) -> Self {
+        let (value, comma) = (value.into(), if self.fields.is_empty() { "" } else { ", " });
+        let end = self.json[..self.json.len() - 1].trim_end().len();
+        self.json.insert_str(end, &format!("{comma}{}: {value}", json::quote(key)));
+        self.fields.push((key.to_owned(), value.as_str().map_or_else(|| value.to_string(), str::to_owned)));
+        self
+    }
+
+    /// The name by which a game asks for it.
+    pub fn name(&self) -> &str {
+        self.field("name").unwrap_or_default()
+    }
+
+    /// Its `type`, such as `image`, `sound` or `sheet`.
+    pub fn kind(&self) -> &str {
+        self.field("type").unwrap_or_default()
+    }
+
+    /// Its URL, from the resource root.
+    pub fn url(&self) -> &str {
+        self.field("url").unwrap_or_default()
+    }
+
+    /// The names of the frames that it holds.
+    pub fn subkeys(&self) -> impl Iterator<Item = &str> {
+        self.field("subkeys").unwrap_or_default().split(',').filter(|key| !key.is_empty())
+    }
+
+    /// The value of a field: a string as it is, and anything else as JSON. Null and `""` count as absent.
+    pub fn field(&self, key: &str) -> Option<&str> {
+        self.fields.iter().rfind(|(own, _)| own == key).map(|(_, value)| value.as_str()).filter(|v| !v.is_empty())
+    }
+
+    /// The keys of the fields that have a value.
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.fields.iter().filter(|(_, value)| !value.is_empty()).map(|(key, _)| key.as_str())
+    }
+}
+
+impl Group {
+    /// The name by which a game loads it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The keys as they are written, without the empty ones.
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.keys.split(',').filter(|key| !key.trim().is_empty())
+    }
+
+    /// Replaces the keys.
+    pub fn set_keys(&mut self, keys: &[impl AsRef<str>]) {
+        let keys = keys.iter().map(AsRef::as_ref).collect::<Vec<_>>().join(",");
+        self.changed |= keys != self.keys;
+        self.keys = keys;
+    }
+}
+
+/// Reads a `scale9grid`: `"x,y,w,h"`.
+pub fn read_grid(text: &str) -> Option<Rect> {
+    let numbers: Vec<u16> = text.split(',').map(|number| number.trim().parse().ok()).collect::<Option<_>>()?;
+    let [x, y, w, h] = <[u16; 4]>::try_from(numbers).ok()?.map(u32::from);
+    Some(Rect { x, y, w, h })
+}
+
+/// Writes a `scale9grid`.
+pub fn write_grid(Rect { x, y, w, h }: Rect) -> String {
+    format!("{x},{y},{w},{h}")
+}
+
+/// The one namespace that all of a game's manifests share.
+pub struct Names<'a> {
+    resources: HashMap<&'a str, Vec<&'a Resource>>,
+    /// Each subkey, alone and as `holder.subkey`, which is how Egret registers them.
+    frames: HashMap<String, &'a Resource>,
+}
+
+impl<'a> Names<'a> {
+    /// Collects the names of these manifests.
+    pub fn new(manifests: impl IntoIterator<Item = &'a Manifest>) -> Self {
+        let mut names = Self { resources: HashMap::new(), frames: HashMap::new() };
+        for resource in manifests.into_iter().flat_map(|manifest| &manifest.resources) {
+            names.resources.entry(resource.name()).or_default().push(resource);
+            for key in resource.subkeys() {
+                names.frames.insert(format!("{}.{key}", resource.name()), resource);
+                names.frames.insert(key.to_owned(), resource);
+            }
+        }
+        names
+    }
+
+    /// The resources of this name. Real games have duplicates.
+    pub fn resources(&self, name: &str) -> &[&'a Resource] {
+        self.resources.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// The resource that holds the frame of this name.
+    pub fn holder(&self, frame: &str) -> Option<&'a Resource> {
+        self.frames.get(frame).copied()
+    }
+
+    /// The resource that a group loads for this key: the last of that name, or else the frame's holder.
+    pub fn lookup(&self, key: &str) -> Option<&'a Resource> {
+        let name = key.split_once('#').map_or(key, |(name, _)| name);
+        self.resources(name).last().copied().or_else(|| self.holder(key))
+    }
+}
+
+/// Checks that each part of a manifest has the shape that loaders need.
+struct Shape<'t> {
+    text: &'t str,
+}
+
+impl Shape<'_> {
+    fn fault(&self, offset: usize, cause: &str, remedy: &str) -> Diagnostic {
+        Diagnostic::error(cause).at(self.text, offset).help(remedy)
+    }
+
+    fn object<'v, 'a>(&self, value: &'v Value<'a>, what: &str) -> Result<&'v Object<'a>> {
+        let fault = || self.fault(json::span(value).start, &format!("{what} must be an object"), "write it as `{…}`");
+        value.as_object().ok_or_else(fault)
+    }
+
+    fn list<'v, 'a>(&self, value: &'v Value<'a>, key: &str) -> Result<&'v [Value<'a>]> {
+        let fault = || self.fault(json::span(value).start, &format!("`{key}` must be a list"), "write it as `[…]`");
+        value.as_array().map(|array| &array.elements[..]).ok_or_else(fault)
+    }
+
+    fn string<'v, 'a>(&self, object: &'v Object<'a>, key: &str) -> Result<&'v json::StringLit<'a>> {
+        let Some(value) = json::field(object, key) else {
+            return Err(self.fault(
+                object.range.start,
+                &format!("this entry has no `{key}`"),
+                "add it, or delete the entry",
+            ));
+        };
+        let remedy = if key.ends_with("keys") { "write one string, such as \"a,b,c\"" } else { "put it in quotes" };
+        value
+            .as_string_lit()
+            .ok_or_else(|| self.fault(json::span(value).start, &format!("`{key}` must be a string"), remedy))
+    }
+
+    fn resource(&self, entry: &Value) -> Result<Resource> {
+        let object = self.object(entry, "a resource")?;
+        let has_subkeys = json::field(object, "subkeys").is_some_and(|value| value.as_null_keyword().is_none());
+        for key in ["name", "type", "url"].into_iter().chain(has_subkeys.then_some("subkeys")) {
+            self.string(object, key)?;
+        }
+        let fields = object.properties.iter().map(|property| {
+            let value = match &property.value {
+                Value::StringLit(string) => &string.value,
+                Value::NullKeyword(_) => "",
+                other => &self.text[json::span(other)],
+            };
+            (property.name.as_str().to_owned(), value.to_owned())
+        });
+        Ok(Resource {
+            fields: fields.collect(),
+            json: self.text[json::span(object)].to_owned(),
+            offset: object.range.start,
+        })
+    }
+
+    fn group(&self, entry: &Value) -> Result<Group> {
+        let object = self.object(entry, "a group")?;
+        let (name, keys) = (self.string(object, "name")?, self.string(object, "keys")?);
+        Ok(Group { name: name.value.to_string(), keys: keys.value.to_string(), span: json::span(keys), changed: false })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TEXT: &str = r#"{"v": 1.10, "resources": [
+  {"url": "a.png", "x": [1e3], "type": "image", "name": "\u0061"},
+  {"name": "b", "type": "sheet", "url": "b.json", "subkeys": "c"}
+], "groups": [{"keys": "a,c", "name": "g"}]}"#;
+
+    #[test]
+    fn an_unchanged_manifest_keeps_its_bytes() {
+        assert_eq!(Manifest::read(TEXT).unwrap().write(), TEXT);
+    }
+
+    #[test]
+    fn a_change_touches_nothing_else() {
+        let mut manifest = Manifest::read(TEXT).unwrap();
+        manifest.resources[1] = Resource::new("q\"", "text", "q.txt").with("n", 2);
+        manifest.groups_mut()[0].set_keys(&["q\""]);
+        let wanted = TEXT
+            .replace(
+                r#""b", "type": "sheet", "url": "b.json", "subkeys": "c""#,
+                r#""q\"", "type": "text", "url": "q.txt", "n": 2"#,
+            )
+            .replace("a,c", r#"q\""#);
+        assert_eq!(manifest.write(), wanted);
+    }
+
+    #[test]
+    fn keys_resolve_as_in_egret() {
+        let manifest = Manifest::read(TEXT).unwrap();
+        let names = Names::new([&manifest]);
+        let found = ["a", "c", "b.c", "b#c", "b.a"].map(|key| names.lookup(key).map(Resource::name));
+        assert_eq!(found, [Some("a"), Some("b"), Some("b"), Some("b"), None]);
+    }
+}

@@ -1,0 +1,54 @@
+//! Between URLs and file paths, in both directions.
+
+use std::borrow::Cow;
+
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+
+use crate::ProjectPath;
+
+/// Whether the URL has a scheme or a host, and so names nothing in the project.
+pub fn is_external(url: &str) -> bool {
+    let is_scheme = |word: &str| {
+        word.starts_with(|c: char| c.is_ascii_alphabetic())
+            && word.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
+    };
+    url.starts_with("//") || url.split_once(':').is_some_and(|(word, _)| is_scheme(word))
+}
+
+/// The path, and the query and fragment that follow it.
+pub fn split(url: &str) -> (&str, &str) {
+    url.split_at(url.find(['?', '#']).unwrap_or(url.len()))
+}
+
+/// The file path that a server makes of a URL's path.
+pub fn decode(path: &str) -> Cow<'_, str> {
+    let decoded = percent_decode_str(path).decode_utf8().unwrap_or(Cow::Borrowed(path));
+    if decoded.contains('\\') { Cow::Owned(decoded.replace('\\', "/")) } else { decoded }
+}
+
+/// Encodes only what a URL would misread. Spaces and other scripts stay, since browsers encode those
+/// themselves and native loaders want them plain.
+pub fn encode(path: &str) -> String {
+    let mut url = String::with_capacity(path.len());
+    for c in path.chars() {
+        if c.is_ascii_control() || "%?#\\:".contains(c) {
+            url.push_str(percent_encoding::percent_encode_byte(c as u8));
+        } else {
+            url.push(c);
+        }
+    }
+    url
+}
+
+/// Encodes spaces and other scripts too, for a URL whose author did so.
+pub fn encode_fully(path: &str) -> String {
+    const SPECIAL: &AsciiSet = &CONTROLS.add(b' ').add(b'%').add(b'?').add(b'#').add(b'\\').add(b':').add(b'"');
+    utf8_percent_encode(path, SPECIAL).to_string()
+}
+
+impl ProjectPath {
+    /// The relative URL of this file, for a document whose URLs resolve against `folder`.
+    pub fn url_from(&self, folder: &str) -> String {
+        encode(&self.relative_to(folder))
+    }
+}

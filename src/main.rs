@@ -1,0 +1,5 @@
+//! The `aigrette` command.
+
+fn main() -> std::process::ExitCode {
+    aigrette::run(&aigrette::builtins())
+}

@@ -1,0 +1,186 @@
+//! Paths that cannot leave the folder they are joined to, and that sort the same on every platform.
+
+use std::borrow::Borrow;
+use std::fmt;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Diagnostic, Result};
+
+/// Where a file lies in the project and in the output: relative, with `/` between its parts.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct ProjectPath(Arc<str>);
+
+impl ProjectPath {
+    /// Checks a path and resolves its `.` and `..` parts. It is an error to leave the project.
+    pub fn new(path: &str) -> Result<Self> {
+        let refuse = |cause: &str| {
+            Diagnostic::error(format!("the path `{path}` {cause}"))
+                .help("give the path of a file from the project's folder, such as `resource/data.json`")
+        };
+        let normal = normalize(path).filter(|_| !path.starts_with('/'));
+        let normal = normal.ok_or_else(|| refuse("leaves the output folder"))?;
+        if normal.is_empty() || path.ends_with('/') {
+            return Err(refuse("names no file"));
+        }
+        if !normal.split('/').all(is_file_name) {
+            return Err(refuse("has a character that no file name can hold"));
+        }
+        Ok(Self(normal.into()))
+    }
+
+    /// The whole path.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// Everything before the last `/`. It is empty for a file at the top.
+    pub fn folder(&self) -> &str {
+        self.0.rsplit_once('/').map_or("", |(folder, _)| folder)
+    }
+
+    /// Everything after the last `/`.
+    pub fn name(&self) -> &str {
+        self.0.rsplit_once('/').map_or(&self.0, |(_, name)| name)
+    }
+
+    /// The name without its last extension.
+    pub fn stem(&self) -> &str {
+        self.split_name().0
+    }
+
+    /// The last extension as it is written, without its dot.
+    pub fn extension(&self) -> Option<&str> {
+        self.split_name().1
+    }
+
+    /// Whether the last extension is one of these, in any letter case.
+    pub fn has_extension(&self, extensions: &[&str]) -> bool {
+        self.extension().is_some_and(|own| extensions.iter().any(|other| own.eq_ignore_ascii_case(other)))
+    }
+
+    /// The path of `name` in this file's folder.
+    pub fn sibling(&self, name: &str) -> Result<Self> {
+        Self::new(&join(self.folder(), name))
+    }
+
+    /// The way to this file from `folder`, with `..` where that is needed.
+    pub fn relative_to(&self, folder: &str) -> String {
+        let from: Vec<&str> = folder.split('/').filter(|part| !part.is_empty()).collect();
+        let to: Vec<&str> = self.0.split('/').collect();
+        let shared = from.iter().zip(&to[..to.len() - 1]).take_while(|(a, b)| a == b).count();
+        "../".repeat(from.len() - shared) + &to[shared..].join("/")
+    }
+
+    /// The folders that hold this file, outermost first.
+    pub(crate) fn ancestors(&self) -> impl Iterator<Item = &str> {
+        self.0.match_indices('/').map(|(end, _)| &self.0[..end])
+    }
+
+    /// This path on disk, inside `folder`.
+    pub(crate) fn under(&self, folder: &Path) -> PathBuf {
+        let mut path = folder.to_path_buf();
+        path.extend(self.0.split('/'));
+        path
+    }
+
+    fn split_name(&self) -> (&str, Option<&str>) {
+        match self.name().rsplit_once('.') {
+            Some((stem, extension)) if !stem.is_empty() => (stem, Some(extension)),
+            _ => (self.name(), None),
+        }
+    }
+}
+
+/// `rest` inside `folder`, where the empty folder is the top of the project.
+pub(crate) fn join(folder: &str, rest: &str) -> String {
+    if folder.is_empty() { rest.to_owned() } else { format!("{folder}/{rest}") }
+}
+
+/// Drops empty and `.` parts and resolves `..`. `None` when the path climbs out of the project.
+pub(crate) fn normalize(path: &str) -> Option<String> {
+    let mut normal = String::with_capacity(path.len());
+    for part in path.split('/') {
+        match part {
+            "" | "." => {}
+            ".." if normal.is_empty() => return None,
+            ".." => normal.truncate(normal.rfind('/').unwrap_or(0)),
+            _ if normal.is_empty() => normal.push_str(part),
+            _ => normal.extend(["/", part]),
+        }
+    }
+    Some(normal)
+}
+
+/// Whether this platform reads `part` as one plain name: Windows finds more in `C:` and in `a\..\..`.
+fn is_file_name(part: &str) -> bool {
+    let whole = matches!(Path::new(part).components().next(), Some(Component::Normal(name)) if name == part);
+    whole && !part.contains('\0')
+}
+
+impl TryFrom<String> for ProjectPath {
+    type Error = Diagnostic;
+
+    fn try_from(path: String) -> Result<Self> {
+        Self::new(&path)
+    }
+}
+
+impl AsRef<str> for ProjectPath {
+    fn as_ref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Borrow<str> for ProjectPath {
+    fn borrow(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for ProjectPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl fmt::Debug for ProjectPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dots_are_resolved() {
+        assert_eq!(ProjectPath::new("./a//b/../c.png").unwrap().as_str(), "a/c.png");
+    }
+
+    #[test]
+    fn nothing_leaves_the_project() {
+        for path in ["../a", "a/../../b", "/etc/passwd", "", ".", "a/", "a\0b"] {
+            assert!(ProjectPath::new(path).is_err(), "{path:?}");
+        }
+    }
+
+    #[test]
+    fn a_name_splits_at_its_last_dot() {
+        let path = ProjectPath::new("a.b/default.res.JSON").unwrap();
+        assert_eq!((path.folder(), path.stem(), path.extension()), ("a.b", "default.res", Some("JSON")));
+        assert!(path.has_extension(&["json"]));
+        assert_eq!(ProjectPath::new(".htaccess").unwrap().extension(), None);
+    }
+
+    #[test]
+    fn relative_paths_climb_as_far_as_needed() {
+        let path = ProjectPath::new("a/b/c").unwrap();
+        let from = ["", "a", "a/b", "a/x/y", "a/b/c"].map(|folder| path.relative_to(folder));
+        assert_eq!(from, ["a/b/c", "b/c", "c", "../../b/c", "../c"]);
+    }
+}

@@ -1,0 +1,132 @@
+//! `aigrette.toml`. Both chains are checked in full before either runs, and every error has its line.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::chain::{Settings, Step};
+use super::options::{self, Fault};
+use super::{Profile, Registry};
+use crate::formats::text;
+use crate::{Diagnostic, Digest, Globs, Result, Severity};
+
+pub const NAME: &str = "aigrette.toml";
+
+pub struct Config {
+    /// The folder that holds the file.
+    pub folder: PathBuf,
+    pub input: Option<Globs>,
+    /// The folder that the page's URLs resolve against.
+    pub root: String,
+    pub rewrite_strings: Globs,
+    build: Chain,
+    publish: Chain,
+    text: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct Written {
+    input: Option<Globs>,
+    root: Option<Spanned<String>>,
+    #[serde(default)]
+    rewrite_strings: Globs,
+    #[serde(default)]
+    build: Chain,
+    #[serde(default)]
+    publish: Chain,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Chain {
+    out: Option<PathBuf>,
+    commands: Vec<Table>,
+}
+
+type Table = Spanned<BTreeMap<Spanned<String>, toml::Value>>;
+
+impl Config {
+    pub fn load(folder: &Path, registry: &Registry) -> Result<Self, Vec<Diagnostic>> {
+        // Messages name the files of a project in the working directory without a leading `./`.
+        let folder = folder.strip_prefix(".").unwrap_or(folder);
+        let path = folder.join(NAME);
+        let config = Self::read(folder, &path).map_err(|error| vec![error.file(path.display())])?;
+        let errors = [Profile::Build, Profile::Publish].map(|profile| config.steps(profile, registry).err());
+        let errors: Vec<Diagnostic> = errors.into_iter().flatten().flatten().collect();
+        if errors.is_empty() { Ok(config) } else { Err(errors) }
+    }
+
+    fn read(folder: &Path, path: &Path) -> Result<Self> {
+        let bytes = std::fs::read(path).map_err(|error| match error.kind() {
+            ErrorKind::NotFound | ErrorKind::NotADirectory => Diagnostic::error("there is no such file")
+                .help("name the folder that holds the project's aigrette.toml, or start one with `aigrette init`"),
+            _ => Diagnostic::io("read the config", path, &error),
+        })?;
+        let text = text::decode(&bytes)?.into_owned();
+        let written: Written = toml::from_str(&text).map_err(|error| {
+            options::explain(error.message(), None).at(&text, error.span().unwrap_or_default().start)
+        })?;
+        let root = written.root.map(|root| {
+            crate::path::normalize(root.get_ref()).filter(|_| !root.get_ref().starts_with('/')).ok_or_else(|| {
+                let error = Diagnostic::error("`root` leaves the project's folder").at(&text, root.span().start);
+                error.help("name a folder inside it, such as \"public\"")
+            })
+        });
+        let Written { input, rewrite_strings, build, publish, .. } = written;
+        let root = root.transpose()?.unwrap_or_default();
+        Ok(Self { folder: folder.to_owned(), input, root, rewrite_strings, build, publish, text })
+    }
+
+    fn chain(&self, profile: Profile) -> (&Chain, &'static str) {
+        match profile {
+            Profile::Build => (&self.build, "dist/build"),
+            Profile::Publish => (&self.publish, "dist/publish"),
+        }
+    }
+
+    pub fn out(&self, profile: Profile) -> PathBuf {
+        let (chain, default) = self.chain(profile);
+        self.folder.join(chain.out.as_deref().unwrap_or(Path::new(default)))
+    }
+
+    /// Fresh commands for one run.
+    pub fn steps(&self, profile: Profile, registry: &Registry) -> Result<Vec<Step>, Vec<Diagnostic>> {
+        let (mut steps, mut errors) = (Vec::new(), Vec::new());
+        for table in &self.chain(profile).0.commands {
+            match step(table, registry) {
+                Ok(step) => steps.push(step),
+                Err(Fault { key, error }) => {
+                    let key = table.get_ref().keys().find(|written| Some(written.get_ref()) == key.as_ref());
+                    let error = error.with_severity(Severity::Error).file(self.folder.join(NAME).display());
+                    errors.push(error.at(&self.text, key.map_or(table.span(), Spanned::span).start));
+                }
+            }
+        }
+        if errors.is_empty() { Ok(steps) } else { Err(errors) }
+    }
+}
+
+fn step(table: &Table, registry: &Registry) -> Result<Step, Fault> {
+    #[derive(Deserialize)]
+    struct Common {
+        #[serde(rename = "use")]
+        name: String,
+        include: Option<Globs>,
+        #[serde(default)]
+        exclude: Globs,
+    }
+    let entries = table.get_ref().iter().map(|(key, value)| (key.get_ref().clone(), value.clone()));
+    let (common, own): (toml::Table, toml::Table) =
+        entries.partition(|(key, _)| options::COMMON_KEYS.contains(&key.as_str()));
+    let Common { name, include, exclude } = options::read(common)?;
+    let identity = Some(Digest::of(format!("{name}\n{own}").as_bytes()));
+    let command = registry.make(&name, own).map_err(|fault| match fault.key.as_deref() {
+        Some("use") => fault,
+        _ => Fault { error: fault.error.command(&name), ..fault },
+    })?;
+    Ok(Step { name, settings: Settings { identity, include, exclude }, command })
+}

@@ -1,0 +1,211 @@
+//! All that a command can see and do. The built-in commands have no other way in.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use serde::Serialize;
+
+use super::File;
+use super::chain::{Settings, fails};
+use super::files::Files;
+use crate::refs::{References, Scanner, Source};
+use crate::store::cache::{Cache, Cacheable};
+use crate::{Contents, Diagnostic, ProjectPath, Result};
+
+/// Which of a project's chains is running.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Profile {
+    /// The development chain.
+    Build,
+    /// The release chain.
+    Publish,
+}
+
+/// What stays the same for a whole run.
+pub(crate) struct Environment {
+    pub profile: Profile,
+    pub project: PathBuf,
+    pub values: BTreeMap<String, String>,
+    /// `None` under `--no-cache`.
+    pub cache: Option<Arc<Cache>>,
+    pub scanner: Scanner,
+}
+
+/// A command's view of the run: the files, the references between them, the cache and the diagnostics.
+pub struct Context {
+    environment: Environment,
+    /// Those of the running command.
+    pub(super) settings: Settings,
+    files: Files,
+    /// The graph of `files`, until they change.
+    graph: OnceLock<Arc<References>>,
+    /// During `on_file` the files that have passed or were created; `files` stays as the command found it.
+    pub(super) passed: Option<Files>,
+    diagnostics: Mutex<Vec<Diagnostic>>,
+}
+
+impl Context {
+    /// Which chain is running.
+    pub fn profile(&self) -> Profile {
+        self.environment.profile
+    }
+
+    /// The folder that holds `aigrette.toml`.
+    pub fn project_dir(&self) -> &Path {
+        &self.environment.project
+    }
+
+    /// The value given with `--set NAME=VALUE`.
+    pub fn value(&self, name: &str) -> Option<&str> {
+        self.environment.values.get(name).map(String::as_str)
+    }
+
+    /// Every file in the chain, in path order. During `on_file` they are as the command found them.
+    pub fn files(&self) -> impl Iterator<Item = &File> {
+        self.files.iter()
+    }
+
+    /// The file at this path.
+    pub fn file(&self, path: impl AsRef<str>) -> Option<&File> {
+        self.files.get(path.as_ref())
+    }
+
+    /// Whether the command's `include` and `exclude` let it work on this file, by its path or by its origin.
+    pub fn selects(&self, file: &File) -> bool {
+        self.settings.selects(file)
+    }
+
+    /// Adds a file for the commands that follow. It is an error to take a path that a file has.
+    pub fn create_file(&mut self, path: impl AsRef<str>, contents: impl Into<Contents>) -> Result<()> {
+        let file = File::new(ProjectPath::new(path.as_ref())?, contents.into());
+        match &mut self.passed {
+            Some(passed) => passed.insert(file),
+            None => self.files_mut()?.insert(file),
+        }
+    }
+
+    /// Gives a file new contents. For `on_finish` only.
+    pub fn replace(&mut self, path: &ProjectPath, contents: impl Into<Contents>) -> Result<()> {
+        self.files_mut()?.replace(path, contents.into())
+    }
+
+    /// Takes a file out of the chain. For `on_finish` only.
+    pub fn remove(&mut self, path: &ProjectPath) -> Result<File> {
+        self.files_mut()?.remove(path)
+    }
+
+    /// Moves files from old paths to new ones, and rewrites what points at them. For `on_finish` only.
+    ///
+    /// It is an error to move a file that [`References::pin`] has a reason for, and then none moves.
+    pub fn rename(&mut self, moves: impl IntoIterator<Item = (ProjectPath, ProjectPath)>) -> Result<()> {
+        let moves: BTreeMap<_, _> = moves.into_iter().filter(|(old, new)| old != new).collect();
+        if moves.is_empty() {
+            return Ok(());
+        }
+        let rewritten = self.references()?.rewrite(&moves)?;
+        let files = self.files_mut()?;
+        files.move_all(&moves)?;
+        rewritten
+            .into_iter()
+            .try_for_each(|(path, contents)| files.replace(moves.get(&path).unwrap_or(&path), contents))
+    }
+
+    /// Who refers to whom, among the files as they are now.
+    pub fn references(&self) -> Result<Arc<References>> {
+        if let Some(graph) = self.graph.get() {
+            return Ok(graph.clone());
+        }
+        let sources =
+            self.files().map(|file| Source { path: file.path(), origin: file.origin(), contents: file.contents() });
+        match self.environment.scanner.graph(&sources.collect::<Vec<_>>()) {
+            Ok(graph) => Ok(self.graph.get_or_init(|| Arc::new(graph)).clone()),
+            Err(mut errors) => {
+                let first = errors.remove(0);
+                self.record(errors);
+                Err(first)
+            }
+        }
+    }
+
+    /// Does costly work once for each key. It can be called from parallel code.
+    ///
+    /// The key must hold everything that the work depends on, except the command's options, the profile
+    /// and the `--set` values, which are added to it. [`Contents`] in a key stand for their digest. The
+    /// work gets a list for its warnings, which are reported on a hit too. An error is not kept.
+    ///
+    /// ```
+    /// # fn lines(file: &aigrette::File, cx: &aigrette::Context) -> aigrette::Result<usize> {
+    /// cx.cached(&("lines", file.contents()), |_warnings| Ok(file.contents().text()?.lines().count()))
+    /// # }
+    /// ```
+    pub fn cached<T: Cacheable>(
+        &self,
+        key: &impl Serialize,
+        work: impl FnOnce(&mut Vec<Diagnostic>) -> Result<T>,
+    ) -> Result<T> {
+        let Environment { cache, profile, values, .. } = &self.environment;
+        let scope = (self.settings.identity, profile, values, std::any::type_name::<T>());
+        // A key with an unreadable file in it cannot be made. The work then runs, and names the file.
+        let slot = cache.as_ref().and_then(|cache| Some((cache, Cache::key(&(scope, key)).ok()?)));
+        if let Some((value, diagnostics)) = slot.and_then(|(cache, key)| cache.get(key)) {
+            self.record(diagnostics);
+            return Ok(value);
+        }
+        let mut diagnostics = Vec::new();
+        let outcome = work(&mut diagnostics).and_then(|value| {
+            slot.map_or(Ok(()), |(cache, key)| cache.put(key, &value, &diagnostics))?;
+            Ok(value)
+        });
+        self.record(diagnostics);
+        outcome
+    }
+
+    /// Reports something and goes on. An error fails the run once the command has finished.
+    // It takes `&mut self` so that cached work cannot call it: a hit would not repeat what that reported.
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        self.record([diagnostic]);
+    }
+
+    pub(super) fn new(environment: Environment) -> Self {
+        let (settings, files, graph, diagnostics) = Default::default();
+        Self { environment, settings, files, graph, passed: None, diagnostics }
+    }
+
+    pub(super) fn files_mut(&mut self) -> Result<&mut Files> {
+        if self.passed.is_some() {
+            return Err(Diagnostic::error("a command can replace, rename or remove other files only in `on_finish`")
+                .help("return the changed file from `on_file`, or collect the changes for `on_finish`"));
+        }
+        self.graph.take();
+        Ok(&mut self.files)
+    }
+
+    /// Makes these the files of the chain, and keeps the graph if they are the ones that it had.
+    pub(super) fn adopt(&mut self, files: Files) {
+        let same = |(a, b): (&File, &File)| a.path() == b.path() && a.contents().is(b.contents());
+        if files.iter().count() != self.files().count() || !files.iter().zip(self.files()).all(same) {
+            self.graph.take();
+        }
+        self.files = files;
+    }
+
+    pub(super) fn record(&self, diagnostics: impl IntoIterator<Item = Diagnostic>) {
+        self.diagnostics.lock().unwrap_or_else(PoisonError::into_inner).extend(diagnostics);
+    }
+
+    pub(super) fn failed(&mut self) -> bool {
+        fails(self.diagnostics.get_mut().unwrap_or_else(PoisonError::into_inner), false)
+    }
+
+    /// Ends a stage: gives what it reported, in an order that does not depend on threads.
+    pub(super) fn drain(&mut self) -> Vec<Diagnostic> {
+        let mut diagnostics = std::mem::take(self.diagnostics.get_mut().unwrap_or_else(PoisonError::into_inner));
+        diagnostics.extend(self.files.folder_clashes());
+        diagnostics.sort();
+        diagnostics.dedup();
+        diagnostics
+    }
+}

@@ -1,0 +1,44 @@
+//! The handle that moves along the chain.
+
+use crate::{Contents, ProjectPath};
+
+/// A path and lazy contents. Cloning one is cheap and reads nothing.
+#[derive(Clone, Debug)]
+pub struct File {
+    path: ProjectPath,
+    origin: ProjectPath,
+    contents: Contents,
+}
+
+impl File {
+    pub(crate) fn new(path: ProjectPath, contents: Contents) -> Self {
+        Self { origin: path.clone(), path, contents }
+    }
+
+    /// Where the file would be published now.
+    pub fn path(&self) -> &ProjectPath {
+        &self.path
+    }
+
+    /// The path under which it entered the chain, from the project or from a command. It never changes.
+    pub fn origin(&self) -> &ProjectPath {
+        &self.origin
+    }
+
+    /// The handle on its bytes.
+    pub fn contents(&self) -> &Contents {
+        &self.contents
+    }
+
+    /// The same file at another path. References do not follow: [`Context::rename`](crate::Context::rename) sees to those.
+    #[must_use]
+    pub fn with_path(self, path: ProjectPath) -> Self {
+        Self { path, ..self }
+    }
+
+    /// The same file with other bytes.
+    #[must_use]
+    pub fn with_contents(self, contents: impl Into<Contents>) -> Self {
+        Self { contents: contents.into(), ..self }
+    }
+}

@@ -1,0 +1,94 @@
+//! The files of a chain, in path order. No two have one path, even on a file system that ignores case.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::File;
+use crate::{Contents, Diagnostic, ProjectPath, Result};
+
+#[derive(Default)]
+pub(super) struct Files {
+    by_path: BTreeMap<ProjectPath, File>,
+    by_lower_case: HashMap<String, ProjectPath>,
+}
+
+impl Files {
+    pub fn iter(&self) -> impl Iterator<Item = &File> {
+        self.by_path.values()
+    }
+
+    pub fn get(&self, path: &str) -> Option<&File> {
+        self.by_path.get(path)
+    }
+
+    /// The file that has this path, in any letter case.
+    pub fn claimant(&self, path: &str) -> Option<&File> {
+        self.get(self.by_lower_case.get(&path.to_lowercase())?.as_str())
+    }
+
+    pub fn insert(&mut self, file: File) -> Result<()> {
+        if let Some(first) = self.claimant(file.path().as_str()) {
+            return Err(clash(first, &file));
+        }
+        self.by_lower_case.insert(file.path().as_str().to_lowercase(), file.path().clone());
+        self.by_path.insert(file.path().clone(), file);
+        Ok(())
+    }
+
+    pub fn remove(&mut self, path: &ProjectPath) -> Result<File> {
+        let file = self.by_path.remove(path).ok_or_else(|| absent(path))?;
+        self.by_lower_case.remove(&path.as_str().to_lowercase());
+        Ok(file)
+    }
+
+    pub fn replace(&mut self, path: &ProjectPath, contents: Contents) -> Result<()> {
+        let file = self.by_path.get_mut(path).ok_or_else(|| absent(path))?;
+        *file = file.clone().with_contents(contents);
+        Ok(())
+    }
+
+    /// Moves files all at once, so they may swap paths. After an error none has moved.
+    pub fn move_all(&mut self, moves: &BTreeMap<ProjectPath, ProjectPath>) -> Result<()> {
+        let mut arrivals: HashMap<String, File> = HashMap::new();
+        for (old, new) in moves {
+            let moved = self.get(old.as_str()).ok_or_else(|| absent(old))?.clone().with_path(new.clone());
+            let staying = self.claimant(new.as_str()).filter(|other| !moves.contains_key(other.path()));
+            if let Some(first) = staying.or(arrivals.get(&new.as_str().to_lowercase())) {
+                return Err(clash(first, &moved));
+            }
+            arrivals.insert(new.as_str().to_lowercase(), moved);
+        }
+        moves.keys().try_for_each(|old| self.remove(old).map(drop))?;
+        arrivals.into_values().try_for_each(|file| self.insert(file))
+    }
+
+    /// An error for each file that stands where another needs a folder.
+    pub fn folder_clashes(&self) -> Vec<Diagnostic> {
+        let folders: BTreeMap<&str, &File> =
+            self.iter().flat_map(|file| file.path().ancestors().map(move |folder| (folder, file))).collect();
+        let clashes = folders.into_iter().filter_map(|(folder, inside)| Some((self.claimant(folder)?, inside)));
+        clashes
+            .map(|(file, inside)| {
+                Diagnostic::error(format!("this path is claimed by a file, and by the folder of {}", inside.path()))
+                    .file(file.path())
+                    .help("rename one of them")
+            })
+            .collect()
+    }
+}
+
+fn clash(first: &File, second: &File) -> Diagnostic {
+    let cause = if first.path() != second.path() {
+        format!("this path and {} differ only by letter case, so Windows and macOS hold only one of them", first.path())
+    } else if first.origin() == second.origin() {
+        "two files claim this path: it is already there when the command makes it".to_owned()
+    } else {
+        format!("two files claim this path: {} and {}", first.origin(), second.origin())
+    };
+    Diagnostic::error(cause).file(second.path()).help("rename one of them, or leave one out")
+}
+
+fn absent(path: &ProjectPath) -> Diagnostic {
+    Diagnostic::error("there is no such file in the chain")
+        .file(path)
+        .help("check `input`, and the commands before this one")
+}

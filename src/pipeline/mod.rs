@@ -1,0 +1,24 @@
+//! The chain. Every run drives fresh commands over every file, so no command has invalidation logic.
+
+mod chain;
+mod command;
+pub(crate) mod config;
+mod context;
+mod file;
+mod files;
+mod options;
+pub(crate) mod project;
+mod registry;
+mod transform;
+
+pub use command::Command;
+pub use context::{Context, Profile};
+pub use file::File;
+pub use registry::Registry;
+pub use transform::Transform;
+
+pub(crate) use chain::{Chain, Step};
+pub(crate) use context::Environment;
+
+#[cfg(test)]
+mod tests;

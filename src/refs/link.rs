@@ -1,0 +1,139 @@
+//! What a reader finds in one file, before anything is known of the others.
+
+use std::ops::Range;
+
+use crate::formats::res::Manifest;
+use crate::{ProjectPath, Result};
+
+/// Finds the references in the files of one format. Add one with [`Registry::add_reader`](crate::Registry::add_reader).
+pub trait Reader: Send + Sync {
+    /// Whether the file at this path may be of this format. Only such files are read.
+    fn accepts(&self, path: &ProjectPath) -> bool;
+
+    /// The links in the file, or `None` if it is not of this format after all.
+    fn read(&self, bytes: &[u8]) -> Result<Option<Vec<Link>>>;
+}
+
+/// What surrounds a link, and so how a new URL is escaped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Syntax {
+    /// Text with no escapes. Commas and quotes in a new URL are percent-encoded.
+    Plain,
+    /// A JSON string.
+    Json,
+    /// A JavaScript string or template.
+    Script,
+    /// An attribute of HTML or XML.
+    Markup,
+}
+
+/// A URL in a file.
+#[derive(Clone, Debug)]
+pub struct Link {
+    pub(super) span: Range<usize>,
+    pub(super) url: String,
+    pub(super) syntax: Syntax,
+    pub(super) strength: Strength,
+    pub(super) base: Base,
+    /// What the format puts before the URL, such as a `<base href>`.
+    pub(super) prefix: String,
+    pub(super) hold: Hold,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Strength {
+    /// The format defines the field as a path.
+    Strong,
+    /// A string in a script or in unknown JSON, which may be a path.
+    Weak,
+    /// A path in text that we cannot rewrite. It pins its target.
+    Mention,
+    /// No text at all: by convention the file works on this image, which must therefore stay whole.
+    Companion,
+}
+
+/// The folder against which a strong link resolves. The others try every folder that may be meant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Base {
+    /// The file's own.
+    File,
+    /// The manifest's resource root, to which even a URL that starts with `/` is appended.
+    Resources,
+    /// That of the page which loads the file.
+    Page,
+}
+
+/// What a link forbids its target, short of a new name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Hold {
+    Nothing,
+    /// To leave its folder, which is also stated elsewhere.
+    Folder,
+    /// To change, since the link comes with its digest.
+    Contents,
+}
+
+impl Link {
+    /// A field that its format defines as a path from the file's own folder. `span` is the bytes that a
+    /// rewrite replaces, without any quotes, and `url` is what they say once their escapes are undone.
+    pub fn new(span: Range<usize>, url: impl Into<String>, syntax: Syntax) -> Self {
+        let (strength, base, hold) = (Strength::Strong, Base::File, Hold::Nothing);
+        Self { span, url: url.into(), syntax, strength, base, prefix: String::new(), hold }
+    }
+
+    /// Makes the URL resolve against the folder of the game's page instead.
+    #[must_use]
+    pub fn against_page(self) -> Self {
+        Self { base: Base::Page, ..self }
+    }
+
+    /// Says that the URL cannot be rewritten, so its target must keep its name.
+    #[must_use]
+    pub fn fixed(self) -> Self {
+        Self { strength: Strength::Mention, ..self }
+    }
+
+    /// A string that names a file if it happens to resolve to one.
+    pub(super) fn weak(span: Range<usize>, text: &str, syntax: Syntax) -> Option<Self> {
+        let possible = text.len() <= 2048 && text.contains(['.', '/']) && !text.contains('\n');
+        possible.then(|| Self { strength: Strength::Weak, hold: Hold::Folder, ..Self::new(span, text, syntax) })
+    }
+
+    /// The same link, in a text that starts `offset` bytes into the file.
+    pub(super) fn shifted(self, offset: usize) -> Self {
+        Self { span: self.span.start + offset..self.span.end + offset, ..self }
+    }
+}
+
+/// What a file is, as far as that matters to the files around it.
+#[derive(Debug, Default)]
+pub(super) enum Role {
+    /// An HTML page. Players reach it by its name.
+    Page,
+    ResManifest(Box<Manifest>),
+    /// A script manifest or a Phaser pack.
+    FileList,
+    /// Plain text, which may be meant for people only.
+    Prose,
+    #[default]
+    Other,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Document {
+    pub role: Role,
+    pub links: Vec<Link>,
+}
+
+impl Document {
+    pub fn is_manifest(&self) -> bool {
+        matches!(self.role, Role::ResManifest(_) | Role::FileList)
+    }
+}
+
+impl From<Vec<Link>> for Document {
+    fn from(links: Vec<Link>) -> Self {
+        Self { role: Role::Other, links }
+    }
+}

@@ -1,0 +1,20 @@
+//! Who refers to whom. A file is renamed only when it has a reference and every one can be rewritten, and a
+//! rewrite changes the bytes of that reference alone.
+//!
+//! Commands get the graph from [`Context::references`](crate::Context::references) and move files with
+//! [`Context::rename`](crate::Context::rename). A [`Reader`] teaches both a new file format.
+
+mod faults;
+mod graph;
+mod link;
+mod order;
+mod readers;
+mod resolve;
+mod rewrite;
+mod scan;
+
+pub use graph::{Reference, References};
+pub use link::{Link, Reader, Syntax};
+pub use order::Order;
+
+pub(crate) use scan::{Scanner, Source};

@@ -1,0 +1,50 @@
+//! The order in which files can be named by their contents: a file's bytes are final once everything that
+//! it refers to has its final name.
+
+use std::collections::HashMap;
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
+
+use super::References;
+use super::graph::Effect;
+use crate::ProjectPath;
+
+/// Files from the leaves up.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Order {
+    /// No file refers to one of its own wave, or of a later one.
+    pub waves: Vec<Vec<ProjectPath>>,
+    /// The files that refer to themselves, directly or through others. They are in no wave.
+    pub cyclic: Vec<ProjectPath>,
+}
+
+impl References {
+    /// Orders files by the references between them that a rename rewrites.
+    pub fn leaves_first(&self, files: impl IntoIterator<Item = ProjectPath>) -> Order {
+        let mut graph = DiGraph::<ProjectPath, ()>::new();
+        let nodes: HashMap<_, _> = files.into_iter().map(|path| (path.clone(), graph.add_node(path))).collect();
+        for reference in self.all.iter().filter(|reference| reference.effect == Effect::Follows) {
+            if let (Some(&from), Some(&to)) = (nodes.get(reference.from()), nodes.get(reference.to())) {
+                graph.add_edge(from, to, ());
+            }
+        }
+        let (mut order, mut wave_of) = (Order::default(), vec![None; graph.node_count()]);
+        // Components come leaves first.
+        for component in kosaraju_scc(&graph) {
+            let node = component[0];
+            if component.len() > 1 || graph.contains_edge(node, node) {
+                order.cyclic.extend(component.iter().map(|&member| graph[member].clone()));
+                continue;
+            }
+            let wave =
+                graph.neighbors(node).filter_map(|target| wave_of[target.index()]).max().map_or(0, |w: usize| w + 1);
+            wave_of[node.index()] = Some(wave);
+            order.waves.resize_with(order.waves.len().max(wave + 1), Vec::new);
+            order.waves[wave].push(graph[node].clone());
+        }
+        order.waves.iter_mut().chain([&mut order.cyclic]).for_each(|paths| paths.sort());
+        order
+    }
+}

@@ -1,0 +1,98 @@
+//! Finds the file that a URL means, as the most forgiving server would. Only files of the chain can be found.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::link::{Base, Link, Strength};
+use crate::ProjectPath;
+use crate::formats::url;
+use crate::path::{join, normalize};
+
+/// A file, and the folder from which a URL led to it.
+#[derive(Clone, Debug)]
+pub(super) struct Found {
+    pub path: ProjectPath,
+    pub base: String,
+    /// False when the letter case differs, which only some servers forgive.
+    pub exact: bool,
+}
+
+pub(super) struct Resolver {
+    /// The files by their lower-case paths, which the chain keeps distinct.
+    files: HashMap<String, ProjectPath>,
+    /// Their lower-case names: most strings are ruled out by one look at these.
+    names: HashSet<String>,
+    root: String,
+    page_folders: BTreeSet<String>,
+    resource_roots: BTreeSet<String>,
+}
+
+impl Resolver {
+    pub fn new<'a>(
+        files: impl Iterator<Item = &'a ProjectPath>,
+        root: &str,
+        page_folders: BTreeSet<String>,
+        resource_roots: BTreeSet<String>,
+    ) -> Self {
+        let files: HashMap<_, _> = files.map(|path| (path.as_str().to_lowercase(), path.clone())).collect();
+        let names = files.values().map(|path| path.name().to_lowercase()).collect();
+        Self { files, names, root: root.to_owned(), page_folders, resource_roots }
+    }
+
+    /// The folder of the page that is likeliest to load this file: the nearest above it, or else the root.
+    pub fn page_folder<'a>(&'a self, file: &ProjectPath) -> &'a str {
+        let above = [""].into_iter().chain(file.ancestors()).filter(|folder| folder.len() >= self.root.len());
+        above.filter_map(|folder| self.page_folders.get(folder)).last().unwrap_or(&self.root)
+    }
+
+    /// The one file that a strong link names, or all the files that another link may name.
+    pub fn resolve(&self, from: &ProjectPath, link: &Link) -> Vec<Found> {
+        let path = url::split(&link.url).0;
+        if url::is_external(&link.url) || url::is_external(&link.prefix) {
+            return Vec::new();
+        }
+        let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+        if ![&url::decode(name), name].iter().any(|name| self.names.contains(&name.to_lowercase())) {
+            return Vec::new();
+        }
+        let mut found = self.bases(from, link).into_iter().filter_map(|base| self.find(&base, path));
+        if link.strength == Strength::Strong {
+            return found.next().into_iter().collect();
+        }
+        let mut all: Vec<Found> = found.collect();
+        all.sort_by(|a, b| a.path.cmp(&b.path));
+        all.dedup_by(|a, b| a.path == b.path);
+        all
+    }
+
+    /// Whether the link climbs out of the project from every folder that it may resolve against.
+    pub fn escapes(&self, from: &ProjectPath, link: &Link) -> bool {
+        let path = url::decode(url::split(&link.url).0);
+        self.bases(from, link).iter().all(|base| normalize(&join(base, &path)).is_none())
+    }
+
+    /// The folders to try, the likeliest first.
+    fn bases(&self, from: &ProjectPath, link: &Link) -> Vec<String> {
+        let pages = || [self.page_folder(from)].into_iter().chain(self.page_folders.iter().map(String::as_str));
+        let (own, root) = (from.folder(), self.root.as_str());
+        let (rooted, prefix) = match link.url.starts_with('/') && link.base != Base::Resources {
+            true => (true, ""),
+            false => (link.prefix.starts_with('/'), link.prefix.as_str()),
+        };
+        let folders: Vec<&str> = match (link.strength, link.base) {
+            (Strength::Strong, _) if rooted => [root].into_iter().chain(pages()).collect(),
+            (Strength::Strong, Base::Page) => pages().chain([root, own]).collect(),
+            (Strength::Strong | Strength::Companion, _) => vec![own],
+            _ => pages().chain([root, own]).chain(self.resource_roots.iter().map(String::as_str)).collect(),
+        };
+        folders.into_iter().filter_map(|folder| normalize(&join(folder, &url::decode(prefix)))).collect()
+    }
+
+    /// Tries the path decoded, and then as it is written, which is how native loaders take it.
+    pub fn find(&self, base: &str, path: &str) -> Option<Found> {
+        [&url::decode(path), path].into_iter().find_map(|path| {
+            let wanted = normalize(&join(base, path))?;
+            let found = self.files.get(&wanted.to_lowercase())?;
+            Some(Found { path: found.clone(), base: base.to_owned(), exact: found.as_str() == wanted })
+        })
+    }
+}

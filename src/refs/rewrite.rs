@@ -1,0 +1,113 @@
+//! Makes references follow moved files. A URL keeps its query, its fragment and its author's spelling.
+
+use std::collections::BTreeMap;
+use std::fmt::Write as _;
+use std::ops::Range;
+
+use super::graph::Effect;
+use super::link::{Base, Hold, Link, Role, Syntax};
+use super::{Reference, References};
+use crate::formats::{json, text, url};
+use crate::{Contents, Diagnostic, ProjectPath, Result};
+
+impl References {
+    /// The new contents, by their old paths, of the files that must change when files move so.
+    pub(crate) fn rewrite(&self, moves: &BTreeMap<ProjectPath, ProjectPath>) -> Result<Vec<(ProjectPath, Contents)>> {
+        for (old, new) in moves {
+            let bound = || (old.folder() != new.folder()).then(|| self.bound_to_folder(old)).flatten();
+            if let Some(reason) = self.pin(old).or_else(bound) {
+                let error = Diagnostic::error(format!("cannot rename it to {new}: {reason}"));
+                return Err(error.file(old).help("list the file under the command's `exclude`"));
+            }
+        }
+        let mut rewritten = Vec::new();
+        for references in self.all.chunk_by(|a, b| a.from() == b.from()) {
+            let from = references[0].from();
+            let followers = references.iter().filter(|reference| reference.effect == Effect::Follows);
+            let changes: Vec<_> = followers.filter_map(|reference| self.follow(reference, moves)).collect();
+            if !changes.is_empty() {
+                let bytes = self.scanned[from].contents.bytes()?;
+                let edits = changes.into_iter().map(|(link, path)| edit(link, &path, &bytes)).collect();
+                rewritten.push((from.clone(), text::splice(&bytes, edits).into()));
+            }
+        }
+        Ok(rewritten)
+    }
+
+    fn bound_to_folder(&self, path: &ProjectPath) -> Option<String> {
+        if matches!(self.role(path), Some(Role::ResManifest(_))) {
+            return Some("game code states the folder of a res manifest".to_owned());
+        }
+        if let Some(holder) = self.to(path).find(|reference| self.link(reference).hold == Hold::Folder) {
+            return Some(format!("{} may depend on its folder", holder.from()));
+        }
+        let relative =
+            self.from(path).find(|reference| reference.effect == Effect::Pins && reference.found.base == path.folder());
+        relative.map(|reference| format!("it finds {} from its own folder", reference.to()))
+    }
+
+    /// The link and its new URL path, if the moves call for one.
+    fn follow(&self, reference: &Reference, moves: &BTreeMap<ProjectPath, ProjectPath>) -> Option<(&Link, String)> {
+        let (link, old) = (self.link(reference), reference.to());
+        let written = url::split(&link.url).0;
+        let relative = link.base == Base::File && link.hold != Hold::Folder && !written.starts_with('/');
+        let moved_along = moves.get(reference.from()).filter(|_| relative && link.prefix.is_empty());
+        let base = moved_along.map_or(reference.found.base.as_str(), ProjectPath::folder);
+        let new = moves.get(old).unwrap_or(old);
+        if new == old && base == reference.found.base {
+            return None;
+        }
+
+        let (folders, name) = written.split_at(written.rfind(['/', '\\']).map_or(0, |slash| slash + 1));
+        let encoded = written.contains('%') && written.is_ascii() && !written.contains(' ') && name != old.name();
+        let encode = if encoded { url::encode_fully } else { url::encode };
+        if reference.found.exact && base == reference.found.base && new.folder() == old.folder() {
+            // A name that was written plainly stays so, even with a `%` or `:` in it.
+            let kept = if name == old.name() && new.name().starts_with(old.stem()) { old.stem() } else { "" };
+            return Some((link, format!("{folders}{kept}{}", encode(&new.name()[kept.len()..]))));
+        }
+        let path = encode(&new.relative_to(base));
+        let lead = match written {
+            _ if written.starts_with('/') => "/",
+            // A module's import must start with a dot.
+            _ if (written.starts_with("./") || written.starts_with("../")) && !path.starts_with("../") => "./",
+            _ => "",
+        };
+        Some((link, format!("{lead}{path}")))
+    }
+}
+
+/// Replaces the path of a link, and the rest of it only where escapes hide the end of the path.
+fn edit(link: &Link, path: &str, bytes: &[u8]) -> (Range<usize>, String) {
+    let rest = url::split(&link.url).1;
+    if bytes[link.span.clone()].ends_with(rest.as_bytes()) {
+        (link.span.start..link.span.end - rest.len(), escape(path, link, bytes))
+    } else {
+        (link.span.clone(), escape(&format!("{path}{rest}"), link, bytes))
+    }
+}
+
+/// Spells a URL so that it stays text in the link's place.
+fn escape(url: &str, link: &Link, bytes: &[u8]) -> String {
+    if link.syntax == Syntax::Json {
+        let quoted = json::quote(url);
+        return quoted[1..quoted.len() - 1].to_owned();
+    }
+    let in_quotes = matches!(bytes[..link.span.start].last(), Some(b'"' | b'\''));
+    let mut text = String::with_capacity(url.len());
+    for c in url.chars() {
+        let code = u32::from(c);
+        // Writing to a string cannot fail.
+        let _ = match (link.syntax, c) {
+            (Syntax::Plain, ',' | '"' | '\'') => write!(text, "%{code:02X}"),
+            (Syntax::Script, '\\' | '"' | '\'' | '`' | '$' | '<' | '\r' | '\u{2028}' | '\u{2029}') => {
+                write!(text, "\\u{code:04x}")
+            }
+            (Syntax::Markup, '&') => write!(text, "&amp;"),
+            (Syntax::Markup, '"' | '\'' | '<' | '>') => write!(text, "&#{code};"),
+            (Syntax::Markup, ' ') if !in_quotes => write!(text, "%20"),
+            _ => write!(text, "{c}"),
+        };
+    }
+    text
+}

@@ -1,0 +1,77 @@
+//! Sizes and rectangles in whole pixels, with y pointing down.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// A width and a height.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Size {
+    /// The width.
+    pub w: u32,
+    /// The height.
+    pub h: u32,
+}
+
+impl Size {
+    /// The number of pixels.
+    pub fn area(self) -> u64 {
+        u64::from(self.w) * u64::from(self.h)
+    }
+
+    pub(crate) fn holds(self, other: Self) -> bool {
+        self.w >= other.w && self.h >= other.h
+    }
+
+    /// This size with a border on every side.
+    pub(crate) fn padded(self, padding: u32) -> Self {
+        let both = padding.saturating_mul(2);
+        Self { w: self.w.saturating_add(both), h: self.h.saturating_add(both) }
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}×{}", self.w, self.h)
+    }
+}
+
+/// A top-left corner and a size.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Rect {
+    /// The left edge.
+    pub x: u32,
+    /// The top edge.
+    pub y: u32,
+    /// The width.
+    pub w: u32,
+    /// The height.
+    pub h: u32,
+}
+
+impl Rect {
+    /// The width and the height.
+    pub fn size(self) -> Size {
+        Size { w: self.w, h: self.h }
+    }
+
+    pub(crate) fn at(x: u32, y: u32, Size { w, h }: Size) -> Self {
+        Self { x, y, w, h }
+    }
+
+    pub(crate) fn right(self) -> u32 {
+        self.x + self.w
+    }
+
+    pub(crate) fn bottom(self) -> u32 {
+        self.y + self.h
+    }
+
+    pub(crate) fn contains(self, other: Self) -> bool {
+        self.x <= other.x && self.y <= other.y && self.right() >= other.right() && self.bottom() >= other.bottom()
+    }
+
+    pub(crate) fn overlaps(self, other: Self) -> bool {
+        self.x < other.right() && other.x < self.right() && self.y < other.bottom() && other.y < self.bottom()
+    }
+}

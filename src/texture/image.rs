@@ -1,0 +1,51 @@
+//! The one pixel format: rows of 8-bit RGBA from the top, with straight alpha.
+
+use super::Size;
+
+pub(super) type Pixel = [u8; 4];
+
+/// A picture in memory, at least one pixel wide and high.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Image {
+    size: Size,
+    rgba: Vec<u8>,
+}
+
+impl Image {
+    /// A fully transparent image.
+    pub fn blank(size: Size) -> Self {
+        let size = Size { w: size.w.max(1), h: size.h.max(1) };
+        Self { size, rgba: vec![0; size.area() as usize * 4] }
+    }
+
+    /// Wraps pixels. `None` unless there are four bytes for each, and at least one pixel.
+    pub fn from_rgba(size: Size, rgba: Vec<u8>) -> Option<Self> {
+        (!rgba.is_empty() && Some(rgba.len() as u64) == size.area().checked_mul(4)).then_some(Self { size, rgba })
+    }
+
+    /// The width and the height.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// The samples: red, green, blue and alpha for each pixel.
+    pub fn rgba(&self) -> &[u8] {
+        &self.rgba
+    }
+
+    pub(super) fn row(&self, y: u32) -> &[Pixel] {
+        let width = self.size.w as usize;
+        &self.rgba.as_chunks().0[y as usize * width..][..width]
+    }
+
+    pub(super) fn row_mut(&mut self, y: u32) -> &mut [Pixel] {
+        let width = self.size.w as usize;
+        &mut self.rgba.as_chunks_mut().0[y as usize * width..][..width]
+    }
+}
+
+impl std::fmt::Debug for Image {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Image({})", self.size)
+    }
+}

@@ -1,0 +1,34 @@
+//! Pixels and rectangles, with no I/O. Every result depends on the arguments alone, never on the thread count.
+//!
+//! An atlas is made in three stages, each of which can be cached by its own input: [`Sprite::cut`] measures an
+//! image, [`lay_out`] places the measured sizes, and [`Image::paste`] draws a page.
+
+mod decode;
+mod encode;
+mod geometry;
+mod image;
+mod layout;
+mod max_rects;
+mod search;
+mod sprite;
+
+pub use geometry::{Rect, Size};
+pub use image::Image;
+pub use layout::{Layout, LayoutOptions, Slot, lay_out};
+pub use sprite::{Shape, Sprite, Trim};
+
+use serde::{Deserialize, Serialize};
+
+/// How much time to spend on layout and compression. Every level is lossless.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Effort {
+    /// For the edit loop.
+    Fast,
+    /// For releases.
+    #[default]
+    Balanced,
+    /// The last few percent, at many times the cost.
+    Max,
+}

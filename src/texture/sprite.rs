@@ -1,0 +1,144 @@
+//! The part of an image that an atlas stores. Pasted back at its offset, it gives every visible pixel.
+
+use serde::{Deserialize, Serialize};
+
+use super::image::Pixel;
+use super::{Image, Rect, Size};
+use crate::Digest;
+
+/// What to cut from an image.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Trim {
+    /// Every fully transparent row and column around the picture.
+    #[default]
+    Tight,
+    /// Nothing.
+    None,
+}
+
+/// Which part of its source a sprite is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Shape {
+    /// The size before trimming.
+    pub source: Size,
+    /// The part that is kept, within the source.
+    pub kept: Rect,
+}
+
+impl Shape {
+    /// The part `kept` of an image of the size `source`.
+    pub fn new(source: Size, kept: Rect) -> Self {
+        Self { source, kept }
+    }
+
+    /// Whether anything was cut off.
+    pub fn is_trimmed(&self) -> bool {
+        self.kept != Rect::at(0, 0, self.source)
+    }
+
+    /// Whether the left, top, right and bottom sides lie on the source's edge.
+    pub(super) fn edges(&self) -> [bool; 4] {
+        let Self { source, kept } = self;
+        [kept.x == 0, kept.y == 0, kept.right() == source.w, kept.bottom() == source.h]
+    }
+}
+
+/// The kept pixels of an image. Colour under alpha 0 is cleared, so sprites that look the same are equal.
+#[derive(Clone, Debug)]
+pub struct Sprite {
+    shape: Shape,
+    pixels: Image,
+}
+
+impl Sprite {
+    /// Trims an image. Of a fully transparent one it keeps a pixel, since engines reject empty frames.
+    pub fn cut(image: &Image, trim: Trim) -> Self {
+        let kept = match trim {
+            Trim::Tight => visible_bounds(image).unwrap_or(Rect { x: 0, y: 0, w: 1, h: 1 }),
+            Trim::None => Rect::at(0, 0, image.size()),
+        };
+        let mut pixels = Image::blank(kept.size());
+        for y in 0..kept.h {
+            for (to, from) in pixels.row_mut(y).iter_mut().zip(&image.row(kept.y + y)[kept.x as usize..]) {
+                let word = u32::from_le_bytes(*from);
+                *to = (if word >> 24 == 0 { 0 } else { word }).to_le_bytes();
+            }
+        }
+        Self { shape: Shape { source: image.size(), kept }, pixels }
+    }
+
+    /// Which part of its source this is.
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    /// The digest of the kept pixels. Sprites of one size and one digest are duplicates.
+    pub fn digest(&self) -> Digest {
+        Digest::of(self.pixels.rgba())
+    }
+}
+
+fn visible_bounds(image: &Image) -> Option<Rect> {
+    // Without an early exit this loop is vectorised.
+    let shows = |&y: &u32| image.row(y).iter().fold(0, |all, pixel| all | u32::from_le_bytes(*pixel)) >> 24 != 0;
+    let visible = |pixel: &Pixel| pixel[3] != 0;
+    let top = (0..image.size().h).find(shows)?;
+    let bottom = (top..image.size().h).rfind(shows)? + 1;
+    let (mut left, mut right) = (image.size().w as usize, 0);
+    for row in (top..bottom).map(|y| image.row(y)) {
+        left = row[..left].iter().position(visible).unwrap_or(left);
+        right += row[right..].iter().rposition(visible).map_or(0, |last| last + 1);
+    }
+    Some(Rect { x: left as u32, y: top, w: (right - left) as u32, h: bottom - top })
+}
+
+impl Image {
+    /// Draws a sprite with its corner at `x`, `y`, and a border that continues its source: transparent where
+    /// it was trimmed, else the edge pixel. Filtering then samples there what it would in the loose image.
+    ///
+    /// # Panics
+    /// When the sprite and its border do not lie within this image. They do in a slot of a [`super::Layout`].
+    pub fn paste(&mut self, sprite: &Sprite, x: u32, y: u32, border: u32) {
+        let Size { w, h } = sprite.pixels.size();
+        let [left, top, right, bottom] = sprite.shape.edges().map(|on_edge| if on_edge { border } else { 0 });
+        for row in y - top..y + h + bottom {
+            let from = sprite.pixels.row(row.saturating_sub(y).min(h - 1));
+            let to = &mut self.row_mut(row)[(x - left) as usize..(x + w + right) as usize];
+            let (before, rest) = to.split_at_mut(left as usize);
+            let (middle, after) = rest.split_at_mut(w as usize);
+            before.fill(from[0]);
+            middle.copy_from_slice(from);
+            after.fill(from[from.len() - 1]);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// An image whose letters are opaque pixels and whose dots are transparent, but not black.
+    fn drawn(rows: &[&str]) -> Image {
+        let pixel = |letter| if letter == b'.' { [9, 9, 9, 0] } else { [letter, 0, 0, 255] };
+        let size = Size { w: rows[0].len() as u32, h: rows.len() as u32 };
+        Image::from_rgba(size, rows.concat().bytes().flat_map(pixel).collect()).unwrap()
+    }
+
+    #[test]
+    fn the_border_is_the_edge_pixel_only_where_nothing_was_trimmed() {
+        let sprite = Sprite::cut(&drawn(&["ab.", "c..", "..."]), Trim::Tight);
+        assert_eq!(sprite.shape().kept, Rect { x: 0, y: 0, w: 2, h: 2 });
+        let mut page = Image::blank(Size { w: 4, h: 4 });
+        page.paste(&sprite, 1, 1, 1);
+        assert_eq!(page, Sprite::cut(&drawn(&["aab.", "aab.", "cc..", "...."]), Trim::None).pixels);
+    }
+
+    #[test]
+    fn a_transparent_image_keeps_one_pixel() {
+        let shape = Sprite::cut(&drawn(&["...", "..."]), Trim::Tight).shape();
+        assert_eq!((shape.source, shape.kept), (Size { w: 3, h: 2 }, Rect { x: 0, y: 0, w: 1, h: 1 }));
+    }
+}
