@@ -1,0 +1,68 @@
+// A small project with every kind of frame: trimmed, untrimmed, duplicate, blank, tiny, nine-slice and oddly named.
+import fs from "node:fs";
+import path from "node:path";
+import { crc32, deflateSync } from "node:zlib";
+import { ROOT } from "./harness.mjs";
+
+function chunk(type, data) {
+  const bytes = Buffer.concat([Buffer.alloc(4), Buffer.from(type), data, Buffer.alloc(4)]);
+  bytes.writeUInt32BE(data.length);
+  bytes.writeUInt32BE(crc32(bytes.subarray(4, -4)), bytes.length - 4);
+  return bytes;
+}
+
+/** A PNG with a lopsided, partly translucent pattern inside margins: left, top, right and bottom. */
+function png(width, height, [left, top, right, bottom], seed) {
+  const rows = Buffer.alloc(height * (1 + width * 4));
+  for (let y = 0; y < height - top - bottom; y++) {
+    for (let x = 0; x < width - left - right; x++) {
+      const pixel = [seed * 53 + x * 6, seed * 97 + y * 7, (x ^ y) & 4 ? 230 : 40, x > y + 12 ? 140 : 255];
+      rows.set(pixel, (y + top) * (1 + width * 4) + 1 + (x + left) * 4);
+    }
+  }
+  const header = Buffer.from([0, 0, 0, width, 0, 0, 0, height, 8, 6, 0, 0, 0]);
+  const chunks = [chunk("IHDR", header), chunk("IDAT", deflateSync(rows)), chunk("IEND", Buffer.alloc(0))];
+  return Buffer.concat([Buffer.from("89504e470d0a1a0a", "hex"), ...chunks]);
+}
+
+const IMAGES = [
+  ...Array.from({ length: 12 }, (_, i) => [`hero.walk_${i + 1}`, png(40, 48, [3, 5, 7, 2], i)]),
+  ...Array.from({ length: 12 }, (_, i) => [`ui.box${i}`, png(20 + 3 * i, 57 - 2 * i, [i % 3, i % 2, i % 5, i % 4], i)]),
+  ["hero.idle", png(40, 48, [3, 5, 7, 2], 0)],
+  ["hero.shifted", png(40, 48, [9, 1, 1, 6], 0)],
+  ["ui.blank", png(9, 7, [9, 7, 0, 0], 0)],
+  ["ui.dot", png(1, 1, [0, 0, 0, 0], 3)],
+  ["ui.panel", png(30, 30, [2, 2, 2, 2], 5), { scale9grid: "8,9,10,11" }],
+  ["ui.a|b=c", png(21, 21, [1, 0, 0, 1], 6)],
+  ["ui.12/鹭 (1).png", png(22, 23, [0, 4, 4, 0], 7)],
+  ["loose_png", png(25, 25, [4, 4, 4, 4], 8)],
+];
+
+export const NAMES = IMAGES.map(([name]) => name);
+
+export function artFiles() {
+  const resources = [
+    ...IMAGES.map(([name, , extra], index) => ({ name, type: "image", url: `art/${index}.png`, ...extra })),
+    { name: "flap", type: "sound", url: "flap.wav" },
+    { name: "level", type: "json", url: "level.json" },
+  ];
+  const groups = [
+    { name: "first", keys: "ui.dot,level" },
+    { name: "all", keys: resources.map(({ name }) => name).join(",") },
+  ];
+  return {
+    ...Object.fromEntries(IMAGES.map(([, bytes], index) => [`resource/art/${index}.png`, bytes])),
+    "resource/flap.wav": fs.readFileSync(path.join(ROOT, "project-template/resource/sfx/flap.wav")),
+    "resource/level.json": '{"lives": 3}',
+    "resource/default.res.json": JSON.stringify({ groups, resources }),
+  };
+}
+
+/** A page with these scripts, and then this code. */
+export const pageWith = (scripts, code) =>
+  `<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,"><body style="margin: 0">
+   ${scripts.map((script) => `<script src="${script}"></script>`).join("")}<script>${code}</script>`;
+
+/** Files of the runtime, by their names. */
+export const runtime = (...names) =>
+  Object.fromEntries(names.map((name) => [name, fs.readFileSync(path.join(ROOT, "runtime", name))]));

@@ -1,0 +1,84 @@
+// Builds projects with the real binary, serves them on loopback, and opens them in Chromium.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import http from "node:http";
+import os from "node:os";
+import path from "node:path";
+import { after } from "node:test";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+const TARGET = path.resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target");
+const TYPES = { ".html": "text/html", ".js": "text/javascript", ".json": "application/json", ".png": "image/png" };
+
+const cleanups = [];
+after(async () => {
+  for (const cleanup of cleanups.reverse()) await cleanup();
+});
+
+export function aigrette(...args) {
+  const run = spawnSync(process.env.AIGRETTE ?? path.join(TARGET, "debug/aigrette"), args, { encoding: "utf8" });
+  assert.equal(run.status, 0, run.stderr ?? `${run.error}; run \`cargo build\` first`);
+}
+
+/** A temporary folder with these files in it. */
+export function folderWith(files = {}) {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "aigrette-"));
+  cleanups.push(() => fs.rmSync(folder, { recursive: true }));
+  for (const [name, contents] of Object.entries(files)) {
+    fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
+    fs.writeFileSync(path.join(folder, name), contents);
+  }
+  return folder;
+}
+
+/** A config whose release chain has these commands, each a name and then lines of options. */
+export const chain = (...commands) =>
+  commands.map((command) => `[[publish.commands]]\n${command.replace(/^.*/, 'use = "$&"')}\n`).join("");
+
+/** Keeps a picture for people to look at. */
+export function keep(name, png) {
+  fs.mkdirSync(path.join(TARGET, "screenshots"), { recursive: true });
+  fs.writeFileSync(path.join(TARGET, "screenshots", `${name}.png`), png);
+}
+
+let launched;
+
+function launch() {
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const places = names.flatMap((name) => process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, name)));
+  const executablePath = process.env.CHROMIUM ?? places.find((place) => fs.existsSync(place));
+  assert.ok(executablePath, "Chromium is missing: install it, or set CHROMIUM to its path");
+  cleanups.push(async () => (await launched).close());
+  return chromium.launch({ executablePath, args: ["--disable-quic"] });
+}
+
+/** Serves a folder under a sub-path, as games are mostly hosted. */
+async function serve(folder) {
+  const server = http.createServer((request, response) => {
+    const name = decodeURIComponent(new URL(request.url, "http://localhost").pathname);
+    const file = path.join(folder, name.replace(/^\/game\//, "") || "index.html");
+    if (!name.startsWith("/game/") || !fs.existsSync(file)) return response.writeHead(404).end();
+    response.writeHead(200, { "content-type": TYPES[path.extname(file)] ?? "application/octet-stream" });
+    response.end(fs.readFileSync(file));
+  });
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  cleanups.push(() => server.close().closeAllConnections());
+  return `http://127.0.0.1:${server.address().port}/game/`;
+}
+
+/** Opens a folder's index.html. `faults` collects failed requests, exceptions and errors on the console. */
+export async function open(folder, prepare = async () => {}) {
+  const page = await (await (launched ??= launch())).newPage({ viewport: { width: 960, height: 540 } });
+  const [faults, requests] = [[], []];
+  page.on("request", (request) => request.url().startsWith("http") && requests.push(request.url()));
+  page.on("requestfailed", (request) => faults.push(`failed: ${request.url()}`));
+  page.on("response", (response) => response.ok() || faults.push(`${response.status()}: ${response.url()}`));
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+  await prepare(page);
+  await page.goto(await serve(folder));
+  return { page, faults, requests };
+}

@@ -1,0 +1,65 @@
+import assert from "node:assert/strict";
+import path from "node:path";
+import { test } from "node:test";
+import { NAMES, artFiles, pageWith, runtime } from "./art.mjs";
+import { aigrette, chain, folderWith, open } from "./harness.mjs";
+
+async function opened(commands, prepare) {
+  const page = pageWith(["pct.js", "assets.js"], 'window.ready = Aigrette.loadConfig("resource/default.res.json");');
+  const files = { ...artFiles(), ...runtime("pct.js", "assets.js"), "index.html": page };
+  const project = folderWith({ ...files, "aigrette.toml": chain(...commands) });
+  aigrette("publish", project);
+  const result = await open(path.join(project, "dist/publish"), prepare);
+  await result.page.evaluate(() => window.ready);
+  return result;
+}
+
+async function assets(...commands) {
+  const { page, faults } = await opened(commands);
+  const found = await page.evaluate(async (names) => {
+    await Aigrette.loadGroup("all");
+    return {
+      pictures: names.map((name) => Aigrette.getAsset(name).toDataURL()),
+      grids: names.flatMap((name) => Aigrette.getFrame(name).scale9grid ?? []),
+      others: [Aigrette.getAsset("level"), Aigrette.getAsset("flap") instanceof AudioBuffer],
+    };
+  }, NAMES);
+  assert.deepEqual(faults, []);
+  return found;
+}
+
+let loose;
+for (const format of ["pct", "egret", "json"]) {
+  for (const keys of ["full", "short"]) {
+    test(`getAsset gives the loose picture from ${format} with ${keys} keys`, async () => {
+      loose ??= await assets();
+      assert.deepEqual(loose.grids, [{ x: 8, y: 9, width: 10, height: 11 }]);
+      assert.deepEqual(loose.others, [{ lives: 3 }, true]);
+      const atlas = `atlas\nformat = "${format}"\nkeys = "${keys}"\nmax-size = 128`;
+      assert.deepEqual(await assets(atlas, "groups", "version"), loose);
+    });
+  }
+}
+
+test("mistakes and failures say what is wrong, and a failed load can be tried again", async () => {
+  const { page } = await opened(["atlas", "groups"], (page) => page.route("**/ui.png", (route) => route.abort(), { times: 1 }));
+  const said = await page.evaluate(async () => {
+    const attempts = [
+      () => Aigrette.getAsset("ui.nope"),
+      () => Aigrette.getAsset("ui.dot"),
+      () => Aigrette.loadGroup("nope"),
+      () => Aigrette.loadGroup("first"),
+      async () => (await Aigrette.loadAsset("ui.dot")).width,
+    ];
+    const outcomes = [];
+    for (const attempt of attempts) outcomes.push(await Promise.resolve().then(attempt).catch((error) => error.message));
+    return outcomes;
+  });
+  assert.deepEqual(said, [
+    'Aigrette: no manifest has a resource "ui.nope"',
+    'Aigrette: "ui.dot" is not loaded; load its group first',
+    'Aigrette: no manifest has a group "nope"',
+    'Aigrette: cannot load "ui": resource/ui.png is missing, or no image',
+    1,
+  ]);
+});
