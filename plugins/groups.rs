@@ -37,11 +37,13 @@ fn keys_of(group: &Group, names: &Names, warn: &mut dyn FnMut(Diagnostic)) -> Ve
             Some(_) => keys.push(key.to_owned()),
             None => {
                 warn(
-                    Diagnostic::warning(format!(
-                        "the group `{}` has the key `{key}`, which names no resource",
-                        group.name()
-                    ))
-                    .help("correct the key, or remove it"),
+                    group.locate(
+                        Diagnostic::warning(format!(
+                            "the group `{}` has the key `{key}`, which names no resource",
+                            group.name()
+                        ))
+                        .help("correct the key, or remove it"),
+                    ),
                 );
                 keys.push(written.to_owned());
             }

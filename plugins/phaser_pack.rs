@@ -1,7 +1,7 @@
 //! `phaser-pack`: writes the res manifests as one Phaser asset pack, with a section for each group. Phaser
 //! skips an entry of an unknown type in silence, so a resource that it cannot load gets a warning here.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use aigrette::formats::res::Resource;
 use aigrette::formats::{json_hash, sheet};
@@ -31,11 +31,14 @@ impl Command for PhaserPack {
         let path = self.file.as_deref().map_or_else(|| first.sibling("pack.json"), ProjectPath::new)?;
         let writer = Entries { references: &references, folder: references.page_folder(&path) };
 
-        let (mut entries, mut order) = (HashMap::new(), Vec::new());
+        // Phaser has a cache for each type, so a sound and an image can share a name.
+        let (mut entries, mut order) = (HashMap::<&str, BTreeMap<&str, Value>>::new(), Vec::new());
         for &(manifest_path, manifest) in &manifests {
             for resource in &manifest.resources {
                 match writer.entry(manifest_path, resource, cx) {
-                    Ok(entry) => entries.extend(entry.map(|entry| (resource.name(), entry))),
+                    Ok(entry) => {
+                        entries.entry(resource.name()).or_default().extend(entry.map(|entry| (resource.kind(), entry)))
+                    }
                     Err(problem) => cx.report(problem.file(manifest_path)),
                 }
                 order.push(resource.name());
@@ -48,28 +51,32 @@ impl Command for PhaserPack {
             for group in manifest.groups() {
                 if group.name() == "files" {
                     let error = Diagnostic::error("Phaser cannot load a pack that has a section named `files`");
-                    return Err(error.file(manifest_path).help("rename the group"));
+                    return Err(group.locate(error).file(manifest_path).help("rename the group"));
                 }
                 let members = group.keys().filter_map(|key| names.lookup(key).or_else(|| names.lookup(key.trim())));
-                // Of groups with one name the last counts, as in Egret.
-                sections.retain(|(name, _)| *name != group.name());
-                sections.push((group.name(), members.map(Resource::name).collect()));
+                section(&mut sections, group.name()).extend(members.map(Resource::name));
             }
         }
         let grouped: HashSet<&str> = sections.iter().flat_map(|(_, members)| members).copied().collect();
-        order.retain(|name| !grouped.contains(name) && entries.contains_key(name));
-        match sections.iter_mut().find(|(name, _)| *name == UNGROUPED) {
-            Some((_, members)) => members.extend(order),
-            None => sections.extend((!order.is_empty()).then_some((UNGROUPED, order))),
+        order.retain(|name| !grouped.contains(name) && entries.get(name).is_some_and(|kinds| !kinds.is_empty()));
+        if !order.is_empty() {
+            section(&mut sections, UNGROUPED).extend(order);
         }
 
         let sections = sections.into_iter().map(|(name, members)| {
             let mut seen = HashSet::new();
-            let files: Vec<_> =
-                members.into_iter().filter(|name| seen.insert(*name)).filter_map(|name| entries.get(name)).collect();
-            (name.to_owned(), json!({ "files": files }))
+            let members = members.into_iter().filter(|name| seen.insert(*name)).filter_map(|name| entries.get(name));
+            (name.to_owned(), json!({ "files": members.flat_map(BTreeMap::values).collect::<Vec<_>>() }))
         });
         cx.create_file(path, Value::Object(sections.collect::<Map<_, _>>()).to_string())
+    }
+}
+
+/// The members of a section. Groups of one name share it.
+fn section<'s, 'a>(sections: &'s mut Vec<(&'a str, Vec<&'a str>)>, name: &'a str) -> &'s mut Vec<&'a str> {
+    match sections.iter().position(|(other, _)| *other == name) {
+        Some(index) => &mut sections[index].1,
+        None => &mut sections.push_mut((name, Vec::new())).1,
     }
 }
 
@@ -87,9 +94,7 @@ impl Entries<'_> {
             (Some(file), written) => {
                 file.url_from(self.folder) + written.find('?').map_or("", |query| &written[query..])
             }
-            (None, written) if written.contains("://") || written.starts_with("//") || written.starts_with("data:") => {
-                written.to_owned()
-            }
+            (None, written) if resource.is_external() => written.to_owned(),
             (None, _) => return Ok(None),
         };
         let plain = |kind| json!({ "type": kind, "key": key, "url": url });

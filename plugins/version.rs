@@ -71,7 +71,7 @@ impl Command for Version {
         let (mut free, mut kept) = (Vec::new(), Vec::new());
         for path in cx.files().filter(|file| cx.selects(file)).map(File::path).cloned() {
             match references.pin(&path) {
-                Some(reason) => kept.push((path, reason)),
+                Some(reason) => kept.push((path, reason.to_string())),
                 None => free.push(path),
             }
         }
@@ -85,6 +85,7 @@ impl Command for Version {
                 files.par_iter().map(|file| Ok((file.path().clone(), self.hashed_path(file, cx)?))).collect();
             let moves = moves.into_iter().collect::<Result<Vec<_>>>()?;
             cx.rename(moves.iter().cloned())?;
+            moves.iter().for_each(|(_, hashed)| cx.seal(hashed));
             renamed.extend(moves);
         }
 

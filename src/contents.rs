@@ -93,6 +93,18 @@ impl Contents {
         }
     }
 
+    /// The first bytes, to tell what kind of file this is.
+    pub(crate) fn start(&self, count: usize) -> Result<Vec<u8>> {
+        match &self.0.place {
+            Place::Memory(bytes) => Ok(bytes[..count.min(bytes.len())].to_vec()),
+            Place::Disk(path) => {
+                let mut start = Vec::with_capacity(count);
+                let read = fs::File::open(path).and_then(|file| file.take(count as u64).read_to_end(&mut start));
+                read.map(|_| start).map_err(|error| Diagnostic::io("read the file", path, &error))
+            }
+        }
+    }
+
     /// Whether both are copies of one handle, which needs no reading to tell.
     pub(crate) fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)

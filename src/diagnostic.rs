@@ -1,5 +1,6 @@
 //! Everything that a run has to say is data of one type. Only the command line prints it.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -23,10 +24,42 @@ pub enum Severity {
 }
 
 /// A place in a text file. Lines and columns count from 1, and columns count characters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Position {
     pub line: usize,
     pub column: usize,
+}
+
+/// Finds the positions of rising offsets in one pass over a text.
+pub(crate) struct Cursor<'a> {
+    text: Cow<'a, [u8]>,
+    offset: usize,
+    position: Position,
+}
+
+impl<'a> Cursor<'a> {
+    const START: Position = Position { line: 1, column: 1 };
+
+    pub fn new(text: impl Into<Cow<'a, [u8]>>) -> Self {
+        Self { text: text.into(), offset: 0, position: Self::START }
+    }
+
+    pub fn seek(&mut self, offset: usize) -> Position {
+        if offset < self.offset {
+            (self.offset, self.position) = (0, Self::START);
+        }
+        let end = offset.min(self.text.len());
+        for &byte in &self.text[self.offset..end] {
+            match byte {
+                b'\n' => self.position = Position { line: self.position.line + 1, column: 1 },
+                // These continue a character.
+                0x80..0xC0 => {}
+                _ => self.position.column += 1,
+            }
+        }
+        self.offset = end;
+        self.position
+    }
 }
 
 /// A message with a severity, a cause and, where they are known, a command, a file, a position and a remedy.
@@ -36,11 +69,11 @@ pub(crate) struct Position {
 /// let error = Diagnostic::error("the level has no exit").file("levels/1.json").help("add an `exit` tile");
 /// assert_eq!(error.to_string(), "levels/1.json: the level has no exit");
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Diagnostic(pub(crate) Box<Fields>);
 
 /// The order of these fields is the order in which diagnostics sort.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Fields {
     pub severity: Severity,
     pub command: Option<String>,
@@ -84,15 +117,8 @@ impl Diagnostic {
 
     /// Points at the byte `offset` of the file's `text`.
     #[must_use]
-    pub fn at(mut self, text: impl AsRef<[u8]>, offset: usize) -> Self {
-        let text = text.as_ref();
-        let before = &text[..offset.min(text.len())];
-        let line_start = before.iter().rposition(|&byte| byte == b'\n').map_or(0, |newline| newline + 1);
-        self.0.position = Some(Position {
-            line: 1 + before.iter().filter(|&&byte| byte == b'\n').count(),
-            column: 1 + String::from_utf8_lossy(&before[line_start..]).chars().count(),
-        });
-        self
+    pub fn at(self, text: impl AsRef<[u8]>, offset: usize) -> Self {
+        self.position(Some(Cursor::new(text.as_ref()).seek(offset)))
     }
 
     /// Says what to do about it.
@@ -110,6 +136,11 @@ impl Diagnostic {
     /// What happened, without the place.
     pub fn cause(&self) -> &str {
         &self.0.cause
+    }
+
+    pub(crate) fn position(mut self, position: Option<Position>) -> Self {
+        self.0.position = position;
+        self
     }
 
     pub(crate) fn command(mut self, name: &str) -> Self {

@@ -39,6 +39,6 @@ pub use diagnostic::{Diagnostic, Result, Severity};
 pub use digest::Digest;
 pub use globs::Globs;
 pub use path::ProjectPath;
-pub use pipeline::{Command, Context, File, Profile, Registry, Transform};
+pub use pipeline::{Command, Context, File, Profile, Registry, Transform, Work};
 pub use plugins::builtins;
 pub use store::cache::Cacheable;

@@ -68,7 +68,7 @@ impl ProjectPath {
     }
 
     /// The way to this file from `folder`, with `..` where that is needed.
-    pub fn relative_to(&self, folder: &str) -> String {
+    pub(crate) fn relative_to(&self, folder: &str) -> String {
         let from: Vec<&str> = folder.split('/').filter(|part| !part.is_empty()).collect();
         let to: Vec<&str> = self.0.split('/').collect();
         let shared = from.iter().zip(&to[..to.len() - 1]).take_while(|(a, b)| a == b).count();

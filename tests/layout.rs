@@ -1,15 +1,15 @@
 //! Layouts are sound for any input, and their area has a ceiling: improvements pass, and regressions fail.
 
-use aigrette::texture::{Effort, Layout, LayoutOptions, Rect, Shape, Size, lay_out};
+use aigrette::texture::{Effort, Item, Layout, LayoutOptions, Rect, Shape, Size, lay_out};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-fn sprite(w: u32, h: u32) -> Shape {
-    Shape::new(Size { w, h }, Rect { x: 0, y: 0, w, h })
+fn sprite(w: u32, h: u32, picture: usize) -> Item {
+    Item::new(Shape::new(Size { w, h }, Rect { x: 0, y: 0, w, h }), picture)
 }
 
 fn area(sizes: impl Iterator<Item = (u32, u32)>, effort: Effort) -> u64 {
-    let sprites: Vec<_> = sizes.map(|(w, h)| sprite(w, h)).zip(0..).collect();
+    let sprites: Vec<_> = sizes.zip(0..).map(|((w, h), picture)| sprite(w, h, picture)).collect();
     let layout = lay_out(&sprites, &LayoutOptions::new(Size { w: 1024, h: 1024 }, 1, effort)).unwrap();
     layout.pages.iter().map(|page| page.area()).sum()
 }
@@ -34,17 +34,17 @@ proptest! {
 
     #[test]
     fn cells_stay_apart_and_on_pages_that_are_cut_to_fit(
-        drawn in prop::collection::vec((1..40u32, 1..40u32, 0..3u8), 0..80),
+        drawn in prop::collection::vec((1..40u32, 1..40u32, 0..3usize), 0..80),
         (w, h, padding) in (46..200u32, 46..200u32, 0..4u32),
         effort in prop::sample::select(&[Effort::Fast, Effort::Balanced]),
     ) {
-        let sprites: Vec<_> = drawn.iter().map(|&(w, h, pixels)| (sprite(w, h / 8 + 1), pixels)).chain(
-            drawn.iter().map(|&(w, h, pixels)| (sprite(w / 8 + 1, h), pixels))).collect();
+        let sprites: Vec<_> = drawn.iter().map(|&(w, h, pixels)| sprite(w, h / 8 + 1, pixels)).chain(
+            drawn.iter().map(|&(w, h, pixels)| sprite(w / 8 + 1, h, pixels))).collect();
         let Layout { pages, slots, .. } = lay_out(&sprites, &LayoutOptions::new(Size { w, h }, padding, effort)).unwrap();
         let mut used = vec![Size::default(); pages.len()];
         for (index, (slot, sprite)) in slots.iter().zip(&sprites).enumerate() {
             let a = slot.rect;
-            prop_assert!(a.size() == sprite.0.source && a.x.min(a.y) >= padding);
+            prop_assert!(a.size() == sprite.shape.source && a.x.min(a.y) >= padding);
             let page = &mut used[slot.page];
             *page = Size { w: page.w.max(a.x + a.w + padding), h: page.h.max(a.y + a.h + padding) };
             for (other, other_sprite) in slots.iter().zip(&sprites).take(index) {

@@ -5,13 +5,13 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use aigrette::texture::{Image, Layout, Shape, Slot, Sprite, Trim, lay_out};
+use aigrette::texture::{Image, Item, Layout, Shape, Slot, Sprite, Trim, lay_out};
 use aigrette::{Contents, Context, Digest, File, Result};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::super::count;
-use super::Packing;
+use super::{Format, Packing};
 
 /// Up to this many pixels wait in memory between measuring and drawing. The rest are decoded again.
 const KEPT_PIXELS: u64 = 48 << 20;
@@ -36,9 +36,10 @@ impl Source {
         self.measured.animated
     }
 
-    /// An error if it is too large for a page.
-    pub fn check(&self, packing: &Packing) -> Result<()> {
-        packing.layout().check(&self.measured.shape)
+    /// An error if the format cannot hold its name, or it is too large for a page, for which `remedy` is.
+    pub fn check(&self, name: &str, format: Format, packing: &Packing, remedy: &str) -> Result<()> {
+        packing.layout().check(&self.measured.shape).map_err(|error| error.help(remedy))?;
+        format.check_name(name)
     }
 
     fn take_sprite(&self) -> Result<Sprite> {
@@ -81,10 +82,10 @@ pub fn bake(sources: &[Source], packing: &Packing, cx: &Context) -> Result<Baked
     let mut firsts = HashMap::new();
     let sprites = sources.iter().enumerate().map(|(index, source)| {
         let Measured { shape, pixels, .. } = source.measured;
-        (shape, *firsts.entry((shape.kept.size(), pixels)).or_insert(index))
+        Item::new(shape, *firsts.entry(pixels).or_insert(index))
     });
-    let sprites: Vec<(Shape, usize)> = sprites.collect();
-    let layout: Layout = cx.cached(&("layout", &sprites), |_| lay_out(&sprites, &packing.layout()))?;
+    let (sprites, options): (Vec<Item>, _) = (sprites.collect(), packing.layout());
+    let layout: Layout = cx.cached(&("layout", &sprites), |_| lay_out(&sprites, &options))?;
 
     let mut contents: Vec<Vec<(&Source, &Slot)>> = vec![Vec::new(); layout.pages.len()];
     for (source, slot) in sources.iter().zip(&layout.slots).filter(|(_, slot)| slot.drawn) {
@@ -96,13 +97,13 @@ pub fn bake(sources: &[Source], packing: &Packing, cx: &Context) -> Result<Baked
             let mut page = Image::blank(size);
             for (source, slot) in drawn {
                 let sprite = source.take_sprite().map_err(|error| error.file(source.file.path()))?;
-                page.paste(&sprite, slot.rect.x, slot.rect.y, packing.padding);
+                page.paste(&sprite, slot, &options);
             }
             Ok(Contents::from(page.encode_png(packing.effort)?))
         })
     });
     let pages = pages.collect::<Vec<_>>().into_iter().collect::<Result<_>>()?;
-    Ok(Baked { shapes: sprites.iter().map(|&(shape, _)| shape).collect(), layout, padding: packing.padding, pages })
+    Ok(Baked { shapes: sprites.iter().map(|sprite| sprite.shape).collect(), layout, padding: packing.padding, pages })
 }
 
 impl Baked {

@@ -92,6 +92,8 @@ impl<'a> Namer<'a> {
             );
         }
 
+        cx.report(Diagnostic::info(format!("{}: {}", holders[0], baked.summary())));
+
         let root = self.references.resource_root(plan.manifest);
         let in_root = |name: String| ProjectPath::new(&format!("./{root}/{name}"));
         let frames: Vec<_> = keys.iter().zip(&plan.members).map(|(&key, member)| (key, member.nine_slice)).collect();

@@ -13,13 +13,15 @@ pub use pack::Pack;
 
 use std::collections::{BTreeSet, HashSet};
 
+use aigrette::formats::res::Resource;
+use aigrette::refs::References;
 use aigrette::texture::Trim;
-use aigrette::{Command, Context, Diagnostic, Result};
+use aigrette::{Command, Context, ProjectPath, Result};
 use rayon::prelude::*;
 
 use self::bake::{Baked, Source};
 use self::listing::Namer;
-use self::options::Options;
+use self::options::{By, Options};
 use self::select::{Member, Plan};
 
 pub struct Atlas(Options);
@@ -40,19 +42,14 @@ impl Atlas {
         let mut measure_plan = |plan: &mut Plan| {
             let mut sources = Vec::new();
             for (member, outcome) in std::mem::take(&mut plan.members).into_iter().zip(&mut outcomes) {
-                let outcome = outcome.and_then(|source| {
-                    if !source.is_animated() {
-                        source
-                            .check(&packing)
-                            .map_err(|error| error.help("raise `max-size`, or list the image under `exclude`"))?;
-                        self.0.format.check_name(member.name())?;
-                    }
-                    Ok(source)
-                });
-                match outcome {
-                    Ok(source) if source.is_animated() => {
-                        cx.report(select::loose("it is animated", member.file.path()))
-                    }
+                if outcome.as_ref().is_ok_and(Source::is_animated) {
+                    cx.report(select::loose("it is animated", member.file.path()));
+                    continue;
+                }
+                let remedy = "raise `max-size`, or list the image under `exclude`";
+                match outcome
+                    .and_then(|source| source.check(member.name(), self.0.format, &packing, remedy).map(|()| source))
+                {
                     Ok(source) => {
                         sources.push(source);
                         plan.members.push(member);
@@ -73,7 +70,9 @@ impl Atlas {
 impl Command for Atlas {
     fn on_finish(&mut self, cx: &mut Context) -> Result<()> {
         let references = cx.references()?;
-        let mut plans = select::by_prefix(&references, cx);
+        let mut plans = match self.0.by {
+            By::Prefix => select::by_prefix(&references, cx),
+        };
         let sources = self.measure(&mut plans, cx);
         let clashes = listing::clashes(&plans, &references);
         let Some(sources) = sources.filter(|_| clashes.is_empty()) else {
@@ -85,40 +84,39 @@ impl Command for Atlas {
         let baked: Vec<Result<Baked>> =
             sources.into_par_iter().map(|sources| bake::bake(&sources, &self.0.packing(), cx)).collect();
 
-        // A file goes once every resource that lists it is merged.
-        let merged: HashSet<_> =
-            plans.iter().flat_map(|plan| plan.members.iter().map(|member| (plan.manifest, member.index))).collect();
-        let mut leaving: BTreeSet<_> =
-            plans.iter().flat_map(|plan| &plan.members).map(|member| member.file.path().clone()).collect();
-        for (path, manifest) in references.manifests() {
-            let staying = manifest.resources.iter().enumerate().filter(|(index, _)| !merged.contains(&(path, *index)));
-            for file in staying.filter_map(|(_, resource)| references.resource_file(path, resource)) {
-                leaving.remove(&file);
-            }
-        }
-        leaving.iter().try_for_each(|path| cx.remove(path).map(drop))?;
-
+        merged_files(&plans, &references).iter().try_for_each(|path| cx.remove(path).map(drop))?;
         let mut namer = Namer::new(&plans, &references, cx);
-        let mut entries = Vec::new();
-        for (plan, baked) in plans.iter().zip(baked) {
-            let baked = baked?;
-            cx.report(Diagnostic::info(format!("{}: {}", plan.name, baked.summary())));
-            entries.push(namer.publish(plan, baked, &self.0, cx)?);
-        }
-
-        // An atlas's entries take the place of its first image.
-        for (path, manifest) in
-            references.manifests().filter(|(path, _)| plans.iter().any(|plan| plan.manifest == *path))
-        {
-            let mut places: Vec<Vec<_>> = manifest.resources.iter().map(|resource| vec![resource.clone()]).collect();
-            for (plan, entries) in plans.iter().zip(&entries).filter(|(plan, _)| plan.manifest == path) {
-                plan.members.iter().for_each(|member| places[member.index].clear());
-                places[plan.members.iter().map(|member| member.index).min().unwrap_or_default()].clone_from(entries);
-            }
-            let mut manifest = manifest.clone();
-            manifest.resources = places.concat();
-            cx.replace(path, manifest.write())?;
-        }
-        Ok(())
+        let entries = plans.iter().zip(baked).map(|(plan, baked)| namer.publish(plan, baked?, &self.0, cx));
+        let entries = entries.collect::<Result<Vec<_>>>()?;
+        relist(&plans, &entries, &references, cx)
     }
+}
+
+/// The files that no resource lists once these are merged.
+fn merged_files(plans: &[Plan], references: &References) -> BTreeSet<ProjectPath> {
+    let members = || plans.iter().flat_map(|plan| plan.members.iter().map(|member| (plan.manifest, member)));
+    let merged: HashSet<_> = members().map(|(manifest, member)| (manifest, member.index)).collect();
+    let mut files: BTreeSet<_> = members().map(|(_, member)| member.file.path().clone()).collect();
+    for (path, manifest) in references.manifests() {
+        let staying = manifest.resources.iter().enumerate().filter(|(index, _)| !merged.contains(&(path, *index)));
+        for file in staying.filter_map(|(_, resource)| references.resource_file(path, resource)) {
+            files.remove(&file);
+        }
+    }
+    files
+}
+
+/// Puts each atlas's entries into its manifest, in the place of its first image.
+fn relist(plans: &[Plan], entries: &[Vec<Resource>], references: &References, cx: &mut Context) -> Result<()> {
+    for (path, manifest) in references.manifests().filter(|(path, _)| plans.iter().any(|plan| plan.manifest == *path)) {
+        let mut manifest = manifest.clone();
+        let mut places: Vec<Vec<_>> = manifest.resources.drain(..).map(|resource| vec![resource]).collect();
+        for (plan, entries) in plans.iter().zip(entries).filter(|(plan, _)| plan.manifest == path) {
+            plan.members.iter().for_each(|member| places[member.index].clear());
+            places[plan.members.iter().map(|member| member.index).min().unwrap_or_default()].clone_from(entries);
+        }
+        manifest.resources.extend(places.into_iter().flatten());
+        cx.replace(path, manifest.write())?;
+    }
+    Ok(())
 }

@@ -3,7 +3,7 @@
 
 use aigrette::{Command, Context, Diagnostic, File, ProjectPath, Result};
 
-use super::bake::{self, natural_key};
+use super::bake::{self, Source, natural_key};
 use super::format::numbered;
 use super::{Format, Packing};
 
@@ -43,14 +43,9 @@ impl Command for Pack {
         let outcomes = bake::measure(self.images.iter().map(|file| (file.clone(), self.packing.trim)).collect(), cx);
         let mut sources = Vec::with_capacity(outcomes.len());
         for (file, outcome) in self.images.iter().zip(outcomes) {
-            let outcome = outcome.and_then(|source| {
-                source
-                    .check(&self.packing)
-                    .map_err(|error| error.help("raise `--max-size`, or move the image out of the folder"))?;
-                self.format.check_name(file.path().as_str())?;
-                Ok(source)
-            });
-            match outcome {
+            let remedy = "raise `--max-size`, or move the image out of the folder";
+            let check = |source: &Source| source.check(file.path().as_str(), self.format, &self.packing, remedy);
+            match outcome.and_then(|source| check(&source).map(|()| source)) {
                 Ok(source) => {
                     if source.is_animated() {
                         let warning =

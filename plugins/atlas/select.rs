@@ -34,6 +34,10 @@ pub fn by_prefix<'a>(references: &'a References, cx: &mut Context) -> Vec<Plan<'
     let judge = Judge::new(references);
     let mut atlases: BTreeMap<(&ProjectPath, &str), Vec<Member>> = BTreeMap::new();
     for (path, manifest) in references.manifests() {
+        if cx.file(path).is_some_and(|file| cx.excludes(file)) {
+            continue;
+        }
+        let mut dropped = HashSet::new();
         for (index, resource) in
             manifest.resources.iter().enumerate().filter(|(_, resource)| resource.kind() == "image")
         {
@@ -41,17 +45,20 @@ pub fn by_prefix<'a>(references: &'a References, cx: &mut Context) -> Vec<Plan<'
             let file = references.resource_file(path, resource).and_then(|file| cx.file(file).cloned());
             let Some(file) = file.filter(|file| cx.selects(file)) else { continue };
             let mut warn = |cause: String, remedy: &str| {
-                cx.report(manifest.locate(resource, Diagnostic::warning(cause).file(path).help(remedy)));
+                cx.report(resource.locate(Diagnostic::warning(cause).file(path).help(remedy)));
             };
             if let Some((fault, remedy)) = judge.fault(resource) {
                 warn(format!("`{}` stays loose: {fault}", resource.name()), remedy);
-            } else if let Some(reason) = judge.needed_whole(resource, file.path()) {
+            } else if let Some(reason) = judge.needed_whole(resource, &file) {
                 cx.report(loose(&reason, file.path()));
             } else {
-                if let Some(key) = resource.keys().find(|key| !["name", "type", "url", "scale9grid"].contains(key)) {
-                    let cause =
-                        format!("`{}` becomes a frame, which has no place for its field `{key}`", resource.name());
-                    warn(cause, "if the game reads that field, list the image under `exclude`");
+                let foreign = resource.keys().filter(|key| !["name", "type", "url", "scale9grid"].contains(key));
+                for key in foreign.filter(|key| dropped.insert(*key)) {
+                    let cause = format!(
+                        "frames have no place for the field `{key}`, which `{}` is the first to lose",
+                        resource.name()
+                    );
+                    warn(cause, "if the game reads that field, list the images that have it under `exclude`");
                 }
                 let nine_slice = resource.field("scale9grid").and_then(res::read_grid);
                 atlases.entry((path, prefix)).or_default().push(Member { resource, index, file, nine_slice });
@@ -115,15 +122,15 @@ impl<'a> Judge<'a> {
     }
 
     /// Why the game needs this image as a file of its own.
-    fn needed_whole(&self, resource: &Resource, file: &ProjectPath) -> Option<String> {
-        let unnumbered = file.stem().trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches('_');
-        if let Some(user) = self.references.to(file).find(|reference| !reference.is_listing()) {
+    fn needed_whole(&self, resource: &Resource, file: &File) -> Option<String> {
+        let unnumbered = file.origin().stem().trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches('_');
+        if let Some(user) = self.references.to(file.path()).find(|reference| !reference.is_listing()) {
             Some(format!("{} uses the file", user.from()))
         } else if unnumbered.ends_with("_tex") {
             Some("DragonBones and movieclips name their textures so".to_owned())
         } else if self.movieclip_images.contains(resource.name()) {
             Some("it is a movieclip's image".to_owned())
-        } else if file.has_extension(&["svg", "avif", "ico", "ktx", "pvr"]) {
+        } else if file.path().has_extension(&["svg", "avif", "ico", "ktx", "pvr"]) {
             Some("only PNG, JPEG, GIF, WebP and BMP can be merged".to_owned())
         } else {
             None

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::args::PackArguments;
-use crate::formats::pct;
+use crate::formats::{json_hash, pct, sheet};
 use crate::pipeline::project::Outcome;
 use crate::pipeline::{Chain, Environment, Step};
 use crate::plugins::atlas::{Format, Pack};
@@ -77,8 +77,15 @@ fn pack(
         let error = Diagnostic::error("the folder has no images").file(dir.display());
         return Err(error.help("name a folder with PNG, JPEG, GIF, WebP or BMP files"));
     }
-    let beside_out = images.iter().filter(|(path, _)| path.stem().starts_with(name.stem()));
-    let at_risk: HashSet<PathBuf> = beside_out.map(|(path, _)| real_path(&path.under(&real_dir))).collect();
+    let namesakes = images.iter().map(|(path, _)| path).filter(|path| path.stem().starts_with(name.stem()));
+    let at_risk: HashSet<PathBuf> = namesakes.map(|path| real_path(&path.under(&real_dir))).collect();
+    let later_pages =
+        (1..).map(|page| folder.join(Pack::page_name(name, page))).skip_while(|page| earlier.contains(page));
+    diagnostics.extend(later_pages.take_while(|page| at_risk.contains(page)).map(|page| {
+        Diagnostic::warning("this image has the name of a page, and is packed as a frame")
+            .file(page.display())
+            .help("delete it if an earlier, larger atlas left it; better, put `--out` outside the images")
+    }));
 
     let scanner = Scanner::new(Vec::new(), String::new(), Globs::default());
     let environment =
@@ -101,10 +108,9 @@ fn pack(
 /// The pages of the atlas that is already there. They are no input, though they may lie among it.
 fn earlier_pages(folder: &Path, name: &ProjectPath) -> HashSet<PathBuf> {
     let texts = (0..).map_while(|page| fs::read_to_string(folder.join(Pack::descriptor_name(name, page))).ok());
-    let named = texts.flat_map(|text| match (pct::read(&text), serde_json::from_str::<serde_json::Value>(&text)) {
-        (Ok(atlas), _) => atlas.pages.into_iter().map(|page| page.file).collect(),
-        (_, Ok(json)) => Vec::from_iter(json["file"].as_str().or(json["meta"]["image"].as_str()).map(str::to_owned)),
-        _ => Vec::new(),
+    let named = texts.flat_map(|text| match pct::read(&text) {
+        Ok(atlas) => atlas.pages.into_iter().map(|page| page.file).collect(),
+        Err(_) => Vec::from_iter(sheet::read(&text).ok().map(|page| page.file).or_else(|| json_hash::page_name(&text))),
     });
     named.map(|page| folder.join(page)).collect()
 }

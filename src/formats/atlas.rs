@@ -3,7 +3,7 @@
 use crate::texture::{Rect, Shape, Size};
 
 /// Pages, and the frames on them.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Atlas {
     /// The pages, in the order of their indices.
@@ -11,7 +11,7 @@ pub struct Atlas {
 }
 
 /// One image of an atlas.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Page {
     /// The image's URL, from the descriptor's folder.
@@ -32,7 +32,7 @@ impl Page {
 }
 
 /// A named picture on a page.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Frame {
     /// The key by which a game asks for it.

@@ -5,7 +5,7 @@ use std::ops::Range;
 pub use jsonc_parser::ast::{Array, Object, StringLit, Value};
 use jsonc_parser::common::Ranged;
 use jsonc_parser::tokens::Token;
-use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions, ParseResult};
+use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions, ParseResult, Scanner, ScannerOptions};
 
 use crate::{Diagnostic, Result};
 
@@ -37,6 +37,26 @@ fn broken(cause: impl std::fmt::Display, text: &str, offset: usize) -> Diagnosti
     Diagnostic::error(format!("the JSON is broken: {}{rest}", first.to_lowercase()))
         .at(text, offset)
         .help("correct the syntax there, or restore the file")
+}
+
+/// Hands each string to `take` with its span between the quotes, and with its depth if it is a key. This builds no
+/// tree, so a large map costs little memory. False when the text has something that is no token of JSON.
+pub fn each_string(text: &str, mut take: impl FnMut(Range<usize>, &str, Option<usize>)) -> bool {
+    let (mut scanner, mut depth) = (Scanner::new(text, &ScannerOptions::default()), 0usize);
+    while let Ok(token) = scanner.scan() {
+        match token {
+            None => return true,
+            Some(Token::OpenBrace | Token::OpenBracket) => depth += 1,
+            Some(Token::CloseBrace | Token::CloseBracket) => depth = depth.saturating_sub(1),
+            Some(Token::String(string)) => {
+                let is_key = text[scanner.token_end()..].trim_start().starts_with(':');
+                take(scanner.token_start() + 1..scanner.token_end() - 1, &string, is_key.then_some(depth));
+            }
+            Some(Token::Word(_)) => return false,
+            Some(_) => {}
+        }
+    }
+    false
 }
 
 /// Whether a browser's `JSON.parse` takes this text.

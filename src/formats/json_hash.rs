@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use super::{Frame, Page};
+use super::{Frame, Page, json};
 use crate::Result;
 use crate::texture::{Rect, Size};
 
@@ -52,4 +52,11 @@ fn by_name<S: Serializer>(frames: &[Frame], serializer: S) -> Result<S::Ok, S::E
 pub fn write(page: &Page) -> Result<String> {
     let meta = Meta { image: &page.file, format: "RGBA8888", size: page.size, scale: "1" };
     Ok(serde_json::to_string(&Descriptor { frames: &page.frames, meta })?)
+}
+
+/// The file of the page, if the text is such a descriptor.
+pub(crate) fn page_name(text: &str) -> Option<String> {
+    let root = json::parse(text).ok()?;
+    let top = root.as_object().filter(|top| json::object(top, "frames").is_some())?;
+    Some(json::string(json::object(top, "meta")?, "image")?.value.to_string())
 }

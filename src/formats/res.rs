@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use super::json::{self, Object, Value};
 use super::text::splice;
+use crate::diagnostic::{Cursor, Position};
 use crate::texture::Rect;
 use crate::{Diagnostic, Result};
 
@@ -27,7 +28,7 @@ pub struct Resource {
     /// Each key, with its value if that is a string, or else the value's JSON.
     fields: Vec<(String, String)>,
     json: String,
-    offset: usize,
+    position: Option<Position>,
 }
 
 /// A named list of keys, each of which names a resource or a frame.
@@ -38,6 +39,7 @@ pub struct Group {
     /// The string of keys with its quotes.
     span: Range<usize>,
     changed: bool,
+    position: Position,
 }
 
 impl Manifest {
@@ -47,7 +49,7 @@ impl Manifest {
     }
 
     pub(crate) fn from_json(text: &str, root: &Value) -> Result<Self> {
-        let shape = Shape { text };
+        let (shape, mut cursor) = (Shape { text }, Cursor::new(text.as_bytes()));
         let root = shape.object(root, "a res manifest")?;
         let Some(list) = json::field(root, "resources") else {
             return Err(shape.fault(root.range.start, "the manifest has no `resources`", "add `\"resources\": []`"));
@@ -59,8 +61,8 @@ impl Manifest {
         let start = spans.first().map_or(opening, |first| first.start);
         let indent = &text[text[..start].trim_end().len()..start];
         Ok(Self {
-            resources: entries.iter().map(|entry| shape.resource(entry)).collect::<Result<_>>()?,
-            groups: groups.iter().map(|group| shape.group(group)).collect::<Result<_>>()?,
+            resources: entries.iter().map(|entry| shape.resource(entry, &mut cursor)).collect::<Result<_>>()?,
+            groups: groups.iter().map(|group| shape.group(group, &mut cursor)).collect::<Result<_>>()?,
             text: text.to_owned(),
             list: start..spans.last().map_or(json::span(list).end - 1, |last| last.end),
             separator: match &spans[..] {
@@ -88,17 +90,12 @@ impl Manifest {
         edits.extend(changed.map(|group| (group.span.clone(), json::quote(&group.keys))));
         String::from_utf8_lossy(&splice(self.text.as_bytes(), edits)).into_owned()
     }
-
-    /// Points a diagnostic at a resource in the text that was read.
-    pub fn locate(&self, resource: &Resource, diagnostic: Diagnostic) -> Diagnostic {
-        diagnostic.at(&self.text, resource.offset)
-    }
 }
 
 impl Resource {
     /// A resource with these three fields.
     pub fn new(name: &str, kind: &str, url: &str) -> Self {
-        let empty = Self { fields: Vec::new(), json: "{}".to_owned(), offset: 0 };
+        let empty = Self { fields: Vec::new(), json: "{}".to_owned(), position: None };
         empty.with("name", name).with("type", kind).with("url", url)
     }
 
@@ -127,6 +124,11 @@ impl Resource {
         self.field("url").unwrap_or_default()
     }
 
+    /// Whether its URL has a scheme or a host, and so names no file of the project.
+    pub fn is_external(&self) -> bool {
+        super::url::is_external(self.url())
+    }
+
     /// The names of the frames that it holds.
     pub fn subkeys(&self) -> impl Iterator<Item = &str> {
         self.field("subkeys").unwrap_or_default().split(',').filter(|key| !key.is_empty())
@@ -135,6 +137,11 @@ impl Resource {
     /// The value of a field: a string as it is, and anything else as JSON. Null and `""` count as absent.
     pub fn field(&self, key: &str) -> Option<&str> {
         self.fields.iter().rfind(|(own, _)| own == key).map(|(_, value)| value.as_str()).filter(|v| !v.is_empty())
+    }
+
+    /// Points a diagnostic at this resource, in the text from which it was read.
+    pub fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {
+        diagnostic.position(self.position)
     }
 
     /// The keys of the fields that have a value.
@@ -152,6 +159,11 @@ impl Group {
     /// The keys as they are written, without the empty ones.
     pub fn keys(&self) -> impl Iterator<Item = &str> {
         self.keys.split(',').filter(|key| !key.trim().is_empty())
+    }
+
+    /// Points a diagnostic at this group, in the text from which it was read.
+    pub fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {
+        diagnostic.position(Some(self.position))
     }
 
     /// Replaces the keys.
@@ -183,7 +195,7 @@ pub struct Names<'a> {
 
 impl<'a> Names<'a> {
     /// Collects the names of these manifests.
-    pub fn new(manifests: impl IntoIterator<Item = &'a Manifest>) -> Self {
+    pub(crate) fn new(manifests: impl IntoIterator<Item = &'a Manifest>) -> Self {
         let mut names = Self { resources: HashMap::new(), frames: HashMap::new() };
         for resource in manifests.into_iter().flat_map(|manifest| &manifest.resources) {
             names.resources.entry(resource.name()).or_default().push(resource);
@@ -246,7 +258,7 @@ impl Shape<'_> {
             .ok_or_else(|| self.fault(json::span(value).start, &format!("`{key}` must be a string"), remedy))
     }
 
-    fn resource(&self, entry: &Value) -> Result<Resource> {
+    fn resource(&self, entry: &Value, cursor: &mut Cursor) -> Result<Resource> {
         let object = self.object(entry, "a resource")?;
         let has_subkeys = json::field(object, "subkeys").is_some_and(|value| value.as_null_keyword().is_none());
         for key in ["name", "type", "url"].into_iter().chain(has_subkeys.then_some("subkeys")) {
@@ -263,14 +275,20 @@ impl Shape<'_> {
         Ok(Resource {
             fields: fields.collect(),
             json: self.text[json::span(object)].to_owned(),
-            offset: object.range.start,
+            position: Some(cursor.seek(object.range.start)),
         })
     }
 
-    fn group(&self, entry: &Value) -> Result<Group> {
+    fn group(&self, entry: &Value, cursor: &mut Cursor) -> Result<Group> {
         let object = self.object(entry, "a group")?;
         let (name, keys) = (self.string(object, "name")?, self.string(object, "keys")?);
-        Ok(Group { name: name.value.to_string(), keys: keys.value.to_string(), span: json::span(keys), changed: false })
+        Ok(Group {
+            name: name.value.to_string(),
+            keys: keys.value.to_string(),
+            span: json::span(keys),
+            changed: false,
+            position: cursor.seek(object.range.start),
+        })
     }
 }
 

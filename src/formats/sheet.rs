@@ -30,30 +30,25 @@ pub fn read(text: &str) -> Result<Page> {
         file: String,
         frames: Map<String, Value>,
     }
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Fields {
-        x: u16,
-        y: u16,
-        w: u16,
-        h: u16,
-        #[serde(default)]
-        off_x: u16,
-        #[serde(default)]
-        off_y: u16,
-        source_w: Option<u32>,
-        source_h: Option<u32>,
-        scale9grid: Option<String>,
-    }
-    let broken = |error| Diagnostic::error(format!("the sheet is broken: {error}")).help("export it again");
-    let sheet: Sheet = serde_json::from_str(text).map_err(broken)?;
+    let broken = |cause: String| Diagnostic::error(format!("the sheet is broken: {cause}")).help("export it again");
+    let sheet: Sheet = serde_json::from_str(text).map_err(|error| broken(error.to_string()))?;
     let mut page = Page::new(sheet.file, Size::default(), 0);
     for (name, fields) in sheet.frames {
-        let f = Fields::deserialize(fields).map_err(broken)?;
-        let kept = Rect { x: f.off_x.into(), y: f.off_y.into(), w: f.w.into(), h: f.h.into() };
-        let source = Size { w: f.source_w.unwrap_or(kept.right()), h: f.source_h.unwrap_or(kept.bottom()) };
-        let mut frame = Frame::new(name, f.x.into(), f.y.into(), Shape { source, kept });
-        frame.nine_slice = f.scale9grid.as_deref().and_then(res::read_grid);
+        let number = |key: &str, default: Option<u32>| {
+            let whole = |number: &f64| number.fract() == 0.0 && (0.0..1e6).contains(number);
+            let found =
+                fields.get(key).map_or(default, |value| value.as_f64().filter(whole).map(|number| number as u32));
+            found.ok_or_else(|| broken(format!("the `{key}` of the frame `{name}` is no whole number of 0 or more")))
+        };
+        let kept = Rect {
+            x: number("offX", Some(0))?,
+            y: number("offY", Some(0))?,
+            w: number("w", None)?,
+            h: number("h", None)?,
+        };
+        let source = Size { w: number("sourceW", Some(kept.right()))?, h: number("sourceH", Some(kept.bottom()))? };
+        let mut frame = Frame::new(&name, number("x", None)?, number("y", None)?, Shape { source, kept });
+        frame.nine_slice = fields["scale9grid"].as_str().and_then(res::read_grid);
         page.size = Size { w: page.size.w.max(frame.rect().right()), h: page.size.h.max(frame.rect().bottom()) };
         page.frames.push(frame);
     }

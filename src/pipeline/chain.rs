@@ -4,49 +4,16 @@ use std::collections::HashMap;
 
 use super::context::Environment;
 use super::files::Files;
+use super::settings::Settings;
 use super::{Command, Context, File};
 use crate::formats::{json, text};
-use crate::{Contents, Diagnostic, Digest, Globs, ProjectPath, Result, Severity};
+use crate::{Contents, Diagnostic, ProjectPath, Result, Severity};
 
 /// A command, with what the config says about it.
 pub(crate) struct Step {
     pub name: String,
     pub settings: Settings,
     pub command: Box<dyn Command>,
-}
-
-#[derive(Default)]
-pub(crate) struct Settings {
-    /// The digest of the command's name and options, for cache keys.
-    pub identity: Option<Digest>,
-    pub include: Option<Globs>,
-    pub exclude: Globs,
-}
-
-impl Settings {
-    pub fn selects(&self, file: &File) -> bool {
-        let matches = |globs: &Globs| globs.matches(file.path()) || globs.matches(file.origin());
-        self.include.as_ref().is_none_or(matches) && !matches(&self.exclude)
-    }
-
-    /// A warning for each glob such as `*.wav` that matches nothing, but would in a folder.
-    fn shallow_globs(&self, cx: &Context) -> Vec<Diagnostic> {
-        let matches = |pattern: &str| {
-            Globs::new([pattern])
-                .is_ok_and(|globs| cx.files().any(|file| globs.matches(file.path()) || globs.matches(file.origin())))
-        };
-        let patterns = self.include.iter().chain([&self.exclude]).flat_map(Globs::patterns);
-        let shallow = patterns.filter(|pattern| !matches(pattern) && matches(&format!("**/{pattern}")));
-        shallow
-            .map(|pattern| {
-                Diagnostic::warning(format!(
-                    "the glob `{pattern}` matches nothing: globs start at the project's folder"
-                ))
-                .file(super::config::NAME)
-                .help(format!("did you mean `**/{pattern}`?"))
-            })
-            .collect()
-    }
 }
 
 pub(crate) struct Chain {
@@ -70,7 +37,7 @@ impl Chain {
     pub fn run_game(&mut self, steps: Vec<Step>) {
         let Some(mut before) = self.stage(None, |cx| {
             make_manifests_strict(cx)?;
-            cx.record(cx.references()?.misspelt());
+            cx.record(cx.references()?.mistakes());
             faults(cx)
         }) else {
             return;
@@ -109,6 +76,7 @@ impl Chain {
             return None;
         }
         let outcome = work(&mut self.cx).map_err(|error| self.cx.report(error.with_severity(Severity::Error)));
+        self.cx.audit();
         let reported = self.cx.drain().into_iter();
         self.diagnostics.extend(reported.map(|diagnostic| match command {
             Some(name) => diagnostic.command(name),
@@ -161,7 +129,7 @@ fn faults(cx: &Context) -> Result<Faults> {
     let mut faults = Faults::new();
     for (path, url, fault) in cx.references()?.dangling() {
         let origin = cx.file(path).map_or(path, File::origin);
-        faults.entry((origin.clone(), url.to_owned())).or_default().push(fault);
+        faults.entry((origin.clone(), url.to_owned())).or_default().push(fault.file(origin));
     }
     Ok(faults)
 }

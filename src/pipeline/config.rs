@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::chain::{Settings, Step};
+use super::chain::Step;
 use super::options::{self, Fault};
+use super::settings::Settings;
 use super::{Profile, Registry};
 use crate::formats::text;
 use crate::{Diagnostic, Digest, Globs, Result, Severity};
@@ -71,10 +72,12 @@ impl Config {
             options::explain(error.message(), None).at(&text, error.span().unwrap_or_default().start)
         })?;
         let root = written.root.map(|root| {
-            crate::path::normalize(root.get_ref()).filter(|_| !root.get_ref().starts_with('/')).ok_or_else(|| {
-                let error = Diagnostic::error("`root` leaves the project's folder").at(&text, root.span().start);
-                error.help("name a folder inside it, such as \"public\"")
-            })
+            crate::path::normalize(root.get_ref())
+                .filter(|inside| !root.get_ref().starts_with('/') && folder.join(".").join(inside).is_dir())
+                .ok_or_else(|| {
+                    let error = Diagnostic::error("`root` is no folder of the project").at(&text, root.span().start);
+                    error.help("name a folder inside it, such as \"public\"")
+                })
         });
         let Written { input, rewrite_strings, build, publish, .. } = written;
         let root = root.transpose()?.unwrap_or_default();

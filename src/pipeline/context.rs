@@ -6,9 +6,10 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use serde::Serialize;
 
-use super::File;
-use super::chain::{Settings, fails};
+use super::chain::fails;
 use super::files::Files;
+use super::settings::Settings;
+use super::{File, Work};
 use crate::refs::{References, Scanner, Source};
 use crate::store::cache::{Cache, Cacheable};
 use crate::{Contents, Diagnostic, ProjectPath, Result};
@@ -44,6 +45,8 @@ pub struct Context {
     graph: OnceLock<Arc<References>>,
     /// During `on_file` the files that have passed or were created; `files` stays as the command found it.
     pub(super) passed: Option<Files>,
+    /// Files as they were when their names came to stand for their bytes.
+    sealed: Vec<File>,
     diagnostics: Mutex<Vec<Diagnostic>>,
 }
 
@@ -78,6 +81,12 @@ impl Context {
         self.settings.selects(file)
     }
 
+    /// Whether the command's `exclude` names this file. Ask this of a file that the command changes on behalf of
+    /// others, such as a manifest, which `include` need not name.
+    pub fn excludes(&self, file: &File) -> bool {
+        self.settings.excludes(file)
+    }
+
     /// Adds a file for the commands that follow. It is an error to take a path that a file has.
     pub fn create_file(&mut self, path: impl AsRef<str>, contents: impl Into<Contents>) -> Result<()> {
         let file = File::new(ProjectPath::new(path.as_ref())?, contents.into());
@@ -99,7 +108,7 @@ impl Context {
 
     /// Moves files from old paths to new ones, and rewrites what points at them. For `on_finish` only.
     ///
-    /// It is an error to move a file that [`References::pin`] has a reason for, and then none moves.
+    /// It is an error to move a file that has a [`Pin`](crate::refs::Pin) other than `Unreferenced`, and then none moves.
     pub fn rename(&mut self, moves: impl IntoIterator<Item = (ProjectPath, ProjectPath)>) -> Result<()> {
         let moves: BTreeMap<_, _> = moves.into_iter().filter(|(old, new)| old != new).collect();
         if moves.is_empty() {
@@ -111,6 +120,12 @@ impl Context {
         rewritten
             .into_iter()
             .try_for_each(|(path, contents)| files.replace(moves.get(&path).unwrap_or(&path), contents))
+    }
+
+    /// Says that the file's name now stands for its present bytes, as a hashed one does. A later command that
+    /// changes them under that name gets a warning.
+    pub fn seal(&mut self, path: &ProjectPath) {
+        self.sealed.extend(self.files.get(path.as_str()).cloned());
     }
 
     /// Who refers to whom, among the files as they are now.
@@ -134,18 +149,14 @@ impl Context {
     ///
     /// The key must hold everything that the work depends on, except the command's options, the profile
     /// and the `--set` values, which are added to it. [`Contents`] in a key stand for their digest. The
-    /// work gets a list for its warnings, which are reported on a hit too. An error is not kept.
+    /// work's own reports are repeated on a hit. An error is not kept.
     ///
     /// ```
     /// # fn lines(file: &aigrette::File, cx: &aigrette::Context) -> aigrette::Result<usize> {
-    /// cx.cached(&("lines", file.contents()), |_warnings| Ok(file.contents().text()?.lines().count()))
+    /// cx.cached(&("lines", file.contents()), |_| Ok(file.contents().text()?.lines().count()))
     /// # }
     /// ```
-    pub fn cached<T: Cacheable>(
-        &self,
-        key: &impl Serialize,
-        work: impl FnOnce(&mut Vec<Diagnostic>) -> Result<T>,
-    ) -> Result<T> {
+    pub fn cached<T: Cacheable>(&self, key: &impl Serialize, work: impl FnOnce(&mut Work) -> Result<T>) -> Result<T> {
         let Environment { cache, profile, values, .. } = &self.environment;
         let scope = (self.settings.identity, profile, values, std::any::type_name::<T>());
         // A key with an unreadable file in it cannot be made. The work then runs, and names the file.
@@ -154,12 +165,12 @@ impl Context {
             self.record(diagnostics);
             return Ok(value);
         }
-        let mut diagnostics = Vec::new();
-        let outcome = work(&mut diagnostics).and_then(|value| {
-            slot.map_or(Ok(()), |(cache, key)| cache.put(key, &value, &diagnostics))?;
+        let mut view = Work { profile: *profile, values, diagnostics: Vec::new() };
+        let outcome = work(&mut view).and_then(|value| {
+            slot.map_or(Ok(()), |(cache, key)| cache.put(key, &value, &view.diagnostics))?;
             Ok(value)
         });
-        self.record(diagnostics);
+        self.record(view.diagnostics);
         outcome
     }
 
@@ -171,7 +182,7 @@ impl Context {
 
     pub(super) fn new(environment: Environment) -> Self {
         let (settings, files, graph, diagnostics) = Default::default();
-        Self { environment, settings, files, graph, passed: None, diagnostics }
+        Self { environment, settings, files, graph, passed: None, sealed: Vec::new(), diagnostics }
     }
 
     pub(super) fn files_mut(&mut self) -> Result<&mut Files> {
@@ -200,10 +211,24 @@ impl Context {
         fails(self.diagnostics.get_mut().unwrap_or_else(PoisonError::into_inner), false)
     }
 
+    /// Reports what no stage may leave behind: a file in a folder's place, or new bytes under a sealed name.
+    pub(super) fn audit(&mut self) {
+        let differ = |old: &Contents, new: &Contents| !old.is(new) && old.digest().ok() != new.digest().ok();
+        let changed = |old: &mut File| {
+            self.files.get(old.path().as_str()).is_some_and(|new| differ(old.contents(), new.contents()))
+        };
+        let mut problems = self.files.folder_clashes();
+        problems.extend(self.sealed.extract_if(.., changed).map(|file| {
+            Diagnostic::warning("the file changed after it was named by its hash, so players may keep an old copy")
+                .file(file.path())
+                .help("put this command before `version`")
+        }));
+        self.record(problems);
+    }
+
     /// Ends a stage: gives what it reported, in an order that does not depend on threads.
     pub(super) fn drain(&mut self) -> Vec<Diagnostic> {
         let mut diagnostics = std::mem::take(self.diagnostics.get_mut().unwrap_or_else(PoisonError::into_inner));
-        diagnostics.extend(self.files.folder_clashes());
         diagnostics.sort();
         diagnostics.dedup();
         diagnostics

@@ -1,6 +1,7 @@
 //! The handle that moves along the chain.
 
-use crate::{Contents, ProjectPath};
+use crate::store::cache::sealed::{Entry, Stored};
+use crate::{Contents, ProjectPath, Result};
 
 /// A path and lazy contents. Cloning one is cheap and reads nothing.
 #[derive(Clone, Debug)]
@@ -40,5 +41,16 @@ impl File {
     #[must_use]
     pub fn with_contents(self, contents: impl Into<Contents>) -> Self {
         Self { contents: contents.into(), ..self }
+    }
+}
+
+impl Stored for File {
+    fn store(&self) -> Result<Entry> {
+        Ok(Entry { contents: Some(self.contents.clone()), ..(self.path.clone(), self.origin.clone()).store()? })
+    }
+
+    fn load(mut entry: Entry) -> Option<Self> {
+        let contents = entry.contents.take()?;
+        Stored::load(entry).map(|(path, origin)| Self { path, origin, contents })
     }
 }

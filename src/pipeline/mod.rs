@@ -9,13 +9,16 @@ mod files;
 mod options;
 pub(crate) mod project;
 mod registry;
+mod settings;
 mod transform;
+mod work;
 
 pub use command::Command;
 pub use context::{Context, Profile};
 pub use file::File;
 pub use registry::Registry;
 pub use transform::Transform;
+pub use work::Work;
 
 pub(crate) use chain::{Chain, Step};
 pub(crate) use context::Environment;

@@ -62,14 +62,19 @@ const REMEDIES: [(&str, &str); 7] = [
 
 pub(super) fn unknown<'a>(kind: &str, given: &str, known: impl Iterator<Item = &'a str>) -> Diagnostic {
     let known: Vec<&str> = known.collect();
-    let likeness = |name: &str| (strsim::jaro_winkler(&given.to_lowercase(), name) * 1000.0) as u32;
     let all = known.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
-    let remedy = match known.iter().rev().max_by_key(|name| likeness(name)) {
-        Some(nearest) if likeness(nearest) >= 750 => format!("did you mean `{nearest}`?"),
-        Some(_) => format!("choose from {all}"),
-        None => "remove it".to_owned(),
+    let remedy = match nearest(given, known.iter().copied(), 750) {
+        Some(nearest) => format!("did you mean `{nearest}`?"),
+        None if known.is_empty() => "remove it".to_owned(),
+        None => format!("choose from {all}"),
     };
     Diagnostic::error(format!("unknown {kind} `{given}`")).help(remedy)
+}
+
+/// The first of the words that are most like the given one, if they are this many permille alike.
+pub(super) fn nearest<'a>(given: &str, known: impl Iterator<Item = &'a str>, permille: u32) -> Option<&'a str> {
+    let likeness = |word: &str| (strsim::jaro_winkler(&given.to_lowercase(), &word.to_lowercase()) * 1000.0) as u32;
+    known.filter(|word| likeness(word) >= permille).min_by_key(|word| std::cmp::Reverse(likeness(word)))
 }
 
 /// Notes the keys that a struct asks for, or none for a unit. Any other type takes what keys it likes.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::chain::{Chain, fails};
 use super::config::{self, Config};
-use super::{Environment, Profile, Registry};
+use super::{Environment, Profile, Registry, settings};
 use crate::Diagnostic;
 use crate::refs::Scanner;
 use crate::store::output::{Output, Synced, real_path};
@@ -55,6 +55,7 @@ pub fn run(request: &Request, registry: &Registry, diagnostics: &mut Vec<Diagnos
     let outputs: Vec<PathBuf> = outputs.into_iter().filter(|out| !project.starts_with(out)).collect();
     let selection = Selection { input: config.input.as_ref(), shy: &[config::NAME], outputs: &outputs };
     let sources = source::list(request.project, &selection, diagnostics);
+    diagnostics.extend(config.input.iter().flat_map(|input| settings::misspelt_input(input, request.project)));
     if sources.is_empty() {
         let error = Diagnostic::error("the project has no input files").help("check the globs of `input`");
         diagnostics.push(error.file(request.project.join(config::NAME).display()));

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 
-use super::chain::Settings;
+use super::settings::Settings;
 use super::*;
 use crate::refs::{Link, Reader, Scanner, Syntax};
 use crate::{Contents, Diagnostic, Digest, Globs, ProjectPath, Result};
@@ -150,9 +150,9 @@ fn work_done(environment: Environment, texts: &[&str], identities: &[&[u8]]) -> 
         let runs = Arc::clone(&runs);
         let mut step = on_finish(move |cx| {
             cx.files().collect::<Vec<_>>().par_iter().try_for_each(|file| {
-                let text: String = cx.cached(file.contents(), |warnings| {
+                let text: String = cx.cached(file.contents(), |work| {
                     runs.fetch_add(1, Ordering::Relaxed);
-                    warnings.push(Diagnostic::warning(file.contents().text()?));
+                    work.report(Diagnostic::warning(file.contents().text()?));
                     file.contents().text()
                 })?;
                 assert_eq!(text, file.contents().text()?);
@@ -194,19 +194,23 @@ fn a_transform_converts_and_references_follow() {
         fn accepts(&self, path: &ProjectPath) -> bool {
             path.has_extension(&["low"])
         }
-        fn transform(&self, file: &File, warnings: &mut Vec<Diagnostic>) -> Result<Contents> {
-            warnings.push(Diagnostic::warning("loud"));
-            Ok(file.contents().text()?.to_uppercase().into())
-        }
-        fn target(&self, path: &ProjectPath) -> Result<ProjectPath> {
-            path.sibling(&format!("{}.up", path.stem()))
+        fn transform(&self, file: File, work: &mut Work) -> Result<File> {
+            work.report(Diagnostic::warning(format!("loud in {:?}, {:?}", work.profile(), work.value("mood"))));
+            let path = file.path().sibling(&format!("{}.up", file.path().stem()))?;
+            Ok(file.clone().with_contents(file.contents().text()?.to_uppercase()).with_path(path))
         }
     }
-    let command = Registry::default().add_transform("shout", |()| Ok(Shout)).make("shout", toml::Table::new());
-    let shout = Step { command: command.ok().unwrap(), ..on_finish(|_| Ok(())) };
-    let (files, said) = run(&[("a.low", "a"), ("b.low", "b"), ("i.html", "<img src=a.low>")], vec![shout]);
-    assert_eq!(files, ["a.up=A", "b.up=B", "i.html=<img src=a.up>"]);
-    assert_eq!(said, ["a.low: loud", "b.low: loud"]);
+    let (mut registry, cache) = (Registry::default(), Some(Arc::default()));
+    registry.add_transform("shout", |()| Ok(Shout));
+    // The second run finds both files in the cache.
+    for _ in 0..2 {
+        let shout = Step { command: registry.make("shout", toml::Table::new()).ok().unwrap(), ..on_finish(|_| Ok(())) };
+        let environment = Environment { cache: cache.clone(), ..environment(Vec::new()) };
+        let (files, said) =
+            run_in(environment, &[("a.low", "a"), ("b.low", "b"), ("i.html", "<img src=a.low>")], vec![shout]);
+        assert_eq!(files, ["a.up=A", "b.up=B", "i.html=<img src=a.up>"]);
+        assert_eq!(said, ["a.low: loud in Publish, None", "b.low: loud in Publish, None"]);
+    }
 }
 
 #[test]
@@ -257,11 +261,12 @@ fn a_custom_reader_takes_part_in_renames() {
         fn accepts(&self, path: &ProjectPath) -> bool {
             path.has_extension(&["link"])
         }
-        fn read(&self, bytes: &[u8]) -> Result<Option<Vec<Link>>> {
-            Ok(Some(vec![Link::new(0..bytes.len(), str::from_utf8(bytes)?, Syntax::Plain)]))
+        fn read(&self, path: &ProjectPath, bytes: &[u8]) -> Result<Option<Vec<Link>>> {
+            let link = Link::new(0..bytes.len(), str::from_utf8(bytes)?, Syntax::Plain);
+            Ok(Some(vec![if path.stem() == "page" { link.against_page() } else { link }]))
         }
     }
-    let files = [("d/a.link", "../a.png"), ("a.png", "")];
+    let files = [("d/a.link", "../a.png"), ("d/page.link", "a.png"), ("a.png", "")];
     let (files, _) = run_in(environment(vec![Arc::new(WholeFile)]), &files, vec![renaming("a.png", "b.png")]);
-    assert_eq!(files, ["b.png=", "d/a.link=../b.png"]);
+    assert_eq!(files, ["b.png=", "d/a.link=../b.png", "d/page.link=b.png"]);
 }

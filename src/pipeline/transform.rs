@@ -1,16 +1,14 @@
 //! The smaller trait, for a command that maps one file to one file. It gets threads and caching for free.
 
-use std::collections::BTreeMap;
-
 use rayon::prelude::*;
 
-use super::{Command, Context, File};
-use crate::{Contents, Diagnostic, ProjectPath, Result, Severity};
+use super::{Command, Context, File, Work};
+use crate::{ProjectPath, Result, Severity};
 
 /// Maps one file to one file. Add one with [`Registry::add_transform`](crate::Registry::add_transform).
 ///
 /// ```
-/// use aigrette::{Contents, Diagnostic, File, ProjectPath, Result, Transform};
+/// use aigrette::{File, ProjectPath, Result, Transform, Work};
 ///
 /// struct UnixNewlines;
 ///
@@ -19,8 +17,9 @@ use crate::{Contents, Diagnostic, ProjectPath, Result, Severity};
 ///         path.has_extension(&["txt"])
 ///     }
 ///
-///     fn transform(&self, file: &File, _warnings: &mut Vec<Diagnostic>) -> Result<Contents> {
-///         Ok(file.contents().text()?.replace("\r\n", "\n").into())
+///     fn transform(&self, file: File, _: &mut Work) -> Result<File> {
+///         let text = file.contents().text()?.replace("\r\n", "\n");
+///         Ok(file.with_contents(text))
 ///     }
 /// }
 /// ```
@@ -28,25 +27,21 @@ pub trait Transform: Send + Sync {
     /// Whether to work on the file at this path.
     fn accepts(&self, path: &ProjectPath) -> bool;
 
-    /// The file's new contents. They must depend only on the file and on the command's options.
-    fn transform(&self, file: &File, warnings: &mut Vec<Diagnostic>) -> Result<Contents>;
-
-    /// The file's new path, such as one with another extension. References to the file follow it.
-    fn target(&self, path: &ProjectPath) -> Result<ProjectPath> {
-        Ok(path.clone())
-    }
+    /// The file with new contents, a new path, or both. References follow it to a new path.
+    ///
+    /// The result must depend only on the file, the command's options and what `work` tells.
+    fn transform(&self, file: File, work: &mut Work) -> Result<File>;
 }
 
 pub(super) struct Each<T>(pub T);
 
 impl<T: Transform> Each<T> {
-    fn convert(&self, file: &File, cx: &Context) -> Result<(Contents, ProjectPath)> {
-        let contents = cx.cached(&(file.path(), file.origin(), file.contents()), |warnings| {
-            let outcome = self.0.transform(file, warnings);
-            *warnings = warnings.drain(..).map(|warning| warning.file(file.path())).collect();
+    fn convert(&self, file: &File, cx: &Context) -> Result<File> {
+        cx.cached(&(file.path(), file.origin(), file.contents()), |work| {
+            let outcome = self.0.transform(file.clone(), work);
+            work.diagnostics = work.diagnostics.drain(..).map(|diagnostic| diagnostic.file(file.path())).collect();
             outcome
-        })?;
-        Ok((contents, self.0.target(file.path())?))
+        })
     }
 }
 
@@ -55,24 +50,16 @@ impl<T: Transform> Command for Each<T> {
         let files: Vec<File> =
             cx.files().filter(|file| cx.selects(file) && self.0.accepts(file.path())).cloned().collect();
         let outcomes: Vec<_> = files.par_iter().map(|file| self.convert(file, cx)).collect();
-        let (mut converted, mut moves) = (Vec::new(), BTreeMap::new());
+        let mut moves = Vec::new();
         for (file, outcome) in files.iter().zip(outcomes) {
             match outcome {
-                Ok((contents, target)) => {
-                    converted.push((file.path(), contents));
-                    moves.extend((target != *file.path()).then(|| (file.path().clone(), target)));
+                Ok(converted) => {
+                    cx.replace(file.path(), converted.contents().clone())?;
+                    moves.push((file.path().clone(), converted.path().clone()));
                 }
                 Err(error) => cx.report(error.with_severity(Severity::Error).file(file.path())),
             }
         }
-        converted.into_iter().try_for_each(|(path, contents)| cx.replace(path, contents))?;
-        if moves.is_empty() {
-            return Ok(());
-        }
-        // The user asked for these names, so a file moves even when nothing refers to it.
-        let references = cx.references()?;
-        let unreferenced = moves.extract_if(.., |old, _| references.to(old).next().is_none()).collect();
-        cx.rename(moves)?;
-        cx.files_mut()?.move_all(&unreferenced)
+        cx.rename(moves)
     }
 }

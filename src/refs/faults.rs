@@ -1,15 +1,15 @@
 //! What is wrong with the strong links. Each fault has its file and its line.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 
 use super::References;
-use super::link::{Link, Strength};
+use super::link::{Link, Role, Strength};
+use crate::diagnostic::Cursor;
 use crate::formats::url;
 use crate::{Diagnostic, ProjectPath};
 
-/// The bytes of the files that have faults, each read once.
-type Texts<'a> = HashMap<&'a ProjectPath, Cow<'a, [u8]>>;
+/// The files that have faults, each read once.
+type Texts<'a> = HashMap<&'a ProjectPath, Cursor<'a>>;
 
 impl References {
     /// The links that lead to no file: each with its file, its URL and what to say of it.
@@ -22,6 +22,12 @@ impl References {
             } else if self.is_manifest(from) && self.resolver.escapes(from, link) {
                 Diagnostic::error(format!("`{}` leaves the output folder", link.url))
                     .help("move the file into the project, and correct the URL")
+            } else if let Some(other) = self.resolver.resolve(from, &link.clone().fixed()).first() {
+                Diagnostic::warning(format!(
+                    "`{}` is not where this file says, so {} is left as it is",
+                    link.url, other.path
+                ))
+                .help("if that file is meant, write the URL from this file's folder")
             } else {
                 Diagnostic::warning(format!("`{}` is missing", link.url))
                     .help("restore the file, add it to `input`, or remove the reference")
@@ -31,15 +37,33 @@ impl References {
         faults
     }
 
-    /// A warning for each link that finds its file only where letter case is ignored.
-    pub(crate) fn misspelt(&self) -> Vec<Diagnostic> {
+    /// A warning for each link that finds its file only where letter case is ignored, and for each resource that
+    /// is listed as an atlas but is none.
+    pub(crate) fn mistakes(&self) -> Vec<Diagnostic> {
         let (mut faults, mut texts) = (Vec::new(), Texts::new());
         for reference in self.all.iter().filter(|reference| !reference.found.exact) {
             let link = self.link(reference);
             if link.strength == Strength::Strong {
                 let cause = format!("`{}` differs in letter case from the file {}", link.url, reference.to());
                 let fault = Diagnostic::warning(cause).help("make them agree, since most servers tell them apart");
-                faults.push(self.locate(fault, reference.from(), link, &mut texts));
+                faults.push(self.locate(fault, reference.from(), link, &mut texts).file(reference.from()));
+            }
+        }
+        for (path, manifest) in self.manifests() {
+            for resource in manifest.resources.iter().filter(|resource| ["sheet", "pct"].contains(&resource.kind())) {
+                if let Some(file) =
+                    self.resource_file(path, resource).filter(|file| !matches!(self.role(file), Some(Role::Sheet)))
+                {
+                    let cause = format!(
+                        "`{}` has the type `{}`, but {file} is broken or of another format",
+                        resource.name(),
+                        resource.kind()
+                    );
+                    faults
+                        .push(resource.locate(
+                            Diagnostic::warning(cause).file(path).help("export it again, or correct the type"),
+                        ));
+                }
             }
         }
         faults
@@ -52,7 +76,8 @@ impl References {
         link: &Link,
         texts: &mut Texts<'a>,
     ) -> Diagnostic {
-        let text = texts.entry(file).or_insert_with(|| self.scanned[file].contents.bytes().unwrap_or_default());
-        fault.file(file).at(text, link.span.start)
+        let text =
+            texts.entry(file).or_insert_with(|| Cursor::new(self.scanned[file].contents.bytes().unwrap_or_default()));
+        fault.position(Some(text.seek(link.span.start)))
     }
 }

@@ -1,8 +1,8 @@
 //! The references between one set of files. It is a snapshot: a change to the files calls for a new one.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
-use super::link::{Base, Hold, Link, Role, Strength};
+use super::link::{Link, Role};
 use super::resolve::{Found, Resolver};
 use super::scan::{Scanned, Scanner, Source};
 use crate::ProjectPath;
@@ -23,12 +23,12 @@ pub struct References {
 /// One file's reference to another.
 #[derive(Clone, Debug)]
 pub struct Reference {
-    from: ProjectPath,
+    pub(super) from: ProjectPath,
     pub(super) found: Found,
     /// The index of the link in its document.
     pub(super) link: usize,
     pub(super) effect: Effect,
-    listing: bool,
+    pub(super) listing: bool,
 }
 
 /// What a reference means for a rename of its target.
@@ -66,63 +66,11 @@ impl References {
         let roots = folders_of(|role| matches!(role, Role::ResManifest(_)));
         let resolver = Resolver::new(files.iter().map(|file| file.path), &scanner.root, pages, roots);
         let mut graph = Self { scanned, resolver, all: Vec::new(), incoming: HashMap::new(), unresolved: Vec::new() };
-        (graph.all, graph.unresolved) = graph.connect(scanner);
-
-        // Credits and licences name many files. Prose counts only when the game loads it.
-        let loaded: HashSet<ProjectPath> = graph.all.iter().map(|reference| reference.to().clone()).collect();
-        let is_prose = |path| matches!(graph.scanned[path].document.role, Role::Prose);
-        let idle: HashSet<&ProjectPath> =
-            graph.scanned.keys().filter(|&path| is_prose(path) && !loaded.contains(path)).collect();
-        graph.all.retain(|reference| !idle.contains(&reference.from));
-
-        let sealed = graph.all.iter().filter(|reference| graph.link(reference).hold == Hold::Contents);
-        let sealed: HashSet<ProjectPath> = sealed.map(|reference| reference.to().clone()).collect();
-        for (index, reference) in graph.all.iter_mut().enumerate() {
-            if reference.effect == Effect::Follows && sealed.contains(&reference.from) {
-                reference.effect = Effect::Pins;
-            }
+        (graph.all, graph.unresolved) = graph.connect(&scanner.rewrite_strings);
+        for (index, reference) in graph.all.iter().enumerate() {
             graph.incoming.entry(reference.to().clone()).or_default().push(index);
         }
         graph
-    }
-
-    fn connect(&self, scanner: &Scanner) -> (Vec<Reference>, Vec<(ProjectPath, usize)>) {
-        let names = self.names();
-        let (mut all, mut unresolved) = (Vec::new(), Vec::new());
-        for (from, file) in &self.scanned {
-            for (index, link) in file.document.links.iter().enumerate() {
-                let mut targets = self.resolver.resolve(from, link);
-                match link.strength {
-                    Strength::Strong if targets.is_empty() => unresolved.push((from.clone(), index)),
-                    Strength::Weak if !targets.is_empty() && names.lookup(&link.url).is_some() => continue,
-                    Strength::Companion => targets.extend(self.file_named(&link.url, &names)),
-                    _ => {}
-                }
-                let certain = targets.len() == 1;
-                for found in targets {
-                    let allowed = || self.is_manifest(&found.path) || scanner.rewrite_strings.matches(&found.path);
-                    let effect = match link.strength {
-                        Strength::Strong => Effect::Follows,
-                        Strength::Weak if certain && allowed() => Effect::Follows,
-                        Strength::Weak | Strength::Mention => Effect::Pins,
-                        Strength::Companion => Effect::Ignores,
-                    };
-                    let listing = link.base == Base::Resources;
-                    all.push(Reference { from: from.clone(), found, link: index, effect, listing });
-                }
-            }
-        }
-        (all, unresolved)
-    }
-
-    fn file_named(&self, name: &str, names: &Names) -> Option<Found> {
-        let resource = names.resources(name).last()?;
-        self.manifests().find_map(|(path, _)| self.find_resource(path, resource))
-    }
-
-    fn find_resource(&self, manifest: &ProjectPath, resource: &Resource) -> Option<Found> {
-        let url = Some(resource.url()).filter(|url| !url::is_external(url))?;
-        self.resolver.find(self.resource_root(manifest), url::split(url).0)
     }
 
     pub(super) fn link(&self, reference: &Reference) -> &Link {
@@ -158,7 +106,8 @@ impl References {
 
     /// The file of a resource of this res manifest. `None` when it is missing, or on another host.
     pub fn resource_file(&self, manifest: &ProjectPath, resource: &Resource) -> Option<ProjectPath> {
-        self.find_resource(manifest, resource).map(|found| found.path)
+        let path = (!resource.is_external()).then(|| url::split(resource.url()).0)?;
+        self.resolver.find(self.resource_root(manifest), path).map(|found| found.path)
     }
 
     /// The folder that URLs resolve against in the page that loads this file.
@@ -175,21 +124,5 @@ impl References {
     pub fn from(&self, path: &ProjectPath) -> impl Iterator<Item = &Reference> {
         let start = self.all.partition_point(|reference| reference.from < *path);
         self.all[start..].iter().take_while(move |reference| reference.from == *path)
-    }
-
-    /// Why the file must keep its name, or `None` when it can be renamed.
-    pub fn pin(&self, path: &ProjectPath) -> Option<String> {
-        let name = path.name().to_lowercase();
-        if matches!(self.role(path), Some(Role::Page)) {
-            Some("it is an entry page".to_owned())
-        } else if path.has_extension(&["ttf", "exml"]) || name.ends_with(".thm.json") || name == "gameeui.json" {
-            Some("Egret finds such files by their path".to_owned())
-        } else if let Some(pin) = self.to(path).find(|reference| reference.effect == Effect::Pins) {
-            Some(format!("{} has \"{}\", which cannot safely be rewritten", pin.from, self.link(pin).url))
-        } else if !self.to(path).any(|reference| reference.effect == Effect::Follows) {
-            Some("nothing refers to it, so code may find it by a computed path".to_owned())
-        } else {
-            None
-        }
     }
 }

@@ -11,7 +11,7 @@ pub trait Reader: Send + Sync {
     fn accepts(&self, path: &ProjectPath) -> bool;
 
     /// The links in the file, or `None` if it is not of this format after all.
-    fn read(&self, bytes: &[u8]) -> Result<Option<Vec<Link>>>;
+    fn read(&self, path: &ProjectPath, bytes: &[u8]) -> Result<Option<Vec<Link>>>;
 }
 
 /// What surrounds a link, and so how a new URL is escaped.
@@ -114,8 +114,9 @@ pub(super) enum Role {
     ResManifest(Box<Manifest>),
     /// A script manifest or a Phaser pack.
     FileList,
-    /// Plain text, which may be meant for people only.
-    Prose,
+    /// An Egret sheet or a PCT atlas, whose loaders read the pages' names from it.
+    Sheet,
+    JsonAtlas,
     #[default]
     Other,
 }

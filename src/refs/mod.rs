@@ -4,10 +4,12 @@
 //! Commands get the graph from [`Context::references`](crate::Context::references) and move files with
 //! [`Context::rename`](crate::Context::rename). A [`Reader`] teaches both a new file format.
 
+mod connect;
 mod faults;
 mod graph;
 mod link;
 mod order;
+mod pin;
 mod readers;
 mod resolve;
 mod rewrite;
@@ -16,5 +18,6 @@ mod scan;
 pub use graph::{Reference, References};
 pub use link::{Link, Reader, Syntax};
 pub use order::Order;
+pub use pin::Pin;
 
 pub(crate) use scan::{Scanner, Source};

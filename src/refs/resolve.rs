@@ -1,6 +1,6 @@
 //! Finds the file that a URL means, as the most forgiving server would. Only files of the chain can be found.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
 use super::link::{Base, Link, Strength};
 use crate::ProjectPath;
@@ -16,11 +16,18 @@ pub(super) struct Found {
     pub exact: bool,
 }
 
+impl Found {
+    /// A file that may be meant, by a way that is not known.
+    pub fn somewhere(path: &ProjectPath) -> Self {
+        Self { path: path.clone(), base: path.folder().to_owned(), exact: true }
+    }
+}
+
 pub(super) struct Resolver {
     /// The files by their lower-case paths, which the chain keeps distinct.
     files: HashMap<String, ProjectPath>,
-    /// Their lower-case names: most strings are ruled out by one look at these.
-    names: HashSet<String>,
+    /// The files by their lower-case names: most strings are ruled out by one look at these.
+    names: HashMap<String, Vec<ProjectPath>>,
     root: String,
     page_folders: BTreeSet<String>,
     resource_roots: BTreeSet<String>,
@@ -33,9 +40,25 @@ impl Resolver {
         page_folders: BTreeSet<String>,
         resource_roots: BTreeSet<String>,
     ) -> Self {
-        let files: HashMap<_, _> = files.map(|path| (path.as_str().to_lowercase(), path.clone())).collect();
-        let names = files.values().map(|path| path.name().to_lowercase()).collect();
-        Self { files, names, root: root.to_owned(), page_folders, resource_roots }
+        let (mut by_path, mut names) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
+        for path in files {
+            by_path.insert(path.as_str().to_lowercase(), path.clone());
+            names.entry(path.name().to_lowercase()).or_default().push(path.clone());
+        }
+        Self { files: by_path, names, root: root.to_owned(), page_folders, resource_roots }
+    }
+
+    pub fn is_resource_root(&self, folder: &str) -> bool {
+        self.resource_roots.contains(folder)
+    }
+
+    /// The files whose paths end in this URL's, in whatever folder.
+    pub fn ending_in(&self, url: &str) -> Vec<Found> {
+        let path = url::decode(url::split(url).0);
+        let tail = path.trim_start_matches("./").trim_start_matches('/');
+        let namesakes = self.names.get(&tail.rsplit('/').next().unwrap_or(tail).to_lowercase());
+        let ends_so = |file: &&ProjectPath| file.as_str().strip_suffix(tail).is_some_and(|rest| rest.ends_with('/'));
+        namesakes.into_iter().flatten().filter(ends_so).map(Found::somewhere).collect()
     }
 
     /// The folder of the page that is likeliest to load this file: the nearest above it, or else the root.
@@ -51,7 +74,7 @@ impl Resolver {
             return Vec::new();
         }
         let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
-        if ![&url::decode(name), name].iter().any(|name| self.names.contains(&name.to_lowercase())) {
+        if ![&url::decode(name), name].iter().any(|name| self.names.contains_key(&name.to_lowercase())) {
             return Vec::new();
         }
         let mut found = self.bases(from, link).into_iter().filter_map(|base| self.find(&base, path));

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::graph::Effect;
 use super::link::{Base, Hold, Link, Role, Syntax};
-use super::{Reference, References};
+use super::{Pin, Reference, References};
 use crate::formats::{json, text, url};
 use crate::{Contents, Diagnostic, ProjectPath, Result};
 
@@ -15,7 +15,9 @@ impl References {
     pub(crate) fn rewrite(&self, moves: &BTreeMap<ProjectPath, ProjectPath>) -> Result<Vec<(ProjectPath, Contents)>> {
         for (old, new) in moves {
             let bound = || (old.folder() != new.folder()).then(|| self.bound_to_folder(old)).flatten();
-            if let Some(reason) = self.pin(old).or_else(bound) {
+            if let Some(reason) =
+                self.pin(old).filter(|pin| *pin != Pin::Unreferenced).map(|pin| pin.to_string()).or_else(bound)
+            {
                 let error = Diagnostic::error(format!("cannot rename it to {new}: {reason}"));
                 return Err(error.file(old).help("list the file under the command's `exclude`"));
             }

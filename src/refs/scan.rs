@@ -41,17 +41,37 @@ impl Scanner {
 
     /// The graph of these files, or an error for each that cannot be read.
     pub fn graph(&self, files: &[Source]) -> Result<References, Vec<Diagnostic>> {
-        let readable =
-            files.par_iter().filter(|file| readers::accepts(file.path) || self.reader_of(file).next().is_some());
-        let outcomes: Vec<_> = readable.map(|file| (file.path, self.scan(file))).collect();
+        let (mut next, mut unknown): (Vec<&Source>, Vec<&Source>) = files.iter().partition(|file| self.is_known(file));
+        unknown.retain(|file| readers::may_be_text(file.path));
+        let mut scanned = self.scan_all(&next)?;
+        loop {
+            let mut graph = References::new(files, scanned, self);
+            // Text of an unknown format counts once the game is seen to load it.
+            next = unknown.extract_if(.., |file| graph.to(file.path).next().is_some()).collect();
+            let mut more = self.scan_all(&next)?;
+            more.retain(|_, file| !file.document.links.is_empty() || file.document.is_manifest());
+            if more.is_empty() {
+                return Ok(graph);
+            }
+            scanned = std::mem::take(&mut graph.scanned);
+            scanned.extend(more);
+        }
+    }
+
+    fn scan_all(&self, files: &[&Source]) -> Result<BTreeMap<ProjectPath, Scanned>, Vec<Diagnostic>> {
+        let outcomes: Vec<_> = files.par_iter().map(|file| self.scan(file)).collect();
         let (mut scanned, mut errors) = (BTreeMap::new(), Vec::new());
-        for (path, outcome) in outcomes {
+        for (file, outcome) in files.iter().zip(outcomes) {
             match outcome {
-                Ok(found) => drop(scanned.insert(path.clone(), found)),
-                Err(error) => errors.push(error.file(path)),
+                Ok(found) => drop(scanned.insert(file.path.clone(), found)),
+                Err(error) => errors.push(error.file(file.path)),
             }
         }
-        if errors.is_empty() { Ok(References::new(files, scanned, self)) } else { Err(errors) }
+        if errors.is_empty() { Ok(scanned) } else { Err(errors) }
+    }
+
+    fn is_known(&self, file: &Source) -> bool {
+        readers::is_known(file) || self.reader_of(file).next().is_some()
     }
 
     fn reader_of<'a>(&'a self, file: &'a Source) -> impl Iterator<Item = &'a Arc<dyn Reader>> {
@@ -68,17 +88,21 @@ impl Scanner {
         if let Some(found) = known().get(&key).filter(|found| found.contents.is(file.contents)) {
             return Ok(found.clone());
         }
-        let bytes = file.contents.bytes()?;
-        let document = match self.reader_of(file).find_map(|reader| reader.read(&bytes).transpose()).transpose()? {
-            Some(links) if links.iter().any(|link| bytes.get(link.span.clone()).is_none()) => {
-                return Err(Diagnostic::error("a custom reader gave a link that lies outside the file")
-                    .help("correct the spans that the reader gives"));
-            }
-            Some(links) => links.into(),
-            None => readers::read(file, &self.root, &bytes)?,
-        };
+        let document =
+            if self.is_known(file) || readers::is_searchable(file)? { self.read(file)? } else { Document::default() };
         let found = Scanned { contents: file.contents.clone(), document: Arc::new(document) };
         known().insert(key, found.clone());
         Ok(found)
+    }
+
+    fn read(&self, file: &Source) -> Result<Document> {
+        let bytes = file.contents.bytes()?;
+        match self.reader_of(file).find_map(|reader| reader.read(file.path, &bytes).transpose()) {
+            None => readers::read(file, &self.root, &bytes),
+            Some(Err(error)) => Err(error.command("reader")),
+            Some(Ok(links)) if links.iter().all(|link| bytes.get(link.span.clone()).is_some()) => Ok(links.into()),
+            Some(Ok(_)) => Err(Diagnostic::error("a custom reader gave a link that lies outside the file")
+                .help("correct the spans that the reader gives")),
+        }
     }
 }

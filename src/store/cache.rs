@@ -8,7 +8,8 @@ use serde::de::DeserializeOwned;
 
 use crate::{Contents, Diagnostic, Digest, Result};
 
-/// What [`Context::cached`](crate::Context::cached) can keep: [`Contents`], or any value that serde can write and read.
+/// What [`Context::cached`](crate::Context::cached) can keep: [`Contents`], a [`File`](crate::File), or any value that
+/// serde can write and read.
 pub trait Cacheable: sealed::Stored {}
 
 impl<T: sealed::Stored> Cacheable for T {}
@@ -16,35 +17,42 @@ impl<T: sealed::Stored> Cacheable for T {}
 pub(crate) mod sealed {
     use super::{Contents, DeserializeOwned, Result, Serialize};
 
+    /// A small value, and bytes that need not be read to be handed on.
+    #[derive(Clone)]
+    pub struct Entry {
+        pub value: Vec<u8>,
+        pub contents: Option<Contents>,
+    }
+
     pub trait Stored: Sized {
-        fn store(&self) -> Result<Contents>;
-        fn load(stored: &Contents) -> Result<Self>;
+        fn store(&self) -> Result<Entry>;
+        fn load(entry: Entry) -> Option<Self>;
     }
 
     impl<T: Serialize + DeserializeOwned> Stored for T {
-        fn store(&self) -> Result<Contents> {
-            Ok(rmp_serde::to_vec_named(self)?.into())
+        fn store(&self) -> Result<Entry> {
+            Ok(Entry { value: rmp_serde::to_vec_named(self)?, contents: None })
         }
 
-        fn load(stored: &Contents) -> Result<Self> {
-            Ok(rmp_serde::from_slice(&stored.bytes()?)?)
+        fn load(entry: Entry) -> Option<Self> {
+            rmp_serde::from_slice(&entry.value).ok()
         }
     }
 
     impl Stored for Contents {
-        fn store(&self) -> Result<Contents> {
-            Ok(self.clone())
+        fn store(&self) -> Result<Entry> {
+            Ok(Entry { value: Vec::new(), contents: Some(self.clone()) })
         }
 
-        fn load(stored: &Contents) -> Result<Self> {
-            Ok(stored.clone())
+        fn load(entry: Entry) -> Option<Self> {
+            entry.contents
         }
     }
 }
 
 /// Results by key, each with the diagnostics of the work that made it. They last as long as the process.
 #[derive(Default)]
-pub struct Cache(Mutex<HashMap<Digest, (Contents, Vec<Diagnostic>)>>);
+pub struct Cache(Mutex<HashMap<Digest, (sealed::Entry, Vec<Diagnostic>)>>);
 
 impl Cache {
     /// The one routine that makes a key.
@@ -54,7 +62,7 @@ impl Cache {
 
     pub fn get<T: Cacheable>(&self, key: Digest) -> Option<(T, Vec<Diagnostic>)> {
         let (stored, diagnostics) = self.0.lock().unwrap_or_else(PoisonError::into_inner).get(&key)?.clone();
-        Some((T::load(&stored).ok()?, diagnostics))
+        Some((T::load(stored)?, diagnostics))
     }
 
     pub fn put<T: Cacheable>(&self, key: Digest, value: &T, diagnostics: &[Diagnostic]) -> Result<()> {

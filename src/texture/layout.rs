@@ -2,7 +2,6 @@
 //! pixels, so a repaint moves nothing.
 
 use std::collections::{BTreeMap, HashMap};
-use std::hash::Hash;
 
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +10,7 @@ use super::{Effort, Rect, Shape, Size};
 use crate::{Diagnostic, Result};
 
 /// The limits of a layout.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct LayoutOptions {
     /// The largest page.
@@ -44,8 +43,25 @@ impl LayoutOptions {
     }
 }
 
+/// A sprite to place.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Item {
+    /// Which part of its source it is.
+    pub shape: Shape,
+    /// Items of one size and one number are duplicates.
+    pub picture: usize,
+}
+
+impl Item {
+    /// A shape, and a number that it shares only with sprites of the same pixels.
+    pub fn new(shape: Shape, picture: usize) -> Self {
+        Self { shape, picture }
+    }
+}
+
 /// Pages, and a slot on one of them for each sprite.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Layout {
     /// The size of each page, cut to what it holds.
@@ -55,7 +71,7 @@ pub struct Layout {
 }
 
 /// The place of one sprite.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Slot {
     /// The index of the page.
@@ -66,21 +82,22 @@ pub struct Slot {
     pub drawn: bool,
 }
 
-/// Places sprites, each given as its shape and a value that equal pixels share, such as their digest.
+/// Places sprites on as little page area as the effort finds.
 ///
 /// Sprites of one shape take their slots in reading order, so an animation that is given in order forms
 /// rows, which descriptors can state briefly.
-pub fn lay_out<P: Eq + Hash>(sprites: &[(Shape, P)], options: &LayoutOptions) -> Result<Layout> {
+pub fn lay_out(sprites: &[Item], options: &LayoutOptions) -> Result<Layout> {
     let mut groups: Vec<Vec<usize>> = Vec::new();
     let mut group_of = HashMap::with_capacity(sprites.len());
-    for (index, (shape, pixels)) in sprites.iter().enumerate() {
+    for (index, Item { shape, picture }) in sprites.iter().enumerate() {
         options.check(shape)?;
-        let group = *group_of.entry((shape.kept.size(), pixels)).or_insert(groups.len());
+        let group = *group_of.entry((shape.kept.size(), picture)).or_insert(groups.len());
         groups.resize_with(groups.len().max(group + 1), Vec::new);
         groups[group].push(index);
     }
-    groups.sort_by_key(|group| (sprites[group[0]].0, group[0]));
-    let cells: Vec<Size> = groups.iter().map(|group| sprites[group[0]].0.kept.size().padded(options.padding)).collect();
+    groups.sort_by_key(|group| (sprites[group[0]].shape, group[0]));
+    let cells: Vec<Size> =
+        groups.iter().map(|group| sprites[group[0]].shape.kept.size().padded(options.padding)).collect();
     let pages = fill_pages(&cells, options);
 
     // Cells of one size are interchangeable, so they can be handed out in any order.
@@ -96,9 +113,9 @@ pub fn lay_out<P: Eq + Hash>(sprites: &[(Shape, P)], options: &LayoutOptions) ->
     for (group, cell) in groups.iter().zip(&cells) {
         let (page, y, x) = places.get_mut(cell).and_then(Vec::pop).expect("every cell has a place");
         // Duplicates can differ in their borders. An untrimmed one needs its border most: tiles show seams without it.
-        let drawn = group.iter().min_by_key(|&&index| sprites[index].0.edges().iter().filter(|&&on| !on).count());
+        let drawn = group.iter().min_by_key(|&&index| sprites[index].shape.edges().iter().filter(|&&on| !on).count());
         for index in group {
-            let rect = Rect::at(x + options.padding, y + options.padding, sprites[*index].0.kept.size());
+            let rect = Rect::at(x + options.padding, y + options.padding, sprites[*index].shape.kept.size());
             slots[*index] = Slot { page, rect, drawn: Some(index) == drawn };
         }
     }

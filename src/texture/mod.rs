@@ -14,7 +14,7 @@ mod sprite;
 
 pub use geometry::{Rect, Size};
 pub use image::Image;
-pub use layout::{Layout, LayoutOptions, Slot, lay_out};
+pub use layout::{Item, Layout, LayoutOptions, Slot, lay_out};
 pub use sprite::{Shape, Sprite, Trim};
 
 use serde::{Deserialize, Serialize};

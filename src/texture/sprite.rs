@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::image::Pixel;
-use super::{Image, Rect, Size};
+use super::{Image, LayoutOptions, Rect, Size, Slot};
 use crate::Digest;
 
 /// What to cut from an image.
@@ -96,12 +96,13 @@ fn visible_bounds(image: &Image) -> Option<Rect> {
 }
 
 impl Image {
-    /// Draws a sprite with its corner at `x`, `y`, and a border that continues its source: transparent where
+    /// Draws a sprite into its slot, with a border that continues its source: transparent where
     /// it was trimmed, else the edge pixel. Filtering then samples there what it would in the loose image.
     ///
     /// # Panics
-    /// When the sprite and its border do not lie within this image. They do in a slot of a [`super::Layout`].
-    pub fn paste(&mut self, sprite: &Sprite, x: u32, y: u32, border: u32) {
+    /// When this is not the page, the sprite or the options with which the slot was laid out.
+    pub fn paste(&mut self, sprite: &Sprite, slot: &Slot, options: &LayoutOptions) {
+        let (Rect { x, y, .. }, border) = (slot.rect, options.padding);
         let Size { w, h } = sprite.pixels.size();
         let [left, top, right, bottom] = sprite.shape.edges().map(|on_edge| if on_edge { border } else { 0 });
         for row in y - top..y + h + bottom {
@@ -132,7 +133,8 @@ mod tests {
         let sprite = Sprite::cut(&drawn(&["ab.", "c..", "..."]), Trim::Tight);
         assert_eq!(sprite.shape().kept, Rect { x: 0, y: 0, w: 2, h: 2 });
         let mut page = Image::blank(Size { w: 4, h: 4 });
-        page.paste(&sprite, 1, 1, 1);
+        let slot = Slot { page: 0, rect: Rect { x: 1, y: 1, w: 2, h: 2 }, drawn: true };
+        page.paste(&sprite, &slot, &LayoutOptions::new(page.size(), 1, Default::default()));
         assert_eq!(page, Sprite::cut(&drawn(&["aab.", "aab.", "cc..", "...."]), Trim::None).pixels);
     }
 

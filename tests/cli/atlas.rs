@@ -211,3 +211,17 @@ fn a_repaint_moves_nothing() {
     assert_eq!(before.text("resource/ui.pct"), after.text("resource/ui.pct"));
     assert_ne!(before.files["resource/ui.png"], after.files["resource/ui.png"]);
 }
+
+#[test]
+fn an_excluded_manifest_is_left_alone() {
+    let project = Project::with(&["atlas\nexclude = [\"**/*.res.json\"]"]).image("ui.a", "a.png");
+    assert_eq!(project.publish().listed(), ["ui.a:image"]);
+}
+
+#[test]
+fn a_field_that_frames_cannot_hold_gets_one_warning() {
+    let entry = |name| json!({"name": name, "type": "image", "url": "a.png", "hotspot": [1, 2], "scale9grid": ""});
+    let project = Project::with(&["atlas"]).image("ui.a", "a.png").entry(entry("ui.b")).entry(entry("ui.c"));
+    let run = project.publish().says("the field `hotspot`, which `ui.b` is the first to lose").says("1 warning");
+    assert_eq!(run.listed(), ["ui:pct"]);
+}

@@ -20,6 +20,7 @@ fn a_mistake_is_located_and_the_nearest_word_suggested() {
         refused("input = \"js/**\""),
         refused("input = [\"../shared/**\"]"),
         refused("root = \"..\""),
+        refused("root = \"publik\""),
         refused("[publish\n"),
         command("use = \"atlsa\""),
         command("use = \"atlas\"\nmax_size = 512"),
@@ -40,7 +41,9 @@ fn a_mistake_is_located_and_the_nearest_word_suggested() {
       help: write a list, such as ["js/**"], or a `[[…]]` table for each item
     error: aigrette.toml:1:9: the glob `../shared/**` leaves the project's folder
       help: start it at the project's folder; link or move files into that
-    error: aigrette.toml:1:8: `root` leaves the project's folder
+    error: aigrette.toml:1:8: `root` is no folder of the project
+      help: name a folder inside it, such as "public"
+    error: aigrette.toml:1:8: `root` is no folder of the project
       help: name a folder inside it, such as "public"
     error: aigrette.toml:1:9: unclosed table, expected `]`
       help: correct the TOML there
@@ -98,7 +101,7 @@ fn a_glob_that_needs_a_folder_gets_a_warning() {
     let run =
         Project::with(&["version\nexclude = [\"*.wav\", \"*.ogg\"]"]).resource("a", "sound", "a.wav", "").publish();
     assert_snapshot!(run.problems(), @"
-    warning[version]: aigrette.toml: the glob `*.wav` matches nothing: globs start at the project's folder
+    warning[version]: aigrette.toml: the glob `*.wav` matches nothing, from the project's folder
       help: did you mean `**/*.wav`?
     ");
 }
@@ -148,4 +151,11 @@ fn the_example_has_its_own_command_and_the_whole_command_line() {
     assert_eq!(run.text("CREDITS.txt"), "Credits, version 1.2\n\nresource/a.png: the art team\n");
     assert_eq!(run.paths(), ["CREDITS.txt", "resource/default.res.json", "resource/ui.pct", "resource/ui.png"]);
     project.chain(&["credits\nfiel = \"x\""]).run_with(example(), &["publish"]).exits(2).says("did you mean `file`?");
+}
+
+#[test]
+fn a_misspelt_input_gets_a_warning() {
+    let project = Project::empty().file("index.html", "").file("resource/a.png", "");
+    let run = project.file("aigrette.toml", "input = [\"index.html\", \"libs/**\", \"resources/**\"]").publish();
+    run.says("did you mean `resource/**`?").says("1 warning");
 }

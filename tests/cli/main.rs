@@ -3,6 +3,7 @@
 mod atlas;
 mod bad_input;
 mod config;
+mod doubt;
 mod images;
 mod init;
 mod manifests;

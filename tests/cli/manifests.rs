@@ -18,7 +18,7 @@ fn a_merged_key_names_its_atlas_once_in_the_same_position() {
     assert_eq!(run.json(RES)["groups"][0]["keys"], "objectsSound_jump,objects,objects.song,objects.kee");
     assert_eq!(run.json(RES)["groups"][1]["keys"], "");
     assert_snapshot!(run.problems(), @"
-    warning[groups]: resource/default.res.json: the group `level` has the key `objects.kee`, which names no resource
+    warning[groups]: resource/default.res.json:3:5: the group `level` has the key `objects.kee`, which names no resource
       help: correct the key, or remove it
     ");
 }
@@ -87,4 +87,18 @@ fn a_phaser_pack_has_a_section_for_each_group() {
         assert_eq!(run.json("resource/pack.json"), wanted);
         assert!(run.is_hashed("resource/ui.pct") && run.text("index.html").contains(run.path("resource/pack.json")));
     }
+}
+
+#[test]
+fn a_phaser_pack_loses_neither_namesakes_nor_groups_of_one_name() {
+    let more = json!({"groups": [{"name": "g", "keys": "b"}], "resources": [{"name": "b", "type": "text", "url": "//cdn.example/b"}]});
+    let project =
+        Project::with(&["phaser-pack"]).image("a", "a.png").resource("a", "sound", "a.wav", "").group("g", "a");
+    let files = json!([
+        {"type": "image", "key": "a", "url": "resource/a.png"},
+        {"type": "audio", "key": "a", "url": "resource/a.wav"},
+        {"type": "text", "key": "b", "url": "//cdn.example/b"},
+    ]);
+    let run = project.file("resource/more.res.json", more.to_string()).publish();
+    assert_eq!(run.json("resource/pack.json"), json!({"g": {"files": files}}));
 }

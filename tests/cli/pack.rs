@@ -104,3 +104,18 @@ fn mistakes_write_nothing() {
     project.run(&["pack", "none", "--out", "a.pct"]).exits(1).says("has no images");
     assert_eq!(tree(&project.path("")), before);
 }
+
+#[test]
+fn only_an_atlas_makes_an_image_its_page() {
+    let project =
+        Project::empty().png("art/hero.png", &picture(4, 4, 0, 0)).file("art/hero.json", r#"{"file": "hero.png"}"#);
+    project.run(&["pack", "art", "--out", "art/hero.json"]).exits(1).says("would overwrite this image");
+}
+
+#[test]
+fn a_page_left_among_the_images_gets_a_warning() {
+    let project = Project::empty().png("art/a.png", &picture(4, 4, 0, 0)).png("art/b.png", &picture(4, 4, 0, 1));
+    project.run(&["pack", "art", "--out", "art/at.pct", "--max-size", "6"]).exits(0).says("2 pages");
+    project.run(&["pack", "art", "--out", "art/at.pct", "--strict"]).exits(0).says("2 frames on 1 page");
+    project.run(&["pack", "art", "--out", "art/at.pct"]).exits(0).says("at-1.png: this image has the name of a page");
+}

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use aigrette::formats::{Atlas, Frame, Page, pct};
-use aigrette::texture::{Effort, LayoutOptions, Rect, Shape, Size, lay_out};
+use aigrette::texture::{Effort, Item, LayoutOptions, Rect, Shape, Size, lay_out};
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -82,7 +82,7 @@ fn atlases(count: usize) -> Vec<Atlas> {
         for (run, shape, distinct) in runs {
             for name in run {
                 if pct::check_name(&name).is_ok() && !names.contains(&name) {
-                    sprites.push((shape, names.len() % distinct));
+                    sprites.push(Item::new(shape, names.len() % distinct));
                     names.push(name);
                 }
             }
@@ -90,7 +90,7 @@ fn atlases(count: usize) -> Vec<Atlas> {
         let layout = lay_out(&sprites, &LayoutOptions::new(Size { w: side, h: side }, padding, Effort::Fast)).unwrap();
         let mut atlas = Atlas::default();
         atlas.pages = layout.pages.iter().map(|&size| Page::new("page.png", size, padding)).collect();
-        for ((name, (shape, _)), slot) in names.into_iter().zip(sprites).zip(layout.slots) {
+        for ((name, Item { shape, .. }), slot) in names.into_iter().zip(sprites).zip(layout.slots) {
             atlas.pages[slot.page].frames.push(Frame::new(name, slot.rect.x, slot.rect.y, shape));
         }
         atlas

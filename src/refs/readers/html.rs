@@ -57,7 +57,7 @@ impl Page {
             CallbackEvent::CloseStartTag { .. } => self.start_tag(bytes),
             CallbackEvent::EndTag { .. } => self.tag.clear(),
             CallbackEvent::String { value } => match (self.tag.as_str(), bytes.get(span.clone())) {
-                ("script", Some(code)) => {
+                ("script", Some(code)) if self.holds_code() => {
                     self.links.extend(script::read(code).into_iter().map(|link| link.shifted(span.start)))
                 }
                 ("script" | "style" | "noscript", _) => self.links.extend(mention::read(value)),
@@ -69,11 +69,20 @@ impl Page {
         }
     }
 
+    /// False for a `<script>` that holds a template or a shader.
+    fn holds_code(&self) -> bool {
+        let kind = self.value_of("type").unwrap_or_default().to_lowercase();
+        kind.is_empty() || ["script", "module", "json", "importmap"].iter().any(|word| kind.contains(word))
+    }
+
+    fn value_of(&self, name: &str) -> Option<&str> {
+        self.attributes.iter().find(|attribute| attribute.name == name).map(|attribute| attribute.value.as_str())
+    }
+
     fn start_tag(&mut self, bytes: &[u8]) {
-        let value_of = |name| self.attributes.iter().find(|attribute| attribute.name == name).map(|a| a.value.as_str());
-        let rel = value_of("rel").unwrap_or_default().to_lowercase();
+        let rel = self.value_of("rel").unwrap_or_default().to_lowercase();
         let loading_link = self.tag == "link" && rel.split_whitespace().any(|word| LOADING_RELS.contains(&word));
-        let hold = if value_of("integrity").is_some() { Hold::Contents } else { Hold::Nothing };
+        let hold = if self.value_of("integrity").is_some() { Hold::Contents } else { Hold::Nothing };
         for Attribute { name, value, span } in &self.attributes {
             let url = value.trim();
             let loads = name == "src"

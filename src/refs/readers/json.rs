@@ -3,8 +3,6 @@
 
 use std::collections::HashSet;
 
-use jsonc_parser::ast::ObjectPropName;
-
 use crate::formats::json::{self, Object, StringLit, Value};
 use crate::formats::res::Manifest;
 use crate::formats::text;
@@ -12,32 +10,51 @@ use crate::refs::Source;
 use crate::refs::link::{Base, Document, Hold, Link, Role, Strength, Syntax};
 use crate::{ProjectPath, Result};
 
+/// The keys at the top that may belong to a format of ours. Only a file that has one is parsed.
+const TELLING_KEYS: [&str; 7] = ["resources", "frames", "initial", "game", "mc", "maxParticles", "SubTexture"];
+
+/// The keys at the top of DragonBones atlases, Tiled's files, multiatlases and web app manifests. Their strings
+/// are paths for certain, even one that is also a resource's name.
+const KEYS_OF_PATHS: [&str; 4] = ["SubTexture", "tilewidth", "textures", "icons"];
+
 /// `None` when the file is no JSON. That is an error for one that is named as a manifest.
 pub(super) fn read(file: &Source, root: &str, bytes: &[u8]) -> Result<Option<Document>> {
     let named_res = [file.origin, file.path].iter().any(|path| path.name().to_lowercase().ends_with(".res.json"));
-    let named_scripts = file.origin.name() == "manifest.json" && ["", root].contains(&file.origin.folder());
-    let fail = |error| if named_res || named_scripts { Err(error) } else { Ok(None) };
+    let named = named_res || file.origin.name() == "manifest.json" && ["", root].contains(&file.origin.folder());
     let text = match text::decode(bytes) {
-        Ok(text) => text,
-        Err(error) => return fail(error),
-    };
-    let value = match json::parse(&text) {
-        Ok(value) => value,
-        Err(error) => return fail(error),
+        Err(error) if named => return Err(error),
+        Ok(text) if named || text.trim_start().starts_with(['{', '[', '/']) => text,
+        _ => return Ok(None),
     };
 
-    let has = |key| value.as_object().and_then(|top| json::field(top, key)).is_some();
-    let manifest = match named_res {
-        true => Some(Manifest::from_json(&text, &value)?),
-        false => (has("resources") && has("groups")).then(|| Manifest::from_json(&text, &value).ok()).flatten(),
+    let (mut others, mut telling, mut are_paths) = (Vec::new(), named, false);
+    let is_json = json::each_string(&text, |span, string, key_depth| {
+        telling |= key_depth == Some(1) && TELLING_KEYS.contains(&string)
+            || matches!(key_depth, Some(1 | 2)) && string == "files";
+        are_paths |= key_depth == Some(1) && KEYS_OF_PATHS.contains(&string);
+        others.extend(super::string_links(span.clone(), string, Syntax::Json).map(|link| (span.start - 1, link)));
+    });
+    let value = match telling.then(|| json::parse(&text)).transpose() {
+        Err(error) if named => return Err(error),
+        Ok(value) if is_json => value,
+        _ => return Ok(None),
+    };
+
+    let manifest = match &value {
+        Some(value) if named_res => Some(Manifest::from_json(&text, value)?),
+        Some(value @ Value::Object(top)) if json::field(top, "groups").is_some() => {
+            Manifest::from_json(&text, value).ok()
+        }
+        _ => None,
     };
     let mut found = Found::default();
-    let role = match (value.as_object(), manifest) {
+    let role = match (value.as_ref().and_then(Value::as_object), manifest) {
         (Some(top), Some(manifest)) => found.res_manifest(top, manifest),
         (Some(top), None) => found.other(top, file.path),
         (None, _) => Role::Other,
     };
-    found.other_strings(&value);
+    let others = others.into_iter().filter(|(start, _)| !found.understood.contains(start));
+    found.links.extend(others.map(|(_, link)| if are_paths { link.fixed() } else { link }));
     Ok(Some(Document { role, links: found.links }))
 }
 
@@ -46,9 +63,10 @@ struct Found {
     links: Vec<Link>,
     /// The offsets of the strings whose meaning is known.
     understood: HashSet<usize>,
-    /// The other strings are paths for certain, even one that is also a resource's name.
-    others_are_paths: bool,
 }
+
+/// The keys of a Phaser pack's entry that hold URLs.
+const PACK_URLS: [&str; 4] = ["url", "atlasURL", "textureURL", "fontDataURL"];
 
 fn objects<'v, 'a>(parent: &'v Object<'a>, key: &str) -> impl Iterator<Item = &'v Object<'a>> {
     json::array(parent, key).into_iter().flat_map(|list| &list.elements).filter_map(Value::as_object)
@@ -87,36 +105,39 @@ impl Found {
 
     fn other(&mut self, top: &Object, path: &ProjectPath) -> Role {
         let has = |key| json::field(top, key).is_some();
-        let page = json::string(top, "file").or_else(|| json::string(json::object(top, "meta")?, "image"));
+        let sheet = json::string(top, "file").map(|page| (page, Role::Sheet));
+        let atlas = sheet.or_else(|| Some((json::string(json::object(top, "meta")?, "image")?, Role::JsonAtlas)));
+        let scripts = || strings(top, "initial").chain(strings(top, "game"));
         let sections = || top.properties.iter().filter_map(|section| section.value.as_object()).chain([top]);
-        let is_entry = |entry: &Object| json::string(entry, "key").is_some() && json::string(entry, "type").is_some();
+        let is_entry = |entry: &Object| {
+            let has = |key| json::field(entry, key).is_some();
+            has("key") && has("type") && PACK_URLS.into_iter().any(has)
+        };
 
-        if let (Some(page), Some(frames)) = (page, json::field(top, "frames")) {
-            // An Egret sheet or bitmap font, or a JSON atlas.
+        if let (Some((page, role)), Some(frames)) = (atlas, json::field(top, "frames")) {
             self.strong(page, Base::File);
             self.frame_names(frames);
-        } else if json::array(top, "initial").is_some() && json::array(top, "game").is_some()
-            || path.stem().starts_with("manifest") && (has("initial") || has("game"))
+            role
+        } else if (has("initial") || has("game")) && path.stem().starts_with("manifest")
+            || has("initial") && has("game") && scripts().any(|script| script.value.contains(".js"))
         {
-            for script in strings(top, "initial").chain(strings(top, "game")) {
+            for script in scripts() {
                 self.strong(script, Base::Page);
             }
-            return Role::FileList;
+            Role::FileList
         } else if sections().any(|section| objects(section, "files").any(is_entry)) {
             sections().for_each(|section| self.pack_section(section));
-            return Role::FileList;
-        } else if has("mc") && has("res") || has("maxParticles") || has("SubTexture") {
-            // A movieclip, a particle system or a DragonBones atlas.
-            let beside = ["png", "jpg", "webp"].map(|extension| format!("{}.{extension}", path.stem()));
-            let named = json::string(top, "texture").map(|name| name.value.to_string());
-            let companion = |url| Link { strength: Strength::Companion, ..Link::new(0..0, url, Syntax::Plain) };
-            self.links.extend(beside.into_iter().chain(named).map(companion));
-            self.others_are_paths = has("SubTexture");
+            Role::FileList
         } else {
-            // Tiled's maps and tilesets, multiatlases, and web app manifests.
-            self.others_are_paths = has("tilewidth") || has("textures") || has("icons");
+            if has("mc") && has("res") || has("maxParticles") || has("SubTexture") {
+                // A movieclip, a particle system or a DragonBones atlas.
+                let beside = ["png", "jpg", "webp"].map(|extension| format!("{}.{extension}", path.stem()));
+                let named = json::string(top, "texture").map(|name| name.value.to_string());
+                let companion = |url| Link { strength: Strength::Companion, ..Link::new(0..0, url, Syntax::Plain) };
+                self.links.extend(beside.into_iter().chain(named).map(companion));
+            }
+            Role::Other
         }
-        Role::Other
     }
 
     fn frame_names(&mut self, frames: &Value) {
@@ -141,34 +162,10 @@ impl Found {
             }
             // An entry's own `path` is the folder of its pages, and would not follow the descriptor.
             let hold = if json::field(entry, "path").is_some() { Hold::Folder } else { Hold::Nothing };
-            for url in ["url", "atlasURL", "textureURL", "fontDataURL"].into_iter().flat_map(|key| strings(entry, key))
-            {
+            for url in PACK_URLS.into_iter().flat_map(|key| strings(entry, key)) {
                 let link = self.strong(url, Base::Page);
                 (link.prefix, link.hold) = (prefix.clone(), hold);
             }
-        }
-    }
-
-    fn other_strings(&mut self, value: &Value) {
-        match value {
-            Value::StringLit(string) => self.other_string(string),
-            Value::Array(list) => list.elements.iter().for_each(|element| self.other_strings(element)),
-            Value::Object(object) => {
-                for property in &object.properties {
-                    if let ObjectPropName::String(key) = &property.name {
-                        self.other_string(key);
-                    }
-                    self.other_strings(&property.value);
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn other_string(&mut self, string: &StringLit) {
-        let link = Link::weak(json::inside(string), &string.value, Syntax::Json);
-        if let Some(link) = link.filter(|_| !self.understood.contains(&string.range.start)) {
-            self.links.push(if self.others_are_paths { link.fixed() } else { link });
         }
     }
 }

@@ -13,15 +13,50 @@ use crate::{ProjectPath, Result};
 
 const PAGES: &[&str] = &["html", "htm"];
 const SCRIPTS: &[&str] = &["js", "mjs", "cjs"];
-/// A `.fnt` is JSON, XML or BMFont text.
-const JSON: &[&str] = &["json", "fnt", "sheet", "tmj", "tsj", "webmanifest"];
-const TEXTS: &[&str] = &[
-    "atlas", "css", "csv", "exml", "ini", "pex", "plist", "svg", "tmx", "toml", "tsv", "tsx", "tx", "txt", "xml",
-    "yaml", "yml",
+/// Other formats that games load, and that hold paths.
+const DATA: &[&str] = &[
+    "atlas",
+    "css",
+    "exml",
+    "fnt",
+    "json",
+    "ldtk",
+    "pct",
+    "pex",
+    "plist",
+    "svg",
+    "tmj",
+    "tmx",
+    "tsj",
+    "tsx",
+    "tx",
+    "webmanifest",
+    "xml",
+];
+const MEDIA: &[&str] = &[
+    "aac", "avif", "bmp", "flac", "gif", "ico", "jpeg", "jpg", "ktx", "m4a", "mp3", "mp4", "ogg", "opus", "otf", "png",
+    "pvr", "ttf", "wasm", "wav", "webm", "webp", "woff", "woff2", "zip",
 ];
 
-pub(super) fn accepts(path: &ProjectPath) -> bool {
-    [PAGES, SCRIPTS, JSON, TEXTS, &["pct"]].iter().any(|extensions| path.has_extension(extensions))
+/// A file of an unknown format is searched up to this size.
+const LARGEST_UNKNOWN: u64 = 16 << 20;
+
+/// Whether the file's name says that it can hold references.
+pub(super) fn is_known(file: &Source) -> bool {
+    [PAGES, SCRIPTS, DATA].iter().any(|extensions| file.path.has_extension(extensions))
+        || file.origin.name().ends_with(".atlas.txt")
+}
+
+/// Whether to read a file of an unknown format, once something refers to it. Until then it may be prose, such
+/// as credits, which name many files that they do not load.
+pub(super) fn may_be_text(path: &ProjectPath) -> bool {
+    !path.has_extension(MEDIA)
+}
+
+/// Whether a file of an unknown format is text of a size to search, told without reading all of it.
+pub(super) fn is_searchable(file: &Source) -> Result<bool> {
+    let start = file.contents.start(1024)?;
+    Ok((text::is_utf16(&start) || !start.contains(&0)) && file.contents.size()? <= LARGEST_UNKNOWN)
 }
 
 pub(super) fn read(file: &Source, root: &str, bytes: &[u8]) -> Result<Document> {
@@ -38,21 +73,22 @@ pub(super) fn read(file: &Source, root: &str, bytes: &[u8]) -> Result<Document> 
 }
 
 fn read_plain(file: &Source, root: &str, bytes: &[u8]) -> Result<Document> {
-    let is = |extensions| file.path.has_extension(extensions);
-    Ok(match () {
-        () if is(PAGES) => html::read(bytes),
-        () if is(SCRIPTS) => script::read(bytes).into(),
-        () if is(JSON) => json::read(file, root, bytes)?.unwrap_or_else(|| mention::read(bytes).into()),
-        () if is(&["pct"]) && bytes.starts_with(b"PCT:") => {
-            let text = text::decode(bytes)?;
-            let pages = pct::page_names(&text)?.into_iter();
-            pages.map(|span| Link::new(span.clone(), &text[span], Syntax::Plain)).collect::<Vec<_>>().into()
-        }
-        // Spine's atlases and BMFont's fonts are often saved as `.txt`.
-        () if is(&["txt"]) && !file.origin.stem().ends_with(".atlas") && !bytes.starts_with(b"info ") => {
-            Document { role: Role::Prose, links: mention::read(bytes) }
-        }
-        () if is(TEXTS) => mention::read(bytes).into(),
-        () => Document::default(),
-    })
+    if file.path.has_extension(PAGES) {
+        Ok(html::read(bytes))
+    } else if file.path.has_extension(SCRIPTS) {
+        Ok(script::read(bytes).into())
+    } else if bytes.starts_with(b"PCT:") {
+        let text = text::decode(bytes)?;
+        let pages = pct::page_names(&text)?.into_iter().map(|span| Link::new(span.clone(), &text[span], Syntax::Plain));
+        Ok(Document { role: Role::Sheet, links: pages.collect() })
+    } else {
+        Ok(json::read(file, root, bytes)?.unwrap_or_else(|| mention::read(bytes).into()))
+    }
+}
+
+/// The links of a string in a script or in JSON: itself, and the paths inside it if it is a list, markup or a style.
+fn string_links(span: std::ops::Range<usize>, text: &str, syntax: Syntax) -> impl Iterator<Item = Link> {
+    let compound = text.contains(['"', '\'', '(', '<', ',', ';', '|', '\n']) && !text.starts_with("data:");
+    let inner = if compound { mention::read(text.as_bytes()) } else { Vec::new() };
+    Link::weak(span, text, syntax).into_iter().chain(inner.into_iter().filter(move |link| link.url != text))
 }

@@ -181,11 +181,7 @@ impl Lexer<'_> {
         if imported && ["./", "../", "/"].iter().any(|start| text.starts_with(start)) {
             return self.links.push(Link::new(span, text, Syntax::Script));
         }
-        self.links.extend(Link::weak(span, &text, Syntax::Script));
-        if text.contains(['"', '\'', '(']) {
-            // Markup or a style, such as `<img src="a.png">` or `url(a.png)`.
-            self.links.extend(mention::read(text.as_bytes()).into_iter().filter(|link| link.url != text));
-        }
+        self.links.extend(super::string_links(span, &text, Syntax::Script));
     }
 }
 
