@@ -1,4 +1,4 @@
-//! Who refers to whom. A file is renamed only when it has a reference and every one can be rewritten, and a
+//! Who refers to whom. A file is renamed only when every reference to it can be rewritten, and a
 //! rewrite changes the bytes of that reference alone.
 //!
 //! Commands get the graph from [`Context::references`](crate::Context::references) and move files with

@@ -18,7 +18,7 @@ fn a_mistake_is_located_and_the_nearest_word_suggested() {
         refused("inptu = []"),
         refused("[publish]\noutt = \"x\""),
         refused("input = \"js/**\""),
-        refused("input = [\"../shared/**\"]"),
+        refused("input = [\"../common/**\"]"),
         refused("root = \"..\""),
         refused("root = \"publik\""),
         refused("[publish\n"),
@@ -39,7 +39,7 @@ fn a_mistake_is_located_and_the_nearest_word_suggested() {
       help: did you mean `out`?
     error: aigrette.toml:1:9: invalid type: string "js/**", expected a sequence
       help: write a list, such as ["js/**"], or a `[[…]]` table for each item
-    error: aigrette.toml:1:9: the glob `../shared/**` leaves the project's folder
+    error: aigrette.toml:1:9: the glob `../common/**` leaves the project's folder
       help: start it at the project's folder; link or move files into that
     error: aigrette.toml:1:8: `root` is no folder of the project
       help: name a folder inside it, such as "public"
