@@ -36,10 +36,11 @@ impl Source {
         self.measured.animated
     }
 
-    /// An error if the format cannot hold its name, or it is too large for a page, for which `remedy` is.
-    pub fn check(&self, name: &str, format: Format, packing: &Packing, remedy: &str) -> Result<()> {
+    /// Itself, unless the format cannot hold its name, or it is too large for a page, for which `remedy` is.
+    pub fn checked(self, name: &str, format: Format, packing: &Packing, remedy: &str) -> Result<Self> {
         packing.layout().check(&self.measured.shape).map_err(|error| error.help(remedy))?;
-        format.check_name(name)
+        format.check_name(name)?;
+        Ok(self)
     }
 
     fn take_sprite(&self) -> Result<Sprite> {

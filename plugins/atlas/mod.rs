@@ -47,9 +47,7 @@ impl Atlas {
                     continue;
                 }
                 let remedy = "raise `max-size`, or list the image under `exclude`";
-                match outcome
-                    .and_then(|source| source.check(member.name(), self.0.format, &packing, remedy).map(|()| source))
-                {
+                match outcome.and_then(|source| source.checked(member.name(), self.0.format, &packing, remedy)) {
                     Ok(source) => {
                         sources.push(source);
                         plan.members.push(member);

@@ -3,7 +3,7 @@
 
 use aigrette::{Command, Context, Diagnostic, File, ProjectPath, Result};
 
-use super::bake::{self, Source, natural_key};
+use super::bake::{self, natural_key};
 use super::format::numbered;
 use super::{Format, Packing};
 
@@ -44,8 +44,7 @@ impl Command for Pack {
         let mut sources = Vec::with_capacity(outcomes.len());
         for (file, outcome) in self.images.iter().zip(outcomes) {
             let remedy = "raise `--max-size`, or move the image out of the folder";
-            let check = |source: &Source| source.check(file.path().as_str(), self.format, &self.packing, remedy);
-            match outcome.and_then(|source| check(&source).map(|()| source)) {
+            match outcome.and_then(|source| source.checked(file.path().as_str(), self.format, &self.packing, remedy)) {
                 Ok(source) => {
                     if source.is_animated() {
                         let warning =

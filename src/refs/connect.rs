@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use super::graph::{Effect, Reference, References};
+use super::graph::{Effect, Reference, References, Unresolved};
 use super::link::{Base, Hold, Link, Role, Strength};
 use super::resolve::Found;
 use crate::formats::res::Names;
@@ -12,7 +12,7 @@ use crate::{Globs, ProjectPath};
 
 impl References {
     /// All references in the order of their files and links, and the strong links that lead nowhere.
-    pub(super) fn connect(&self, rewrite_strings: &Globs) -> (Vec<Reference>, Vec<(ProjectPath, usize)>) {
+    pub(super) fn connect(&self, rewrite_strings: &Globs) -> (Vec<Reference>, Vec<Unresolved>) {
         let names = self.names();
         let (mut all, mut unresolved) = (Vec::new(), Vec::new());
         for (from, file) in &self.scanned {
@@ -21,8 +21,10 @@ impl References {
                 let (effect, targets) = match link.strength {
                     Strength::Strong if found.is_empty() => {
                         // It may resolve against a folder that only the game's code knows.
-                        unresolved.push((from.clone(), index));
-                        (Effect::Pins, self.resolver.resolve(from, &link.clone().fixed()))
+                        let others = self.resolver.resolve(from, &link.clone().fixed());
+                        let elsewhere = others.first().map(|other| other.path.clone());
+                        unresolved.push(Unresolved { from: from.clone(), link: index, elsewhere });
+                        (Effect::Pins, others)
                     }
                     Strength::Strong => (Effect::Follows, found),
                     Strength::Weak => self.weigh(from, link, found, &names, rewrite_strings),

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::References;
+use super::graph::Unresolved;
 use super::link::{Link, Role, Strength};
 use crate::diagnostic::Cursor;
 use crate::formats::url;
@@ -15,19 +16,16 @@ impl References {
     /// The links that lead to no file: each with its file, its URL and what to say of it.
     pub(crate) fn dangling(&self) -> Vec<(&ProjectPath, &str, Diagnostic)> {
         let (mut faults, mut texts) = (Vec::new(), Texts::new());
-        for (from, index) in &self.unresolved {
-            let link = &self.scanned[from].document.links[*index];
+        for Unresolved { from, link, elsewhere } in &self.unresolved {
+            let link = &self.scanned[from].document.links[*link];
             let fault = if url::is_external(&link.url) || url::is_external(&link.prefix) {
                 continue;
             } else if self.is_manifest(from) && self.resolver.escapes(from, link) {
                 Diagnostic::error(format!("`{}` leaves the output folder", link.url))
                     .help("move the file into the project, and correct the URL")
-            } else if let Some(other) = self.resolver.resolve(from, &link.clone().fixed()).first() {
-                Diagnostic::warning(format!(
-                    "`{}` is not where this file says, so {} is left as it is",
-                    link.url, other.path
-                ))
-                .help("if that file is meant, write the URL from this file's folder")
+            } else if let Some(other) = elsewhere {
+                Diagnostic::warning(format!("`{}` is not where this file says, so {other} is left as it is", link.url))
+                    .help("if that file is meant, write the URL from this file's folder")
             } else {
                 Diagnostic::warning(format!("`{}` is missing", link.url))
                     .help("restore the file, add it to `input`, or remove the reference")

@@ -16,8 +16,16 @@ pub struct References {
     pub(super) all: Vec<Reference>,
     /// For each target, its indices in `all`.
     incoming: HashMap<ProjectPath, Vec<usize>>,
-    /// The strong links that lead to no file: the file that has each, and its index there.
-    pub(super) unresolved: Vec<(ProjectPath, usize)>,
+    pub(super) unresolved: Vec<Unresolved>,
+}
+
+/// A strong link that leads to no file from where its format says.
+pub(super) struct Unresolved {
+    pub from: ProjectPath,
+    /// The index of the link in its document.
+    pub link: usize,
+    /// A file that it finds from another folder, and pins.
+    pub elsewhere: Option<ProjectPath>,
 }
 
 /// One file's reference to another.
