@@ -1,15 +1,41 @@
-//! Lists the files of `project-template/` for `aigrette init` to embed.
+//! Lists the files of `project-template/` for `aigrette init` to embed, and fingerprints the source for the cache.
 
 use std::error::Error;
 use std::fmt::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
+
+use sha2::{Digest, Sha256};
 
 /// Named one by one, so that publishing the template in place neither embeds its output nor causes a rebuild.
 const PARTS: [&str; 8] =
     [".gitignore", "README.md", "aigrette.toml", "index.html", "manifest.json", "js", "libs", "resource"];
 
+/// What the results of the built-in commands depend on.
+const SOURCE: [&str; 4] = ["Cargo.toml", "Cargo.lock", "src", "plugins"];
+
 fn main() -> Result<(), Box<dyn Error>> {
+    fingerprint()?;
+    list_template()
+}
+
+fn fingerprint() -> Result<(), Box<dyn Error>> {
+    let mut hasher = Sha256::new();
+    for part in SOURCE.into_iter().filter(|part| Path::new(part).exists()) {
+        println!("cargo::rerun-if-changed={part}");
+        for entry in walkdir::WalkDir::new(part).sort_by_file_name() {
+            let entry = entry?;
+            if entry.file_type().is_file() {
+                hasher.update(Sha256::digest(fs::read(entry.path())?));
+            }
+        }
+    }
+    let hex: String = hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
+    println!("cargo::rustc-env=AIGRETTE_SOURCE={hex}");
+    Ok(())
+}
+
+fn list_template() -> Result<(), Box<dyn Error>> {
     let mut list = String::from("&[\n");
     for part in PARTS {
         println!("cargo::rerun-if-changed=project-template/{part}");

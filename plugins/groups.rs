@@ -1,10 +1,9 @@
 //! `groups`: a key that names a frame comes to name the resource that holds it, once, in the same position.
 //! Egret frees a sheet only through a group that names the sheet itself.
 
-use std::collections::HashSet;
-
 use aigrette::formats::res::{Group, Names};
 use aigrette::{Command, Context, Diagnostic, Result};
+use foldhash::HashSet;
 
 pub struct Groups;
 
@@ -27,7 +26,7 @@ impl Command for Groups {
 }
 
 fn keys_of(group: &Group, names: &Names, warn: &mut dyn FnMut(Diagnostic)) -> Vec<String> {
-    let (mut keys, mut holders) = (Vec::new(), HashSet::new());
+    let (mut keys, mut holders) = (Vec::new(), HashSet::default());
     for written in group.keys() {
         let key = if names.lookup(written).is_some() { written } else { written.trim() };
         match names.lookup(key) {

@@ -50,7 +50,8 @@ impl Version {
     fn hashed_path(&self, file: &File, cx: &Context) -> Result<ProjectPath> {
         let hash = match self.algorithm {
             Algorithm::Sha256 => file.contents().digest()?.to_string(),
-            Algorithm::Md5 => cx.cached(file.contents(), |_| {
+            Algorithm::Md5 => cx.cached(file.contents(), |work| {
+                work.describe(format_args!("the hash of {}", file.path()), [file]);
                 let mut hasher = Md5::new();
                 file.contents().stream(|bytes| {
                     hasher.update(bytes);

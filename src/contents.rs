@@ -5,11 +5,13 @@ use std::borrow::Cow;
 use std::fs;
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use serde::{Serialize, Serializer};
 use sha2::{Digest as _, Sha256};
 
+use crate::stamp::Stamp;
 use crate::{Diagnostic, Digest, Result};
 
 /// A cheap handle on bytes in memory or on disk. In a cache key it stands for its digest.
@@ -19,29 +21,37 @@ pub struct Contents(Arc<Shared>);
 struct Shared {
     place: Place,
     digest: OnceLock<Digest>,
+    /// Whether a read failed, or found other bytes than the digest says.
+    failed: AtomicBool,
 }
 
 enum Place {
     Memory(Vec<u8>),
-    Disk(PathBuf),
+    /// A file, and how it was when it was found.
+    Disk(PathBuf, Stamp),
 }
 
 impl Contents {
-    pub(crate) fn on_disk(path: PathBuf) -> Self {
-        Self::new(Place::Disk(path))
+    /// A file that has this stamp, and its digest if that is known already.
+    pub(crate) fn on_disk(path: PathBuf, stamp: Stamp, digest: Option<Digest>) -> Self {
+        Self::new(Place::Disk(path, stamp), digest)
     }
 
-    fn new(place: Place) -> Self {
-        Self(Arc::new(Shared { place, digest: OnceLock::new() }))
+    fn new(place: Place, digest: Option<Digest>) -> Self {
+        let digest = digest.map_or_else(OnceLock::new, OnceLock::from);
+        Self(Arc::new(Shared { place, digest, failed: AtomicBool::new(false) }))
     }
 
     /// All the bytes. The handle keeps no copy of what it reads from disk.
     pub fn bytes(&self) -> Result<Cow<'_, [u8]>> {
         match &self.0.place {
             Place::Memory(bytes) => Ok(Cow::Borrowed(bytes)),
-            Place::Disk(path) => {
-                let bytes = fs::read(path).map_err(|error| Diagnostic::io("read the file", path, &error))?;
-                self.confirm(path, Digest::of(&bytes))?;
+            Place::Disk(path, stamp) => {
+                let unreadable = |error| self.unreadable(path, &error);
+                let (file, mut bytes) = (fs::File::open(path).map_err(unreadable)?, Vec::new());
+                bytes.try_reserve_exact(stamp.size as usize).map_err(|error| unreadable(error.into()))?;
+                (&file).take(u64::MAX).read_to_end(&mut bytes).map_err(unreadable)?;
+                self.confirm(&file, path, *stamp, Digest::of(&bytes))?;
                 Ok(Cow::Owned(bytes))
             }
         }
@@ -54,16 +64,16 @@ impl Contents {
 
     /// Hands the bytes to `take` piece by piece, so that a file of any size needs little memory.
     pub fn stream(&self, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-        let path = match &self.0.place {
+        let (path, stamp) = match &self.0.place {
             Place::Memory(bytes) => return take(bytes),
-            Place::Disk(path) => path,
+            Place::Disk(path, stamp) => (path, *stamp),
         };
-        let unreadable = |error| Diagnostic::io("read the file", path, &error);
+        let unreadable = |error| self.unreadable(path, &error);
         let mut file = fs::File::open(path).map_err(unreadable)?;
         let (mut buffer, mut hasher) = ([0; 1 << 15], Sha256::new());
         loop {
             match file.read(&mut buffer) {
-                Ok(0) => return self.confirm(path, Digest::finish(hasher)),
+                Ok(0) => return self.confirm(&file, path, stamp, Digest::finish(hasher)),
                 Ok(count) => {
                     hasher.update(&buffer[..count]);
                     take(&buffer[..count])?;
@@ -79,7 +89,7 @@ impl Contents {
         match (&self.0.place, self.0.digest.get()) {
             (_, Some(digest)) => Ok(*digest),
             (Place::Memory(bytes), None) => Ok(*self.0.digest.get_or_init(|| Digest::of(bytes))),
-            (Place::Disk(_), None) => self.stream(|_| Ok(())).and_then(|()| self.digest()),
+            (Place::Disk(..), None) => self.stream(|_| Ok(())).and_then(|()| self.digest()),
         }
     }
 
@@ -87,9 +97,7 @@ impl Contents {
     pub fn size(&self) -> Result<u64> {
         match &self.0.place {
             Place::Memory(bytes) => Ok(bytes.len() as u64),
-            Place::Disk(path) => {
-                fs::metadata(path).map(|found| found.len()).map_err(|e| Diagnostic::io("read the file", path, &e))
-            }
+            Place::Disk(_, stamp) => Ok(stamp.size),
         }
     }
 
@@ -97,10 +105,10 @@ impl Contents {
     pub(crate) fn start(&self, count: usize) -> Result<Vec<u8>> {
         match &self.0.place {
             Place::Memory(bytes) => Ok(bytes[..count.min(bytes.len())].to_vec()),
-            Place::Disk(path) => {
+            Place::Disk(path, _) => {
                 let mut start = Vec::with_capacity(count);
                 let read = fs::File::open(path).and_then(|file| file.take(count as u64).read_to_end(&mut start));
-                read.map(|_| start).map_err(|error| Diagnostic::io("read the file", path, &error))
+                read.map(|_| start).map_err(|error| self.unreadable(path, &error))
             }
         }
     }
@@ -110,17 +118,34 @@ impl Contents {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
-    fn confirm(&self, path: &Path, found: Digest) -> Result<()> {
-        if *self.0.digest.get_or_init(|| found) == found {
+    /// The digest, if it is known without reading and no read has belied it.
+    pub(crate) fn known_digest(&self) -> Option<Digest> {
+        self.0.digest.get().copied().filter(|_| !self.has_failed())
+    }
+
+    pub(crate) fn has_failed(&self) -> bool {
+        self.0.failed.load(Ordering::Relaxed)
+    }
+
+    /// The first read must find the file as its stamp says, and every read the same bytes.
+    fn confirm(&self, file: &fs::File, path: &Path, stamp: Stamp, found: Digest) -> Result<()> {
+        let unchanged = || file.metadata().is_ok_and(|now| Stamp::of(&now) == stamp);
+        if (self.0.digest.get().is_some() || unchanged()) && *self.0.digest.get_or_init(|| found) == found {
             return Ok(());
         }
+        self.0.failed.store(true, Ordering::Relaxed);
         Err(Diagnostic::error("the file changed during the run").file(path.display()).help("run again"))
+    }
+
+    fn unreadable(&self, path: &Path, error: &std::io::Error) -> Diagnostic {
+        self.0.failed.store(true, Ordering::Relaxed);
+        Diagnostic::io("read the file", path, error)
     }
 }
 
 impl From<Vec<u8>> for Contents {
     fn from(bytes: Vec<u8>) -> Self {
-        Self::new(Place::Memory(bytes))
+        Self::new(Place::Memory(bytes), None)
     }
 }
 
@@ -146,7 +171,7 @@ impl std::fmt::Debug for Contents {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match &self.0.place {
             Place::Memory(bytes) => write!(f, "Contents({} bytes)", bytes.len()),
-            Place::Disk(path) => write!(f, "Contents({})", path.display()),
+            Place::Disk(path, _) => write!(f, "Contents({})", path.display()),
         }
     }
 }
@@ -160,10 +185,12 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a.txt");
         fs::write(&path, "one").unwrap();
-        let contents = Contents::on_disk(path.clone());
+        let listed = || Contents::on_disk(path.clone(), Stamp::of(&path.metadata().unwrap()), None);
+        let (contents, unread) = (listed(), listed());
         assert_eq!(contents.digest().unwrap(), Digest::of(b"one"));
-        fs::write(&path, "two").unwrap();
+        fs::write(&path, "three").unwrap();
         assert_eq!(contents.bytes().unwrap_err().cause(), "the file changed during the run");
-        assert!(contents.stream(|_| Ok(())).is_err());
+        assert!(contents.stream(|_| Ok(())).is_err() && unread.digest().is_err());
+        assert_eq!(contents.known_digest(), None);
     }
 }

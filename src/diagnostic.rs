@@ -24,7 +24,7 @@ pub enum Severity {
 }
 
 /// A place in a text file. Lines and columns count from 1, and columns count characters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Position {
     pub line: usize,
     pub column: usize,
@@ -49,14 +49,13 @@ impl<'a> Cursor<'a> {
             (self.offset, self.position) = (0, Self::START);
         }
         let end = offset.min(self.text.len());
-        for &byte in &self.text[self.offset..end] {
-            match byte {
-                b'\n' => self.position = Position { line: self.position.line + 1, column: 1 },
-                // These continue a character.
-                0x80..0xC0 => {}
-                _ => self.position.column += 1,
-            }
+        let mut passed = &self.text[self.offset..end];
+        if let Some(last) = passed.iter().rposition(|&byte| byte == b'\n') {
+            let lines = passed[..=last].iter().filter(|&&byte| byte == b'\n').count();
+            (self.position, passed) = (Position { line: self.position.line + lines, column: 1 }, &passed[last + 1..]);
         }
+        // The others continue a character.
+        self.position.column += passed.iter().filter(|byte| !(0x80..0xC0).contains(*byte)).count();
         self.offset = end;
         self.position
     }
@@ -73,7 +72,7 @@ impl<'a> Cursor<'a> {
 pub struct Diagnostic(pub(crate) Box<Fields>);
 
 /// The order of these fields is the order in which diagnostics sort.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Fields {
     pub severity: Severity,
     pub command: Option<String>,
@@ -151,6 +150,15 @@ impl Diagnostic {
     pub(crate) fn with_severity(mut self, severity: Severity) -> Self {
         self.0.severity = severity;
         self
+    }
+
+    pub(crate) fn to_json(&self) -> serde_json::Value {
+        let Fields { severity, command, file, position, cause, remedy } = &*self.0;
+        let (line, column) = position.map(|position| (position.line, position.column)).unzip();
+        serde_json::json!({
+            "severity": severity, "command": command, "file": file, "line": line, "column": column,
+            "cause": cause, "remedy": remedy,
+        })
     }
 
     /// A failure of the file system, where `action` is such as "read the file".

@@ -30,6 +30,7 @@ mod pipeline;
 #[path = "../plugins/mod.rs"]
 mod plugins;
 pub mod refs;
+mod stamp;
 mod store;
 pub mod texture;
 
@@ -40,5 +41,10 @@ pub use digest::Digest;
 pub use globs::Globs;
 pub use path::ProjectPath;
 pub use pipeline::{Command, Context, File, Profile, Registry, Transform, Work};
-pub use plugins::builtins;
+
 pub use store::cache::Cacheable;
+
+/// A registry with the commands `atlas`, `groups`, `manifest`, `phaser-pack`, `scan` and `version`.
+pub fn builtins() -> Registry {
+    plugins::builtins().built_in()
+}

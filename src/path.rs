@@ -1,6 +1,7 @@
 //! Paths that cannot leave the folder they are joined to, and that sort the same on every platform.
 
 use std::borrow::Borrow;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
@@ -17,6 +18,9 @@ pub struct ProjectPath(Arc<str>);
 impl ProjectPath {
     /// Checks a path and resolves its `.` and `..` parts. It is an error to leave the project.
     pub fn new(path: &str) -> Result<Self> {
+        if is_plain(path) {
+            return Ok(Self(path.into()));
+        }
         let refuse = |cause: &str| {
             Diagnostic::error(format!("the path `{path}` {cause}"))
                 .help("give the path of a file from the project's folder, such as `resource/data.json`")
@@ -39,12 +43,12 @@ impl ProjectPath {
 
     /// Everything before the last `/`. It is empty for a file at the top.
     pub fn folder(&self) -> &str {
-        self.0.rsplit_once('/').map_or("", |(folder, _)| folder)
+        split_at_last(&self.0, b'/').map_or("", |(folder, _)| folder)
     }
 
     /// Everything after the last `/`.
     pub fn name(&self) -> &str {
-        self.0.rsplit_once('/').map_or(&self.0, |(_, name)| name)
+        split_at_last(&self.0, b'/').map_or(&self.0, |(_, name)| name)
     }
 
     /// The name without its last extension.
@@ -80,28 +84,60 @@ impl ProjectPath {
         self.0.match_indices('/').map(|(end, _)| &self.0[..end])
     }
 
+    /// Every folder that holds one of these files. It is quickest when they come in order.
+    pub(crate) fn folders_of<'a>(files: impl IntoIterator<Item = &'a Self>) -> BTreeSet<&'a str> {
+        let (mut folders, mut last) = (BTreeSet::new(), "");
+        for file in files {
+            if std::mem::replace(&mut last, file.folder()) != last {
+                folders.extend(file.ancestors());
+            }
+        }
+        folders
+    }
+
     /// This path on disk, inside `folder`.
     pub(crate) fn under(&self, folder: &Path) -> PathBuf {
+        if cfg!(unix) {
+            return folder.join(&*self.0);
+        }
         let mut path = folder.to_path_buf();
         path.extend(self.0.split('/'));
         path
     }
 
     fn split_name(&self) -> (&str, Option<&str>) {
-        match self.name().rsplit_once('.') {
+        match split_at_last(self.name(), b'.') {
             Some((stem, extension)) if !stem.is_empty() => (stem, Some(extension)),
             _ => (self.name(), None),
         }
     }
 }
 
+/// `rsplit_once` for an ASCII byte. That one takes several times as long on texts as short as paths.
+fn split_at_last(text: &str, byte: u8) -> Option<(&str, &str)> {
+    text.bytes().rposition(|other| other == byte).map(|at| (&text[..at], &text[at + 1..]))
+}
+
 /// `rest` inside `folder`, where the empty folder is the top of the project.
 pub(crate) fn join(folder: &str, rest: &str) -> String {
-    if folder.is_empty() { rest.to_owned() } else { format!("{folder}/{rest}") }
+    if folder.is_empty() { rest.to_owned() } else { [folder, rest].join("/") }
+}
+
+/// Whether the path is normal and valid at a glance, as nearly all are.
+fn is_plain(path: &str) -> bool {
+    let bytes = path.as_bytes();
+    // Without an early exit this loop is vectorised.
+    let odd = bytes.iter().zip(bytes.get(1..).unwrap_or_default()).fold(false, |odd, (&before, &byte)| {
+        odd | (before == b'/') & matches!(byte, b'/' | b'.') | matches!(byte, b'\\' | b':' | 0)
+    });
+    !odd && !matches!(bytes, [] | [b'/' | b'.' | b'\\' | b':' | 0, ..] | [.., b'/'])
 }
 
 /// Drops empty and `.` parts and resolves `..`. `None` when the path climbs out of the project.
 pub(crate) fn normalize(path: &str) -> Option<String> {
+    if is_plain(path) {
+        return Some(path.to_owned());
+    }
     let mut normal = String::with_capacity(path.len());
     for part in path.split('/') {
         match part {

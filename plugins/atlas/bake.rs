@@ -1,27 +1,22 @@
 //! From files to pages, in three stages that are each cached by their own input: an image's measurements by
 //! its digest, the layout by the shapes and duplicates, and a page by what is on it.
 
-use std::collections::HashMap;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Arc;
 
 use aigrette::texture::{Image, Item, Layout, Shape, Slot, Sprite, Trim, lay_out};
 use aigrette::{Contents, Context, Digest, File, Result};
+use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::super::count;
 use super::{Format, Packing};
 
-/// Up to this many pixels wait in memory between measuring and drawing. The rest are decoded again.
-const KEPT_PIXELS: u64 = 48 << 20;
-
 /// A measured image.
 pub struct Source {
     file: File,
     trim: Trim,
     measured: Measured,
-    sprite: Mutex<Option<Sprite>>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -42,27 +37,25 @@ impl Source {
         format.check_name(name)?;
         Ok(self)
     }
+}
 
-    fn take_sprite(&self) -> Result<Sprite> {
-        let kept = self.sprite.lock().unwrap_or_else(PoisonError::into_inner).take();
-        let decode = || Ok(Sprite::cut(&Image::decode(&self.file.contents().bytes()?)?, self.trim));
-        kept.map_or_else(decode, Ok)
-    }
+/// An image's trimmed pixels, and whether it is animated. They wait in memory for the page, and for the next repaint.
+fn decode(file: &File, trim: Trim, cx: &Context) -> Result<Arc<(Sprite, bool)>> {
+    cx.kept(file.contents(), &trim, |bytes| {
+        let sprite = Sprite::cut(&Image::decode(bytes)?, trim);
+        let size = sprite.shape().kept.size().area() as usize * 4;
+        Ok(((sprite, Image::is_animated(bytes)), size))
+    })
 }
 
 pub fn measure(images: Vec<(File, Trim)>, cx: &Context) -> Vec<Result<Source>> {
-    let kept = AtomicU64::new(0);
     let measure_one = |(file, trim): (File, Trim)| {
-        let mut sprite = None;
-        let measured = cx.cached(&("measure", file.contents(), trim), |_| {
-            let bytes = file.contents().bytes()?;
-            let cut = Sprite::cut(&Image::decode(&bytes)?, trim);
-            let measured = Measured { shape: cut.shape(), pixels: cut.digest(), animated: Image::is_animated(&bytes) };
-            let area = measured.shape.kept.size().area();
-            sprite = (kept.fetch_add(area, Ordering::Relaxed) + area <= KEPT_PIXELS).then_some(cut);
-            Ok(measured)
+        let measured = cx.cached(&("measure", file.contents(), trim), |work| {
+            work.describe(format_args!("the measurements of {}", file.path()), [&file]);
+            let (sprite, animated) = &*decode(&file, trim, cx)?;
+            Ok(Measured { shape: sprite.shape(), pixels: sprite.digest(), animated: *animated })
         })?;
-        Ok(Source { file, trim, measured, sprite: Mutex::new(sprite) })
+        Ok(Source { file, trim, measured })
     };
     // Images differ so much in size that long runs of them would leave a core idle.
     images.into_par_iter().with_max_len(8).map(measure_one).collect()
@@ -78,27 +71,33 @@ pub struct Baked {
     pub pages: Vec<Contents>,
 }
 
-pub fn bake(sources: &[Source], packing: &Packing, cx: &Context) -> Result<Baked> {
+pub fn bake(name: &str, sources: &[Source], packing: &Packing, cx: &Context) -> Result<Baked> {
     // Pixels count only as "the same as those of sprite N", so a repaint finds the same layout.
-    let mut firsts = HashMap::new();
+    let mut firsts = HashMap::default();
     let sprites = sources.iter().enumerate().map(|(index, source)| {
         let Measured { shape, pixels, .. } = source.measured;
         Item::new(shape, *firsts.entry(pixels).or_insert(index))
     });
     let (sprites, options): (Vec<Item>, _) = (sprites.collect(), packing.layout());
-    let layout: Layout = cx.cached(&("layout", &sprites), |_| lay_out(&sprites, &options))?;
+    let layout: Layout = cx.cached(&("layout", &sprites), |work| {
+        work.describe(format_args!("the layout of `{name}`"), sources.iter().map(|source| &source.file));
+        lay_out(&sprites, &options)
+    })?;
 
     let mut contents: Vec<Vec<(&Source, &Slot)>> = vec![Vec::new(); layout.pages.len()];
     for (source, slot) in sources.iter().zip(&layout.slots).filter(|(_, slot)| slot.drawn) {
         contents[slot.page].push((source, slot));
     }
-    let pages = contents.par_iter().zip(&layout.pages).with_max_len(1).map(|(drawn, &size)| {
+    let pages = contents.par_iter().zip(&layout.pages).enumerate().with_max_len(1).map(|(index, (drawn, &size))| {
         let key: Vec<_> = drawn.iter().map(|(source, slot)| (source.measured, slot.rect)).collect();
-        cx.cached(&("page", size, key), |_| {
+        cx.cached(&("page", size, key), |work| {
+            work.describe(format_args!("page {} of `{name}`", index + 1), drawn.iter().map(|(source, _)| &source.file));
+            let sprites = drawn
+                .par_iter()
+                .map(|(Source { file, trim, .. }, _)| decode(file, *trim, cx).map_err(|error| error.file(file.path())));
             let mut page = Image::blank(size);
-            for (source, slot) in drawn {
-                let sprite = source.take_sprite().map_err(|error| error.file(source.file.path()))?;
-                page.paste(&sprite, slot, &options);
+            for (decoded, (_, slot)) in sprites.collect::<Vec<_>>().into_iter().zip(drawn) {
+                page.paste(&decoded?.0, slot, &options);
             }
             Ok(Contents::from(page.encode_png(packing.effort)?))
         })

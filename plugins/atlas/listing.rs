@@ -1,10 +1,9 @@
 //! Names an atlas's files, resources and frames so that they hide nothing in the game's one namespace.
 
-use std::collections::{HashMap, HashSet};
-
 use aigrette::formats::res::{self, Names, Resource};
 use aigrette::refs::References;
 use aigrette::{Context, Diagnostic, ProjectPath, Result};
+use foldhash::{HashMap, HashSet};
 use serde_json::Map;
 
 use super::super::count;
@@ -15,7 +14,7 @@ use super::select::{Member, Plan};
 
 /// An error for each atlas whose name is taken.
 pub fn clashes(plans: &[Plan], references: &References) -> Vec<Diagnostic> {
-    let (names, mut spellings, mut errors) = (references.names(), HashMap::new(), Vec::new());
+    let (names, mut spellings, mut errors) = (references.names(), HashMap::default(), Vec::new());
     for (plan, example) in plans.iter().filter_map(|plan| Some((plan, plan.members.first()?.name()))) {
         let name = plan.name;
         let other = *spellings.entry((references.resource_root(plan.manifest), name.to_lowercase())).or_insert(name);
@@ -57,7 +56,7 @@ impl<'a> Namer<'a> {
             references,
             names: references.names(),
             reserved: plans.iter().map(|plan| plan.name.to_owned()).collect(),
-            given: HashSet::new(),
+            given: HashSet::default(),
             files: cx.files().map(|file| file.path().name().to_lowercase()).collect(),
         }
     }

@@ -11,12 +11,13 @@ mod select;
 pub use options::{Format, Packing};
 pub use pack::Pack;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use aigrette::formats::res::Resource;
 use aigrette::refs::References;
 use aigrette::texture::Trim;
 use aigrette::{Command, Context, ProjectPath, Result};
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 use self::bake::{Baked, Source};
@@ -79,8 +80,11 @@ impl Command for Atlas {
         };
         let (plans, sources): (Vec<Plan>, Vec<_>) =
             plans.into_iter().zip(sources).filter(|(_, sources)| !sources.is_empty()).unzip();
-        let baked: Vec<Result<Baked>> =
-            sources.into_par_iter().map(|sources| bake::bake(&sources, &self.0.packing(), cx)).collect();
+        let baked: Vec<Result<Baked>> = plans
+            .par_iter()
+            .zip(sources)
+            .map(|(plan, sources)| bake::bake(plan.name, &sources, &self.0.packing(), cx))
+            .collect();
 
         merged_files(&plans, &references).iter().try_for_each(|path| cx.remove(path).map(drop))?;
         let mut namer = Namer::new(&plans, &references, cx);

@@ -60,7 +60,7 @@ impl Command for Pack {
             return Ok(());
         }
 
-        let baked = bake::bake(&sources, &self.packing, cx)?;
+        let baked = bake::bake(self.name.stem(), &sources, &self.packing, cx)?;
         let frames: Vec<_> = self.images.iter().map(|file| (file.path().as_str(), None)).collect();
         let descriptors =
             self.format.describe(&baked, self.name.stem(), &frames).map_err(|error| error.file(&self.name))?;

@@ -1,11 +1,12 @@
 //! Which resources become frames of which atlas. When unsure whether a merge is safe, it is not made.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use aigrette::formats::res::{self, Names, Resource};
 use aigrette::refs::References;
 use aigrette::texture::{Image, Rect};
 use aigrette::{Context, Diagnostic, File, ProjectPath};
+use foldhash::HashSet;
 
 use super::bake::natural_key;
 
@@ -37,7 +38,7 @@ pub fn by_prefix<'a>(references: &'a References, cx: &mut Context) -> Vec<Plan<'
         if cx.file(path).is_some_and(|file| cx.excludes(file)) {
             continue;
         }
-        let mut dropped = HashSet::new();
+        let mut dropped = HashSet::default();
         for (index, resource) in
             manifest.resources.iter().enumerate().filter(|(_, resource)| resource.kind() == "image")
         {

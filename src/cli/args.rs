@@ -2,8 +2,11 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
+use crate::Profile;
+use crate::pipeline::project;
 use crate::plugins::atlas::{Format, Packing};
 
 /// An asset pipeline for 2D games: atlases, content-hashed names, and manifests that point at them.
@@ -22,6 +25,10 @@ pub enum Action {
     Build(ProjectArguments),
     /// Run the release chain
     Publish(ProjectArguments),
+    /// Run a chain again whenever a file changes
+    Watch(WatchArguments),
+    /// Remove the output of both chains, and the cache
+    Clean(Places),
     /// Pack one folder of images into one atlas, with no project
     Pack(PackArguments),
     /// Write a small playable game to start from, and never overwrite a file
@@ -37,6 +44,8 @@ impl Action {
         match self {
             Self::Build(_) => "build",
             Self::Publish(_) => "publish",
+            Self::Watch(_) => "watch",
+            Self::Clean(_) => "clean",
             Self::Pack(_) => "pack",
             Self::Init { .. } => "init",
         }
@@ -55,25 +64,56 @@ pub struct Common {
     /// Put one line of JSON about the run on standard output
     #[arg(long, global = true)]
     pub json: bool,
-    /// Say why each file stayed loose or kept its name
+    /// Say why each file stayed loose or kept its name, and why each piece of work was redone
     #[arg(long, short, global = true)]
     pub verbose: bool,
 }
 
 #[derive(Args)]
-pub struct ProjectArguments {
+pub struct Places {
     /// The folder that holds aigrette.toml
     #[arg(default_value = ".")]
     pub project: PathBuf,
-    /// Write here instead of to the config's `out`
+    /// The output folder, instead of the config's `out`
     #[arg(long, short, value_name = "DIR")]
     pub out: Option<PathBuf>,
-    /// Reuse no earlier work
+    /// Where the cache is; several projects may share one [default: PROJECT/.aigrette]
+    #[arg(long, value_name = "DIR")]
+    cache: Option<PathBuf>,
+    /// Neither read nor change the cache
     #[arg(long)]
-    pub no_cache: bool,
+    no_cache: bool,
+}
+
+impl Places {
+    pub fn cache(&self) -> Option<PathBuf> {
+        let default = || self.project.strip_prefix(".").unwrap_or(&self.project).join(project::CACHE);
+        (!self.no_cache).then(|| self.cache.clone().unwrap_or_else(default))
+    }
+}
+
+#[derive(Args)]
+pub struct ProjectArguments {
+    #[command(flatten)]
+    pub places: Places,
     /// A value for commands to read; may be repeated
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = assignment)]
     pub values: Vec<(String, String)>,
+}
+
+#[derive(Args)]
+pub struct WatchArguments {
+    #[command(flatten)]
+    pub run: ProjectArguments,
+    /// The chain to run
+    #[arg(long, default_value = "build", value_parser = PossibleValuesParser::new(["build", "publish"]).map(profile))]
+    pub profile: Profile,
+    /// Serve the output on this machine, and update open pages [default port: the first free one from 8000]
+    #[arg(long, value_name = "PORT", value_parser = port)]
+    pub serve: Option<Option<u16>>,
+    /// Look for changes several times a second, where the system reports none: network drives and containers
+    #[arg(long)]
+    pub poll: bool,
 }
 
 #[derive(Args)]
@@ -91,6 +131,14 @@ pub struct PackArguments {
     /// Accepted for scripts that pass it to every command: `pack` keeps no cache
     #[arg(long, hide = true)]
     pub no_cache: bool,
+}
+
+fn profile(name: String) -> Profile {
+    if name == "publish" { Profile::Publish } else { Profile::Build }
+}
+
+fn port(text: &str) -> Result<u16, &'static str> {
+    text.parse().map_err(|_| "a port is a number up to 65535; name the project before `--serve`")
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {

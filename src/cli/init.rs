@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::pipeline::project::Outcome;
 use crate::store::output::Synced;
-use crate::{Diagnostic, Result};
+use crate::{Diagnostic, ProjectPath, Result};
 
 /// Each file of `project-template/`, by its path there.
 const TEMPLATE: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/template.rs"));
@@ -29,10 +29,8 @@ pub fn run(dir: &Path, strict: bool, diagnostics: &mut Vec<Diagnostic>) -> Outco
         return Outcome::Failed;
     }
     let bytes = missing.iter().map(|(_, bytes)| bytes.len() as u64).sum();
-    Outcome::Done {
-        out: dir.to_owned(),
-        synced: Synced { files: missing.len(), bytes, written: missing.len(), removed: 0 },
-    }
+    let written = missing.iter().filter_map(|(path, _)| ProjectPath::new(path).ok()).collect();
+    Outcome::Done { out: dir.to_owned(), synced: Synced { files: missing.len(), bytes, written, removed: Vec::new() } }
 }
 
 fn create(path: &Path, bytes: &[u8]) -> Result<()> {

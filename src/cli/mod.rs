@@ -4,14 +4,16 @@ mod args;
 mod init;
 mod pack;
 mod print;
+mod watch;
 
 use std::process::ExitCode;
 use std::time::Instant;
 
 use clap::Parser;
 
-use self::args::{Action, Arguments, ProjectArguments};
-use crate::pipeline::project::{self, Outcome, Request};
+use self::args::{Action, Arguments, Common, ProjectArguments};
+use crate::pipeline::clean;
+use crate::pipeline::project::{self, Outcome, Report, Request};
 use crate::{Diagnostic, Profile, Registry};
 
 /// Runs the `aigrette` command line, on this process's arguments, with the commands of this registry.
@@ -27,40 +29,52 @@ pub fn run(registry: &Registry) -> ExitCode {
             return ExitCode::from(if error.use_stderr() { 2 } else { 0 });
         }
     };
-    let mut diagnostics = Vec::new();
     // JSON may nest 512 deep, and is read recursively.
     let threads = rayon::ThreadPoolBuilder::new().num_threads(common.jobs.map_or(0, usize::from)).stack_size(8 << 20);
-    let outcome = match threads.build() {
-        Ok(pool) => pool.install(|| act(&action, common.strict, registry, &mut diagnostics)),
+    let report = match threads.build() {
+        Ok(pool) => pool.install(|| act(&action, &common, registry)),
         Err(error) => {
-            diagnostics.push(Diagnostic::error(format!("cannot start threads: {error}")).help("lower `--jobs`"));
-            Outcome::Failed
+            let error = Diagnostic::error(format!("cannot start threads: {error}")).help("lower `--jobs`");
+            Some(Report::new(Outcome::Failed, vec![error]))
         }
     };
-    print::report(&action, &common, &outcome, &diagnostics, start.elapsed());
-    ExitCode::from(match outcome {
+    let Some(report) = report else { return ExitCode::SUCCESS };
+    print::report(&action, &common, &report, start.elapsed());
+    ExitCode::from(match report.outcome {
         Outcome::Done { .. } => 0,
         Outcome::Failed => 1,
         Outcome::Refused => 2,
     })
 }
 
-fn act(action: &Action, strict: bool, registry: &Registry, diagnostics: &mut Vec<Diagnostic>) -> Outcome {
-    let mut chain = |profile, arguments: &ProjectArguments| {
-        let request = Request {
-            project: &arguments.project,
-            profile,
-            out: arguments.out.as_deref(),
-            values: arguments.values.iter().cloned().collect(),
-            cache: !arguments.no_cache,
-            strict,
-        };
-        project::run(&request, registry, diagnostics)
-    };
-    match action {
-        Action::Build(arguments) => chain(Profile::Build, arguments),
-        Action::Publish(arguments) => chain(Profile::Publish, arguments),
-        Action::Pack(arguments) => pack::run(arguments, strict, diagnostics),
-        Action::Init { dir } => init::run(dir, strict, diagnostics),
+/// `None` when watch mode was stopped, and has said all.
+fn act(action: &Action, common: &Common, registry: &Registry) -> Option<Report> {
+    let mut diagnostics = Vec::new();
+    Some(match action {
+        Action::Build(arguments) => project::run(&request(arguments, Profile::Build, common), registry),
+        Action::Publish(arguments) => project::run(&request(arguments, Profile::Publish, common), registry),
+        Action::Watch(arguments) => watch::run(arguments, common, registry).err()?,
+        Action::Clean(places) => {
+            clean::run(&places.project, places.out.as_deref(), places.cache(), registry, print::waiting)
+        }
+        Action::Pack(arguments) => Report::new(pack::run(arguments, common.strict, &mut diagnostics), diagnostics),
+        Action::Init { dir } => Report::new(init::run(dir, common.strict, &mut diagnostics), diagnostics),
+    })
+}
+
+fn request<'a>(
+    ProjectArguments { places, values }: &'a ProjectArguments,
+    profile: Profile,
+    common: &Common,
+) -> Request<'a> {
+    Request {
+        project: &places.project,
+        profile,
+        out: places.out.as_deref(),
+        values: values.iter().cloned().collect(),
+        cache: places.cache(),
+        strict: common.strict,
+        explain: common.verbose,
+        on_wait: print::waiting,
     }
 }

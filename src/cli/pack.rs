@@ -8,12 +8,12 @@ use std::path::{Path, PathBuf};
 use super::args::PackArguments;
 use crate::formats::{json_hash, pct, sheet};
 use crate::pipeline::project::Outcome;
-use crate::pipeline::{Chain, Environment, Step};
+use crate::pipeline::{Chain, Environment, Release, Settings, Step};
 use crate::plugins::atlas::{Format, Pack};
 use crate::refs::Scanner;
-use crate::store::output::{Synced, real_path};
+use crate::store::output::Synced;
 use crate::store::source::{self, Selection};
-use crate::store::staging;
+use crate::store::{real_path, staging};
 use crate::texture::Image;
 use crate::{Diagnostic, Globs, Profile, ProjectPath, Result};
 
@@ -70,8 +70,10 @@ fn pack(
 ) -> Result<Option<Synced>> {
     let (real_dir, folder) = (real_path(dir), real_path(&out.with_file_name(".")));
     let earlier = earlier_pages(&folder, name);
-    let everything = Globs::new(["**"])?;
-    let mut images = source::list(dir, &Selection { input: Some(&everything), shy: &[], outputs: &[] }, diagnostics);
+    let everything = Selection { input: Some(Globs::new(["**"])?), ..Selection::default() };
+    let listing = source::list(dir, &everything, &Default::default());
+    let mut images = listing.contents();
+    diagnostics.extend(listing.problems);
     images.retain(|(path, _)| path.has_extension(Image::EXTENSIONS) && !earlier.contains(&path.under(&real_dir)));
     if images.is_empty() {
         let error = Diagnostic::error("the folder has no images").file(dir.display());
@@ -88,11 +90,17 @@ fn pack(
     }));
 
     let scanner = Scanner::new(Vec::new(), String::new(), Globs::default());
-    let environment =
-        Environment { profile: Profile::Publish, project: dir.clone(), values: BTreeMap::new(), cache: None, scanner };
+    let environment = Environment {
+        profile: Profile::Publish,
+        project: dir.clone(),
+        values: BTreeMap::new(),
+        memo: Default::default(),
+        scanner,
+    };
     let mut chain = Chain::new(images, environment);
-    chain.run(vec![Step { name: "pack".to_owned(), settings: Default::default(), command: Box::new(command) }]);
-    let Some(mut files) = chain.finish(diagnostics, strict) else { return Ok(None) };
+    let settings = Settings { built_in: true, ..Settings::default() };
+    chain.run(vec![Step { name: "pack".to_owned(), settings, command: Box::new(command) }]);
+    let Some(Release { mut files, .. }) = chain.finish(diagnostics, strict) else { return Ok(None) };
 
     if let Some(source) = files.iter().map(|file| file.path().under(&folder)).find(|target| at_risk.contains(target)) {
         let error = Diagnostic::error("a page of the atlas would overwrite this image").file(source.display());
@@ -102,7 +110,8 @@ fn pack(
     files.sort_by_key(|file| !file.path().has_extension(&["png"]));
     staging::overwrite(&folder, files.iter().map(|file| (file.path(), file.contents())).collect())?;
     let bytes = files.iter().map(|file| file.contents().size()).sum::<Result<u64>>()?;
-    Ok(Some(Synced { files: files.len(), bytes, written: files.len(), removed: 0 }))
+    let written = files.iter().map(|file| file.path().clone()).collect();
+    Ok(Some(Synced { files: files.len(), bytes, written, removed: Vec::new() }))
 }
 
 /// The pages of the atlas that is already there. They are no input, though they may lie among it.

@@ -1,32 +1,52 @@
 //! Messages go to standard error, and `--json` to standard output. Names from a project stay text in both.
 
 use std::io::Write;
+use std::path::Path;
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::args::{Action, Common};
 use crate::diagnostic::Fields;
-use crate::pipeline::project::Outcome;
+use crate::pipeline::project::{Outcome, Report};
 use crate::plugins::count;
 use crate::{Diagnostic, Severity};
 
-pub fn report(action: &Action, common: &Common, outcome: &Outcome, diagnostics: &[Diagnostic], took: Duration) {
-    let done = matches!(outcome, Outcome::Done { .. });
-    let mut shown: Vec<&Diagnostic> = diagnostics.iter().collect();
-    shown.retain(|diagnostic| match diagnostic.severity() {
-        Severity::Note => common.verbose,
-        Severity::Info => done,
-        _ => true,
-    });
-    let mut text: String = shown.iter().map(|diagnostic| render(diagnostic)).collect();
-    text += &printable(&closing_line(action, outcome, diagnostics, took));
-    // A closed pipe is no reason to fail a build that is already written.
-    let _ = writeln!(anstream::stderr().lock(), "{text}");
+pub fn report(action: &Action, common: &Common, report: &Report, took: Duration) {
+    let shown = shown(report, common.verbose, true);
+    say(&shown, &closing_line(action, report, took));
     if common.json {
-        let _ = writeln!(std::io::stdout().lock(), "{}", json_line(action, outcome, &shown, took));
+        emit(&json_line(action.name(), report, &shown, took));
     }
+}
+
+pub fn waiting(out: &Path) {
+    say(&[], &format!("waiting for another run to finish with {}", out.display()));
+}
+
+/// The diagnostics to show. `summary` is whether to show the lines of the summary after a success.
+pub fn shown(report: &Report, verbose: bool, summary: bool) -> Vec<&Diagnostic> {
+    let is_shown = |diagnostic: &&Diagnostic| match diagnostic.severity() {
+        Severity::Note => verbose,
+        Severity::Info => summary && matches!(report.outcome, Outcome::Done { .. }),
+        _ => true,
+    };
+    report.diagnostics.iter().filter(is_shown).collect()
+}
+
+/// Prints the diagnostics, and then the line if it is not empty.
+pub fn say(diagnostics: &[&Diagnostic], line: &str) {
+    let mut text: String = diagnostics.iter().map(|diagnostic| render(diagnostic)).collect();
+    if !line.is_empty() {
+        text += &(printable(line) + "\n");
+    }
+    // A closed pipe is no reason to fail a build that is already written.
+    let _ = anstream::stderr().lock().write_all(text.as_bytes());
+}
+
+pub fn emit(line: &Value) {
+    let _ = std::io::stdout().lock().write_all(format!("{line}\n").as_bytes());
 }
 
 fn render(diagnostic: &Diagnostic) -> String {
@@ -52,53 +72,65 @@ fn printable(text: &str) -> String {
     text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()
 }
 
-fn closing_line(action: &Action, outcome: &Outcome, diagnostics: &[Diagnostic], took: Duration) -> String {
-    let number = |severity| diagnostics.iter().filter(|diagnostic| diagnostic.severity() == severity).count();
-    let (errors, warnings) = (number(Severity::Error), number(Severity::Warning));
-    let Outcome::Done { out, synced } = outcome else {
-        let cause = if errors > 0 { count(errors, "error") } else { count(warnings, "warning") + " under --strict" };
-        return format!("{} failed with {cause}", action.name());
+fn number(report: &Report, severity: Severity) -> usize {
+    report.diagnostics.iter().filter(|diagnostic| diagnostic.severity() == severity).count()
+}
+
+/// What a run failed with.
+pub fn failure(report: &Report) -> String {
+    match number(report, Severity::Error) {
+        0 => count(number(report, Severity::Warning), "warning") + " under --strict",
+        errors => count(errors, "error"),
+    }
+}
+
+/// The number of warnings, to end a line with.
+pub fn warned(report: &Report) -> String {
+    match number(report, Severity::Warning) {
+        0 => String::new(),
+        warnings => format!(", {}", count(warnings, "warning")),
+    }
+}
+
+pub fn closing_line(action: &Action, report: &Report, took: Duration) -> String {
+    let Outcome::Done { out, synced } = &report.outcome else {
+        return format!("{} failed with {}", action.name(), failure(report));
     };
     let (out, files) = (out.display(), count(synced.files, "file"));
     let size = match synced.bytes {
         ..1_000_000 => format!("{:.1} kB", synced.bytes as f64 / 1e3),
         _ => format!("{:.1} MB", synced.bytes as f64 / 1e6),
     };
-    let warned = if warnings > 0 { format!(", {}", count(warnings, "warning")) } else { String::new() };
+    let warned = warned(report);
     let seconds = took.as_secs_f64();
     match action {
         Action::Init { .. } => {
-            format!("wrote {} to {out}; `aigrette publish` there makes a release", count(synced.written, "file"))
+            format!("wrote {} to {out}; `aigrette publish` there makes a release", count(synced.written.len(), "file"))
         }
+        Action::Clean(_) => format!("removed {} of output", count(synced.removed.len(), "file")),
         Action::Pack(_) => format!("{out}: {files}, {size}, in {seconds:.2} s{warned}"),
         _ => format!(
             "{out}: {files}, {size} ({} written, {} removed) in {seconds:.2} s{warned}",
-            synced.written, synced.removed
+            synced.written.len(),
+            synced.removed.len()
         ),
     }
 }
 
-fn json_line(action: &Action, outcome: &Outcome, diagnostics: &[&Diagnostic], took: Duration) -> serde_json::Value {
-    let diagnostics = diagnostics.iter().map(|diagnostic| {
-        let Fields { severity, command, file, position, cause, remedy } = &*diagnostic.0;
-        let (line, column) = position.map(|position| (position.line, position.column)).unzip();
-        json!({
-            "severity": severity, "command": command, "file": file, "line": line, "column": column,
-            "cause": cause, "remedy": remedy,
-        })
-    });
-    let output = match outcome {
+pub fn json_line(command: &str, report: &Report, diagnostics: &[&Diagnostic], took: Duration) -> Value {
+    let output = match &report.outcome {
         Outcome::Done { out, synced } => Some(json!({
             "path": out.to_string_lossy(), "files": synced.files, "bytes": synced.bytes,
-            "written": synced.written, "removed": synced.removed,
+            "written": synced.written.len(), "removed": synced.removed.len(),
         })),
         Outcome::Failed | Outcome::Refused => None,
     };
     json!({
         "ok": output.is_some(),
-        "command": action.name(),
+        "command": command,
         "milliseconds": took.as_millis() as u64,
         "output": output,
-        "diagnostics": diagnostics.collect::<Vec<_>>(),
+        "cache": { "hits": report.tally.hits, "misses": report.tally.misses },
+        "diagnostics": diagnostics.iter().map(|diagnostic| diagnostic.to_json()).collect::<Vec<_>>(),
     })
 }

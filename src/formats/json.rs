@@ -1,5 +1,6 @@
 //! JSON with the place of every value, so that an edit changes those bytes and no others.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 pub use jsonc_parser::ast::{Array, Object, StringLit, Value};
@@ -41,7 +42,7 @@ fn broken(cause: impl std::fmt::Display, text: &str, offset: usize) -> Diagnosti
 
 /// Hands each string to `take` with its span between the quotes, and with its depth if it is a key. This builds no
 /// tree, so a large map costs little memory. False when the text has something that is no token of JSON.
-pub fn each_string(text: &str, mut take: impl FnMut(Range<usize>, &str, Option<usize>)) -> bool {
+pub fn each_string<'a>(text: &'a str, mut take: impl FnMut(Range<usize>, Cow<'a, str>, Option<usize>)) -> bool {
     let (mut scanner, mut depth) = (Scanner::new(text, &ScannerOptions::default()), 0usize);
     while let Ok(token) = scanner.scan() {
         match token {
@@ -50,7 +51,7 @@ pub fn each_string(text: &str, mut take: impl FnMut(Range<usize>, &str, Option<u
             Some(Token::CloseBrace | Token::CloseBracket) => depth = depth.saturating_sub(1),
             Some(Token::String(string)) => {
                 let is_key = text[scanner.token_end()..].trim_start().starts_with(':');
-                take(scanner.token_start() + 1..scanner.token_end() - 1, &string, is_key.then_some(depth));
+                take(scanner.token_start() + 1..scanner.token_end() - 1, string, is_key.then_some(depth));
             }
             Some(Token::Word(_)) => return false,
             Some(_) => {}

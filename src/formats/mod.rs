@@ -4,6 +4,7 @@
 mod atlas;
 pub(crate) mod json;
 pub mod json_hash;
+mod names;
 pub mod pct;
 pub mod res;
 pub mod sheet;

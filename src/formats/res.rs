@@ -1,8 +1,9 @@
 //! Egret's res manifest, such as `default.res.json`. Writing one back keeps every byte of what was not
 //! changed: unknown fields, key order, number spelling and layout.
 
-use std::collections::HashMap;
 use std::ops::Range;
+
+pub use super::names::Names;
 
 use super::json::{self, Object, Value};
 use super::text::splice;
@@ -184,44 +185,6 @@ pub fn read_grid(text: &str) -> Option<Rect> {
 /// Writes a `scale9grid`.
 pub fn write_grid(Rect { x, y, w, h }: Rect) -> String {
     format!("{x},{y},{w},{h}")
-}
-
-/// The one namespace that all of a game's manifests share.
-pub struct Names<'a> {
-    resources: HashMap<&'a str, Vec<&'a Resource>>,
-    /// Each subkey, alone and as `holder.subkey`, which is how Egret registers them.
-    frames: HashMap<String, &'a Resource>,
-}
-
-impl<'a> Names<'a> {
-    /// Collects the names of these manifests.
-    pub(crate) fn new(manifests: impl IntoIterator<Item = &'a Manifest>) -> Self {
-        let mut names = Self { resources: HashMap::new(), frames: HashMap::new() };
-        for resource in manifests.into_iter().flat_map(|manifest| &manifest.resources) {
-            names.resources.entry(resource.name()).or_default().push(resource);
-            for key in resource.subkeys() {
-                names.frames.insert(format!("{}.{key}", resource.name()), resource);
-                names.frames.insert(key.to_owned(), resource);
-            }
-        }
-        names
-    }
-
-    /// The resources of this name. Real games have duplicates.
-    pub fn resources(&self, name: &str) -> &[&'a Resource] {
-        self.resources.get(name).map_or(&[], Vec::as_slice)
-    }
-
-    /// The resource that holds the frame of this name.
-    pub fn holder(&self, frame: &str) -> Option<&'a Resource> {
-        self.frames.get(frame).copied()
-    }
-
-    /// The resource that a group loads for this key: the last of that name, or else the frame's holder.
-    pub fn lookup(&self, key: &str) -> Option<&'a Resource> {
-        let name = key.split_once('#').map_or(key, |(name, _)| name);
-        self.resources(name).last().copied().or_else(|| self.holder(key))
-    }
 }
 
 /// Checks that each part of a manifest has the shape that loaders need.

@@ -17,11 +17,14 @@ pub fn is_external(url: &str) -> bool {
 
 /// The path, and the query and fragment that follow it.
 pub fn split(url: &str) -> (&str, &str) {
-    url.split_at(url.find(['?', '#']).unwrap_or(url.len()))
+    url.split_at(url.bytes().position(|byte| byte == b'?' || byte == b'#').unwrap_or(url.len()))
 }
 
 /// The file path that a server makes of a URL's path.
 pub fn decode(path: &str) -> Cow<'_, str> {
+    if !path.bytes().any(|byte| byte == b'%' || byte == b'\\') {
+        return Cow::Borrowed(path);
+    }
     let decoded = percent_decode_str(path).decode_utf8().unwrap_or(Cow::Borrowed(path));
     if decoded.contains('\\') { Cow::Owned(decoded.replace('\\', "/")) } else { decoded }
 }

@@ -1,12 +1,15 @@
 //! The runner. It stops after the first stage that has an error, having let that stage report all it can.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::context::Environment;
-use super::files::Files;
+use super::files::{Files, Passing};
 use super::settings::Settings;
 use super::{Command, Context, File};
 use crate::formats::{json, text};
+use crate::refs::References;
+use crate::store::index::Scope;
 use crate::{Contents, Diagnostic, ProjectPath, Result, Severity};
 
 /// A command, with what the config says about it.
@@ -19,6 +22,16 @@ pub(crate) struct Step {
 pub(crate) struct Chain {
     cx: Context,
     diagnostics: Vec<Diagnostic>,
+    scopes: Vec<Scope>,
+}
+
+/// What a chain ends with.
+pub(crate) struct Release {
+    /// In path order.
+    pub files: Vec<File>,
+    /// The graph of those files, if the chain was a game's.
+    pub references: Option<Arc<References>>,
+    pub scopes: Vec<Scope>,
 }
 
 /// Faults of references, by the origin of the file that has them and their URL.
@@ -30,7 +43,7 @@ impl Chain {
         sources.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         cx.record(sources.into_iter().filter_map(|(path, contents)| files.insert(File::new(path, contents)).err()));
         cx.adopt(files);
-        Self { diagnostics: cx.drain(), cx }
+        Self { diagnostics: cx.drain(), cx, scopes: Vec::new() }
     }
 
     /// Runs the steps over a game, and reports the references that lead nowhere at the end.
@@ -56,7 +69,7 @@ impl Chain {
 
     pub fn run(&mut self, steps: Vec<Step>) {
         for Step { name, settings, mut command } in steps {
-            self.cx.settings = settings;
+            self.scopes.extend(self.cx.enter(&name, settings));
             self.stage(Some(&name), |cx| {
                 cx.record(cx.settings.shallow_globs(cx));
                 pass_files(command.as_mut(), cx);
@@ -66,9 +79,13 @@ impl Chain {
     }
 
     /// Adds what was reported to `diagnostics`, and gives the files unless those fail the run.
-    pub fn finish(self, diagnostics: &mut Vec<Diagnostic>, strict: bool) -> Option<Vec<File>> {
+    pub fn finish(self, diagnostics: &mut Vec<Diagnostic>, strict: bool) -> Option<Release> {
         diagnostics.extend(self.diagnostics);
-        (!fails(diagnostics, strict)).then(|| self.cx.files().cloned().collect())
+        (!fails(diagnostics, strict)).then(|| Release {
+            files: self.cx.files().cloned().collect(),
+            references: self.cx.graph.get().cloned(),
+            scopes: self.scopes,
+        })
     }
 
     fn stage<T>(&mut self, command: Option<&str>, work: impl FnOnce(&mut Context) -> Result<T>) -> Option<T> {
@@ -93,17 +110,18 @@ pub(crate) fn fails(diagnostics: &[Diagnostic], strict: bool) -> bool {
 }
 
 fn pass_files(command: &mut dyn Command, cx: &mut Context) {
-    cx.passed = Some(Files::default());
+    cx.passing = Some(Passing::default());
     for file in cx.files().cloned().collect::<Vec<_>>() {
-        let path = file.path().clone();
-        let outcome = if cx.selects(&file) { command.on_file(file, cx) } else { Ok(Some(file)) };
-        let passed = cx.passed.get_or_insert_default();
-        if let Err(error) = outcome.and_then(|kept| kept.map_or(Ok(()), |file| passed.insert(file))) {
-            cx.report(error.with_severity(Severity::Error).file(path));
+        let outcome = if cx.selects(&file) { command.on_file(file.clone(), cx) } else { Ok(Some(file.clone())) };
+        if let Err(error) = outcome.and_then(|kept| cx.pass(&file, kept)) {
+            cx.report(error.with_severity(Severity::Error).file(file.path()));
+            // It cannot fail to leave.
+            let _ = cx.pass(&file, None);
         }
     }
-    let passed = cx.passed.take().unwrap_or_default();
-    cx.adopt(passed);
+    if let Some(files) = cx.passing.take().and_then(Passing::finish) {
+        cx.adopt(files);
+    }
 }
 
 /// Turns each manifest into UTF-8 JSON with no byte order mark, comment or trailing comma.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use bytesize::ByteSize;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -12,7 +13,7 @@ use super::options::{self, Fault};
 use super::settings::Settings;
 use super::{Profile, Registry};
 use crate::formats::text;
-use crate::{Diagnostic, Digest, Globs, Result, Severity};
+use crate::{Diagnostic, Globs, Result, Severity};
 
 pub const NAME: &str = "aigrette.toml";
 
@@ -23,9 +24,11 @@ pub struct Config {
     /// The folder that the page's URLs resolve against.
     pub root: String,
     pub rewrite_strings: Globs,
+    /// The limit of the cache, in bytes.
+    pub cache_size: Option<u64>,
     build: Chain,
     publish: Chain,
-    text: String,
+    pub text: String,
 }
 
 #[derive(Deserialize)]
@@ -35,6 +38,7 @@ struct Written {
     root: Option<Spanned<String>>,
     #[serde(default)]
     rewrite_strings: Globs,
+    cache_size: Option<Spanned<toml::Value>>,
     #[serde(default)]
     build: Chain,
     #[serde(default)]
@@ -45,6 +49,7 @@ struct Written {
 #[serde(default, deny_unknown_fields)]
 struct Chain {
     out: Option<PathBuf>,
+    keep: usize,
     commands: Vec<Table>,
 }
 
@@ -79,9 +84,17 @@ impl Config {
                     error.help("name a folder inside it, such as \"public\"")
                 })
         });
+        let cache_size = written.cache_size.map(|size| {
+            // A bare number would be bytes, which nobody means.
+            let with_unit = size.get_ref().as_str().filter(|text| text.ends_with(char::is_alphabetic));
+            with_unit.and_then(|text| text.parse::<ByteSize>().ok()).map(|size| size.as_u64()).ok_or_else(|| {
+                let error = Diagnostic::error("`cache-size` is no size").at(&text, size.span().start);
+                error.help("write a number and a unit in quotes, such as \"500 MiB\" or \"2 GB\"")
+            })
+        });
         let Written { input, rewrite_strings, build, publish, .. } = written;
-        let root = root.transpose()?.unwrap_or_default();
-        Ok(Self { folder: folder.to_owned(), input, root, rewrite_strings, build, publish, text })
+        let (root, cache_size) = (root.transpose()?.unwrap_or_default(), cache_size.transpose()?);
+        Ok(Self { folder: folder.to_owned(), input, root, rewrite_strings, cache_size, build, publish, text })
     }
 
     fn chain(&self, profile: Profile) -> (&Chain, &'static str) {
@@ -94,6 +107,11 @@ impl Config {
     pub fn out(&self, profile: Profile) -> PathBuf {
         let (chain, default) = self.chain(profile);
         self.folder.join(chain.out.as_deref().unwrap_or(Path::new(default)))
+    }
+
+    /// How many earlier releases stay in the output.
+    pub fn keep(&self, profile: Profile) -> usize {
+        self.chain(profile).0.keep
     }
 
     /// Fresh commands for one run.
@@ -126,10 +144,10 @@ fn step(table: &Table, registry: &Registry) -> Result<Step, Fault> {
     let (common, own): (toml::Table, toml::Table) =
         entries.partition(|(key, _)| options::COMMON_KEYS.contains(&key.as_str()));
     let Common { name, include, exclude } = options::read(common)?;
-    let identity = Some(Digest::of(format!("{name}\n{own}").as_bytes()));
+    let settings = Settings { options: own.to_string(), built_in: registry.built_in.contains(&name), include, exclude };
     let command = registry.make(&name, own).map_err(|fault| match fault.key.as_deref() {
         Some("use") => fault,
         _ => Fault { error: fault.error.command(&name), ..fault },
     })?;
-    Ok(Step { name, settings: Settings { identity, include, exclude }, command })
+    Ok(Step { name, settings, command })
 }

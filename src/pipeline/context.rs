@@ -1,5 +1,6 @@
 //! All that a command can see and do. The built-in commands have no other way in.
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -7,12 +8,14 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use serde::Serialize;
 
 use super::chain::fails;
-use super::files::Files;
+use super::files::{Files, Passing};
+use super::memo::{Memo, Shelf};
 use super::settings::Settings;
 use super::{File, Work};
 use crate::refs::{References, Scanner, Source};
-use crate::store::cache::{Cache, Cacheable};
-use crate::{Contents, Diagnostic, ProjectPath, Result};
+use crate::store::cache::Cacheable;
+use crate::store::index::Scope;
+use crate::{Contents, Diagnostic, Digest, ProjectPath, Result};
 
 /// Which of a project's chains is running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -30,8 +33,7 @@ pub(crate) struct Environment {
     pub profile: Profile,
     pub project: PathBuf,
     pub values: BTreeMap<String, String>,
-    /// `None` under `--no-cache`.
-    pub cache: Option<Arc<Cache>>,
+    pub memo: Memo,
     pub scanner: Scanner,
 }
 
@@ -40,11 +42,12 @@ pub struct Context {
     environment: Environment,
     /// Those of the running command.
     pub(super) settings: Settings,
+    shelf: Shelf,
     files: Files,
     /// The graph of `files`, until they change.
-    graph: OnceLock<Arc<References>>,
+    pub(super) graph: OnceLock<Arc<References>>,
     /// During `on_file` the files that have passed or were created; `files` stays as the command found it.
-    pub(super) passed: Option<Files>,
+    pub(super) passing: Option<Passing>,
     /// Files as they were when their names came to stand for their bytes.
     sealed: Vec<File>,
     diagnostics: Mutex<Vec<Diagnostic>>,
@@ -90,8 +93,8 @@ impl Context {
     /// Adds a file for the commands that follow. It is an error to take a path that a file has.
     pub fn create_file(&mut self, path: impl AsRef<str>, contents: impl Into<Contents>) -> Result<()> {
         let file = File::new(ProjectPath::new(path.as_ref())?, contents.into());
-        match &mut self.passed {
-            Some(passed) => passed.insert(file),
+        match &mut self.passing {
+            Some(passing) => passing.files(&self.files)?.insert(file),
             None => self.files_mut()?.insert(file),
         }
     }
@@ -145,9 +148,9 @@ impl Context {
         }
     }
 
-    /// Does costly work once for each key. It can be called from parallel code.
+    /// Does costly work once for each key, in this run and later ones. It can be called from parallel code.
     ///
-    /// The key must hold everything that the work depends on, except the command's options, the profile
+    /// The key must hold everything that the work depends on, except the command's code and options, the profile
     /// and the `--set` values, which are added to it. [`Contents`] in a key stand for their digest. The
     /// work's own reports are repeated on a hit. An error is not kept.
     ///
@@ -157,21 +160,36 @@ impl Context {
     /// # }
     /// ```
     pub fn cached<T: Cacheable>(&self, key: &impl Serialize, work: impl FnOnce(&mut Work) -> Result<T>) -> Result<T> {
-        let Environment { cache, profile, values, .. } = &self.environment;
-        let scope = (self.settings.identity, profile, values, std::any::type_name::<T>());
-        // A key with an unreadable file in it cannot be made. The work then runs, and names the file.
-        let slot = cache.as_ref().and_then(|cache| Some((cache, Cache::key(&(scope, key)).ok()?)));
-        if let Some((value, diagnostics)) = slot.and_then(|(cache, key)| cache.get(key)) {
-            self.record(diagnostics);
-            return Ok(value);
+        let Environment { memo, profile, values, .. } = &self.environment;
+        let mut view = Work { profile: *profile, values, diagnostics: Vec::new(), task: None };
+        let outcome = memo.cached(&self.shelf, key, &mut view, work);
+        if !view.diagnostics.is_empty() {
+            self.record(view.diagnostics);
         }
-        let mut view = Work { profile: *profile, values, diagnostics: Vec::new() };
-        let outcome = work(&mut view).and_then(|value| {
-            slot.map_or(Ok(()), |(cache, key)| cache.put(key, &value, &view.diagnostics))?;
-            Ok(value)
-        });
-        self.record(view.diagnostics);
         outcome
+    }
+
+    /// Keeps what `make` builds from a file's bytes in memory, for this run and for the rebuilds of watch mode. It is
+    /// for values that are too large for [`cached`](Self::cached), such as decoded pixels, and its key is of the same
+    /// kind. `make` also gives the bytes that the value takes, since this memory is bounded.
+    ///
+    /// ```
+    /// # use aigrette::texture::Image;
+    /// # fn pixels(file: &aigrette::File, cx: &aigrette::Context) -> aigrette::Result<std::sync::Arc<Image>> {
+    /// cx.kept(file.contents(), &"pixels", |bytes| {
+    ///     let image = Image::decode(bytes)?;
+    ///     let size = image.rgba().len();
+    ///     Ok((image, size))
+    /// })
+    /// # }
+    /// ```
+    pub fn kept<T: Any + Send + Sync>(
+        &self,
+        contents: &Contents,
+        key: &impl Serialize,
+        make: impl FnOnce(&[u8]) -> Result<(T, usize)>,
+    ) -> Result<Arc<T>> {
+        self.environment.memo.kept(&self.shelf, contents, key, make)
     }
 
     /// Reports something and goes on. An error fails the run once the command has finished.
@@ -181,12 +199,22 @@ impl Context {
     }
 
     pub(super) fn new(environment: Environment) -> Self {
-        let (settings, files, graph, diagnostics) = Default::default();
-        Self { environment, settings, files, graph, passed: None, sealed: Vec::new(), diagnostics }
+        let (settings, shelf, files, graph, diagnostics) = Default::default();
+        Self { environment, settings, shelf, files, graph, passing: None, sealed: Vec::new(), diagnostics }
+    }
+
+    /// Begins a command, and gives the scope of its cached work.
+    pub(super) fn enter(&mut self, command: &str, settings: Settings) -> Option<Scope> {
+        let Environment { memo, profile, values, .. } = &self.environment;
+        let digests = [&settings.options, &format!("{profile:?}{values:?}")].map(|text| Digest::of(text.as_bytes()));
+        self.shelf = memo.shelf(command, settings.built_in, digests[0], digests[1]);
+        self.shelf.prefetch();
+        self.settings = settings;
+        self.shelf.scope.as_ref().map(|(scope, _)| scope.clone())
     }
 
     pub(super) fn files_mut(&mut self) -> Result<&mut Files> {
-        if self.passed.is_some() {
+        if self.passing.is_some() {
             return Err(Diagnostic::error("a command can replace, rename or remove other files only in `on_finish`")
                 .help("return the changed file from `on_file`, or collect the changes for `on_finish`"));
         }
@@ -194,12 +222,14 @@ impl Context {
         Ok(&mut self.files)
     }
 
-    /// Makes these the files of the chain, and keeps the graph if they are the ones that it had.
+    /// Notes what `on_file` made of a file.
+    pub(super) fn pass(&mut self, file: &File, kept: Option<File>) -> Result<()> {
+        self.passing.get_or_insert_default().pass(file, kept, &self.files)
+    }
+
+    /// Makes these the files of the chain.
     pub(super) fn adopt(&mut self, files: Files) {
-        let same = |(a, b): (&File, &File)| a.path() == b.path() && a.contents().is(b.contents());
-        if files.iter().count() != self.files().count() || !files.iter().zip(self.files()).all(same) {
-            self.graph.take();
-        }
+        self.graph.take();
         self.files = files;
     }
 

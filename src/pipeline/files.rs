@@ -1,6 +1,9 @@
 //! The files of a chain, in path order. No two have one path, even on a file system that ignores case.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
+
+use foldhash::HashMap;
 
 use super::File;
 use crate::{Contents, Diagnostic, ProjectPath, Result};
@@ -26,10 +29,10 @@ impl Files {
     }
 
     pub fn insert(&mut self, file: File) -> Result<()> {
-        if let Some(first) = self.claimant(file.path().as_str()) {
-            return Err(clash(first, &file));
-        }
-        self.by_lower_case.insert(file.path().as_str().to_lowercase(), file.path().clone());
+        match self.by_lower_case.entry(file.path().as_str().to_lowercase()) {
+            Entry::Occupied(first) => return Err(clash(&self.by_path[first.get()], &file)),
+            Entry::Vacant(free) => free.insert(file.path().clone()),
+        };
         self.by_path.insert(file.path().clone(), file);
         Ok(())
     }
@@ -48,7 +51,7 @@ impl Files {
 
     /// Moves files all at once, so they may swap paths. After an error none has moved.
     pub fn move_all(&mut self, moves: &BTreeMap<ProjectPath, ProjectPath>) -> Result<()> {
-        let mut arrivals: HashMap<String, File> = HashMap::new();
+        let mut arrivals: HashMap<String, File> = HashMap::default();
         for (old, new) in moves {
             let moved = self.get(old.as_str()).ok_or_else(|| absent(old))?.clone().with_path(new.clone());
             let staying = self.claimant(new.as_str()).filter(|other| !moves.contains_key(other.path()));
@@ -63,9 +66,10 @@ impl Files {
 
     /// An error for each file that stands where another needs a folder.
     pub fn folder_clashes(&self) -> Vec<Diagnostic> {
-        let folders: BTreeMap<&str, &File> =
-            self.iter().flat_map(|file| file.path().ancestors().map(move |folder| (folder, file))).collect();
-        let clashes = folders.into_iter().filter_map(|(folder, inside)| Some((self.claimant(folder)?, inside)));
+        let clashes = ProjectPath::folders_of(self.by_path.keys()).into_iter().filter_map(|folder| {
+            let file = self.claimant(folder)?;
+            Some((file, self.iter().filter(|inside| inside.path().ancestors().any(|above| above == folder)).last()?))
+        });
         clashes
             .map(|(file, inside)| {
                 Diagnostic::error(format!("this path is claimed by a file, and by the folder of {}", inside.path()))
@@ -73,6 +77,41 @@ impl Files {
                     .help("rename one of them")
             })
             .collect()
+    }
+}
+
+/// The files that have passed a command's `on_file`, or that it has created. Most commands change none there, so
+/// the list is made only from the first change on.
+#[derive(Default)]
+pub(super) struct Passing {
+    /// How many files passed as they were, before any change.
+    same: usize,
+    changed: Option<Files>,
+}
+
+impl Passing {
+    /// Notes what became of `file`, the next of those `before` the command.
+    pub fn pass(&mut self, file: &File, kept: Option<File>, before: &Files) -> Result<()> {
+        let is_same = |kept: &File| {
+            kept.path() == file.path() && kept.origin() == file.origin() && kept.contents().is(file.contents())
+        };
+        if self.changed.is_none() && kept.as_ref().is_some_and(is_same) {
+            self.same += 1;
+            return Ok(());
+        }
+        let files = self.files(before)?;
+        kept.map_or(Ok(()), |file| files.insert(file))
+    }
+
+    pub fn files(&mut self, before: &Files) -> Result<&mut Files> {
+        let files = self.changed.get_or_insert_default();
+        before.iter().take(std::mem::take(&mut self.same)).try_for_each(|file| files.insert(file.clone()))?;
+        Ok(files)
+    }
+
+    /// `None` if nothing changed.
+    pub fn finish(self) -> Option<Files> {
+        self.changed
     }
 }
 

@@ -1,11 +1,13 @@
 //! The chain. Every run drives fresh commands over every file, so no command has invalidation logic.
 
 mod chain;
+pub(crate) mod clean;
 mod command;
 pub(crate) mod config;
 mod context;
 mod file;
 mod files;
+mod memo;
 mod options;
 pub(crate) mod project;
 mod registry;
@@ -20,8 +22,9 @@ pub use registry::Registry;
 pub use transform::Transform;
 pub use work::Work;
 
-pub(crate) use chain::{Chain, Step};
+pub(crate) use chain::{Chain, Release, Step};
 pub(crate) use context::Environment;
+pub(crate) use settings::Settings;
 
 #[cfg(test)]
 mod tests;

@@ -1,15 +1,28 @@
-//! One run, from a folder to its output. Nothing is written unless everything before succeeded.
+//! Runs of one project, from its folder to its output. Nothing is written there unless everything before succeeded.
+//!
+//! A run is `config`, `open`, `survey`, `run` and `finish`. Watch mode surveys before it opens, and may stop there.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
 
-use super::chain::{Chain, fails};
+use super::chain::{Chain, Release, fails};
 use super::config::{self, Config};
+use super::memo::{History, Memo, Tally};
 use super::{Environment, Profile, Registry, settings};
-use crate::Diagnostic;
 use crate::refs::Scanner;
-use crate::store::output::{Output, Synced, real_path};
-use crate::store::source::{self, Selection};
+use crate::stamp::Stamp;
+use crate::store::cache::{self, Cache};
+use crate::store::index::{Changes, Index, Seen, Stamps};
+use crate::store::memory::Memory;
+use crate::store::output::{Output, Synced};
+use crate::store::real_path;
+use crate::store::source::{self, Listing, Selection};
+use crate::{Contents, Diagnostic, Digest, Result, Severity};
+
+/// The place of the cache, in the project's folder.
+pub const CACHE: &str = ".aigrette";
 
 /// What to run, and how.
 pub struct Request<'a> {
@@ -18,9 +31,14 @@ pub struct Request<'a> {
     /// Instead of the config's folder.
     pub out: Option<&'a Path>,
     pub values: BTreeMap<String, String>,
-    pub cache: bool,
+    /// `None` under `--no-cache`.
+    pub cache: Option<PathBuf>,
     /// Whether a warning fails the run.
     pub strict: bool,
+    /// Whether to say why work was redone.
+    pub explain: bool,
+    /// Called with the output folder when another run has it.
+    pub on_wait: fn(&Path),
 }
 
 /// How a run ended.
@@ -35,51 +53,186 @@ pub enum Outcome {
     Refused,
 }
 
-pub fn run(request: &Request, registry: &Registry, diagnostics: &mut Vec<Diagnostic>) -> Outcome {
-    let prepared = Config::load(request.project, registry).and_then(|config| {
-        let out = request.out.map_or_else(|| config.out(request.profile), Path::to_owned);
-        let output = Output::open(&out, request.project).map_err(|error| vec![error])?;
-        Ok((config.steps(request.profile, registry)?, config, out, output))
-    });
-    let (steps, config, out, output) = match prepared {
-        Ok(prepared) => prepared,
-        Err(errors) => {
-            diagnostics.extend(errors);
-            return Outcome::Refused;
-        }
-    };
+/// All that there is to tell of a run.
+pub struct Report {
+    pub outcome: Outcome,
+    pub diagnostics: Vec<Diagnostic>,
+    pub tally: Arc<Tally>,
+}
 
-    let project = real_path(request.project);
-    let outputs = [config.out(Profile::Build), config.out(Profile::Publish), out.clone()].map(|out| real_path(&out));
-    // An `out` that holds the project is refused when it is used. Until then it must not hide the input.
-    let outputs: Vec<PathBuf> = outputs.into_iter().filter(|out| !project.starts_with(out)).collect();
-    let selection = Selection { input: config.input.as_ref(), shy: &[config::NAME], outputs: &outputs };
-    let sources = source::list(request.project, &selection, diagnostics);
-    diagnostics.extend(config.input.iter().flat_map(|input| settings::misspelt_input(input, request.project)));
-    if sources.is_empty() {
-        let error = Diagnostic::error("the project has no input files").help("check the globs of `input`");
-        diagnostics.push(error.file(request.project.join(config::NAME).display()));
+impl Report {
+    pub fn new(outcome: Outcome, diagnostics: Vec<Diagnostic>) -> Self {
+        Self { outcome, diagnostics, tally: Arc::default() }
     }
-    diagnostics.sort();
-    if fails(diagnostics, false) {
-        return Outcome::Failed;
+}
+
+/// The config and the input at one moment.
+pub struct Survey {
+    pub config: Config,
+    pub selection: Selection,
+    pub listing: Listing,
+}
+
+/// A run whose output is in place, or that failed. It has the lock until it is finished.
+pub struct Run {
+    pub report: Report,
+    pub release: Option<Release>,
+    cache: Option<Arc<Cache>>,
+    output: Output,
+}
+
+/// What one run hands to the next.
+pub struct Session<'a> {
+    request: &'a Request<'a>,
+    registry: &'a Registry,
+    index: Index,
+    /// The name of the index in the cache.
+    index_name: Digest,
+    program: Option<Digest>,
+    memory: Arc<Memory>,
+}
+
+/// Runs the chain once.
+pub fn run(request: &Request, registry: &Registry) -> Report {
+    let mut session = Session::new(request, registry);
+    match session.config().and_then(|config| Ok((session.open(&config).map_err(|error| vec![error])?, config))) {
+        Ok((output, config)) => {
+            let survey = session.survey(config);
+            let run = session.run(&survey, output);
+            session.finish(&survey, run)
+        }
+        Err(errors) => Report::new(Outcome::Refused, errors),
+    }
+}
+
+impl<'a> Session<'a> {
+    pub fn new(request: &'a Request, registry: &'a Registry) -> Self {
+        let checkout = real_path(request.project).join(format!("{:?}", request.profile));
+        let index_name = Digest::of(checkout.as_os_str().as_encoded_bytes());
+        let mut index =
+            request.cache.as_ref().map_or_else(Index::default, |place| Cache::open(place).index(index_name));
+        let program = registry.has_own_code().then(|| program(&mut index.program)).flatten();
+        Self { request, registry, index, index_name, program, memory: Arc::default() }
     }
 
-    let environment = Environment {
-        profile: request.profile,
-        project: request.project.to_owned(),
-        values: request.values.clone(),
-        cache: request.cache.then(Default::default),
-        scanner: Scanner::new(registry.readers.clone(), config.root, config.rewrite_strings),
-    };
-    let mut chain = Chain::new(sources, environment);
-    chain.run_game(steps);
-    let Some(files) = chain.finish(diagnostics, request.strict) else { return Outcome::Failed };
-    match output.sync(&files.iter().map(|file| (file.path(), file.contents())).collect()) {
-        Ok(synced) => Outcome::Done { out, synced },
-        Err(error) => {
-            diagnostics.push(error);
-            Outcome::Failed
+    pub fn config(&self) -> Result<Config, Vec<Diagnostic>> {
+        Config::load(self.request.project, self.registry)
+    }
+
+    pub fn out(&self, config: &Config) -> PathBuf {
+        self.request.out.map_or_else(|| config.out(self.request.profile), Path::to_owned)
+    }
+
+    /// Accepts the output folder, and waits for its lock.
+    pub fn open(&self, config: &Config) -> Result<Output> {
+        let out = self.out(config);
+        if let Some(cache) = self.request.cache.as_ref().filter(|cache| real_path(cache).starts_with(real_path(&out)))
+            && !real_path(self.request.project).starts_with(real_path(&out))
+        {
+            let error = Diagnostic::error("the cache lies in the output folder, and would be published");
+            return Err(error.file(cache.display()).help("choose another place with `--cache`"));
+        }
+        Output::open(&out, self.request.project, &self.request.on_wait)
+    }
+
+    pub fn survey(&self, config: Config) -> Survey {
+        let project = real_path(self.request.project);
+        let outputs = [config.out(Profile::Build), config.out(Profile::Publish), self.out(&config)];
+        // An `out` that holds the project is refused when it is used. Until then it must not hide the input.
+        let outputs = outputs.iter().map(|out| real_path(out)).filter(|out| !project.starts_with(out)).collect();
+        let selection = Selection { input: config.input.clone(), shy: &[config::NAME], outputs };
+        let listing = source::list(self.request.project, &selection, &self.index.sources);
+        Survey { config, selection, listing }
+    }
+
+    /// How the input differs from that of the last run, or of the last survey that was noted.
+    pub fn changes(&self, survey: &Survey) -> Changes {
+        self.index.sources.changes(&survey.listing)
+    }
+
+    /// Remembers this input without running.
+    pub fn note(&mut self, survey: &Survey) {
+        self.index.sources.learn(&survey.listing);
+    }
+
+    /// Drops what is kept in memory for commands whose options may have changed.
+    pub fn forget(&mut self) {
+        self.memory = Arc::default();
+    }
+
+    pub fn run(&mut self, survey: &Survey, output: Output) -> Run {
+        let cache = self.request.cache.as_ref().map(|place| Arc::new(Cache::open(place)));
+        let run = self.attempt(survey, output, cache);
+        match run.cache.as_ref().and_then(|cache| cache.after_damage()) {
+            Some(wary) => self.attempt(survey, run.output, Some(Arc::new(wary))),
+            None => run,
         }
     }
+
+    fn attempt(&mut self, survey: &Survey, output: Output, cache: Option<Arc<Cache>>) -> Run {
+        let (Survey { config, listing, .. }, request) = (survey, self.request);
+        let mut run =
+            Run { report: Report::new(Outcome::Failed, listing.problems.clone()), release: None, cache, output };
+        let diagnostics = &mut run.report.diagnostics;
+        diagnostics.extend(config.input.iter().flat_map(|input| settings::misspelt_input(input, request.project)));
+        if listing.files.is_empty() {
+            let error = Diagnostic::error("the project has no input files").help("check the globs of `input`");
+            diagnostics.push(error.file(request.project.join(config::NAME).display()));
+        }
+        let steps = config.steps(request.profile, self.registry).map_err(|errors| diagnostics.extend(errors));
+        diagnostics.sort();
+        let Some(steps) = steps.ok().filter(|_| !fails(diagnostics, false)) else { return run };
+
+        let history = request.explain.then(|| History {
+            scopes: self.index.scopes.clone(),
+            changes: if self.index.sources.is_empty() { Changes::new() } else { self.changes(survey) },
+        });
+        let (memory, tally) = (self.memory.clone(), run.report.tally.clone());
+        let environment = Environment {
+            profile: request.profile,
+            project: request.project.to_owned(),
+            values: request.values.clone(),
+            memo: Memo { cache: run.cache.clone(), memory, program: self.program, history, tally },
+            scanner: Scanner::new(self.registry.readers.clone(), config.root.clone(), config.rewrite_strings.clone()),
+        };
+        let mut chain = Chain::new(listing.contents(), environment);
+        chain.run_game(steps);
+        let Some(release) = chain.finish(diagnostics, request.strict) else { return run };
+        let files: Vec<_> = release.files.iter().map(|file| (file.path(), file.contents())).collect();
+        match run.output.sync(&files, config.keep(request.profile), &mut self.index.outputs) {
+            Ok(synced) => {
+                self.index.set_scopes(&release.scopes);
+                (run.report.outcome, run.release) = (Outcome::Done { out: self.out(config), synced }, Some(release));
+            }
+            Err(error) => diagnostics.push(error),
+        }
+        run
+    }
+
+    /// Stores what the run has learnt, also after a failure, and frees the output.
+    pub fn finish(&mut self, survey: &Survey, Run { mut report, cache, output, .. }: Run) -> Report {
+        self.note(survey);
+        match cache {
+            Some(cache) => {
+                let index = self.index.take_dirty().then_some((self.index_name, &self.index));
+                if let Err(error) = cache.save(index, survey.config.cache_size.unwrap_or(cache::LIMIT)) {
+                    report.diagnostics.push(error.with_severity(Severity::Warning));
+                }
+                self.memory.end_run(survey.listing.files.iter().filter_map(|file| file.contents.known_digest()));
+            }
+            None => self.forget(),
+        }
+        drop(output);
+        report
+    }
+}
+
+/// The digest of the running program.
+fn program(known: &mut Stamps) -> Option<Digest> {
+    // On Linux this is the program that runs, even when a newer one has taken its path.
+    let path = if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { std::env::current_exe().ok()? };
+    let (time, stamp) = (SystemTime::now(), Stamp::of(&path.metadata().ok()?));
+    let digest = Contents::on_disk(path, stamp, known.digest("", stamp)).digest().ok();
+    known.replace(vec![("", Seen { stamp, settled: stamp.is_settled(time), digest })]);
+    digest
 }

@@ -1,6 +1,6 @@
 //! The commands and readers that a config can use.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
@@ -17,6 +17,8 @@ type Factory = Box<dyn Fn(toml::Table) -> Result<Box<dyn Command>, Fault> + Send
 #[derive(Default)]
 pub struct Registry {
     factories: BTreeMap<String, Factory>,
+    /// The commands whose code is that of this crate, and so the same in any program.
+    pub(super) built_in: BTreeSet<String>,
     pub(super) readers: Vec<Arc<dyn Reader>>,
 }
 
@@ -35,6 +37,7 @@ impl Registry {
             Err(error) => Err(Fault { key: None, error }),
         };
         self.factories.insert(name.to_owned(), Box::new(factory));
+        self.built_in.remove(name);
         self
     }
 
@@ -56,6 +59,16 @@ impl Registry {
     /// The names of the commands, in alphabetical order.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.factories.keys().map(String::as_str)
+    }
+
+    /// Says that the commands so far are built in.
+    pub(crate) fn built_in(self) -> Self {
+        Self { built_in: self.factories.keys().cloned().collect(), ..self }
+    }
+
+    /// Whether the program has added commands or readers.
+    pub(super) fn has_own_code(&self) -> bool {
+        self.factories.len() > self.built_in.len() || !self.readers.is_empty()
     }
 
     pub(super) fn make(&self, name: &str, table: toml::Table) -> Result<Box<dyn Command>, Fault> {

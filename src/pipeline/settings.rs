@@ -3,12 +3,14 @@
 use std::path::Path;
 
 use super::{Context, File, config, options};
-use crate::{Diagnostic, Digest, Globs};
+use crate::{Diagnostic, Globs};
 
 #[derive(Default)]
 pub(crate) struct Settings {
-    /// The digest of the command's name and options, for cache keys.
-    pub identity: Option<Digest>,
+    /// The command's own options, as TOML.
+    pub options: String,
+    /// Whether its code is that of this crate.
+    pub built_in: bool,
     pub include: Option<Globs>,
     pub exclude: Globs,
 }

@@ -38,6 +38,7 @@ pub(super) struct Each<T>(pub T);
 impl<T: Transform> Each<T> {
     fn convert(&self, file: &File, cx: &Context) -> Result<File> {
         cx.cached(&(file.path(), file.origin(), file.contents()), |work| {
+            work.describe(file.path(), [file]);
             let outcome = self.0.transform(file.clone(), work);
             work.diagnostics = work.diagnostics.drain(..).map(|diagnostic| diagnostic.file(file.path())).collect();
             outcome

@@ -1,15 +1,18 @@
 //! What cached work can see and do: only what is in its key, and only what a hit can repeat.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
-use super::Profile;
-use crate::Diagnostic;
+use super::{File, Profile};
+use crate::{Diagnostic, ProjectPath};
 
 /// The part of a [`Context`](crate::Context) that is safe inside cached work.
 pub struct Work<'a> {
     pub(super) profile: Profile,
     pub(super) values: &'a BTreeMap<String, String>,
     pub(super) diagnostics: Vec<Diagnostic>,
+    /// What the work is, and the origins of the files that it is made from. `None` unless it is to be explained.
+    pub(super) task: Option<(String, Vec<ProjectPath>)>,
 }
 
 impl Work<'_> {
@@ -21,6 +24,14 @@ impl Work<'_> {
     /// The value given with `--set NAME=VALUE`.
     pub fn value(&self, name: &str) -> Option<&str> {
         self.values.get(name).map(String::as_str)
+    }
+
+    /// Names the work and the files that it is made from, so that `--verbose` can say why it was redone:
+    /// "redid page 1 of `ui`: resource/ui/ok.png changed".
+    pub fn describe<'f>(&mut self, task: impl Display, files: impl IntoIterator<Item = &'f File>) {
+        if let Some(described) = &mut self.task {
+            *described = (task.to_string(), files.into_iter().map(|file| file.origin().clone()).collect());
+        }
     }
 
     /// Reports something now, and again whenever the cache stands in for this work.

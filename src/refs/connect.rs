@@ -1,7 +1,7 @@
 //! Decides what each link refers to, and whether it can follow a rename. Where that is in doubt it pins every
 //! file that it may mean.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::graph::{Effect, Reference, References, Unresolved};
 use super::link::{Base, Hold, Link, Role, Strength};
@@ -44,8 +44,8 @@ impl References {
             }
         }
 
-        let mut frozen = HashSet::new();
-        let mut declared = HashSet::new();
+        let mut frozen = HashSet::default();
+        let mut declared = HashSet::default();
         for reference in &all {
             let link = self.link(reference);
             frozen.extend((link.hold == Hold::Contents).then(|| reference.to().clone()));

@@ -1,6 +1,8 @@
 //! The references between one set of files. It is a snapshot: a change to the files calls for a new one.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
 
 use super::link::{Link, Role};
 use super::resolve::{Found, Resolver};
@@ -73,7 +75,8 @@ impl References {
         let pages = folders_of(|role| matches!(role, Role::Page));
         let roots = folders_of(|role| matches!(role, Role::ResManifest(_)));
         let resolver = Resolver::new(files.iter().map(|file| file.path), &scanner.root, pages, roots);
-        let mut graph = Self { scanned, resolver, all: Vec::new(), incoming: HashMap::new(), unresolved: Vec::new() };
+        let mut graph =
+            Self { scanned, resolver, all: Vec::new(), incoming: HashMap::default(), unresolved: Vec::new() };
         (graph.all, graph.unresolved) = graph.connect(&scanner.rewrite_strings);
         for (index, reference) in graph.all.iter().enumerate() {
             graph.incoming.entry(reference.to().clone()).or_default().push(index);

@@ -1,6 +1,8 @@
 //! Finds the file that a URL means, as the most forgiving server would. Only files of the chain can be found.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
 use super::link::{Base, Link, Strength};
 use crate::ProjectPath;
@@ -24,8 +26,8 @@ impl Found {
 }
 
 pub(super) struct Resolver {
-    /// The files by their lower-case paths, which the chain keeps distinct.
-    files: HashMap<String, ProjectPath>,
+    /// The files by their paths.
+    files: HashSet<ProjectPath>,
     /// The files by their lower-case names: most strings are ruled out by one look at these.
     names: HashMap<String, Vec<ProjectPath>>,
     root: String,
@@ -40,12 +42,18 @@ impl Resolver {
         page_folders: BTreeSet<String>,
         resource_roots: BTreeSet<String>,
     ) -> Self {
-        let (mut by_path, mut names) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
+        let count = files.size_hint().0;
+        let (mut all, mut names) = (HashSet::with_capacity(count), HashMap::<_, Vec<_>>::with_capacity(count));
         for path in files {
-            by_path.insert(path.as_str().to_lowercase(), path.clone());
+            all.insert(path.clone());
             names.entry(path.name().to_lowercase()).or_default().push(path.clone());
         }
-        Self { files: by_path, names, root: root.to_owned(), page_folders, resource_roots }
+        Self { files: all, names, root: root.to_owned(), page_folders, resource_roots }
+    }
+
+    /// The files of this name, in any letter case.
+    fn namesakes(&self, name: &str) -> &[ProjectPath] {
+        self.names.get(&name.to_lowercase()).map_or(&[], Vec::as_slice)
     }
 
     pub fn is_resource_root(&self, folder: &str) -> bool {
@@ -56,9 +64,9 @@ impl Resolver {
     pub fn ending_in(&self, url: &str) -> Vec<Found> {
         let path = url::decode(url::split(url).0);
         let tail = path.trim_start_matches("./").trim_start_matches('/');
-        let namesakes = self.names.get(&tail.rsplit('/').next().unwrap_or(tail).to_lowercase());
+        let namesakes = self.namesakes(tail.rsplit('/').next().unwrap_or(tail));
         let ends_so = |file: &&ProjectPath| file.as_str().strip_suffix(tail).is_some_and(|rest| rest.ends_with('/'));
-        namesakes.into_iter().flatten().filter(ends_so).map(Found::somewhere).collect()
+        namesakes.iter().filter(ends_so).map(Found::somewhere).collect()
     }
 
     /// The folder of the page that is likeliest to load this file: the nearest above it, or else the root.
@@ -74,7 +82,9 @@ impl Resolver {
             return Vec::new();
         }
         let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
-        if ![&url::decode(name), name].iter().any(|name| self.names.contains_key(&name.to_lowercase())) {
+        if link.strength != Strength::Strong
+            && [&url::decode(name), name].iter().all(|name| self.namesakes(name).is_empty())
+        {
             return Vec::new();
         }
         let mut found = self.bases(from, link).into_iter().filter_map(|base| self.find(&base, path));
@@ -114,7 +124,11 @@ impl Resolver {
     pub fn find(&self, base: &str, path: &str) -> Option<Found> {
         [&url::decode(path), path].into_iter().find_map(|path| {
             let wanted = normalize(&join(base, path))?;
-            let found = self.files.get(&wanted.to_lowercase())?;
+            let in_any_case = || {
+                let namesakes = self.namesakes(wanted.rsplit('/').next().unwrap_or(&wanted));
+                namesakes.iter().find(|file| file.as_str().to_lowercase() == wanted.to_lowercase())
+            };
+            let found = self.files.get(wanted.as_str()).or_else(in_any_case)?;
             Some(Found { path: found.clone(), base: base.to_owned(), exact: found.as_str() == wanted })
         })
     }

@@ -4,15 +4,21 @@
 //! appear, replaced files follow, entry pages come last, and only then is anything deleted. So a hashed
 //! release is always the old one or the new one, and otherwise each file is whole.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::ErrorKind;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::bookkeeping;
+use super::bookkeeping::{self, Paths, Record};
+use super::index::{Seen, Stamps};
+use super::lock::Lock;
+use super::real_path;
 use super::staging::{PREFIX as STAGING, Staging};
+use crate::stamp::Stamp;
 use crate::{Contents, Diagnostic, ProjectPath, Result};
 
 /// What a sync did.
@@ -20,14 +26,34 @@ use crate::{Contents, Diagnostic, ProjectPath, Result};
 pub struct Synced {
     pub files: usize,
     pub bytes: u64,
-    pub written: usize,
-    pub removed: usize,
+    pub written: Vec<ProjectPath>,
+    pub removed: Vec<ProjectPath>,
 }
 
-/// A folder that is empty, absent or ours.
+/// A folder that is empty or ours. No other run works on it while this lasts.
 pub struct Output {
     folder: PathBuf,
-    ours: BTreeSet<ProjectPath>,
+    /// `None` until the first sync.
+    record: Option<Record>,
+    _lock: Lock,
+}
+
+/// What a file of the release needs.
+enum Need {
+    /// It is there already.
+    Nothing(Seen),
+    Writing(Turn),
+}
+
+/// What all files of one sync are judged by.
+struct Plan<'a> {
+    ours: &'a Paths,
+    /// The stale files that go before the new ones come.
+    leaving: BTreeSet<&'a ProjectPath>,
+    /// Files and symbolic links that stand where the release needs a folder.
+    obstacles: Vec<&'a str>,
+    known: &'a Stamps,
+    time: SystemTime,
 }
 
 /// The order in which files are moved into place.
@@ -40,54 +66,104 @@ enum Turn {
 
 impl Output {
     /// Refuses a folder that holds the project, or anything of anyone else's without our bookkeeping.
-    pub fn open(folder: &Path, project: &Path) -> Result<Self> {
+    /// `on_wait` is called if another run must end first.
+    pub fn open(folder: &Path, project: &Path, on_wait: &dyn Fn(&Path)) -> Result<Self> {
         let refuse = |cause, remedy| Err(Diagnostic::error(cause).file(folder.display()).help(remedy));
         let real = real_path(folder);
         if real_path(project).starts_with(&real) {
             return refuse("the output folder is, or contains, the project", "choose another, such as `dist/publish`");
         }
-        if real.exists() && !real.is_dir() {
+        if real.metadata().is_ok_and(|found| !found.is_dir()) {
             return refuse("the output folder is a file", "choose another path, or move the file");
         }
+        let lock = Lock::take(&real, || on_wait(folder))?;
         match bookkeeping::read(&real)? {
             None if entries(&real)?.iter().any(|name| !name.starts_with(STAGING)) => {
                 refuse("the output folder is not empty, and Aigrette did not write it", "empty it, or choose another")
             }
-            ours => Ok(Self { folder: real, ours: ours.unwrap_or_default() }),
+            record => Ok(Self { folder: real, record, _lock: lock }),
         }
     }
 
-    /// Makes these the files of ours in the folder. One that is already right is not touched.
-    pub fn sync(&self, files: &BTreeMap<&ProjectPath, &Contents>) -> Result<Synced> {
-        let wanted: BTreeSet<ProjectPath> = files.keys().copied().cloned().collect();
-        let stale: BTreeSet<&ProjectPath> = self.ours.difference(&wanted).collect();
-        let in_the_way = in_the_way(&stale, &wanted);
-        let planned: Vec<Result<_>> = files
-            .par_iter()
-            .map(|(&path, &contents)| Ok(self.turn(path, contents, &in_the_way)?.map(|turn| (turn, path, contents))))
-            .collect();
-        let mut changes: Vec<_> = planned.into_iter().filter_map(Result::transpose).collect::<Result<_>>()?;
-        changes.sort_by_key(|&(turn, path, _)| (turn, path));
-        let bytes = files.values().map(|contents| contents.size()).sum::<Result<u64>>()?;
+    /// Makes these the files of ours in the folder, beside those of the last `keep` releases. One that is already
+    /// right is not touched, and not read if `stamps` vouches for it.
+    pub fn sync(&mut self, files: &[(&ProjectPath, &Contents)], keep: usize, stamps: &mut Stamps) -> Result<Synced> {
+        let (none, wanted) = (Record::default(), files.iter().map(|&(path, _)| path.clone()).collect());
+        let before = self.record.as_ref().unwrap_or(&none);
+        let plan = self.plan(&before.files, &wanted, stamps);
+        let after = before.after(&wanted, keep, |path| !plan.leaving.contains(path));
+        let stale: Vec<&ProjectPath> = before.files.difference(&after.files).collect();
 
-        for leftover in entries(&self.folder)?.iter().filter(|name| name.starts_with(STAGING)) {
-            // A run was killed. What cannot be removed now does no harm, and the next run tries again.
-            let _ = fs::remove_dir_all(self.folder.join(leftover));
+        let needs: Vec<_> = files.par_iter().map(|(path, contents)| self.need(path, contents, &plan)).collect();
+        let (mut seen, mut changes) = (Vec::with_capacity(files.len()), Vec::new());
+        for (&(path, contents), need) in files.iter().zip(needs) {
+            match need? {
+                Need::Nothing(found) => seen.push((path.as_str(), found)),
+                Need::Writing(turn) => changes.push((turn, path, contents)),
+            }
         }
-        if !changes.is_empty() || !stale.is_empty() || !self.folder.join(bookkeeping::NAME).exists() {
+        changes.sort_by_key(|&(turn, path, _)| (turn, path));
+
+        self.remove_leftovers()?;
+        if !changes.is_empty() || self.record.as_ref() != Some(&after) {
             let staging =
                 Staging::new(&self.folder, changes.iter().map(|&(_, path, contents)| (path, contents)).collect())?;
-            staging.record(&self.ours.union(&wanted).cloned().collect())?;
-            in_the_way.iter().try_for_each(|path| self.remove(path))?;
+            let journal = before.claiming(&wanted);
+            if self.record.as_ref() != Some(&journal) {
+                staging.record(&journal)?;
+            }
+            plan.leaving.iter().try_for_each(|path| self.remove(path))?;
             staging.commit()?;
-            stale.difference(&in_the_way).try_for_each(|path| self.remove(path))?;
-            staging.record(&wanted)?;
+            stale.iter().filter(|path| !plan.leaving.contains(**path)).try_for_each(|path| self.remove(path))?;
+            if after != journal {
+                staging.record(&after)?;
+            }
+            seen.par_extend(changes.par_iter().filter_map(|(_, path, contents)| {
+                Some((
+                    path.as_str(),
+                    Seen { stamp: staging.stamp(path)?, settled: true, digest: contents.digest().ok() },
+                ))
+            }));
         }
-        Ok(Synced { files: files.len(), bytes, written: changes.len(), removed: stale.len() })
+        let synced = Synced {
+            files: files.len(),
+            bytes: files.iter().map(|(_, contents)| contents.size()).sum::<Result<u64>>()?,
+            written: changes.into_iter().map(|(_, path, _)| path.clone()).collect(),
+            removed: stale.into_iter().cloned().collect(),
+        };
+        stamps.replace(seen);
+        self.record = Some(after);
+        Ok(synced)
     }
 
-    /// When to write this file, or `None` if it is there already.
-    fn turn(&self, path: &ProjectPath, contents: &Contents, leaving: &BTreeSet<&ProjectPath>) -> Result<Option<Turn>> {
+    /// Deletes our files, the bookkeeping, and the folder if that leaves it empty. Gives the files.
+    pub fn clear(mut self) -> Result<Vec<ProjectPath>> {
+        let files = self.record.take().unwrap_or_default().files;
+        self.remove_leftovers()?;
+        files.iter().chain([&ProjectPath::new(bookkeeping::NAME)?]).try_for_each(|path| self.remove(path))?;
+        // It fails when others have files there.
+        let _ = fs::remove_dir(&self.folder);
+        Ok(files.into_iter().collect())
+    }
+
+    /// Removes what a killed run had staged. What cannot be removed now does no harm, and the next run tries again.
+    fn remove_leftovers(&self) -> Result<()> {
+        for leftover in entries(&self.folder)?.iter().filter(|name| name.starts_with(STAGING)) {
+            let _ = fs::remove_dir_all(self.folder.join(leftover));
+        }
+        Ok(())
+    }
+
+    fn plan<'a>(&self, ours: &'a Paths, wanted: &'a Paths, known: &'a Stamps) -> Plan<'a> {
+        let folders = ProjectPath::folders_of(wanted);
+        let leaving = in_the_way(ours.difference(wanted).collect(), wanted, &folders);
+        let mut obstacles: Vec<&str> = folders.into_par_iter().filter(|folder| self.is_obstacle(folder)).collect();
+        obstacles.retain(|folder| !leaving.iter().any(|old| old.as_str() == *folder));
+        Plan { ours, leaving, obstacles, known, time: SystemTime::now() }
+    }
+
+    fn need(&self, path: &ProjectPath, contents: &Contents, plan: &Plan) -> Result<Need> {
+        let leaving = &plan.leaving;
         let target = path.under(&self.folder);
         let taken = |place: &Path| {
             Diagnostic::error(format!("{path} belongs here, but Aigrette did not write what is in its way"))
@@ -102,7 +178,7 @@ impl Output {
         if path.as_str().split('/').any(|part| part.len() > 255) {
             return Err(Diagnostic::error("the name is longer than file systems allow").file(path).help("shorten it"));
         }
-        if let Some(folder) = self.obstacle(path).filter(|folder| !leaving.iter().any(|old| old.as_str() == *folder)) {
+        if let Some(folder) = path.ancestors().find(|folder| plan.obstacles.contains(folder)) {
             return Err(taken(&self.folder.join(folder)));
         }
         let is_page = path.has_extension(&["html", "htm"]);
@@ -110,10 +186,15 @@ impl Output {
             Err(_) => Turn::New,
             Ok(found) if found.is_dir() && holds_only(&target, &self.folder, leaving) => Turn::New,
             Ok(found) if found.is_dir() => return Err(taken(&target)),
-            Ok(found) if self.ours.contains(path) => {
-                let comparable = found.is_file() && found.len() == contents.size()?;
-                if comparable && Contents::on_disk(target).digest().ok() == Some(contents.digest()?) {
-                    return Ok(None);
+            Ok(found) if plan.ours.contains(path) => {
+                let stamp = Stamp::of(&found);
+                if found.is_file() && stamp.size == contents.size()? {
+                    let known = plan.known.digest(path.as_str(), stamp);
+                    let digest = known.or_else(|| Contents::on_disk(target, stamp, None).digest().ok());
+                    if digest == Some(contents.digest()?) {
+                        let settled = known.is_some() || stamp.is_settled(plan.time);
+                        return Ok(Need::Nothing(Seen { stamp, settled, digest }));
+                    }
                 }
                 Turn::Replaced
             }
@@ -121,19 +202,18 @@ impl Output {
             Ok(_) if leaving.iter().any(|old| old.as_str().to_lowercase() == path.as_str().to_lowercase()) => Turn::New,
             Ok(_) => return Err(taken(&target)),
         };
-        Ok(Some(if is_page { Turn::Page } else { turn }))
+        Ok(Need::Writing(if is_page { Turn::Page } else { turn }))
     }
 
-    /// A file or a symbolic link that stands where this path needs a folder. A link may lead out of the output.
-    fn obstacle<'p>(&self, path: &'p ProjectPath) -> Option<&'p str> {
-        path.ancestors()
-            .find(|folder| fs::symlink_metadata(self.folder.join(folder)).is_ok_and(|found| !found.is_dir()))
+    /// Whether a file or a symbolic link stands in this folder's place. A link may lead out of the output.
+    fn is_obstacle(&self, folder: &str) -> bool {
+        fs::symlink_metadata(self.folder.join(folder)).is_ok_and(|found| !found.is_dir())
     }
 
     /// Deletes a file of ours, and the folders that this leaves empty.
     fn remove(&self, path: &ProjectPath) -> Result<()> {
         let target = path.under(&self.folder);
-        if self.obstacle(path).is_some() || target.is_dir() {
+        if path.ancestors().any(|folder| self.is_obstacle(folder)) || target.is_dir() {
             return Ok(());
         }
         match fs::remove_file(&target) {
@@ -142,7 +222,7 @@ impl Output {
             }
             _ => {
                 let folders = target.ancestors().skip(1).take_while(|folder| *folder != self.folder);
-                folders.map_while(|folder| fs::remove_dir(folder).ok()).for_each(drop);
+                folders.take_while(|folder| fs::remove_dir(folder).is_ok() || !folder.exists()).for_each(drop);
                 Ok(())
             }
         }
@@ -151,17 +231,17 @@ impl Output {
 
 /// The stale files that must go first: a new file needs the path, in another letter case or as a folder, or
 /// needs the path of their folder.
-fn in_the_way<'a>(stale: &BTreeSet<&'a ProjectPath>, wanted: &BTreeSet<ProjectPath>) -> BTreeSet<&'a ProjectPath> {
+fn in_the_way<'a>(stale: Vec<&'a ProjectPath>, wanted: &Paths, folders: &BTreeSet<&str>) -> BTreeSet<&'a ProjectPath> {
     if stale.is_empty() {
         return BTreeSet::new();
     }
     let files: HashSet<String> = wanted.iter().map(|path| path.as_str().to_lowercase()).collect();
-    let folders: HashSet<&str> = wanted.iter().flat_map(ProjectPath::ancestors).collect();
+
     let blocks = |path: &ProjectPath| {
         folders.contains(path.as_str())
             || path.ancestors().chain([path.as_str()]).any(|part| files.contains(&part.to_lowercase()))
     };
-    stale.iter().copied().filter(|path| blocks(path)).collect()
+    stale.into_iter().filter(|path| blocks(path)).collect()
 }
 
 fn holds_only(folder: &Path, output: &Path, leaving: &BTreeSet<&ProjectPath>) -> bool {
@@ -177,19 +257,4 @@ fn entries(folder: &Path) -> Result<Vec<String>> {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
         Err(error) => Err(Diagnostic::io("list the output folder", folder, &error)),
     }
-}
-
-/// The absolute path without symbolic links, of something that need not exist yet.
-pub fn real_path(path: &Path) -> PathBuf {
-    let mut real = PathBuf::new();
-    for part in std::path::absolute(path).as_deref().unwrap_or(path).components() {
-        match part {
-            Component::ParentDir => drop(real.pop()),
-            _ => real.push(part),
-        }
-        if let (Component::Normal(_), Ok(resolved)) = (part, real.canonicalize()) {
-            real = resolved;
-        }
-    }
-    real
 }

@@ -1,37 +1,136 @@
 //! Lists a project's input without reading it. Output never becomes input, wherever it was written.
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use walkdir::{DirEntry, WalkDir};
+use rayon::prelude::*;
+use walkdir::WalkDir;
 
-use super::bookkeeping;
+use super::index::Stamps;
+use super::{bookkeeping, cache, real_path};
+use crate::path::join;
+use crate::stamp::Stamp;
 use crate::{Contents, Diagnostic, Globs, ProjectPath, Result};
 
 /// Which files of a folder to take.
-pub struct Selection<'a> {
+#[derive(Clone, Default)]
+pub struct Selection {
     /// `None` takes everything but the folders of tools.
-    pub input: Option<&'a Globs>,
+    pub input: Option<Globs>,
     /// Files that are taken only when a pattern names them outright, as dotfiles and litter are.
-    pub shy: &'a [&'a str],
+    pub shy: &'static [&'static str],
     /// Folders that are never entered, as canonical paths.
-    pub outputs: &'a [PathBuf],
+    pub outputs: Vec<PathBuf>,
 }
 
-/// The selected files of `folder` in no particular order. What cannot be listed goes to `problems`.
-pub fn list(folder: &Path, selection: &Selection, problems: &mut Vec<Diagnostic>) -> Vec<(ProjectPath, Contents)> {
-    let mut files = Vec::new();
-    let walk = WalkDir::new(folder).follow_links(true).into_iter();
-    for entry in walk.filter_entry(|entry| entry.depth() == 0 || selection.takes(entry, folder)) {
-        match entry {
-            Ok(entry) if entry.file_type().is_file() => match project_path(entry.path(), folder) {
-                Ok(path) => files.push((path, Contents::on_disk(entry.into_path()))),
-                Err(error) => problems.push(error),
-            },
-            Ok(_) => {}
-            Err(error) => problems.extend(selection.problem(&error, folder)),
+/// What a folder held at one moment.
+pub struct Listing {
+    /// In path order.
+    pub files: Vec<Source>,
+    /// Each folder that was entered: where it really is, and its path in the project.
+    pub folders: Vec<(PathBuf, String)>,
+    /// Where the symbolic links among them lead, or would if their targets were there.
+    pub targets: Vec<PathBuf>,
+    /// What could not be listed.
+    pub problems: Vec<Diagnostic>,
+    /// The time before the first look at any file.
+    pub time: SystemTime,
+}
+
+pub struct Source {
+    pub path: ProjectPath,
+    pub stamp: Stamp,
+    pub contents: Contents,
+}
+
+/// The selected files of `folder`, with the digests that `known` vouches for.
+pub fn list(folder: &Path, selection: &Selection, known: &Stamps) -> Listing {
+    let (files, folders, targets, problems) = Default::default();
+    let mut listing = Listing { files, folders, targets, problems, time: SystemTime::now() };
+    let stamp = |(path, place): (ProjectPath, PathBuf)| match place.metadata().map(|found| Stamp::of(&found)) {
+        Ok(stamp) => {
+            let contents = Contents::on_disk(place, stamp, known.digest(path.as_str(), stamp));
+            Some(Ok(Source { path, stamp, contents }))
+        }
+        Err(error) if error.kind() == ErrorKind::NotFound => None,
+        Err(error) => Some(Err(Diagnostic::io("read the file", &place, &error))),
+    };
+    let stamped: Vec<_> = listing.walk(folder, selection).into_par_iter().filter_map(stamp).collect();
+    for outcome in stamped {
+        match outcome {
+            Ok(source) => listing.files.push(source),
+            Err(error) => listing.problems.push(error),
         }
     }
-    files
+    listing.files.par_sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    listing.problems.sort();
+    listing
+}
+
+impl Listing {
+    /// Notes the folders, links and problems, and gives the files with their places.
+    fn walk(&mut self, folder: &Path, selection: &Selection) -> Vec<(ProjectPath, PathBuf)> {
+        let (mut files, mut walk) = (Vec::new(), WalkDir::new(folder).follow_links(true).into_iter());
+        // The indices of the folders around the present entry.
+        let mut around: Vec<usize> = Vec::new();
+        while let Some(entry) = walk.next() {
+            let entry = match entry {
+                Ok(entry) => entry,
+                Err(error) => {
+                    if let Some(problem) = selection.problem(&error, folder) {
+                        self.problems.push(problem);
+                        self.targets.extend(error.path().into_iter().flat_map(targets));
+                    }
+                    continue;
+                }
+            };
+            around.truncate(entry.depth());
+            let parent = around.last().map(|&index| &self.folders[index]);
+            let path =
+                parent.map_or_else(String::new, |(_, parent)| join(parent, &entry.file_name().to_string_lossy()));
+            let link = entry.path_is_symlink().then(|| entry.path().to_owned());
+            if entry.file_type().is_dir() {
+                let real = match parent.filter(|_| link.is_none()) {
+                    Some((parent, _)) => parent.join(entry.file_name()),
+                    None => real_path(entry.path()),
+                };
+                if entry.depth() > 0 && !(selection.enters(&path) && !selection.is_output(&real)) {
+                    walk.skip_current_dir();
+                    continue;
+                }
+                around.push(self.folders.len());
+                self.folders.push((real, path));
+            } else if entry.file_type().is_file() && selection.takes_file(&path) {
+                match project_path(&path, entry.path(), folder) {
+                    Ok(path) => files.push((path, entry.into_path())),
+                    Err(error) => self.problems.push(error),
+                }
+            } else {
+                continue;
+            }
+            self.targets.extend(link.iter().flat_map(|link| targets(link)));
+        }
+        files
+    }
+
+    pub fn file(&self, path: &str) -> Option<&Source> {
+        self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|index| &self.files[index])
+    }
+
+    pub fn contents(&self) -> Vec<(ProjectPath, Contents)> {
+        self.files.iter().map(|file| (file.path.clone(), file.contents.clone())).collect()
+    }
+}
+
+/// Each place to which a symbolic link leads in turn.
+pub fn targets(link: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let next = |link: &Path| {
+        let target = link.parent()?.join(link.read_link().ok()?);
+        Some(real_path(&target.with_file_name(".")).join(target.file_name()?))
+    };
+    // Links can form a loop.
+    std::iter::successors(next(link), move |link| next(link)).take(8)
 }
 
 /// The path from `folder`, with any bytes that are not Unicode replaced.
@@ -40,42 +139,40 @@ fn relative(path: &Path, folder: &Path) -> String {
     inside.replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-fn project_path(path: &Path, folder: &Path) -> Result<ProjectPath> {
-    let text = relative(path, folder);
-    if path.strip_prefix(folder).is_ok_and(|inside| inside.to_str().is_none()) {
+fn project_path(text: &str, place: &Path, folder: &Path) -> Result<ProjectPath> {
+    if text.contains(char::REPLACEMENT_CHARACTER)
+        && place.strip_prefix(folder).is_ok_and(|inside| inside.to_str().is_none())
+    {
         return Err(Diagnostic::error("the file's name is not Unicode, so no URL can name it")
             .file(text)
             .help("rename it"));
     }
-    ProjectPath::new(&text)
+    ProjectPath::new(text)
 }
 
-impl Selection<'_> {
-    fn takes(&self, entry: &DirEntry, folder: &Path) -> bool {
-        let path = relative(entry.path(), folder);
-        if !entry.file_type().is_dir() {
-            return self.takes_file(&path);
-        }
-        self.enters(&path)
-            && !entry.path().join(bookkeeping::NAME).exists()
-            && !entry.path().canonicalize().is_ok_and(|real| self.outputs.iter().any(|out| real.starts_with(out)))
+impl Selection {
+    /// Whether Aigrette wrote this folder, or is about to.
+    fn is_output(&self, real: &Path) -> bool {
+        self.outputs.iter().any(|out| real.starts_with(out))
+            || real.file_name().is_some_and(cache::is_folder_name)
+            || real.join(bookkeeping::NAME).exists()
     }
 
-    fn takes_file(&self, path: &str) -> bool {
+    pub fn takes_file(&self, path: &str) -> bool {
         let matches = |globs: &Globs| ProjectPath::new(path).is_ok_and(|path| globs.matches(&path));
-        !self.hides(path) && self.input.is_none_or(matches)
+        !self.hides(path) && self.input.as_ref().is_none_or(matches)
     }
 
-    fn enters(&self, path: &str) -> bool {
+    pub fn enters(&self, path: &str) -> bool {
         let of_a_tool = path == "target" || path.rsplit('/').next() == Some("node_modules");
-        !self.hides(path) && self.input.map_or(!of_a_tool, |globs| globs.may_match_inside(path))
+        !self.hides(path) && self.input.as_ref().map_or(!of_a_tool, |globs| globs.may_match_inside(path))
     }
 
     /// As in a shell, a wildcard does not match a dotfile; nor does it match litter.
     fn hides(&self, path: &str) -> bool {
         let name = path.rsplit('/').next().unwrap_or(path);
         let named = || {
-            let parts = self.input.into_iter().flat_map(Globs::patterns).flat_map(|pattern| pattern.split('/'));
+            let parts = self.input.iter().flat_map(Globs::patterns).flat_map(|pattern| pattern.split('/'));
             parts.into_iter().any(|part| part == name || part.starts_with(".*") && name.starts_with('.'))
         };
         (name.starts_with('.') || is_litter(name) || self.shy.contains(&path)) && !named()
@@ -94,6 +191,8 @@ impl Selection<'_> {
             Some(_) if place.is_symlink() && !place.exists() => Diagnostic::warning("this symbolic link leads nowhere")
                 .file(path)
                 .help("restore its target, or remove it"),
+            // It went away while we looked.
+            Some(cause) if cause.kind() == ErrorKind::NotFound && error.depth() > 0 => return None,
             Some(error) => Diagnostic::io("list the folder", place, error),
         })
     }
@@ -102,7 +201,9 @@ impl Selection<'_> {
 /// What operating systems and editors leave beside the files that people save.
 fn is_litter(name: &str) -> bool {
     ["Thumbs.db", "ehthumbs.db", "desktop.ini", "__MACOSX"].iter().any(|litter| name.eq_ignore_ascii_case(litter))
-        || ["~", ".swp", ".swo", ".tmp", ".crdownload"].iter().any(|ending| name.ends_with(ending))
+        || ["~", ".swp", ".swo", ".swx", ".tmp", ".crdownload", ".crswap", "___jb_tmp___", "___jb_old___"]
+            .iter()
+            .any(|ending| name.ends_with(ending))
         || name.starts_with("~$")
         || name.starts_with('#') && name.ends_with('#')
 }

@@ -1,7 +1,9 @@
 //! Chooses the shortest records for frames where they already lie: blocks never cost page area.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::fmt::Write as _;
+
+use foldhash::HashMap;
 
 use super::name::{self, Folders, Name, check_name};
 use crate::formats::{Atlas, Frame, Page};
@@ -101,7 +103,7 @@ fn blocks<'a>(frames: Vec<Named<'a>>, padding: u32) -> Vec<Block<'a>> {
     });
     let mut blocks: Vec<Block> = Vec::new();
     // The block that a row of this shape, corner and length would continue.
-    let mut open: HashMap<(Shape, u32, u32, usize), usize> = HashMap::new();
+    let mut open: HashMap<(Shape, u32, u32, usize), usize> = HashMap::default();
     for row in rows {
         let frame = row[0].1;
         let above = if joins(&row[0]) { open.remove(&(frame.shape, frame.x, frame.y, row.len())) } else { None };

@@ -1,7 +1,7 @@
 //! Tells JSON formats apart by their shape. The fields that a format defines as paths are strong links,
 //! and every other string is a weak one.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use crate::formats::json::{self, Object, StringLit, Value};
 use crate::formats::res::Manifest;
@@ -28,13 +28,16 @@ pub(super) fn read(file: &Source, root: &str, bytes: &[u8]) -> Result<Option<Doc
     };
 
     let (mut others, mut telling, mut are_paths) = (Vec::new(), named, false);
-    let is_json = json::each_string(&text, |span, string, key_depth| {
-        telling |= key_depth == Some(1) && TELLING_KEYS.contains(&string)
-            || matches!(key_depth, Some(1 | 2)) && string == "files";
-        are_paths |= key_depth == Some(1) && KEYS_OF_PATHS.contains(&string);
-        others.extend(super::string_links(span.clone(), string, Syntax::Json).map(|link| (span.start - 1, link)));
-    });
-    let value = match telling.then(|| json::parse(&text)).transpose() {
+    let skim = || {
+        json::each_string(&text, |span, string, key_depth| {
+            telling |= key_depth == Some(1) && TELLING_KEYS.contains(&&*string)
+                || matches!(key_depth, Some(1 | 2)) && string == "files";
+            are_paths |= key_depth == Some(1) && KEYS_OF_PATHS.contains(&&*string);
+            others.extend(string.bytes().any(|byte| byte == b'.' || byte == b'/').then(|| (span, string)));
+        })
+    };
+    let (is_json, parsed) = rayon::join(skim, || named.then(|| json::parse(&text)));
+    let value = match parsed.or_else(|| telling.then(|| json::parse(&text))).transpose() {
         Err(error) if named => return Err(error),
         Ok(value) if is_json => value,
         _ => return Ok(None),
@@ -53,8 +56,10 @@ pub(super) fn read(file: &Source, root: &str, bytes: &[u8]) -> Result<Option<Doc
         (Some(top), None) => found.other(top, file.path),
         (None, _) => Role::Other,
     };
-    let others = others.into_iter().filter(|(start, _)| !found.understood.contains(start));
-    found.links.extend(others.map(|(_, link)| if are_paths { link.fixed() } else { link }));
+    for (span, string) in others.into_iter().filter(|(span, _)| !found.understood.contains(&(span.start - 1))) {
+        let links = super::string_links(span, &string, Syntax::Json);
+        found.links.extend(links.map(|link| if are_paths { link.fixed() } else { link }));
+    }
     Ok(Some(Document { role, links: found.links }))
 }
 

@@ -1,14 +1,14 @@
 //! What a command's author can rely on.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
+mod caching;
 
-use rayon::prelude::*;
+use std::sync::{Arc, Mutex};
 
 use super::settings::Settings;
 use super::*;
 use crate::refs::{Link, Reader, Scanner, Syntax};
-use crate::{Contents, Diagnostic, Digest, Globs, ProjectPath, Result};
+use crate::stamp::Stamp;
+use crate::{Contents, Diagnostic, Globs, ProjectPath, Result};
 
 struct OnFile<F>(F);
 
@@ -51,7 +51,7 @@ fn environment(readers: Vec<Arc<dyn Reader>>) -> Environment {
         profile: Profile::Publish,
         project: ".".into(),
         values: Default::default(),
-        cache: Some(Default::default()),
+        memo: Default::default(),
         scanner: Scanner::new(readers, String::new(), Globs::default()),
     }
 }
@@ -61,7 +61,7 @@ fn run_in(environment: Environment, files: &[(&str, &str)], steps: Vec<Step>) ->
     let mut chain = Chain::new(files.iter().map(|&(name, text)| (path(name), text.into())).collect(), environment);
     chain.run_game(steps);
     let mut diagnostics = Vec::new();
-    let files = chain.finish(&mut diagnostics, false).unwrap_or_default();
+    let files = chain.finish(&mut diagnostics, false).map(|release| release.files).unwrap_or_default();
     let files = files.iter().map(|file| format!("{}={}", file.path(), file.contents().text().unwrap()));
     (files.collect(), diagnostics.iter().map(ToString::to_string).collect())
 }
@@ -106,10 +106,10 @@ fn on_file_changes_renames_and_drops_and_the_origin_stays() {
 
 #[test]
 fn a_file_that_only_passes_through_is_never_read() {
-    let unreadable = Contents::on_disk("no/such/movie.mp4".into());
+    let unreadable = Contents::on_disk("no/such/movie.mp4".into(), Stamp::of(&std::fs::metadata(".").unwrap()), None);
     let mut chain = Chain::new(vec![(path("movie.mp4"), unreadable)], environment(Vec::new()));
     chain.run_game(vec![on_file(|file, _| Ok(Some(file)))]);
-    assert_eq!(chain.finish(&mut Vec::new(), true).map(|files| files.len()), Some(1));
+    assert_eq!(chain.finish(&mut Vec::new(), true).map(|release| release.files.len()), Some(1));
 }
 
 #[test]
@@ -141,76 +141,6 @@ fn no_two_files_claim_one_path() {
 fn other_files_change_only_in_on_finish() {
     let (_, said) = run(&[("a", "")], vec![on_file(|file, cx| cx.remove(file.path()).map(Some))]);
     assert_eq!(said, ["a: a command can replace, rename or remove other files only in `on_finish`"]);
-}
-
-/// How often the work ran for these files, and what was said, when each command has this identity.
-fn work_done(environment: Environment, texts: &[&str], identities: &[&[u8]]) -> (usize, Vec<String>) {
-    let runs = Arc::new(AtomicUsize::new(0));
-    let steps = identities.iter().map(|identity| {
-        let runs = Arc::clone(&runs);
-        let mut step = on_finish(move |cx| {
-            cx.files().collect::<Vec<_>>().par_iter().try_for_each(|file| {
-                let text: String = cx.cached(file.contents(), |work| {
-                    runs.fetch_add(1, Ordering::Relaxed);
-                    work.report(Diagnostic::warning(file.contents().text()?));
-                    file.contents().text()
-                })?;
-                assert_eq!(text, file.contents().text()?);
-                Ok(())
-            })
-        });
-        step.settings.identity = Some(Digest::of(identity));
-        step
-    });
-    let files: Vec<_> = ["a", "b"].into_iter().zip(texts.iter().copied()).collect();
-    let (_, said) = run_in(environment, &files, steps.collect());
-    (runs.load(Ordering::Relaxed), said)
-}
-
-#[test]
-fn a_hit_skips_the_work_and_repeats_its_warnings() {
-    let (runs, said) = work_done(environment(Vec::new()), &["x", "y"], &[b"same", b"same"]);
-    assert_eq!((runs, said.concat().as_str()), (2, "xyxy"));
-}
-
-#[test]
-fn other_contents_options_profiles_and_values_miss() {
-    let cache = Some(Arc::default());
-    let shared = || Environment { cache: cache.clone(), ..environment(Vec::new()) };
-    let values = [("name".to_owned(), "value".to_owned())].into();
-    assert_eq!(work_done(shared(), &["x"], &[b"one"]).0, 1);
-    assert_eq!(work_done(shared(), &["x"], &[b"one"]).0, 0);
-    assert_eq!(work_done(shared(), &["y"], &[b"one"]).0, 1);
-    assert_eq!(work_done(shared(), &["x"], &[b"two"]).0, 1);
-    assert_eq!(work_done(Environment { profile: Profile::Build, ..shared() }, &["x"], &[b"one"]).0, 1);
-    assert_eq!(work_done(Environment { values, ..shared() }, &["x"], &[b"one"]).0, 1);
-    assert_eq!(work_done(Environment { cache: None, ..shared() }, &["x"], &[b"one", b"one"]).0, 2);
-}
-
-#[test]
-fn a_transform_converts_and_references_follow() {
-    struct Shout;
-    impl Transform for Shout {
-        fn accepts(&self, path: &ProjectPath) -> bool {
-            path.has_extension(&["low"])
-        }
-        fn transform(&self, file: File, work: &mut Work) -> Result<File> {
-            work.report(Diagnostic::warning(format!("loud in {:?}, {:?}", work.profile(), work.value("mood"))));
-            let path = file.path().sibling(&format!("{}.up", file.path().stem()))?;
-            Ok(file.clone().with_contents(file.contents().text()?.to_uppercase()).with_path(path))
-        }
-    }
-    let (mut registry, cache) = (Registry::default(), Some(Arc::default()));
-    registry.add_transform("shout", |()| Ok(Shout));
-    // The second run finds both files in the cache.
-    for _ in 0..2 {
-        let shout = Step { command: registry.make("shout", toml::Table::new()).ok().unwrap(), ..on_finish(|_| Ok(())) };
-        let environment = Environment { cache: cache.clone(), ..environment(Vec::new()) };
-        let (files, said) =
-            run_in(environment, &[("a.low", "a"), ("b.low", "b"), ("i.html", "<img src=a.low>")], vec![shout]);
-        assert_eq!(files, ["a.up=A", "b.up=B", "i.html=<img src=a.up>"]);
-        assert_eq!(said, ["a.low: loud in Publish, None", "b.low: loud in Publish, None"]);
-    }
 }
 
 #[test]

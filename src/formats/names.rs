@@ -1,0 +1,70 @@
+//! Finds resources and frames by name, as Egret's loader does.
+
+use std::collections::hash_map::Entry;
+
+use foldhash::{HashMap, HashMapExt};
+
+use super::res::{Manifest, Resource};
+
+/// The one namespace that all of a game's manifests share.
+pub struct Names<'a> {
+    resources: Lists<'a, &'a Resource>,
+    /// For each subkey its holders, each with its place among all resources.
+    frames: Lists<'a, (usize, &'a Resource)>,
+}
+
+/// Lists by name, of which nearly all have one item and so need no memory of their own.
+struct Lists<'a, T> {
+    firsts: HashMap<&'a str, T>,
+    longer: HashMap<&'a str, Vec<T>>,
+}
+
+impl<'a, T: Copy> Lists<'a, T> {
+    fn new(items: Vec<(&'a str, T)>) -> Self {
+        let mut lists = Self { firsts: HashMap::with_capacity(items.len()), longer: HashMap::new() };
+        for (name, item) in items {
+            match lists.firsts.entry(name) {
+                Entry::Vacant(free) => drop(free.insert(item)),
+                Entry::Occupied(first) => lists.longer.entry(name).or_insert_with(|| vec![*first.get()]).push(item),
+            }
+        }
+        lists
+    }
+
+    fn get(&self, name: &str) -> &[T] {
+        self.longer.get(name).map_or_else(|| self.firsts.get(name).map_or(&[][..], std::slice::from_ref), Vec::as_slice)
+    }
+}
+
+impl<'a> Names<'a> {
+    /// Collects the names of these manifests.
+    pub(crate) fn new(manifests: impl IntoIterator<Item = &'a Manifest>) -> Self {
+        let all = manifests.into_iter().flat_map(|manifest| &manifest.resources);
+        let all: Vec<_> = all.map(|resource| (resource.name(), resource)).collect();
+        let keys = all
+            .iter()
+            .enumerate()
+            .flat_map(|(place, &(_, holder))| holder.subkeys().map(move |key| (key, (place, holder))));
+        Self { frames: Lists::new(keys.collect()), resources: Lists::new(all) }
+    }
+
+    /// The resources of this name. Real games have duplicates.
+    pub fn resources(&self, name: &str) -> &[&'a Resource] {
+        self.resources.get(name)
+    }
+
+    /// The last resource that holds the frame of this name. Egret registers each alone and as `holder.subkey`.
+    pub fn holder(&self, frame: &str) -> Option<&'a Resource> {
+        let dots = frame.bytes().enumerate().filter(|&(_, byte)| byte == b'.');
+        let dotted = dots.filter_map(|(dot, _)| {
+            self.frames.get(&frame[dot + 1..]).iter().rfind(|(_, holder)| holder.name() == &frame[..dot])
+        });
+        dotted.chain(self.frames.get(frame).last()).max_by_key(|(place, _)| place).map(|&(_, holder)| holder)
+    }
+
+    /// The resource that a group loads for this key: the last of that name, or else the frame's holder.
+    pub fn lookup(&self, key: &str) -> Option<&'a Resource> {
+        let name = key.split_once('#').map_or(key, |(name, _)| name);
+        self.resources(name).last().copied().or_else(|| self.holder(key))
+    }
+}

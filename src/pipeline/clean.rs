@@ -1,0 +1,47 @@
+//! Removes a project's output and its cache, and nothing that anyone else put beside them.
+
+use std::path::{Path, PathBuf};
+
+use super::config::Config;
+use super::project::{Outcome, Report};
+use super::{Profile, Registry};
+use crate::store::output::{Output, Synced};
+use crate::store::{BOOKKEEPING, cache};
+use crate::{Diagnostic, Result};
+
+/// Cleans the output folders of both profiles, or only `out`, and the cache in `cache`.
+pub fn run(
+    project: &Path,
+    out: Option<&Path>,
+    cache: Option<PathBuf>,
+    registry: &Registry,
+    on_wait: fn(&Path),
+) -> Report {
+    let config = match Config::load(project, registry) {
+        Ok(config) => config,
+        Err(errors) => return Report::new(Outcome::Refused, errors),
+    };
+    let both = || vec![config.out(Profile::Build), config.out(Profile::Publish)];
+    let (mut synced, mut outcomes) = (Synced::default(), Vec::<Result<Option<String>>>::new());
+    for folder in out.map_or_else(both, |out| vec![out.to_owned()]) {
+        outcomes.push(if folder.join(BOOKKEEPING).exists() {
+            Output::open(&folder, project, &on_wait).and_then(Output::clear).map(|files| {
+                synced.removed.extend(files);
+                let rest = if folder.exists() { ", and left the files that Aigrette did not write" } else { "" };
+                Some(format!("removed the output in {}{rest}", folder.display()))
+            })
+        } else {
+            Ok(folder.exists().then(|| format!("left {} as it is: Aigrette did not write it", folder.display())))
+        });
+    }
+    outcomes.extend(
+        cache.map(|place| Ok(cache::clear(&place)?.then(|| format!("removed the cache in {}", place.display())))),
+    );
+
+    let failed = outcomes.iter().any(Result::is_err);
+    let said = outcomes.into_iter().filter_map(Result::transpose);
+    let diagnostics =
+        said.map(|outcome| outcome.map_or_else(|error| error, |text| Diagnostic::info(text).command("clean")));
+    let outcome = if failed { Outcome::Failed } else { Outcome::Done { out: project.to_owned(), synced } };
+    Report::new(outcome, diagnostics.collect())
+}

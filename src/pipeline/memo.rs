@@ -1,0 +1,147 @@
+//! Makes the keys of cached work, counts the work, and explains a miss by the same parts that make its key.
+
+use std::any::{Any, type_name};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use serde::Serialize;
+
+use super::Work;
+use crate::store::cache::{self, Cache, Cacheable, Miss, Table};
+use crate::store::index::{Change, Changes, Scope};
+use crate::store::memory::Memory;
+use crate::{Contents, Diagnostic, Digest, Result};
+
+/// What one run can reuse.
+#[derive(Default)]
+pub(crate) struct Memo {
+    /// `None` under `--no-cache`.
+    pub cache: Option<Arc<Cache>>,
+    pub memory: Arc<Memory>,
+    /// The digest of the running program, which stands for the code of commands that are not built in.
+    pub program: Option<Digest>,
+    /// There when misses are to be explained.
+    pub history: Option<History>,
+    pub tally: Arc<Tally>,
+}
+
+/// How this run differs from the last.
+#[derive(Default)]
+pub(crate) struct History {
+    pub scopes: Vec<Scope>,
+    pub changes: Changes,
+}
+
+/// The pieces of work that the cache stood in for, and those that were done.
+#[derive(Debug, Default)]
+pub(crate) struct Tally {
+    pub hits: AtomicUsize,
+    pub misses: AtomicUsize,
+}
+
+/// The part of the memo that belongs to one command with one set of options.
+#[derive(Default)]
+pub(super) struct Shelf {
+    /// `None` when the command's code cannot be identified, so that nothing may be stored for it.
+    pub scope: Option<(Scope, Digest)>,
+    table: Option<Arc<Table>>,
+}
+
+impl Shelf {
+    /// Has another thread read the table while the command gets ready.
+    pub fn prefetch(&self) {
+        if let Some(table) = self.table.clone() {
+            rayon::spawn(move || table.load());
+        }
+    }
+}
+
+impl Memo {
+    /// `values` is the digest of the profile and the `--set` values.
+    pub(super) fn shelf(&self, command: &str, built_in: bool, options: Digest, values: Digest) -> Shelf {
+        let code = if built_in { Some(Digest::of(env!("AIGRETTE_SOURCE").as_bytes())) } else { self.program };
+        let scope = code.map(|code| Scope { command: command.to_owned(), code, options, values });
+        let scope = scope.and_then(|scope| cache::key(&scope).ok().map(|digest| (scope, digest)));
+        let table = self.cache.as_ref().zip(scope.as_ref()).map(|(cache, (_, digest))| cache.table(*digest));
+        Shelf { scope, table }
+    }
+
+    /// Gives the stored result, or does the work and stores that. Either way `view` gets the work's reports.
+    pub(super) fn cached<T: Cacheable>(
+        &self,
+        shelf: &Shelf,
+        key: &impl Serialize,
+        view: &mut Work,
+        work: impl FnOnce(&mut Work) -> Result<T>,
+    ) -> Result<T> {
+        // A key with an unreadable file in it cannot be made. The work then runs, and names the file.
+        let slot = shelf.table.as_ref().and_then(|table| Some((table, cache::key(&(type_name::<T>(), key)).ok()?)));
+        let load = |(entry, diagnostics)| Ok((T::load(entry).ok_or(Miss::Lost)?, diagnostics));
+        let miss = match slot.map(|(table, key)| table.get(key).and_then(load)).transpose() {
+            Ok(Some((value, diagnostics))) => {
+                self.tally.hits.fetch_add(1, Ordering::Relaxed);
+                view.diagnostics = diagnostics;
+                return Ok(value);
+            }
+            outcome => outcome.err(),
+        };
+        self.tally.misses.fetch_add(1, Ordering::Relaxed);
+        view.task = self.history.as_ref().map(|_| ("work".to_owned(), Vec::new()));
+        let value = work(view)?;
+        if let Some((table, key)) = slot {
+            table.put(key, value.store()?, view.diagnostics.clone());
+        }
+        if let (Some(history), Some((task, inputs))) = (&self.history, view.task.take()) {
+            let changed = inputs.iter().filter_map(|path| Some((path.as_str(), *history.changes.get(path)?)));
+            view.report(Diagnostic::note(format!("redid {task}: {}", history.reason(shelf, miss, changed))));
+        }
+        Ok(value)
+    }
+
+    pub(super) fn kept<T: Any + Send + Sync>(
+        &self,
+        shelf: &Shelf,
+        contents: &Contents,
+        key: &impl Serialize,
+        make: impl FnOnce(&[u8]) -> Result<(T, usize)>,
+    ) -> Result<Arc<T>> {
+        let Some((_, scope)) = shelf.scope else { return Ok(Arc::new(make(&contents.bytes()?)?.0)) };
+        let key = cache::key(&(scope, type_name::<T>(), key))?;
+        // A file whose digest is not known yet has to be read in any case, and once is enough.
+        let read = contents.known_digest().is_none().then(|| contents.bytes()).transpose()?;
+        let key = (contents.digest()?, key);
+        if let Some(value) = self.memory.get(key) {
+            return Ok(value);
+        }
+        let (value, bytes) = make(&read.map_or_else(|| contents.bytes(), Ok)?)?;
+        let value = Arc::new(value);
+        self.memory.put(key, value.clone(), bytes);
+        Ok(value)
+    }
+}
+
+impl History {
+    fn reason<'a>(
+        &self,
+        shelf: &Shelf,
+        miss: Option<Miss>,
+        changed: impl Iterator<Item = (&'a str, Change)>,
+    ) -> String {
+        let (Some(miss), Some((now, _))) = (miss, &shelf.scope) else { return "the cache is off".to_owned() };
+        let before =
+            self.scopes.iter().find(|scope| scope.command == now.command).filter(|_| !self.scopes.contains(now));
+        let changed: Vec<_> = changed.filter(|&(_, change)| change != Change::Touched).collect();
+        let reason = match (miss, before, &changed[..]) {
+            (Miss::Lost, ..) => "the stored result was evicted or damaged",
+            (_, Some(before), _) if before.code != now.code => "the command's code changed",
+            (_, Some(before), _) if before.values != now.values => "the `--set` values changed",
+            (_, Some(_), _) => "the command's options changed",
+            (Miss::NoTable, ..) => "the cache has nothing from this command",
+            (_, _, []) => "its input is new to the cache",
+            (_, _, [(path, Change::Added)]) => return format!("{path} is new"),
+            (_, _, [(path, _)]) => return format!("{path} changed"),
+            (_, _, [(path, _), others @ ..]) => return format!("{path} and {} more changed", others.len()),
+        };
+        reason.to_owned()
+    }
+}

@@ -1,0 +1,133 @@
+//! The stat index: what the last run knew of each file, so that one whose stamp is the same need not be read.
+//! It belongs to one checkout and one profile, and losing it costs only the reading.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::source::{Listing, Source};
+use crate::stamp::Stamp;
+use crate::{Digest, ProjectPath};
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Index {
+    pub sources: Stamps,
+    pub outputs: Stamps,
+    /// The running program, when it has commands of its own.
+    pub program: Stamps,
+    /// What the commands of the last run were keyed by, to explain a miss.
+    pub scopes: Vec<Scope>,
+    #[serde(skip)]
+    dirty: bool,
+}
+
+/// All that a command's cached work depends on besides its own keys.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Scope {
+    pub command: String,
+    pub code: Digest,
+    pub options: Digest,
+    /// The digest of the profile and the `--set` values.
+    pub values: Digest,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Stamps {
+    files: HashMap<Box<str>, Seen>,
+    /// Whether these differ from the ones on disk.
+    #[serde(skip)]
+    dirty: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Seen {
+    pub stamp: Stamp,
+    /// Whether the stamp vouches for the digest: the file could not have been written again under that stamp.
+    pub settled: bool,
+    pub digest: Option<Digest>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Change {
+    Added,
+    Changed,
+    Removed,
+    /// It has a new stamp, and the same bytes.
+    Touched,
+}
+
+pub type Changes = BTreeMap<ProjectPath, Change>;
+
+impl Index {
+    /// Whether it has changed since the last call, or since it was read.
+    pub fn take_dirty(&mut self) -> bool {
+        let flags = [&mut self.dirty, &mut self.sources.dirty, &mut self.outputs.dirty, &mut self.program.dirty];
+        flags.map(std::mem::take).contains(&true)
+    }
+
+    pub fn set_scopes(&mut self, scopes: &[Scope]) {
+        self.dirty |= self.scopes != scopes;
+        self.scopes = scopes.to_vec();
+    }
+}
+
+impl Stamps {
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty()
+    }
+
+    /// The digest of the file that has this path and this stamp, if that is certain.
+    pub fn digest(&self, path: &str, stamp: Stamp) -> Option<Digest> {
+        self.files.get(path).filter(|seen| seen.settled && seen.stamp == stamp)?.digest
+    }
+
+    /// Makes these the only files.
+    pub fn replace(&mut self, files: Vec<(&str, Seen)>) {
+        for &(path, seen) in &files {
+            match self.files.get_mut(path) {
+                Some(old) if *old == seen => continue,
+                Some(old) => *old = seen,
+                None => drop(self.files.insert(path.into(), seen)),
+            }
+            self.dirty = true;
+        }
+        if self.files.len() > files.len() {
+            let present: foldhash::HashSet<&str> = files.iter().map(|&(path, _)| path).collect();
+            self.files.retain(|path, _| present.contains(&**path));
+            self.dirty = true;
+        }
+    }
+
+    /// Takes over what a run has learnt of these files.
+    pub fn learn(&mut self, listing: &Listing) {
+        let files = listing.files.iter().map(|Source { path, stamp, contents }| {
+            let seen = Seen { stamp: *stamp, settled: stamp.is_settled(listing.time), digest: contents.known_digest() };
+            (path.as_str(), seen)
+        });
+        self.replace(files.collect());
+    }
+
+    /// How the listing differs from these. It reads the files whose digests are not known yet.
+    pub fn changes(&self, listing: &Listing) -> Changes {
+        let changed = listing.files.par_iter().filter_map(|Source { path, stamp, contents }| {
+            let digest = contents.digest().ok();
+            let change = match self.files.get(path.as_str()) {
+                None => Change::Added,
+                Some(old) if old.digest != digest => Change::Changed,
+                Some(old) if old.stamp != *stamp => Change::Touched,
+                Some(_) => return None,
+            };
+            Some((path.clone(), change))
+        });
+        let mut changes: Changes = changed.collect();
+        let added = changes.values().filter(|change| **change == Change::Added).count();
+        if self.files.len() + added > listing.files.len() {
+            let gone = self.files.keys().filter(|path| listing.file(path).is_none());
+            changes.extend(gone.filter_map(|path| Some((ProjectPath::new(path).ok()?, Change::Removed))));
+        }
+        changes
+    }
+}
