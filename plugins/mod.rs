@@ -4,11 +4,12 @@ pub mod atlas;
 mod groups;
 mod manifest;
 mod phaser_pack;
+mod scan;
 mod version;
 
 use aigrette::Registry;
 
-/// A registry with the commands `atlas`, `groups`, `manifest`, `phaser-pack` and `version`.
+/// A registry with the commands `atlas`, `groups`, `manifest`, `phaser-pack`, `scan` and `version`.
 pub fn builtins() -> Registry {
     let mut registry = Registry::default();
     registry
@@ -16,6 +17,7 @@ pub fn builtins() -> Registry {
         .add("groups", |()| Ok(groups::Groups))
         .add("manifest", manifest::Manifest::new)
         .add("phaser-pack", |options: phaser_pack::PhaserPack| Ok(options))
+        .add("scan", |options: scan::Scan| Ok(options))
         .add("version", version::Version::new);
     registry
 }

@@ -58,4 +58,11 @@ declare namespace Aigrette {
 
   /** From `assets.js`. Where a loaded image lies on its page, for renderers that draw from the page itself. */
   function getFrame(name: string): Frame;
+
+  /**
+   * From `assets.js`. Loads changed images again, into the canvases and frames that the game already has. The client of
+   * `aigrette watch --serve` calls it; a game need not.
+   * @param renew Gives the URL under which to ask for a file if it has changed, and otherwise nothing.
+   */
+  function refresh(renew: (url: string) => string | undefined): Promise<void>;
 }

@@ -127,6 +127,11 @@ impl Contents {
         self.0.failed.load(Ordering::Relaxed)
     }
 
+    /// Whether the file on disk is no longer the one that was found.
+    pub(crate) fn is_outdated(&self) -> bool {
+        matches!(&self.0.place, Place::Disk(path, stamp) if !path.metadata().is_ok_and(|now| Stamp::of(&now) == *stamp))
+    }
+
     /// The first read must find the file as its stamp says, and every read the same bytes.
     fn confirm(&self, file: &fs::File, path: &Path, stamp: Stamp, found: Digest) -> Result<()> {
         let unchanged = || file.metadata().is_ok_and(|now| Stamp::of(&now) == stamp);

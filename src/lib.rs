@@ -33,6 +33,7 @@ pub mod refs;
 mod stamp;
 mod store;
 pub mod texture;
+mod watch;
 
 pub use cli::run;
 pub use contents::Contents;

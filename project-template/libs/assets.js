@@ -11,7 +11,13 @@
    * @property {string} [scale9grid]
    * @property {Record<string, string>} [scale9grids]
    *
-   * @typedef {Entry & { loading?: Promise<void>, value?: unknown, frames?: Map<string, Aigrette.Frame> }} Resource
+   * @typedef {object} State
+   * @property {Promise<void>} [loading]
+   * @property {unknown} [value]
+   * @property {Map<string, Aigrette.Frame>} [frames]
+   * @property {(url: string) => string} [present] After a refresh, the URL under which to ask for a page.
+   *
+   * @typedef {Entry & State} Resource
    * @typedef {{ resource: Resource, key?: string }} Address A resource, or with `key` one of its frames.
    * @typedef {Aigrette.Page & { grids?: Record<string, string | undefined> }} Page
    * @typedef {{ x: number, y: number, w: number, h: number }} Box
@@ -23,6 +29,8 @@
   const addresses = new Map();
   /** @type {Map<string, string[]>} */
   const groups = new Map();
+  /** @type {{ url: string, base: string, resources: Resource[] }[]} */
+  const configs = [];
   /** @type {WeakMap<Aigrette.Frame, HTMLCanvasElement>} */
   const pictures = new WeakMap();
 
@@ -31,6 +39,9 @@
 
   /** @type {(url: string) => string} */
   const folderOf = (url) => url.split(/[?#]/)[0].replace(/[^/]*$/, "");
+
+  /** @type {(url: string) => string} */
+  const pathOf = (url) => new URL(url, document.baseURI).pathname;
 
   /** @type {(url: string) => Promise<Response>} */
   async function request(url) {
@@ -91,7 +102,8 @@
 
   /** @type {(resource: Resource, pages: Page[]) => Promise<Map<string, Aigrette.Frame>>} */
   async function loadPages(resource, pages) {
-    const images = await Promise.all(pages.map(({ file }) => requestImage(append(folderOf(resource.url), file))));
+    const urls = pages.map(({ file }) => append(folderOf(resource.url), file));
+    const images = await Promise.all(urls.map((url) => requestImage(resource.present?.(url) ?? url)));
     const frames = new Map();
     pages.forEach(({ frames: regions, grids = resource.scale9grids }, index) => {
       regions.forEach((region, key) => frames.set(key, frameOf(region, images[index], grids?.[key])));
@@ -144,18 +156,27 @@
     return address;
   }
 
+  /** @type {(into: Map<string, Address>, resource: Resource) => void} */
+  function register(into, resource) {
+    const { name, type, subkeys } = resource;
+    into.set(name, { resource, key: type === "image" ? name : undefined });
+    for (const key of subkeys ? subkeys.split(",") : []) {
+      into.set(key, { resource, key }).set(`${name}.${key}`, { resource, key });
+    }
+  }
+
+  /** @type {(url: string, base: string) => Promise<{ resources: Resource[], groups?: { name: string, keys: string }[] }>} */
+  async function readConfig(url, base) {
+    const manifest = await (await request(url)).json();
+    return { ...manifest, resources: manifest.resources.map((/** @type {Entry} */ e) => ({ ...e, url: append(base, e.url) })) };
+  }
+
   /** @type {typeof Aigrette.loadConfig} */
   async function loadConfig(url, root = folderOf(url)) {
-    /** @type {{ resources: Entry[], groups?: { name: string, keys: string }[] }} */
-    const manifest = await (await request(url)).json();
     const base = root.replace(/([^/])$/, "$1/");
-    for (const entry of manifest.resources) {
-      const resource = { ...entry, url: append(base, entry.url) };
-      addresses.set(entry.name, { resource, key: entry.type === "image" ? entry.name : undefined });
-      for (const key of entry.subkeys ? entry.subkeys.split(",") : []) {
-        addresses.set(key, { resource, key }).set(`${entry.name}.${key}`, { resource, key });
-      }
-    }
+    const manifest = await readConfig(url, base);
+    configs.push({ url, base, resources: manifest.resources });
+    manifest.resources.forEach((resource) => register(addresses, resource));
     for (const { name, keys } of manifest.groups ?? []) groups.set(name, keys.split(","));
   }
 
@@ -182,13 +203,15 @@
    * @type {(frame: Aigrette.Frame) => HTMLCanvasElement}
    */
   function pictureOf(frame) {
-    let canvas = pictures.get(frame);
-    if (!canvas) {
-      const { page, x, y, width, height, offsetX, offsetY, sourceWidth, sourceHeight } = frame;
-      canvas = Object.assign(document.createElement("canvas"), { width: sourceWidth, height: sourceHeight });
-      canvas.getContext("2d")?.drawImage(page, x, y, width, height, offsetX, offsetY, width, height);
-      pictures.set(frame, canvas);
-    }
+    return pictures.get(frame) ?? paint(frame, document.createElement("canvas"));
+  }
+
+  /** @type {(frame: Aigrette.Frame, canvas: HTMLCanvasElement) => HTMLCanvasElement} */
+  function paint(frame, canvas) {
+    const { page, x, y, width, height, offsetX, offsetY, sourceWidth, sourceHeight } = frame;
+    Object.assign(canvas, { width: sourceWidth, height: sourceHeight });
+    canvas.getContext("2d")?.drawImage(page, x, y, width, height, offsetX, offsetY, width, height);
+    pictures.set(frame, canvas);
     return canvas;
   }
 
@@ -204,6 +227,47 @@
     return getAsset(name);
   }
 
-  const api = { loadConfig, loadGroup, loadAsset, getAsset, getFrame };
+  /** @type {typeof Aigrette.refresh} */
+  async function refresh(renew) {
+    await Promise.allSettled([...addresses.values()].map(({ resource }) => resource.loading));
+    /** @type {(old: Resource, entry: Resource) => Resource} */
+    const successor = (old, { name, type, url, subkeys, scale9grid, scale9grids }) => {
+      const pages = [...new Set([...(old.frames?.values() ?? [])].map(({ page }) => page.src))];
+      // Every URL is asked about, since that also tells the caller which files are ours.
+      if (![old.url, ...pages].map(renew).some(Boolean)) return old;
+      /** @type {(url: string) => string} A page that stays keeps its URL, under which the browser has its latest picture. */
+      const present = (url) => renew(url) ?? pages.find((page) => pathOf(page) === pathOf(url)) ?? url;
+      return { name, type, url: present(url), subkeys, scale9grid, scale9grids, present };
+    };
+    const lists = await Promise.all(
+      configs.map(async ({ url, base, resources }) => {
+        const renewed = renew(url);
+        const entries = renewed ? (await readConfig(renewed, base)).resources : resources;
+        const old = new Map(resources.map((resource) => [`${resource.type} ${resource.name}`, resource]));
+        return entries.map((entry) => successor(old.get(`${entry.type} ${entry.name}`) ?? entry, entry));
+      }),
+    );
+    /** @type {Map<string, Address>} */
+    const fresh = new Map();
+    lists.flat().forEach((resource) => register(fresh, resource));
+    const moved = [...fresh].filter(([name, { resource }]) => {
+      const old = addresses.get(name)?.resource;
+      return old?.loading && old !== resource;
+    });
+    await Promise.all(moved.map(([name, { resource }]) => Promise.all([load(resource), find(name).resource.loading])));
+
+    // From here on nothing waits, so the game never sees half of it.
+    for (const [name, { resource, key }] of moved) {
+      if (key === undefined) continue;
+      const frame = getFrame(name);
+      resource.frames?.set(key, Object.assign(frame, resource.frames.get(key)));
+      const canvas = pictures.get(frame);
+      if (canvas) paint(frame, canvas);
+    }
+    fresh.forEach((address, name) => addresses.set(name, address));
+    lists.forEach((resources, index) => (configs[index].resources = resources));
+  }
+
+  const api = { loadConfig, loadGroup, loadAsset, getAsset, getFrame, refresh };
   Object.assign(globalThis, { Aigrette: Object.assign(globalThis.Aigrette ?? {}, api) });
 })();

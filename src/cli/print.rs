@@ -11,6 +11,7 @@ use super::args::{Action, Common};
 use crate::diagnostic::Fields;
 use crate::pipeline::project::{Outcome, Report};
 use crate::plugins::count;
+use crate::store::output::Synced;
 use crate::{Diagnostic, Severity};
 
 pub fn report(action: &Action, common: &Common, report: &Report, took: Duration) {
@@ -92,29 +93,36 @@ pub fn warned(report: &Report) -> String {
     }
 }
 
-pub fn closing_line(action: &Action, report: &Report, took: Duration) -> String {
+fn closing_line(action: &Action, report: &Report, took: Duration) -> String {
     let Outcome::Done { out, synced } = &report.outcome else {
         return format!("{} failed with {}", action.name(), failure(report));
     };
-    let (out, files) = (out.display(), count(synced.files, "file"));
+    match action {
+        Action::Init { .. } => {
+            format!(
+                "wrote {} to {}; `aigrette watch --serve` there runs the game",
+                count(synced.written.len(), "file"),
+                out.display()
+            )
+        }
+        Action::Clean(_) => format!("removed {} of output", count(synced.removed.len(), "file")),
+        Action::Pack(_) => format!("{}, in {:.2} s{}", contents(out, synced), took.as_secs_f64(), warned(report)),
+        _ => summary(out, synced, report, took),
+    }
+}
+
+/// The line that ends the run of a chain.
+pub fn summary(out: &Path, synced: &Synced, report: &Report, took: Duration) -> String {
+    let (written, removed, seconds) = (synced.written.len(), synced.removed.len(), took.as_secs_f64());
+    format!("{} ({written} written, {removed} removed) in {seconds:.2} s{}", contents(out, synced), warned(report))
+}
+
+fn contents(out: &Path, synced: &Synced) -> String {
     let size = match synced.bytes {
         ..1_000_000 => format!("{:.1} kB", synced.bytes as f64 / 1e3),
         _ => format!("{:.1} MB", synced.bytes as f64 / 1e6),
     };
-    let warned = warned(report);
-    let seconds = took.as_secs_f64();
-    match action {
-        Action::Init { .. } => {
-            format!("wrote {} to {out}; `aigrette publish` there makes a release", count(synced.written.len(), "file"))
-        }
-        Action::Clean(_) => format!("removed {} of output", count(synced.removed.len(), "file")),
-        Action::Pack(_) => format!("{out}: {files}, {size}, in {seconds:.2} s{warned}"),
-        _ => format!(
-            "{out}: {files}, {size} ({} written, {} removed) in {seconds:.2} s{warned}",
-            synced.written.len(),
-            synced.removed.len()
-        ),
-    }
+    format!("{}: {}, {size}", out.display(), count(synced.files, "file"))
 }
 
 pub fn json_line(command: &str, report: &Report, diagnostics: &[&Diagnostic], took: Duration) -> Value {

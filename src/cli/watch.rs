@@ -1,4 +1,77 @@
-use super::args::*;
-pub fn run(_: &WatchArguments, _: &Common, _: &crate::Registry) -> Result<(), crate::pipeline::project::Report> {
-    Ok(())
+//! `aigrette watch`: one short line for each rebuild, and a warning only when it is new.
+
+use std::collections::BTreeSet;
+
+use serde_json::json;
+
+use super::args::{Common, WatchArguments};
+use super::print;
+use crate::pipeline::project::{Outcome, Report};
+use crate::store::index::{Change, Changes};
+use crate::watch::{self, News, Options, Rebuild};
+use crate::{Diagnostic, Registry, Severity};
+
+pub fn run(arguments: &WatchArguments, common: &Common, registry: &Registry) -> Result<(), Report> {
+    let request = super::request(&arguments.run, arguments.profile, common);
+    let mut warned = BTreeSet::new();
+    watch::run(&request, registry, &Options { poll: arguments.poll, serve: arguments.serve }, &mut |news| match news {
+        News::Warning(warning) => print::say(&[&warning], ""),
+        News::Rebuild(rebuild) => tell(&rebuild, common, &mut warned),
+    })
+}
+
+fn tell(&Rebuild { report, changes, took, url }: &Rebuild, common: &Common, warned: &mut BTreeSet<Diagnostic>) {
+    let synced = match &report.outcome {
+        Outcome::Done { synced, .. } => Some(synced),
+        Outcome::Failed | Outcome::Refused => None,
+    };
+    let shown = print::shown(report, common.verbose, changes.is_none());
+    let is_warning = |diagnostic: &Diagnostic| diagnostic.severity() == Severity::Warning;
+    let is_old = |diagnostic: &Diagnostic| warned.contains(diagnostic) && !common.strict;
+    let new: Vec<&Diagnostic> = shown.iter().copied().filter(|diagnostic| !is_old(diagnostic)).collect();
+    // A run that fails may not get as far as the old ones.
+    warned.retain(|_| synced.is_none());
+    warned.extend(report.diagnostics.iter().filter(|diagnostic| is_warning(diagnostic)).cloned());
+
+    let result = match (&report.outcome, changes) {
+        (Outcome::Failed | Outcome::Refused, _) => {
+            format!("failed with {}; the output stays as it was", print::failure(report))
+        }
+        (Outcome::Done { out, synced }, None) => print::summary(out, synced, report, took),
+        (Outcome::Done { synced, .. }, Some(_)) => {
+            let (written, removed) = (synced.written.len(), synced.removed.len());
+            format!("{written} written, {removed} removed in {} ms{}", took.as_millis(), print::warned(report))
+        }
+    };
+    match changes {
+        Some(changes) => print::say(&new, &format!("{}: {result}", cause(changes))),
+        None => {
+            print::say(&new, &result);
+            let serving = url.map_or_else(String::new, |url| format!("serving {url} and "));
+            print::say(&[], &format!("{serving}watching for changes; Ctrl-C stops"));
+        }
+    }
+    if common.json {
+        let mut line = print::json_line("watch", report, &shown, took);
+        let changes = changes.into_iter().flatten().map(|(path, change)| json!({ "path": path, "change": change }));
+        line["changes"] = changes.collect();
+        line["written"] = json!(synced.map_or(&[][..], |synced| &synced.written));
+        line["removed"] = json!(synced.map_or(&[][..], |synced| &synced.removed));
+        line["url"] = json!(url);
+        print::emit(&line);
+    }
+}
+
+fn cause(changes: &Changes) -> String {
+    // Of several, one whose bytes changed says most.
+    let Some((path, change)) = changes.iter().min_by_key(|(_, change)| **change == Change::Touched) else {
+        return "the input changed".to_owned();
+    };
+    match (changes.len() - 1, change) {
+        (0, Change::Added) => format!("{path} added"),
+        (0, Change::Removed) => format!("{path} removed"),
+        (0, Change::Touched) => format!("{path} saved"),
+        (0, Change::Changed) => format!("{path} changed"),
+        (others, _) => format!("{path} and {others} more changed"),
+    }
 }

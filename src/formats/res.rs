@@ -18,9 +18,43 @@ pub struct Manifest {
     pub resources: Vec<Resource>,
     groups: Vec<Group>,
     text: String,
-    /// From the first resource to the last, and what stands between two of them.
-    list: Range<usize>,
+    resource_list: List,
+    /// `None` when the manifest has no `groups`, which then go where the top object starts.
+    group_list: Option<List>,
+    top: usize,
+}
+
+/// Where a list stands in the text, and how it is laid out.
+#[derive(Clone, Debug)]
+struct List {
+    /// From the first entry to the last.
+    span: Range<usize>,
     separator: String,
+    was_empty: bool,
+}
+
+impl List {
+    fn new(text: &str, list: &Value, entries: &[Value]) -> Self {
+        let inside = json::span(list).start + 1..json::span(list).end - 1;
+        let (Some(first), Some(last)) = (entries.first().map(json::span), entries.last().map(json::span)) else {
+            return Self { span: inside, separator: ",\n    ".to_owned(), was_empty: true };
+        };
+        let separator = match entries.get(1).map(json::span) {
+            Some(second) => text[first.end..second.start].to_owned(),
+            None => format!(",{}", &text[inside.start..first.start]),
+        };
+        Self { span: first.start..last.end, separator, was_empty: false }
+    }
+
+    /// The edit that makes these the entries.
+    fn fill(&self, entries: &[&str]) -> Option<(Range<usize>, String)> {
+        let joined = entries.join(&self.separator);
+        match (self.was_empty, entries) {
+            (true, []) => None,
+            (true, _) => Some((self.span.clone(), format!("\n    {joined}\n  "))),
+            (false, _) => Some((self.span.clone(), joined)),
+        }
+    }
 }
 
 /// A named file.
@@ -37,10 +71,10 @@ pub struct Resource {
 pub struct Group {
     name: String,
     keys: String,
-    /// The string of keys with its quotes.
-    span: Range<usize>,
+    /// The string of keys with its quotes. `None` for a group that was added.
+    span: Option<Range<usize>>,
     changed: bool,
-    position: Position,
+    position: Option<Position>,
 }
 
 impl Manifest {
@@ -56,20 +90,15 @@ impl Manifest {
             return Err(shape.fault(root.range.start, "the manifest has no `resources`", "add `\"resources\": []`"));
         };
         let entries = shape.list(list, "resources")?;
-        let groups = json::field(root, "groups").map_or(Ok(&[][..]), |groups| shape.list(groups, "groups"))?;
-        let spans: Vec<Range<usize>> = entries.iter().map(json::span).collect();
-        let opening = json::span(list).start + 1;
-        let start = spans.first().map_or(opening, |first| first.start);
-        let indent = &text[text[..start].trim_end().len()..start];
+        let group_list = json::field(root, "groups");
+        let groups = group_list.map_or(Ok(&[][..]), |groups| shape.list(groups, "groups"))?;
         Ok(Self {
             resources: entries.iter().map(|entry| shape.resource(entry, &mut cursor)).collect::<Result<_>>()?,
             groups: groups.iter().map(|group| shape.group(group, &mut cursor)).collect::<Result<_>>()?,
             text: text.to_owned(),
-            list: start..spans.last().map_or(json::span(list).end - 1, |last| last.end),
-            separator: match &spans[..] {
-                [first, second, ..] => text[first.end..second.start].to_owned(),
-                _ => format!(",{indent}"),
-            },
+            resource_list: List::new(text, list, entries),
+            group_list: group_list.map(|list| List::new(text, list, groups)),
+            top: root.range.start + 1,
         })
     }
 
@@ -83,12 +112,39 @@ impl Manifest {
         &mut self.groups
     }
 
+    /// The last group of this name, which is added if there is none.
+    pub fn group_mut(&mut self, name: &str) -> &mut Group {
+        match self.groups.iter().rposition(|group| group.name == name) {
+            Some(index) => &mut self.groups[index],
+            None => self.groups.push_mut(Group {
+                name: name.to_owned(),
+                keys: String::new(),
+                span: None,
+                changed: true,
+                position: None,
+            }),
+        }
+    }
+
     /// The text that was read, with the changes.
     pub fn write(&self) -> String {
         let resources: Vec<&str> = self.resources.iter().map(|resource| resource.json.as_str()).collect();
-        let mut edits = vec![(self.list.clone(), resources.join(&self.separator))];
-        let changed = self.groups.iter().filter(|group| group.changed);
-        edits.extend(changed.map(|group| (group.span.clone(), json::quote(&group.keys))));
+        let (mut edits, mut added) = (Vec::from_iter(self.resource_list.fill(&resources)), Vec::new());
+        for Group { name, keys, span, .. } in self.groups.iter().filter(|group| group.changed) {
+            match span {
+                Some(span) => edits.push((span.clone(), json::quote(keys))),
+                None => added.push(format!("{{\"name\": {}, \"keys\": {}}}", json::quote(name), json::quote(keys))),
+            }
+        }
+        let added: Vec<&str> = added.iter().map(String::as_str).collect();
+        edits.extend(match &self.group_list {
+            _ if added.is_empty() => None,
+            None => Some((self.top..self.top, format!("\"groups\": [{}], ", added.join(", ")))),
+            Some(list) if list.was_empty => list.fill(&added),
+            Some(List { span, separator, .. }) => {
+                Some((span.end..span.end, format!("{separator}{}", added.join(separator))))
+            }
+        });
         String::from_utf8_lossy(&splice(self.text.as_bytes(), edits)).into_owned()
     }
 }
@@ -164,7 +220,7 @@ impl Group {
 
     /// Points a diagnostic at this group, in the text from which it was read.
     pub fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {
-        diagnostic.position(Some(self.position))
+        diagnostic.position(self.position)
     }
 
     /// Replaces the keys.
@@ -248,9 +304,9 @@ impl Shape<'_> {
         Ok(Group {
             name: name.value.to_string(),
             keys: keys.value.to_string(),
-            span: json::span(keys),
+            span: Some(json::span(keys)),
             changed: false,
-            position: cursor.seek(object.range.start),
+            position: Some(cursor.seek(object.range.start)),
         })
     }
 }
@@ -281,6 +337,19 @@ mod tests {
             )
             .replace("a,c", r#"q\""#);
         assert_eq!(manifest.write(), wanted);
+    }
+
+    #[test]
+    fn a_group_can_be_added_to_any_manifest() {
+        for (text, before) in [(TEXT, 1), (r#"{"resources": []}"#, 0), (r#"{"resources": [ ], "groups": [ ]}"#, 0)] {
+            let mut manifest = Manifest::read(text).unwrap();
+            manifest.resources.push(Resource::new("x", "text", "x.txt"));
+            ["new", "\"other\"", "new"].into_iter().for_each(|name| manifest.group_mut(name).set_keys(&["x"]));
+            assert!(json::is_strict(&manifest.write()));
+            let read = Manifest::read(&manifest.write()).unwrap();
+            let groups: Vec<_> = read.groups()[before..].iter().map(|group| (group.name(), &*group.keys)).collect();
+            assert_eq!((groups, read.resources.len()), (vec![("new", "x"), ("\"other\"", "x")], 2 * before + 1));
+        }
     }
 
     #[test]

@@ -50,7 +50,7 @@ pub(super) struct Shelf {
 impl Shelf {
     /// Has another thread read the table while the command gets ready.
     pub fn prefetch(&self) {
-        if let Some(table) = self.table.clone() {
+        if let Some(table) = self.table.clone().filter(|_| rayon::current_num_threads() > 1) {
             rayon::spawn(move || table.load());
         }
     }

@@ -14,7 +14,7 @@ use super::{Environment, Profile, Registry, settings};
 use crate::refs::Scanner;
 use crate::stamp::Stamp;
 use crate::store::cache::{self, Cache};
-use crate::store::index::{Changes, Index, Seen, Stamps};
+use crate::store::index::{Change, Changes, Index, Seen, Stamps};
 use crate::store::memory::Memory;
 use crate::store::output::{Output, Synced};
 use crate::store::real_path;
@@ -90,6 +90,8 @@ pub struct Session<'a> {
     index_name: Digest,
     program: Option<Digest>,
     memory: Arc<Memory>,
+    /// The changes to the input that were noted since the last run.
+    noted: Changes,
 }
 
 /// Runs the chain once.
@@ -112,7 +114,7 @@ impl<'a> Session<'a> {
         let mut index =
             request.cache.as_ref().map_or_else(Index::default, |place| Cache::open(place).index(index_name));
         let program = registry.has_own_code().then(|| program(&mut index.program)).flatten();
-        Self { request, registry, index, index_name, program, memory: Arc::default() }
+        Self { request, registry, index, index_name, program, memory: Arc::default(), noted: Changes::new() }
     }
 
     pub fn config(&self) -> Result<Config, Vec<Diagnostic>> {
@@ -145,14 +147,15 @@ impl<'a> Session<'a> {
         Survey { config, selection, listing }
     }
 
-    /// How the input differs from that of the last run, or of the last survey that was noted.
-    pub fn changes(&self, survey: &Survey) -> Changes {
-        self.index.sources.changes(&survey.listing)
-    }
-
-    /// Remembers this input without running.
-    pub fn note(&mut self, survey: &Survey) {
-        self.index.sources.learn(&survey.listing);
+    /// How the input differs from that of the last call, or of the last run.
+    pub fn note_changes(&mut self, survey: &Survey) -> Changes {
+        let known = &mut self.index.sources;
+        let changes = known.changes(&survey.listing);
+        if !known.is_empty() {
+            Change::add_up(&mut self.noted, &changes);
+        }
+        known.learn(&survey.listing);
+        changes
     }
 
     /// Drops what is kept in memory for commands whose options may have changed.
@@ -183,9 +186,9 @@ impl<'a> Session<'a> {
         diagnostics.sort();
         let Some(steps) = steps.ok().filter(|_| !fails(diagnostics, false)) else { return run };
 
-        let history = request.explain.then(|| History {
-            scopes: self.index.scopes.clone(),
-            changes: if self.index.sources.is_empty() { Changes::new() } else { self.changes(survey) },
+        let history = request.explain.then(|| {
+            self.note_changes(survey);
+            History { scopes: self.index.scopes.clone(), changes: self.noted.clone() }
         });
         let (memory, tally) = (self.memory.clone(), run.report.tally.clone());
         let environment = Environment {
@@ -211,7 +214,8 @@ impl<'a> Session<'a> {
 
     /// Stores what the run has learnt, also after a failure, and frees the output.
     pub fn finish(&mut self, survey: &Survey, Run { mut report, cache, output, .. }: Run) -> Report {
-        self.note(survey);
+        self.index.sources.learn(&survey.listing);
+        self.noted.clear();
         match cache {
             Some(cache) => {
                 let index = self.index.take_dirty().then_some((self.index_name, &self.index));

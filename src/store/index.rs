@@ -61,6 +61,21 @@ pub enum Change {
 
 pub type Changes = BTreeMap<ProjectPath, Change>;
 
+impl Change {
+    /// Makes `changes` say what they and the `later` ones come to together.
+    pub fn add_up(changes: &mut Changes, later: &Changes) {
+        for (path, &second) in later {
+            let sum = match (changes.remove(path), second) {
+                (Some(Self::Added), Self::Removed) => continue,
+                (Some(Self::Removed), _) => Self::Changed,
+                (Some(first @ Self::Added), _) | (Some(first), Self::Touched) => first,
+                _ => second,
+            };
+            changes.insert(path.clone(), sum);
+        }
+    }
+}
+
 impl Index {
     /// Whether it has changed since the last call, or since it was read.
     pub fn take_dirty(&mut self) -> bool {

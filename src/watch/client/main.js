@@ -1,0 +1,95 @@
+// Keeps an open page up to date: asks the server what is new, swaps images where it can, and reloads where it cannot.
+/* global Aigrette, phaserGames, showErrors, swapInPhaser */
+
+/**
+ * @typedef {object} Renewal A file that has new bytes, and perhaps a new address.
+ * @property {string} origin Its name in every version.
+ * @property {string} from
+ * @property {string} to
+ * @property {boolean} image
+ * @property {boolean} made Whether a command made it, as it makes a page of an atlas.
+ *
+ * @typedef {{ status: number, version: number, errors: BuildError[], changes: Renewal[] | null }} News
+ */
+
+const loadedVersion = Number(new URL(/** @type {HTMLScriptElement} */ (document.currentScript).src).search.slice(1));
+// Games and their tests replace these.
+const [ask, later] = [fetch.bind(window), setTimeout.bind(window)];
+
+/**
+ * The path of a URL of this server, however it is spelt.
+ * @type {(url: string) => string}
+ */
+function pathOf(url) {
+  try {
+    const { origin, pathname } = new URL(url, document.baseURI);
+    return origin === location.origin ? decodeURIComponent(pathname).replace(/\/+/g, "/") : "";
+  } catch {
+    return "";
+  }
+}
+
+/** @type {Map<string, string>} The origin of each path that has changed since the page loaded. */
+const origins = new Map();
+/** @type {Map<string, boolean>} The paths that the page has fetched, each with whether a style did. */
+const fetched = new Map();
+new PerformanceObserver((entries) => {
+  for (const { name, initiatorType } of /** @type {PerformanceResourceTiming[]} */ (entries.getEntries())) {
+    fetched.set(pathOf(name), fetched.get(pathOf(name)) || initiatorType === "css");
+  }
+}).observe({ type: "resource", buffered: true });
+
+/**
+ * Gives whether the page now shows every changed image.
+ * @type {(changes: Renewal[], version: number) => Promise<boolean>}
+ */
+async function swap(changes, version) {
+  for (const { origin, from, to } of changes) origins.set(pathOf(from), origin).set(pathOf(to), origin);
+  const byOrigin = new Map(changes.map((change) => [change.origin, change]));
+  /** @type {Set<Renewal>} */
+  const handled = new Set();
+  /** @type {Renew} */
+  const renew = (url) => {
+    const change = byOrigin.get(origins.get(pathOf(url)) ?? "");
+    if (!change) return undefined;
+    handled.add(change);
+    // Within one document the browser reuses an image by its URL, whatever the server says.
+    return { url: `${location.origin}${change.to}?v=${version}`, made: change.made };
+  };
+
+  const runtime = "Aigrette" in window && typeof Aigrette.refresh === "function";
+  await Promise.all([runtime && Aigrette.refresh((url) => renew(url)?.url), swapInPhaser(renew)]);
+  for (const image of [...document.images].filter((each) => !each.srcset && each.currentSrc === each.src)) {
+    const renewal = renew(image.src);
+    if (renewal) image.src = renewal.url;
+  }
+
+  // An engine that we know loads in plain sight, so what it has not fetched yet needs nothing.
+  const inSight = runtime || phaserGames.size > 0;
+  return changes.every((change) => {
+    const uses = [...fetched].filter(([path]) => origins.get(path) === change.origin);
+    if (!change.image) return true;
+    return handled.has(change) ? !uses.some(([, byStyle]) => byStyle) : inSight && uses.length === 0;
+  });
+}
+
+async function follow() {
+  for (let [version, status] = [loadedVersion, 0]; ; ) {
+    // A browser has six connections for all its tabs, so hidden ones hold none.
+    if (document.hidden) await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
+    const leaving = new AbortController();
+    document.addEventListener("visibilitychange", () => leaving.abort(), { signal: leaving.signal });
+    /** @type {News | undefined} */
+    const news = await ask(`${location.origin}/.aigrette/news?${loadedVersion},${version},${status}`, { signal: leaving.signal })
+      .then((response) => response.json())
+      .catch(() => new Promise((resolve) => later(resolve, 1000)));
+    leaving.abort();
+    if (!news) continue;
+    showErrors(news.errors);
+    const isCurrent = news.changes && (news.changes.length === 0 || (await swap(news.changes, news.version).catch(() => false)));
+    if (!isCurrent) return location.reload();
+    ({ version, status } = news);
+  }
+}
+
+follow();

@@ -1,0 +1,247 @@
+//! Says when to look at the input: once something there has happened, and has come to rest.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant};
+
+use foldhash::HashSet;
+use notify::event::{AccessKind, CreateKind, ModifyKind, RenameMode};
+use notify::{Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+
+use crate::Diagnostic;
+use crate::path::join;
+use crate::pipeline::config;
+use crate::pipeline::project::Survey;
+use crate::store::real_path;
+use crate::store::source::{self, Selection};
+
+/// How long nothing must have happened: as a rule, while a file is gone that a save may bring back, and while one is
+/// open for writing.
+const QUIET: Duration = Duration::from_millis(8);
+const QUIET_GONE: Duration = Duration::from_millis(120);
+const QUIET_OPEN: Duration = Duration::from_secs(1);
+/// The longest that a stream of events puts a look off.
+const PATIENCE: Duration = Duration::from_secs(3);
+/// Without events: the time between looks, and between the two that must agree.
+const POLL: Duration = Duration::from_millis(300);
+const POLL_QUIET: Duration = Duration::from_millis(60);
+
+/// Linux watches each folder by itself, which lets us leave out the likes of `node_modules`, and it tells when a
+/// writer closes a file. Elsewhere one watch covers a tree.
+const INOTIFY: bool = cfg!(any(target_os = "linux", target_os = "android"));
+
+/// The user pressed Ctrl-C.
+pub struct Stopped;
+
+enum Message {
+    Event(notify::Result<Event>),
+    Stop,
+}
+
+pub struct Events {
+    project: PathBuf,
+    sender: Sender<Message>,
+    inbox: Receiver<Message>,
+    poll: bool,
+    /// `None` while polling, and while the project's folder is gone.
+    watcher: Option<RecommendedWatcher>,
+    places: Places,
+    selection: Selection,
+    /// Whether the watches may have been lost.
+    stale: bool,
+    gone: HashSet<PathBuf>,
+    open: HashSet<PathBuf>,
+}
+
+#[derive(Default, PartialEq)]
+struct Places {
+    /// Each folder of the input by where it really is, with its paths in the project.
+    folders: BTreeMap<PathBuf, Vec<String>>,
+    /// The config, and what symbolic links lead to.
+    others: HashSet<PathBuf>,
+}
+
+impl Places {
+    fn of(survey: &Survey, project: &Path) -> Self {
+        let config = real_path(project).join(config::NAME);
+        let others = source::targets(&config).chain([config]).chain(survey.listing.targets.iter().cloned());
+        let mut places = Self { folders: BTreeMap::new(), others: others.collect() };
+        for (real, path) in &survey.listing.folders {
+            places.folders.entry(real.clone()).or_default().push(path.clone());
+        }
+        places
+    }
+
+    fn watch(&self, watcher: &mut RecommendedWatcher) -> notify::Result<()> {
+        let is_covered = |path: &Path| path.parent().is_some_and(|parent| self.folders.contains_key(parent));
+        let mode = if INOTIFY { RecursiveMode::NonRecursive } else { RecursiveMode::Recursive };
+        let folders =
+            self.folders.keys().filter(|folder| INOTIFY || !is_covered(folder)).map(|folder| (&**folder, mode));
+        let parents = self.others.iter().filter_map(|other| other.ancestors().skip(1).find(|above| above.exists()));
+        let parents: HashSet<&Path> = parents.filter(|parent| !self.folders.contains_key(*parent)).collect();
+        for (folder, mode) in folders.chain(parents.into_iter().map(|parent| (parent, RecursiveMode::NonRecursive))) {
+            // One that is gone or closed to us is the listing's to find.
+            watcher
+                .watch(folder, mode)
+                .or_else(|error| if folder.read_dir().is_err() { Ok(()) } else { Err(error) })?;
+        }
+        Ok(())
+    }
+}
+
+impl Events {
+    /// Takes over Ctrl-C: the first lets a rebuild finish, and the second does not.
+    pub fn new(project: &Path, poll: bool) -> Self {
+        let (sender, inbox) = mpsc::channel();
+        let (stop, pressed) = (sender.clone(), AtomicBool::new(false));
+        // It fails if the program has a handler of its own, which then stays.
+        let _ = ctrlc::set_handler(move || {
+            if pressed.swap(true, Ordering::Relaxed) || stop.send(Message::Stop).is_err() {
+                std::process::exit(130);
+            }
+        });
+        let (places, selection, gone, open) = Default::default();
+        Self {
+            project: project.to_owned(),
+            sender,
+            inbox,
+            poll,
+            watcher: None,
+            places,
+            selection,
+            stale: true,
+            gone,
+            open,
+        }
+    }
+
+    /// Watches the places of this survey, or those of the last if the config is broken. Gives whether to look again
+    /// before trusting it, since it may have missed what no event will tell. `changed` is whether it found news.
+    pub fn follow(&mut self, survey: Option<&Survey>, changed: bool, warn: impl FnOnce(Diagnostic)) -> bool {
+        if self.poll {
+            return changed;
+        }
+        if let Some(survey) = survey {
+            let places = Places::of(survey, &self.project);
+            self.stale |= places != self.places;
+            (self.places, self.selection) = (places, survey.selection.clone());
+        }
+        if !self.project.is_dir() {
+            (self.watcher, self.stale) = (None, true);
+            return false;
+        }
+        if !std::mem::take(&mut self.stale) {
+            return false;
+        }
+        // Starting afresh is right whatever has happened to the folders.
+        self.watcher = None;
+        let (sender, kinds) = (self.sender.clone(), EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
+        let send = move |event| drop(sender.send(Message::Event(event)));
+        let watcher = RecommendedWatcher::new(send, notify::Config::default().with_event_kinds(kinds));
+        match watcher.and_then(|mut watcher| self.places.watch(&mut watcher).map(|()| watcher)) {
+            Ok(watcher) => self.watcher = Some(watcher),
+            Err(error) => {
+                self.poll = true;
+                let warning = Diagnostic::warning(format!("cannot watch the project, so it is polled: {error}"));
+                warn(
+                    warning.help(
+                        "on Linux, raise `fs.inotify.max_user_watches` and `max_user_instances`; or give `--poll`",
+                    ),
+                );
+            }
+        }
+        true
+    }
+
+    /// Sleeps until there is reason to look.
+    pub fn wait(&mut self) -> Result<(), Stopped> {
+        if self.watcher.is_none() {
+            return self.next(Some(Instant::now() + POLL)).map(drop);
+        }
+        self.next(None)?;
+        self.settle()
+    }
+
+    /// Sleeps until nothing has happened for a moment.
+    pub fn settle(&mut self) -> Result<(), Stopped> {
+        let latest = Instant::now() + PATIENCE;
+        while Instant::now() < latest && self.next(Some(latest.min(Instant::now() + self.quiet())))? {}
+        (self.gone, self.open) = Default::default();
+        Ok(())
+    }
+
+    fn quiet(&self) -> Duration {
+        match self {
+            Self { watcher: None, .. } => POLL_QUIET,
+            _ if !self.open.is_empty() => QUIET_OPEN,
+            _ if !self.gone.is_empty() => QUIET_GONE,
+            _ => QUIET,
+        }
+    }
+
+    /// Whether an event that concerns the input came before the deadline.
+    fn next(&mut self, deadline: Option<Instant>) -> Result<bool, Stopped> {
+        loop {
+            let left = deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
+            match self.inbox.recv_timeout(left) {
+                Ok(Message::Event(Ok(event))) if !event.need_rescan() => {
+                    if self.note(&event) {
+                        return Ok(true);
+                    }
+                }
+                // The queue overflowed, or the watcher has failed.
+                Ok(Message::Event(_)) => {
+                    self.stale = true;
+                    return Ok(true);
+                }
+                Err(RecvTimeoutError::Timeout) => return Ok(false),
+                Ok(Message::Stop) | Err(RecvTimeoutError::Disconnected) => return Err(Stopped),
+            }
+        }
+    }
+
+    /// Gives whether the event concerns the input.
+    fn note(&mut self, event: &Event) -> bool {
+        let mut concerns = false;
+        for path in &event.paths {
+            let holds_others = || self.places.others.iter().any(|other| other != path && other.starts_with(path));
+            let is_folder = self.places.folders.contains_key(path) || holds_others();
+            if !is_folder && !self.is_input(path) {
+                continue;
+            }
+            concerns = true;
+            match event.kind {
+                EventKind::Access(AccessKind::Close(_)) => drop(self.open.remove(path)),
+                EventKind::Modify(ModifyKind::Data(_)) => self.open.extend(INOTIFY.then(|| path.clone())),
+                // Its two halves come as events of their own too.
+                EventKind::Modify(ModifyKind::Name(RenameMode::Both)) => {}
+                EventKind::Create(_) | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)) => {
+                    self.stale |= is_folder;
+                    self.open.remove(path);
+                    match path.symlink_metadata() {
+                        Ok(found) => {
+                            self.gone.remove(path);
+                            let is_new = event.kind == EventKind::Create(CreateKind::File) && found.is_file();
+                            self.open.extend((INOTIFY && is_new).then(|| path.clone()));
+                        }
+                        Err(_) => drop(self.gone.insert(path.clone())),
+                    }
+                }
+                // A folder that was closed to us may be open now.
+                _ => self.stale |= is_folder && INOTIFY,
+            }
+        }
+        concerns
+    }
+
+    fn is_input(&self, real: &Path) -> bool {
+        let (Some(parent), Some(name)) = (real.parent(), real.file_name()) else { return false };
+        let paths = self.places.folders.get(parent).into_iter().flatten();
+        let mut paths = paths.map(|folder| join(folder, &name.to_string_lossy()));
+        let is_taken = |path: String| self.selection.takes_file(&path) || self.selection.enters(&path) && real.is_dir();
+        self.places.others.contains(real)
+            || !self.selection.outputs.iter().any(|out| real.starts_with(out)) && paths.any(is_taken)
+    }
+}

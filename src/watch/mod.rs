@@ -1,0 +1,156 @@
+//! Watch mode. Events only say when to look: what changed is always found by listing the input again, so an event
+//! that is lost, doubled or misleading cannot make the output wrong.
+
+mod events;
+mod serve;
+mod whole;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use foldhash::HashSet;
+
+use self::events::{Events, Stopped};
+use self::serve::Site;
+use crate::pipeline::config;
+use crate::pipeline::project::{Outcome, Report, Request, Session, Survey};
+use crate::store::index::{Change, Changes};
+use crate::store::source::Source;
+use crate::{Diagnostic, Digest, ProjectPath, Registry};
+
+/// How often to look again at input that is still moving, before building what is there.
+const LOOKS: usize = 10;
+
+pub struct Options {
+    pub poll: bool,
+    /// Whether to serve, and on which port.
+    pub serve: Option<Option<u16>>,
+}
+
+/// What there is to tell.
+pub enum News<'a> {
+    Rebuild(Rebuild<'a>),
+    Warning(Diagnostic),
+}
+
+pub struct Rebuild<'a> {
+    pub report: &'a Report,
+    /// What changed since the last one. `None` for the first.
+    pub changes: Option<&'a Changes>,
+    pub took: Duration,
+    /// Where the output is served.
+    pub url: Option<&'a str>,
+}
+
+/// The config's text and the problems of the listing, or the errors in the config.
+type Setting = Result<(String, Vec<Diagnostic>), Vec<Diagnostic>>;
+
+struct Watch<'a> {
+    session: Session<'a>,
+    events: Events,
+    site: Option<Arc<Site>>,
+    /// That of the last look.
+    setting: Option<Setting>,
+    /// The changes that no rebuild has told of yet. `None` until the first.
+    untold: Option<Changes>,
+    /// The versions of files that need no check for being whole, by extension: those of the last good output, or of
+    /// the start.
+    accepted: Option<HashSet<(Box<str>, Digest)>>,
+}
+
+/// Rebuilds until Ctrl-C. It gives a report only if it cannot start.
+pub fn run(
+    request: &Request,
+    registry: &Registry,
+    options: &Options,
+    tell: &mut dyn FnMut(News),
+) -> Result<(), Report> {
+    let refuse = |error| Report::new(Outcome::Refused, vec![error]);
+    let session = Session::new(request, registry);
+    let config = session.config().map_err(|errors| Report::new(Outcome::Refused, errors))?;
+    session.open(&config).map_err(refuse)?;
+    let site =
+        options.serve.map(|port| Site::start(port, &session.out(&config), &config.root)).transpose().map_err(refuse)?;
+    let events = Events::new(request.project, options.poll);
+    let mut watch = Watch { session, events, site, setting: None, untold: None, accepted: None };
+    while watch.look(tell).and_then(|()| watch.events.wait()).is_ok() {}
+    Ok(())
+}
+
+impl Watch<'_> {
+    /// Rebuilds if anything has changed.
+    fn look(&mut self, tell: &mut dyn FnMut(News)) -> Result<(), Stopped> {
+        let mut changed = false;
+        for looks in 1.. {
+            let start = Instant::now();
+            let survey = self.session.config().map(|config| self.session.survey(config));
+            let news = self.compare(&survey);
+            changed |= news;
+            let unsure = self.events.follow(survey.as_ref().ok(), news, |warning| tell(News::Warning(warning)));
+            if unsure && looks < LOOKS {
+                self.events.settle()?;
+                continue;
+            }
+            if !changed {
+                break;
+            }
+            let report = match survey {
+                Ok(survey) => self.rebuild(&survey),
+                Err(errors) => Some(Report::new(Outcome::Refused, errors)),
+            };
+            let Some(report) = report else {
+                self.events.settle()?;
+                continue;
+            };
+            self.site.iter().for_each(|site| site.show(&report));
+            let (changes, url) = (self.untold.replace(Changes::new()), self.site.as_ref().map(|site| site.url()));
+            tell(News::Rebuild(Rebuild { report: &report, changes: changes.as_ref(), took: start.elapsed(), url }));
+            if !unsure {
+                break;
+            }
+            changed = false;
+        }
+        Ok(())
+    }
+
+    /// Notes how this differs from the last look, and gives whether it does.
+    fn compare(&mut self, survey: &Result<Survey, Vec<Diagnostic>>) -> bool {
+        let mut changes = survey.as_ref().map(|survey| self.session.note_changes(survey)).unwrap_or_default();
+        let now = survey.as_ref().map(|survey| (survey.config.text.clone(), survey.listing.problems.clone()));
+        let now: Setting = now.map_err(Vec::clone);
+        let config_of = |setting: &Setting| setting.clone().map(|(text, _)| text);
+        if self.setting.as_ref().is_some_and(|before| config_of(before) != config_of(&now)) {
+            changes.extend(ProjectPath::new(config::NAME).map(|path| (path, Change::Changed)));
+            self.session.forget();
+        }
+        let differs = !changes.is_empty() || self.setting.as_ref() != Some(&now);
+        self.setting = Some(now);
+        self.untold.iter_mut().for_each(|untold| Change::add_up(untold, &changes));
+        differs
+    }
+
+    /// `None` when a file changed under the run, so that its errors mean nothing.
+    fn rebuild(&mut self, survey: &Survey) -> Option<Report> {
+        let version = |file: &Source| Some((file.path.extension()?.into(), file.contents.known_digest()?));
+        let versions = || survey.listing.files.iter().filter_map(version).collect();
+        let accepted = self.accepted.get_or_insert_with(versions);
+        let new = survey.listing.files.iter().filter(|file| version(file).is_some_and(|key| !accepted.contains(&key)));
+        let errors = whole::check(new.collect());
+
+        let report = match errors.is_empty().then(|| self.session.open(&survey.config)) {
+            None => Report::new(Outcome::Failed, errors),
+            Some(Err(error)) => Report::new(Outcome::Refused, vec![error]),
+            Some(Ok(output)) => {
+                let run = self.session.run(survey, output);
+                if let (Outcome::Done { out, .. }, Some(release)) = (&run.report.outcome, &run.release) {
+                    self.site.iter().for_each(|site| site.publish(out, survey, release));
+                    self.accepted = Some(versions());
+                }
+                self.session.finish(survey, run)
+            }
+        };
+        let has_moved =
+            || survey.listing.files.iter().any(|file| file.contents.has_failed() && file.contents.is_outdated());
+        (matches!(report.outcome, Outcome::Done { .. }) || !has_moved()).then_some(report)
+    }
+}

@@ -1,0 +1,124 @@
+//! Gives the files of the output, whole or in part. A page gets the client on its way out, and stays as it is on disk.
+
+use std::io::{self, ErrorKind, SeekFrom};
+use std::ops::Range;
+use std::path::Path;
+
+use http_body_util::BodyExt;
+use http_body_util::channel::Channel;
+use hyper::header::{self, HeaderValue};
+use hyper::{Method, StatusCode};
+use percent_encoding::percent_decode_str;
+use tokio::fs::File;
+use tokio::io::{AsyncReadExt, AsyncSeekExt};
+
+use super::inject::with_client;
+use super::site::Site;
+use super::version::address;
+use super::{Request, Response, text, whole};
+use crate::ProjectPath;
+
+const PIECE: u64 = 1 << 20;
+const MISSING_PAGE: &str =
+    "<!doctype html><meta charset=\"utf-8\"><title>Not found</title><p>The output has no such page.";
+
+pub async fn answer(request: &Request, site: &Site) -> Response {
+    // Taken before any file is read, so a page is never older than the version that it is said to have.
+    let (folder, version) = site.present();
+    let path = percent_decode_str(request.uri().path()).decode_utf8_lossy();
+    let index = if path.ends_with('/') { "index.html" } else { "" };
+    let Some(path) =
+        ProjectPath::new(&format!(".{path}{index}")).ok().filter(|path| !path.as_str().starts_with(".aigrette"))
+    else {
+        return text(StatusCode::NOT_FOUND, "The output has no such file.\n");
+    };
+    let is_page = path.has_extension(&["html", "htm"]);
+    let page = |status, bytes: &[u8]| whole(status, "text/html", with_client(bytes, site.hold(version.as_ref())));
+    let outcome = async {
+        let Some(mut file) = open(&path, &folder).await? else {
+            return Ok(redirect(&(address(path.as_str()) + "/"), request));
+        };
+        if !is_page {
+            return send(file, &path, request).await;
+        }
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes).await?;
+        Ok(page(StatusCode::OK, &bytes))
+    };
+    outcome.await.unwrap_or_else(|_| match site.successor(&path) {
+        Some(address) => redirect(&address, request),
+        // With the client it shows why the first build failed, and gives way to the page once that is there.
+        None if is_page => page(StatusCode::NOT_FOUND, MISSING_PAGE.as_bytes()),
+        None => text(StatusCode::NOT_FOUND, "The output has no such file.\n"),
+    })
+}
+
+/// `None` for a folder. A symbolic link that leads out of the output is not followed.
+async fn open(path: &ProjectPath, folder: &Path) -> io::Result<Option<File>> {
+    let real = tokio::fs::canonicalize(path.under(folder)).await?;
+    match tokio::fs::metadata(&real).await? {
+        found if found.is_dir() && real.starts_with(folder) => Ok(None),
+        found if found.is_file() && real.starts_with(folder) => File::open(real).await.map(Some),
+        _ => Err(ErrorKind::NotFound.into()),
+    }
+}
+
+fn redirect(address: &str, request: &Request) -> Response {
+    let mut response = text(StatusCode::TEMPORARY_REDIRECT, "");
+    let location = request.uri().query().map_or_else(|| address.to_owned(), |query| format!("{address}?{query}"));
+    response.headers_mut().extend(HeaderValue::try_from(location).ok().map(|location| (header::LOCATION, location)));
+    response
+}
+
+async fn send(mut file: File, path: &ProjectPath, request: &Request) -> io::Result<Response> {
+    let size = file.metadata().await?.len();
+    let response = hyper::Response::builder().header(header::ACCEPT_RANGES, "bytes");
+    let (response, range) = match wanted_range(request, size) {
+        None => (response, 0..size),
+        Some(range) if range.is_empty() => (
+            response.status(StatusCode::RANGE_NOT_SATISFIABLE).header(header::CONTENT_RANGE, format!("bytes */{size}")),
+            range,
+        ),
+        Some(range) => {
+            let span = format!("bytes {}-{}/{size}", range.start, range.end - 1);
+            (response.status(StatusCode::PARTIAL_CONTENT).header(header::CONTENT_RANGE, span), range)
+        }
+    };
+    let (mut sender, body) = Channel::new(2);
+    let response =
+        response.header(header::CONTENT_TYPE, kind(path)).header(header::CONTENT_LENGTH, range.end - range.start);
+    if request.method() == Method::GET {
+        file.seek(SeekFrom::Start(range.start)).await?;
+        tokio::spawn(async move {
+            for start in range.clone().step_by(PIECE as usize) {
+                let mut piece = vec![0; PIECE.min(range.end - start) as usize];
+                if file.read_exact(&mut piece).await.is_err() || sender.send_data(piece.into()).await.is_err() {
+                    break;
+                }
+            }
+        });
+    }
+    response.body(body.boxed()).map_err(io::Error::other)
+}
+
+/// The one range that the request asks for, which is empty if the file has no such bytes. A header that is malformed
+/// or lists several is ignored, as is one that depends on a validator, since we give none.
+fn wanted_range(request: &Request, size: u64) -> Option<Range<u64>> {
+    let header = request.headers().get(header::RANGE).filter(|_| !request.headers().contains_key(header::IF_RANGE))?;
+    let ranges =
+        http_range_header::parse_range_header(header.to_str().ok()?).ok().filter(|ranges| ranges.len() == 1)?;
+    ranges.validate(size).map_or(Some(0..0), |ranges| ranges.first().map(|range| *range.start()..range.end() + 1))
+}
+
+fn kind(path: &ProjectPath) -> &'static str {
+    match &*path.extension().unwrap_or_default().to_ascii_lowercase() {
+        "atlas" | "fnt" | "pct" => "text/plain; charset=utf-8",
+        "exml" | "pex" | "plist" | "tmx" | "tsx" | "tx" => "application/xml",
+        "ldtk" | "map" | "tmj" | "tsj" => "application/json",
+        "cjs" | "js" | "mjs" => "text/javascript",
+        "m4a" => "audio/mp4",
+        "otf" => "font/otf",
+        "woff" => "font/woff",
+        other => mime_guess::from_ext(other).first_raw().unwrap_or("application/octet-stream"),
+    }
+}

@@ -1,0 +1,50 @@
+//! Puts the client into a page: before every script of the page's own, and after the doctype, which must stay first.
+
+use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
+use html5gum::{Span, Tokenizer};
+
+use super::CLIENT;
+use crate::formats::text;
+
+/// The page with the client, which learns that it is of this version.
+pub fn with_client(page: &[u8], version: u64) -> Vec<u8> {
+    if let Some(decoded) = text::is_utf16(page).then(|| text::decode(page).ok()).flatten() {
+        return with_client(&[text::UTF8_BOM, decoded.as_bytes()].concat(), version);
+    }
+    let start = if page.starts_with(text::UTF8_BOM) { text::UTF8_BOM.len() } else { 0 };
+    let (before, after) = page.split_at(start + preamble(&page[start..]));
+    [before, format!("<script src=\"{CLIENT}?{version}\"></script>").as_bytes(), after].concat()
+}
+
+/// The length of the doctype and of the tags `<html>` and `<head>`, as far as the page starts with them.
+fn preamble(page: &[u8]) -> usize {
+    let emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, span: Span<usize>| match event {
+        CallbackEvent::Doctype { .. } | CallbackEvent::CloseStartTag { .. } => Some(Some(span.end)),
+        CallbackEvent::OpenStartTag { name } if name != b"html" && name != b"head" => Some(None),
+        CallbackEvent::String { value } if !value.trim_ascii().is_empty() => Some(None),
+        _ => None,
+    });
+    let ends = Tokenizer::new_with_emitter(page, emitter).flatten().map_while(|end| end);
+    ends.last().unwrap_or(0).min(page.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_client_follows_the_preamble() {
+        let pages = [
+            "<!DOCTYPE html>\n<html lang='a>b'><head>|<script></script></head>",
+            "\u{feff}<!-- <head> --><!doctype html>|<header></header>",
+            "<HTML>\r\n<HEAD >|\n<base href=x>",
+            "|<script>'<head>'</script>",
+            "|words<html>",
+            "|",
+        ];
+        for page in pages {
+            let served = String::from_utf8(with_client(page.replace('|', "").as_bytes(), 7)).unwrap();
+            assert_eq!(served.replace("<script src=\"/.aigrette/client.js?7\"></script>", "|"), page);
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! What the server knows of the builds, and tells the pages that ask.
+//!
+//! A page asks what is new since the version that it runs, and the answer waits until something is. So a page that
+//! was hidden or busy misses nothing, and one whose version is forgotten reloads.
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use serde_json::{Value, json};
+use tokio::sync::watch::Sender;
+
+use super::version::Version;
+use crate::pipeline::Release;
+use crate::pipeline::project::{Outcome, Report, Survey};
+use crate::store::real_path;
+use crate::{Diagnostic, ProjectPath, Result, Severity};
+
+/// How many versions to remember for open pages.
+const HELD: usize = 16;
+/// Proxies give up on an answer that takes much longer.
+const LONGEST_WAIT: Duration = Duration::from_secs(50);
+/// The overlay has no room for more.
+const MOST_ERRORS: usize = 20;
+
+pub struct Site {
+    url: String,
+    status: Sender<Status>,
+    /// The versions that pages run, the last asked about first, each with whether a page has lived on beyond it.
+    held: Mutex<VecDeque<(Arc<Version>, bool)>>,
+}
+
+struct Status {
+    /// It rises with every change, from a start that no earlier server had.
+    number: u64,
+    /// What is served as `/`.
+    folder: PathBuf,
+    version: Option<Arc<Version>>,
+    /// Why the last build failed.
+    errors: Vec<Value>,
+}
+
+impl Site {
+    /// Serves the folder `root` of the output.
+    pub fn start(port: Option<u16>, out: &Path, root: &str) -> Result<Arc<Self>> {
+        let listener = super::listen(port)?;
+        let number = SystemTime::now().duration_since(UNIX_EPOCH).map_or(1, |since| since.as_millis() as u64);
+        let status =
+            Sender::new(Status { number, folder: real_path(out).join(root), version: None, errors: Vec::new() });
+        let url = format!("http://{}/", listener.local_addr()?);
+        let site = Arc::new(Self { url, status, held: Mutex::default() });
+        super::spawn(listener, site.clone())
+            .map_err(|error| Diagnostic::error(format!("cannot start the server: {error}")).help("run again"))?;
+        Ok(site)
+    }
+
+    pub fn url(&self) -> &str {
+        &self.url
+    }
+
+    /// Tells the pages of new output.
+    pub fn publish(&self, out: &Path, survey: &Survey, release: &Release) {
+        let number = self.status.borrow().number + 1;
+        let (folder, version) = (real_path(out).join(&survey.config.root), Version::new(number, survey, release));
+        self.status.send_replace(Status { number, folder, version: Some(Arc::new(version)), errors: Vec::new() });
+    }
+
+    /// Tells the pages why the build failed, if it did.
+    pub fn show(&self, report: &Report) {
+        if matches!(report.outcome, Outcome::Done { .. }) {
+            return;
+        }
+        // Under `--strict` it may have failed with warnings alone.
+        let worst = report.diagnostics.iter().map(Diagnostic::severity).max().unwrap_or(Severity::Error);
+        let errors = report.diagnostics.iter().filter(|diagnostic| diagnostic.severity() == worst);
+        let errors = errors.take(MOST_ERRORS).map(Diagnostic::to_json).collect();
+        self.status.send_modify(|status| (status.number, status.errors) = (status.number + 1, errors));
+    }
+
+    pub(super) fn present(&self) -> (PathBuf, Option<Arc<Version>>) {
+        let status = self.status.borrow();
+        (status.folder.clone(), status.version.clone())
+    }
+
+    fn held(&self) -> MutexGuard<'_, VecDeque<(Arc<Version>, bool)>> {
+        self.held.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Remembers a version that a page is getting, and gives its number: 0 for none.
+    pub(super) fn hold(&self, version: Option<&Arc<Version>>) -> u64 {
+        let Some(version) = version else { return 0 };
+        if self.recall(version.number, false).is_none() {
+            let mut held = self.held();
+            held.push_front((version.clone(), false));
+            held.truncate(HELD);
+        }
+        version.number
+    }
+
+    fn recall(&self, number: u64, outlived: bool) -> Option<Arc<Version>> {
+        let mut held = self.held();
+        let place = held.iter().position(|(version, _)| version.number == number)?;
+        let (version, was_outlived) = held.remove(place)?;
+        held.push_front((version.clone(), was_outlived || outlived));
+        Some(version)
+    }
+
+    /// A page that had its images swapped still has the hashed names of its own version in its scripts and manifests.
+    pub(super) fn successor(&self, path: &ProjectPath) -> Option<String> {
+        let present = self.present().1?;
+        self.held().iter().filter(|(_, outlived)| *outlived).find_map(|(earlier, _)| present.successor(path, earlier))
+    }
+
+    /// The query has three numbers: the version that the page loaded, the one it runs, and the last status it saw.
+    pub(super) async fn news(&self, query: &str) -> Value {
+        let mut numbers = query.split(',').map(|number| number.parse::<u64>().unwrap_or(0));
+        let [loaded, running, seen] = [(); 3].map(|()| numbers.next().unwrap_or(0));
+        let mut statuses = self.status.subscribe();
+        drop(tokio::time::timeout(LONGEST_WAIT, statuses.wait_for(|status| status.number != seen)).await);
+
+        let status = statuses.borrow();
+        let changes = match &status.version {
+            Some(present) => self.recall(running, false).and_then(|running| present.since(&running)),
+            None => Some(Vec::new()),
+        };
+        let swaps = changes.as_ref().is_some_and(|changes| !changes.is_empty());
+        for number in [loaded, running] {
+            self.recall(number, swaps);
+        }
+        let version = status.version.as_ref().map_or(running, |version| self.hold(Some(version)));
+        json!({ "status": status.number, "version": version, "errors": status.errors, "changes": changes })
+    }
+}

@@ -1,0 +1,105 @@
+//! One state of the output, and what a page that runs an earlier one must do about it.
+
+use std::collections::BTreeMap;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Serialize;
+
+use crate::pipeline::Release;
+use crate::pipeline::project::Survey;
+use crate::store::cache;
+use crate::texture::Image;
+use crate::{Digest, File, ProjectPath};
+
+pub struct Version {
+    pub number: u64,
+    /// The folder of the output that is served as `/`.
+    root: String,
+    /// The digest of the config and of all the input but the pixels of its images.
+    rest: Option<Digest>,
+    /// By their origins, which stay when a hash changes their paths.
+    files: BTreeMap<ProjectPath, Published>,
+}
+
+#[derive(PartialEq)]
+struct Published {
+    path: ProjectPath,
+    digest: Option<Digest>,
+    /// Whether a command made it, as it makes a page of an atlas.
+    made: bool,
+    /// Whether it names other files, and so changes when they get new names or places.
+    refers: bool,
+}
+
+/// A file that has new bytes, and perhaps a new address.
+#[derive(Serialize)]
+pub struct Renewal {
+    origin: ProjectPath,
+    from: String,
+    to: String,
+    image: bool,
+    made: bool,
+}
+
+fn is_image(path: &ProjectPath) -> bool {
+    path.has_extension(Image::EXTENSIONS) || path.has_extension(&["avif", "svg"])
+}
+
+/// The path of a URL, with every character that might mean something there encoded.
+pub fn address(path: &str) -> String {
+    const SPECIAL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+    format!("/{}", utf8_percent_encode(path, SPECIAL))
+}
+
+impl Version {
+    pub fn new(number: u64, survey: &Survey, release: &Release) -> Self {
+        let sources = survey.listing.files.iter();
+        let sources = sources.map(|file| (&file.path, file.contents.known_digest().filter(|_| !is_image(&file.path))));
+        let published = |file: &File| Published {
+            path: file.path().clone(),
+            digest: file.contents().known_digest(),
+            made: survey.listing.file(file.origin().as_str()).is_none(),
+            refers: release.references.as_ref().is_some_and(|graph| graph.from(file.path()).next().is_some()),
+        };
+        Self {
+            number,
+            root: survey.config.root.clone(),
+            rest: cache::key(&(&survey.config.text, sources.collect::<Vec<_>>())).ok(),
+            files: release.files.iter().map(|file| (file.origin().clone(), published(file))).collect(),
+        }
+    }
+
+    /// The files that differ from those of `earlier`, or `None` if more than images changed and a page must reload.
+    pub fn since(&self, earlier: &Self) -> Option<Vec<Renewal>> {
+        if self.root != earlier.root || !self.files.keys().eq(earlier.files.keys()) {
+            return None;
+        }
+        let changed = self.files.iter().zip(earlier.files.values()).filter(|((_, new), old)| new != old);
+        let renewal = |((origin, new), old): ((&ProjectPath, &Published), &Published)| {
+            let (image, made) = (is_image(&new.path), new.made);
+            let (from, to) = (self.address_of(&old.path), self.address_of(&new.path));
+            (self.rest == earlier.rest && (image || new.refers)).then(|| Renewal {
+                origin: origin.clone(),
+                from,
+                to,
+                image,
+                made,
+            })
+        };
+        changed.map(renewal).collect()
+    }
+
+    /// The present address of the file that had this path, from the root, in `earlier`.
+    pub fn successor(&self, path: &ProjectPath, earlier: &Self) -> Option<String> {
+        let (origin, old) = earlier.files.iter().find(|(_, file)| self.served_path(&file.path) == path.as_str())?;
+        self.files.get(origin).filter(|new| new.path != old.path).map(|new| self.address_of(&new.path))
+    }
+
+    fn served_path<'p>(&self, path: &'p ProjectPath) -> &'p str {
+        path.as_str().strip_prefix(&self.root).and_then(|rest| rest.strip_prefix('/')).unwrap_or(path.as_str())
+    }
+
+    fn address_of(&self, path: &ProjectPath) -> String {
+        address(self.served_path(path))
+    }
+}
