@@ -1,7 +1,8 @@
 //! Times the whole process on real game art: `pack` beside tex-packer-cli, and a cold `publish`. It fails when a
 //! target is missed. `docs/performance.md` has the method and the figures.
 
-use std::error::Error;
+mod art;
+
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
 use std::time::Instant;
@@ -9,7 +10,7 @@ use std::{env, fs};
 
 use wait4::Wait4;
 
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
+use self::art::{Result, copy, corpus, files_in, prepare};
 
 const RUNS: usize = 11;
 const SETS: [&str; 4] = ["ground", "ships", "creatures", "units"];
@@ -23,7 +24,7 @@ fn main() -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     let (corpus, peer, scratch) = (corpus()?, peer()?, tempfile::tempdir()?);
-    let out = scratch.path().join("out");
+    let (out, cache) = (scratch.path().join("out"), scratch.path().join("cache"));
     let aigrette = |action: &str, input: &Path, out: &Path| {
         let mut command = Command::new(env!("CARGO_BIN_EXE_aigrette"));
         command.arg(action).arg(input).arg("--out").arg(out);
@@ -39,7 +40,7 @@ fn main() -> Result<ExitCode> {
         for effort in ["fast", "balanced"] {
             commands.push_mut(aigrette("pack", &images, &out.join("atlas.pct"))).args(["--effort", effort]);
         }
-        let costs = measure(&mut commands, &out)?;
+        let costs = measure(&mut commands, &out, &cache)?;
         let ours = costs[1..].iter().map(|cost| format!("{cost} | {:.2} |", cost.seconds / costs[0].seconds));
         println!("| {set} | {} | {}", costs[0], ours.collect::<Vec<_>>().join(" "));
         met &= costs[1].seconds <= costs[0].seconds;
@@ -51,7 +52,9 @@ fn main() -> Result<ExitCode> {
     for format in ["pct", "egret"] {
         let chain = [&format!("use = 'atlas', format = '{format}'"), "use = 'groups'", "use = 'version'"].join("}, {");
         fs::write(game.join("aigrette.toml"), format!("publish.commands = [{{{chain}}}]"))?;
-        let cost = measure(&mut [aigrette("publish", &game, &out)], &out)?.remove(0);
+        let mut publish = aigrette("publish", &game, &out);
+        publish.arg("--cache").arg(&cache);
+        let cost = measure(&mut [publish], &out, &cache)?.remove(0);
         println!("| `{format}` | {cost} | {:.0} MB |", cost.peak_megabytes);
         met &= cost.seconds < PUBLISH_SECONDS && cost.peak_megabytes < PUBLISH_MEGABYTES;
     }
@@ -74,8 +77,8 @@ impl std::fmt::Display for Cost {
     }
 }
 
-/// Runs the commands in turns, so that a busy moment hits all alike. Each run starts with no output.
-fn measure(commands: &mut [Command], out: &Path) -> Result<Vec<Cost>> {
+/// Runs the commands in turns, so that a busy moment hits all alike. Each run starts with no output and no cache.
+fn measure(commands: &mut [Command], out: &Path, cache: &Path) -> Result<Vec<Cost>> {
     let mut runs: Vec<Vec<Cost>> = commands.iter().map(|_| Vec::new()).collect();
     for turn in 0..=RUNS {
         for (command, runs) in commands.iter_mut().zip(&mut runs) {
@@ -86,7 +89,7 @@ fn measure(commands: &mut [Command], out: &Path) -> Result<Vec<Cost>> {
                 return Err(format!("{command:?} failed").into());
             }
             let bytes = files_in(out).map(|file| Ok(fs::metadata(file)?.len())).sum::<Result<u64>>()?;
-            fs::remove_dir_all(out)?;
+            [out, cache].into_iter().filter(|folder| folder.exists()).try_for_each(fs::remove_dir_all)?;
             // The first turn only warms the file cache.
             if turn > 0 {
                 runs.push(Cost {
@@ -102,33 +105,6 @@ fn measure(commands: &mut [Command], out: &Path) -> Result<Vec<Cost>> {
         Cost { peak_megabytes: runs.iter().map(|run| run.peak_megabytes).fold(0.0, f64::max), ..runs[RUNS / 2] }
     };
     Ok(runs.into_iter().map(summary).collect())
-}
-
-fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let entries = walkdir::WalkDir::new(folder).into_iter().flatten();
-    entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path)
-}
-
-fn copy(from: &Path, to: &Path) -> Result<()> {
-    for file in files_in(from) {
-        let target = to.join(file.strip_prefix(from)?);
-        fs::create_dir_all(target.parent().unwrap_or(to))?;
-        fs::copy(&file, target)?;
-    }
-    Ok(())
-}
-
-fn prepare(command: &mut Command) -> Result<()> {
-    if command.status()?.success() { Ok(()) } else { Err(format!("{command:?} failed").into()) }
-}
-
-/// The folder that `tools/test` uses too.
-fn corpus() -> Result<PathBuf> {
-    let cache = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cache")));
-    let folder = env::var_os("AIGRETTE_CORPUS").map(PathBuf::from).or_else(|| Some(cache?.join("aigrette/corpus")));
-    let folder = folder.ok_or("set AIGRETTE_CORPUS to a folder for the game art")?;
-    prepare(Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tools/corpus")).arg(&folder))?;
-    Ok(folder)
 }
 
 fn peer() -> Result<PathBuf> {

@@ -43,7 +43,7 @@ impl Chain {
         sources.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         cx.record(sources.into_iter().filter_map(|(path, contents)| files.insert(File::new(path, contents)).err()));
         cx.adopt(files);
-        Self { diagnostics: cx.drain(), cx, scopes: Vec::new() }
+        Self { diagnostics: cx.drain(), scopes: Vec::from_iter(cx.own_scope()), cx }
     }
 
     /// Runs the steps over a game, and reports the references that lead nowhere at the end.

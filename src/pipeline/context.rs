@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::chain::fails;
 use super::files::{Files, Passing};
 use super::memo::{Memo, Shelf};
+use super::recall::Documents;
 use super::settings::Settings;
 use super::{File, Work};
 use crate::refs::{References, Scanner, Source};
@@ -37,12 +38,20 @@ pub(crate) struct Environment {
     pub scanner: Scanner,
 }
 
+impl Environment {
+    pub(super) fn work(&self) -> Work<'_> {
+        Work { profile: self.profile, values: &self.values, diagnostics: Vec::new(), task: None }
+    }
+}
+
 /// A command's view of the run: the files, the references between them, the cache and the diagnostics.
 pub struct Context {
     environment: Environment,
     /// Those of the running command.
     pub(super) settings: Settings,
     shelf: Shelf,
+    /// That of the reference graph.
+    documents: Shelf,
     files: Files,
     /// The graph of `files`, until they change.
     pub(super) graph: OnceLock<Arc<References>>,
@@ -138,7 +147,9 @@ impl Context {
         }
         let sources =
             self.files().map(|file| Source { path: file.path(), origin: file.origin(), contents: file.contents() });
-        match self.environment.scanner.graph(&sources.collect::<Vec<_>>()) {
+        let report = |work: Work| self.record(work.diagnostics);
+        let documents = Documents { environment: &self.environment, shelf: &self.documents, report: &report };
+        match self.environment.scanner.graph(&sources.collect::<Vec<_>>(), &documents) {
             Ok(graph) => Ok(self.graph.get_or_init(|| Arc::new(graph)).clone()),
             Err(mut errors) => {
                 let first = errors.remove(0);
@@ -160,9 +171,8 @@ impl Context {
     /// # }
     /// ```
     pub fn cached<T: Cacheable>(&self, key: &impl Serialize, work: impl FnOnce(&mut Work) -> Result<T>) -> Result<T> {
-        let Environment { memo, profile, values, .. } = &self.environment;
-        let mut view = Work { profile: *profile, values, diagnostics: Vec::new(), task: None };
-        let outcome = memo.cached(&self.shelf, key, &mut view, work);
+        let mut view = self.environment.work();
+        let outcome = self.environment.memo.cached(&self.shelf, key, &mut view, work);
         if !view.diagnostics.is_empty() {
             self.record(view.diagnostics);
         }
@@ -189,7 +199,7 @@ impl Context {
         key: &impl Serialize,
         make: impl FnOnce(&[u8]) -> Result<(T, usize)>,
     ) -> Result<Arc<T>> {
-        self.environment.memo.kept(&self.shelf, contents, key, make)
+        self.environment.memo.kept(&self.shelf, contents, key, || make(&contents.bytes()?))
     }
 
     /// Reports something and goes on. An error fails the run once the command has finished.
@@ -200,7 +210,10 @@ impl Context {
 
     pub(super) fn new(environment: Environment) -> Self {
         let (settings, shelf, files, graph, diagnostics) = Default::default();
-        Self { environment, settings, shelf, files, graph, passing: None, sealed: Vec::new(), diagnostics }
+        let nothing = Digest::of(b"");
+        let documents =
+            environment.memo.shelf("references", !environment.scanner.has_custom_readers(), nothing, nothing);
+        Self { environment, settings, shelf, documents, files, graph, passing: None, sealed: Vec::new(), diagnostics }
     }
 
     /// Begins a command, and gives the scope of its cached work.
@@ -211,6 +224,11 @@ impl Context {
         self.shelf.prefetch();
         self.settings = settings;
         self.shelf.scope.as_ref().map(|(scope, _)| scope.clone())
+    }
+
+    /// The scope of the reference graph's cached work.
+    pub(super) fn own_scope(&self) -> Option<Scope> {
+        self.documents.scope.as_ref().map(|(scope, _)| scope.clone())
     }
 
     pub(super) fn files_mut(&mut self) -> Result<&mut Files> {

@@ -103,19 +103,18 @@ impl Memo {
         shelf: &Shelf,
         contents: &Contents,
         key: &impl Serialize,
-        make: impl FnOnce(&[u8]) -> Result<(T, usize)>,
+        make: impl FnOnce() -> Result<(T, usize)>,
     ) -> Result<Arc<T>> {
-        let Some((_, scope)) = shelf.scope else { return Ok(Arc::new(make(&contents.bytes()?)?.0)) };
+        let Some((_, scope)) = shelf.scope else { return Ok(Arc::new(make()?.0)) };
         let key = cache::key(&(scope, type_name::<T>(), key))?;
-        // A file whose digest is not known yet has to be read in any case, and once is enough.
-        let read = contents.known_digest().is_none().then(|| contents.bytes()).transpose()?;
-        let key = (contents.digest()?, key);
-        if let Some(value) = self.memory.get(key) {
+        // In a cached run the digest is needed in any case. In another, a file is not read just to look it up.
+        let digest = if self.cache.is_some() { Some(contents.digest()?) } else { contents.known_digest() };
+        if let Some(value) = digest.and_then(|digest| self.memory.get((digest, key))) {
             return Ok(value);
         }
-        let (value, bytes) = make(&read.map_or_else(|| contents.bytes(), Ok)?)?;
+        let (value, bytes) = make()?;
         let value = Arc::new(value);
-        self.memory.put(key, value.clone(), bytes);
+        self.memory.put((contents.digest()?, key), value.clone(), bytes);
         Ok(value)
     }
 }

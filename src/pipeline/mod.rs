@@ -10,6 +10,7 @@ mod files;
 mod memo;
 mod options;
 pub(crate) mod project;
+mod recall;
 mod registry;
 mod settings;
 mod transform;

@@ -29,8 +29,16 @@ impl Work<'_> {
     /// Names the work and the files that it is made from, so that `--verbose` can say why it was redone:
     /// "redid page 1 of `ui`: resource/ui/ok.png changed".
     pub fn describe<'f>(&mut self, task: impl Display, files: impl IntoIterator<Item = &'f File>) {
+        self.describe_origins(task, files.into_iter().map(File::origin));
+    }
+
+    pub(super) fn describe_origins<'f>(
+        &mut self,
+        task: impl Display,
+        origins: impl IntoIterator<Item = &'f ProjectPath>,
+    ) {
         if let Some(described) = &mut self.task {
-            *described = (task.to_string(), files.into_iter().map(|file| file.origin().clone()).collect());
+            *described = (task.to_string(), origins.into_iter().cloned().collect());
         }
     }
 

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use crate::formats::res::Manifest;
 use crate::{ProjectPath, Result};
 
@@ -15,7 +17,7 @@ pub trait Reader: Send + Sync {
 }
 
 /// What surrounds a link, and so how a new URL is escaped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Syntax {
     /// Text with no escapes. Commas and quotes in a new URL are percent-encoded.
@@ -41,7 +43,7 @@ pub struct Link {
     pub(super) hold: Hold,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Strength {
     /// The format defines the field as a path.
     Strong,
@@ -54,7 +56,7 @@ pub(super) enum Strength {
 }
 
 /// The folder against which a strong link resolves. The others try every folder that may be meant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Base {
     /// The file's own.
     File,
@@ -65,7 +67,7 @@ pub(super) enum Base {
 }
 
 /// What a link forbids its target, short of a new name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Hold {
     Nothing,
     /// To leave its folder, which is also stated elsewhere.
@@ -107,10 +109,11 @@ impl Link {
 }
 
 /// What a file is, as far as that matters to the files around it.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) enum Role {
     /// An HTML page. Players reach it by its name.
     Page,
+    #[serde(skip)]
     ResManifest(Box<Manifest>),
     /// A script manifest or a Phaser pack.
     FileList,
@@ -122,12 +125,34 @@ pub(super) enum Role {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Document {
-    pub role: Role,
-    pub links: Vec<Link>,
+pub(crate) struct Document {
+    pub(super) role: Role,
+    pub(super) links: Vec<Link>,
 }
 
 impl Document {
+    /// Itself as bytes. A res manifest has none, since it is read as quickly as those would be.
+    pub fn pack(&self) -> Option<Vec<u8>> {
+        let links = self.links.iter().map(|Link { span, url, syntax, strength, base, prefix, hold }| {
+            (span, url, syntax, strength, base, prefix, hold)
+        });
+        rmp_serde::to_vec(&(&self.role, links.collect::<Vec<_>>())).ok()
+    }
+
+    pub fn unpack(bytes: &[u8]) -> Option<Self> {
+        let (role, links): (Role, Vec<_>) = rmp_serde::from_slice(bytes).ok()?;
+        let link = |(span, url, syntax, strength, base, prefix, hold)| Link {
+            span,
+            url,
+            syntax,
+            strength,
+            base,
+            prefix,
+            hold,
+        };
+        Some(Self { role, links: links.into_iter().map(link).collect() })
+    }
+
     pub fn is_manifest(&self) -> bool {
         matches!(self.role, Role::ResManifest(_) | Role::FileList)
     }

@@ -20,4 +20,5 @@ pub use link::{Link, Reader, Syntax};
 pub use order::Order;
 pub use pin::Pin;
 
-pub(crate) use scan::{Scanner, Source};
+pub(crate) use link::Document;
+pub(crate) use scan::{Recall, Scanner, Source};

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
+use serde::Serialize;
 
 use super::link::Document;
 use super::{Reader, References, readers};
@@ -24,6 +25,17 @@ pub(super) struct Scanned {
     pub document: Arc<Document>,
 }
 
+/// Stands between the scanner and the reading of a file, to give what earlier runs have read.
+pub(crate) trait Recall: Sync {
+    /// `key` is what the reading depends on besides the contents.
+    fn document(
+        &self,
+        file: &Source,
+        key: &impl Serialize,
+        read: &dyn Fn(&[u8]) -> Result<Document>,
+    ) -> Result<Arc<Document>>;
+}
+
 pub(crate) struct Scanner {
     custom: Vec<Arc<dyn Reader>>,
     /// The folder that the page's URLs resolve against.
@@ -39,16 +51,20 @@ impl Scanner {
         Self { custom, root, rewrite_strings, known: Mutex::default() }
     }
 
+    pub fn has_custom_readers(&self) -> bool {
+        !self.custom.is_empty()
+    }
+
     /// The graph of these files, or an error for each that cannot be read.
-    pub fn graph(&self, files: &[Source]) -> Result<References, Vec<Diagnostic>> {
+    pub fn graph(&self, files: &[Source], recall: &impl Recall) -> Result<References, Vec<Diagnostic>> {
         let (mut next, mut unknown): (Vec<&Source>, Vec<&Source>) = files.iter().partition(|file| self.is_known(file));
         unknown.retain(|file| readers::may_be_text(file.path));
-        let mut scanned = self.scan_all(&next)?;
+        let mut scanned = self.scan_all(&next, recall)?;
         loop {
             let mut graph = References::new(files, scanned, self);
             // Text of an unknown format counts once the game is seen to load it.
             next = unknown.extract_if(.., |file| graph.to(file.path).next().is_some()).collect();
-            let mut more = self.scan_all(&next)?;
+            let mut more = self.scan_all(&next, recall)?;
             more.retain(|_, file| !file.document.links.is_empty() || file.document.is_manifest());
             if more.is_empty() {
                 return Ok(graph);
@@ -58,8 +74,12 @@ impl Scanner {
         }
     }
 
-    fn scan_all(&self, files: &[&Source]) -> Result<BTreeMap<ProjectPath, Scanned>, Vec<Diagnostic>> {
-        let outcomes: Vec<_> = files.par_iter().map(|file| self.scan(file)).collect();
+    fn scan_all(
+        &self,
+        files: &[&Source],
+        recall: &impl Recall,
+    ) -> Result<BTreeMap<ProjectPath, Scanned>, Vec<Diagnostic>> {
+        let outcomes: Vec<_> = files.par_iter().map(|file| self.scan(file, recall)).collect();
         let (mut scanned, mut errors) = (BTreeMap::new(), Vec::new());
         for (file, outcome) in files.iter().zip(outcomes) {
             match outcome {
@@ -82,23 +102,25 @@ impl Scanner {
             .filter(move |reader| reader.accepts(file.path) || same_kind && reader.accepts(file.origin))
     }
 
-    fn scan(&self, file: &Source) -> Result<Scanned> {
+    fn scan(&self, file: &Source, recall: &impl Recall) -> Result<Scanned> {
         let key = (file.origin.clone(), file.path.extension().unwrap_or_default().to_owned());
         let known = || self.known.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(found) = known().get(&key).filter(|found| found.contents.is(file.contents)) {
             return Ok(found.clone());
         }
-        let document =
-            if self.is_known(file) || readers::is_searchable(file)? { self.read(file)? } else { Document::default() };
-        let found = Scanned { contents: file.contents.clone(), document: Arc::new(document) };
+        let document = if self.is_known(file) || readers::is_searchable(file)? {
+            recall.document(file, &(file.path, file.origin, &self.root), &|bytes| self.read(file, bytes))?
+        } else {
+            Arc::default()
+        };
+        let found = Scanned { contents: file.contents.clone(), document };
         known().insert(key, found.clone());
         Ok(found)
     }
 
-    fn read(&self, file: &Source) -> Result<Document> {
-        let bytes = file.contents.bytes()?;
-        match self.reader_of(file).find_map(|reader| reader.read(file.path, &bytes).transpose()) {
-            None => readers::read(file, &self.root, &bytes),
+    fn read(&self, file: &Source, bytes: &[u8]) -> Result<Document> {
+        match self.reader_of(file).find_map(|reader| reader.read(file.path, bytes).transpose()) {
+            None => readers::read(file, &self.root, bytes),
             Some(Err(error)) => Err(error.command("reader")),
             Some(Ok(links)) if links.iter().all(|link| bytes.get(link.span.clone()).is_some()) => Ok(links.into()),
             Some(Ok(_)) => Err(Diagnostic::error("a custom reader gave a link that lies outside the file")

@@ -6,6 +6,7 @@
 use libdeflater::{CompressionLvl, Compressor};
 use rayon::prelude::*;
 
+use super::splice::splice;
 use super::{Effort, Image};
 use crate::{Diagnostic, Result};
 
@@ -18,6 +19,8 @@ enum Filter {
     Paeth = 4,
 }
 
+/// The bytes that one thread compresses at once.
+const BAND: usize = 1 << 19;
 /// The sample is `SAMPLE_BAND` neighbouring rows out of every `SAMPLE_PERIOD`.
 const SAMPLE_BAND: u32 = 4;
 const SAMPLE_PERIOD: u32 = 128;
@@ -41,13 +44,18 @@ impl Image {
 
     /// A fixed code that suits filtered rows, with no search for matches: several times as fast as any level.
     fn compress_at_once(&self) -> Result<Vec<u8>> {
-        let mut compressor = fdeflate::Compressor::new(Vec::with_capacity(self.rgba().len() / 2))?;
-        let mut line = vec![0; self.line_length()];
-        for y in 0..self.size().h {
-            self.filter_line(y, Filter::Paeth, &mut line);
-            compressor.write_data(&line)?;
-        }
-        Ok(compressor.finish()?)
+        let rows: Vec<u32> = (0..self.size().h).collect();
+        let compress = |band: &[u32]| {
+            let (mut line, length) = (vec![0; self.line_length()], band.len() * self.line_length());
+            let mut compressor = fdeflate::Compressor::new(Vec::with_capacity(length / 2))?;
+            for &y in band {
+                self.filter_line(y, Filter::Paeth, &mut line);
+                compressor.write_data(&line)?;
+            }
+            Ok((compressor.finish()?, length))
+        };
+        let bands = rows.par_chunks(BAND.div_ceil(self.line_length())).with_max_len(1);
+        Ok(splice(&bands.map(compress).collect::<Result<Vec<_>>>()?))
     }
 
     fn compress_by_trial(&self, level: i32) -> Result<Vec<u8>> {
@@ -144,7 +152,9 @@ mod tests {
     fn every_effort_is_lossless() {
         let patterns: [fn(u32, u32) -> u32; 4] =
             [|x, _| x * 7, |x, y| x * x + y * y, |x, y| ((x / 9) ^ (y / 9)) * 85, |x, y| y * y * 31 + x % 4 * y];
-        for (pattern, (w, h)) in patterns.into_iter().flat_map(|p| [(p, (1, 1)), (p, (1, 9)), (p, (150, 140))]) {
+        for (pattern, (w, h)) in
+            patterns.into_iter().flat_map(|p| [(p, (1, 1)), (p, (1, 9)), (p, (150, 140)), (p, (600, 500))])
+        {
             let samples = (0..w * h * 4).map(|i| pattern(i % (w * 4), i / (w * 4)) as u8).collect();
             let image = Image::from_rgba(Size { w, h }, samples).unwrap();
             for effort in [Effort::Fast, Effort::Balanced, Effort::Max] {

@@ -10,6 +10,7 @@ mod image;
 mod layout;
 mod max_rects;
 mod search;
+mod splice;
 mod sprite;
 
 pub use geometry::{Rect, Size};

@@ -8,15 +8,14 @@ mod whole;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use foldhash::HashSet;
-
 use self::events::{Events, Stopped};
 use self::serve::Site;
+use self::whole::Gate;
 use crate::pipeline::config;
 use crate::pipeline::project::{Outcome, Report, Request, Session, Survey};
 use crate::store::index::{Change, Changes};
-use crate::store::source::Source;
-use crate::{Diagnostic, Digest, ProjectPath, Registry};
+
+use crate::{Diagnostic, ProjectPath, Registry};
 
 /// How often to look again at input that is still moving, before building what is there.
 const LOOKS: usize = 10;
@@ -53,9 +52,7 @@ struct Watch<'a> {
     setting: Option<Setting>,
     /// The changes that no rebuild has told of yet. `None` until the first.
     untold: Option<Changes>,
-    /// The versions of files that need no check for being whole, by extension: those of the last good output, or of
-    /// the start.
-    accepted: Option<HashSet<(Box<str>, Digest)>>,
+    gate: Gate,
 }
 
 /// Rebuilds until Ctrl-C. It gives a report only if it cannot start.
@@ -72,7 +69,7 @@ pub fn run(
     let site =
         options.serve.map(|port| Site::start(port, &session.out(&config), &config.root)).transpose().map_err(refuse)?;
     let events = Events::new(request.project, options.poll);
-    let mut watch = Watch { session, events, site, setting: None, untold: None, accepted: None };
+    let mut watch = Watch { session, events, site, setting: None, untold: None, gate: Gate::default() };
     while watch.look(tell).and_then(|()| watch.events.wait()).is_ok() {}
     Ok(())
 }
@@ -131,12 +128,7 @@ impl Watch<'_> {
 
     /// `None` when a file changed under the run, so that its errors mean nothing.
     fn rebuild(&mut self, survey: &Survey) -> Option<Report> {
-        let version = |file: &Source| Some((file.path.extension()?.into(), file.contents.known_digest()?));
-        let versions = || survey.listing.files.iter().filter_map(version).collect();
-        let accepted = self.accepted.get_or_insert_with(versions);
-        let new = survey.listing.files.iter().filter(|file| version(file).is_some_and(|key| !accepted.contains(&key)));
-        let errors = whole::check(new.collect());
-
+        let errors = self.gate.check(&survey.listing);
         let report = match errors.is_empty().then(|| self.session.open(&survey.config)) {
             None => Report::new(Outcome::Failed, errors),
             Some(Err(error)) => Report::new(Outcome::Refused, vec![error]),
@@ -144,7 +136,7 @@ impl Watch<'_> {
                 let run = self.session.run(survey, output);
                 if let (Outcome::Done { out, .. }, Some(release)) = (&run.report.outcome, &run.release) {
                     self.site.iter().for_each(|site| site.publish(out, survey, release));
-                    self.accepted = Some(versions());
+                    self.gate.accept(&survey.listing);
                 }
                 self.session.finish(survey, run)
             }

@@ -20,6 +20,16 @@ function png(width, height, [left, top, right, bottom], seed) {
       rows.set(pixel, (y + top) * (1 + width * 4) + 1 + (x + left) * 4);
     }
   }
+  return encode(width, height, rows);
+}
+
+/** A PNG of one opaque colour. */
+export function solid(width, height, colour) {
+  const row = [0, ...Array(width).fill([...colour, 255]).flat()];
+  return encode(width, height, Buffer.from(Array(height).fill(row).flat()));
+}
+
+function encode(width, height, rows) {
   const header = Buffer.from([0, 0, 0, width, 0, 0, 0, height, 8, 6, 0, 0, 0]);
   const chunks = [chunk("IHDR", header), chunk("IDAT", deflateSync(rows)), chunk("IEND", Buffer.alloc(0))];
   return Buffer.concat([Buffer.from("89504e470d0a1a0a", "hex"), ...chunks]);

@@ -1,16 +1,18 @@
 // Builds projects with the real binary, serves them on loopback, and opens them in Chromium.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import http from "node:http";
 import os from "node:os";
 import path from "node:path";
+import readline from "node:readline";
 import { after } from "node:test";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const TARGET = path.resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target");
+const PROGRAM = process.env.AIGRETTE ?? path.join(TARGET, "debug/aigrette");
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".json": "application/json", ".png": "image/png" };
 
 const cleanups = [];
@@ -19,8 +21,17 @@ after(async () => {
 });
 
 export function aigrette(...args) {
-  const run = spawnSync(process.env.AIGRETTE ?? path.join(TARGET, "debug/aigrette"), args, { encoding: "utf8" });
+  const run = spawnSync(PROGRAM, args, { encoding: "utf8" });
   assert.equal(run.status, 0, run.stderr ?? `${run.error}; run \`cargo build\` first`);
+}
+
+/** Starts `watch --serve` on any free port. `rebuilt` waits for the next rebuild. */
+export async function watch(project, ...flags) {
+  const child = spawn(PROGRAM, ["watch", project, "--json", "--serve", "0", ...flags], { stdio: ["ignore", "pipe", "ignore"] });
+  cleanups.push(() => new Promise((resolve) => (child.once("exit", resolve).kill() ? null : resolve())));
+  const lines = readline.createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+  const rebuilt = async () => JSON.parse((await lines.next()).value);
+  return { url: (await rebuilt()).url, rebuilt };
 }
 
 /** A temporary folder with these files in it. */
@@ -69,8 +80,11 @@ async function serve(folder) {
   return `http://127.0.0.1:${server.address().port}/game/`;
 }
 
-/** Opens a folder's index.html. `faults` collects failed requests, exceptions and errors on the console. */
-export async function open(folder, prepare = async () => {}) {
+/** Opens a folder's index.html. */
+export const open = async (folder, prepare) => visit(await serve(folder), prepare);
+
+/** Opens a page. `faults` collects failed requests, exceptions and errors on the console. */
+export async function visit(url, prepare = async () => {}) {
   const page = await (await (launched ??= launch())).newPage({ viewport: { width: 960, height: 540 } });
   const [faults, requests] = [[], []];
   page.on("request", (request) => request.url().startsWith("http") && requests.push(request.url()));
@@ -79,6 +93,6 @@ export async function open(folder, prepare = async () => {}) {
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
   await prepare(page);
-  await page.goto(await serve(folder));
+  await page.goto(url);
   return { page, faults, requests };
 }

@@ -17,7 +17,7 @@ fn it_writes_the_whole_template_which_publishes_without_a_warning() {
     assert_eq!(tree(&project.path("")), checkout("project-template"));
     project.run(&["build", "--strict"]).exits(0);
     let run = project.run(&["publish", "--strict"]).exits(0).says("1 unhashed");
-    assert_eq!(run.listed()[..3], ["sky:image", "ui:pct", "marsh:pct"]);
+    assert_eq!(run.listed()[..3], ["ui:pct", "marsh:pct", "sfx.catch:sound"]);
 }
 
 #[test]

@@ -2,12 +2,21 @@
 
 mod atlas;
 mod bad_input;
+mod cache;
 mod config;
+#[cfg(target_os = "linux")]
+mod crash;
 mod doubt;
 mod images;
+mod incremental;
 mod init;
 mod manifests;
 mod output;
 mod pack;
 mod project;
+mod scan;
+mod serve;
 mod version;
+#[cfg(unix)]
+mod watch;
+mod watching;

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::project::{Project, tree};
+use crate::project::{Project, let_stamps_settle, tree, write_unnoticeably};
 
 #[test]
 fn a_folder_that_is_not_ours_is_refused() {
@@ -78,4 +78,97 @@ fn a_symbolic_link_in_the_output_is_not_followed() {
     let project = project.file("aigrette.toml", "input = [\"b.txt\"]");
     project.publish();
     assert_eq!(fs::read(project.path("js/a.js")).unwrap(), b"source");
+}
+
+#[test]
+fn a_change_to_the_output_that_keeps_its_size_and_time_is_undone() {
+    let project = Project::with(&[]).file("a.txt", "right");
+    let_stamps_settle();
+    project.publish();
+    write_unnoticeably(&project.path("dist/publish/a.txt"), b"wrong");
+    assert_eq!(project.publish().text("a.txt"), "right");
+}
+
+/// Publishes a page with a script that has this text, and gives the texts of all scripts in the output.
+fn release(project: &Project, keep: usize, text: &str) -> String {
+    project.write("aigrette.toml", format!("publish = {{ keep = {keep}, commands = [{{ use = 'version' }}] }}"));
+    project.write("index.html", "<script src=a.js></script>");
+    project.write("a.js", text);
+    let run = project.publish();
+    let mut texts: Vec<&str> =
+        run.paths().into_iter().filter(|path| path.ends_with(".js")).map(|path| run.text(path)).collect();
+    texts.sort_unstable();
+    texts.concat()
+}
+
+#[test]
+fn keep_retains_the_files_of_the_last_releases() {
+    let project = Project::empty();
+    let steps = [
+        (0, "a", "a"),
+        (2, "a", "a"),
+        (2, "b", "ab"),
+        (2, "b", "ab"),
+        (2, "c", "abc"),
+        (2, "d", "bcd"),
+        (2, "b", "bcd"),
+        (2, "e", "bde"),
+        (1, "e", "be"),
+        (0, "e", "e"),
+        (1, "f", "ef"),
+    ];
+    for (keep, text, present) in steps {
+        assert_eq!(release(&project, keep, text), present, "after {text} under keep = {keep}");
+    }
+    project.publish().says("0 written, 0 removed");
+    project.run(&["clean"]).exits(0);
+    assert!(!project.path("dist/publish").exists());
+}
+
+#[test]
+fn a_kept_file_gives_way_to_the_present_release() {
+    let project =
+        Project::empty().file("aigrette.toml", "publish.keep = 3").file("a", "").file("b.txt", "").file("c.txt", "");
+    project.publish();
+    ["a", "b.txt", "c.txt"].into_iter().for_each(|path| fs::remove_file(project.path(path)).unwrap());
+    assert_eq!(project.file("a/x", "").file("B.txt", "").publish().paths(), ["B.txt", "a/x", "c.txt"]);
+}
+
+#[test]
+fn clean_removes_what_is_ours_and_nothing_else() {
+    let project = Project::sample();
+    let sources = tree(&project.path(""));
+    project.publish();
+    project.run(&["build"]).exits(0);
+    let project = project.file("dist/publish/resource/mine.txt", "").file(".aigrette/mine.txt", "");
+    project.run(&["clean"]).exits(0).says("left the files that Aigrette did not write").says("removed the cache");
+    let mut left = tree(&project.path(""));
+    left.retain(|path, bytes| sources.get(path) != Some(bytes));
+    assert_eq!(
+        left.keys().collect::<Vec<_>>(),
+        [".aigrette/.gitignore", ".aigrette/mine.txt", "dist/publish/resource/mine.txt"]
+    );
+    assert_eq!(tree(&project.path("")).len(), sources.len() + 3);
+    project.run(&["clean"]).exits(0).says("left dist/publish as it is").says("removed 0 files");
+}
+
+#[test]
+fn clean_takes_the_places_that_flags_name() {
+    let project = Project::sample();
+    project.publish();
+    project.run(&["publish", "--out", "site", "--cache", "store"]).exits(0);
+    project.run(&["clean", "--out", "site", "--no-cache"]).exits(0);
+    assert_eq!(["site", "store", ".aigrette"].map(|path| project.path(path).exists()), [false, true, true]);
+    project.run(&["clean", "--out", "js", "--cache", "store"]).exits(0);
+    assert_eq!(
+        ["js/main.js", "store", "dist/publish/index.html"].map(|path| project.path(path).exists()),
+        [true, false, true]
+    );
+}
+
+#[test]
+fn a_run_that_fails_leaves_no_output_folder() {
+    let project = Project::sample().file("resource/ui.a.png", "broken");
+    project.run(&["publish"]).exits(1);
+    assert!(!project.path("dist").exists());
 }

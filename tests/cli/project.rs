@@ -31,7 +31,21 @@ pub fn tree(folder: &Path) -> BTreeMap<String, Vec<u8>> {
     let files = walkdir::WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_file());
     let name =
         |path: &Path| path.strip_prefix(folder).unwrap().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    files.map(|entry| (name(entry.path()), fs::read(entry.path()).unwrap())).collect()
+    // A watcher may be at work in it.
+    files.filter_map(|entry| Some((name(entry.path()), fs::read(entry.path()).ok()?))).collect()
+}
+
+/// Waits until the stamps of the files written so far can be trusted, so that the stat index comes into play.
+pub fn let_stamps_settle() {
+    std::thread::sleep(std::time::Duration::from_millis(40));
+}
+
+/// Gives a file other bytes, and then its old time of modification.
+pub fn write_unnoticeably(path: &Path, bytes: &[u8]) {
+    let before = path.metadata().unwrap();
+    assert_eq!(before.len(), bytes.len() as u64);
+    fs::write(path, bytes).unwrap();
+    fs::File::options().write(true).open(path).unwrap().set_modified(before.modified().unwrap()).unwrap();
 }
 
 /// Each frame of these pages, restored to its untrimmed picture.
@@ -80,10 +94,43 @@ impl Project {
         self.folder.path().join(path)
     }
 
-    pub fn file(self, path: &str, bytes: impl AsRef<[u8]>) -> Self {
+    pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
         fs::write(self.path(path), bytes).unwrap();
+    }
+
+    pub fn file(self, path: &str, bytes: impl AsRef<[u8]>) -> Self {
+        self.write(path, bytes);
         self
+    }
+
+    /// A copy of the whole folder, in which every file has a new stamp.
+    pub fn copy(&self) -> Self {
+        tree(&self.path("")).into_iter().fold(Self::empty(), |copy, (path, bytes)| copy.file(&path, bytes))
+    }
+
+    /// A game that has an atlas `ui` of three pages, an atlas `fx` of one, and a loose image.
+    pub fn sample() -> Self {
+        let project = Self::with(&["atlas\nmax-size = 64", "groups", "version"]).game();
+        let names = ["ui.a", "ui.b", "ui.c", "fx.a", "loose"].into_iter().zip(1..);
+        let add = |project: Self, (name, seed): (&str, u32)| {
+            project.resource(name, "image", &format!("{name}.png"), png(&picture(50, 50, 2, seed)))
+        };
+        names.fold(project, add).group("all", "ui.a,fx.a,loose")
+    }
+
+    /// What a run with no cache and no earlier output writes, bookkeeping and all. `None` if it fails.
+    pub fn clean_output(&self, action: &str) -> Option<BTreeMap<String, Vec<u8>>> {
+        let out = tempfile::tempdir().unwrap();
+        let run = self.run(&[action, "--no-cache", "--out", out.path().to_str().unwrap()]);
+        (run.status == 0).then(|| tree(out.path()))
+    }
+
+    /// The binary with these arguments, to start in the project's folder.
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_aigrette"));
+        command.args(arguments).current_dir(self.folder.path()).env("NO_COLOR", "1");
+        command
     }
 
     pub fn png(self, path: &str, image: &Image) -> Self {
@@ -126,7 +173,7 @@ impl Project {
 
     /// Runs the binary in the project's folder.
     pub fn run(&self, arguments: &[&str]) -> Run {
-        self.run_with(Command::new(env!("CARGO_BIN_EXE_aigrette")), arguments)
+        self.run_with(self.command(&[]), arguments)
     }
 
     pub fn run_with(&self, mut program: Command, arguments: &[&str]) -> Run {
@@ -179,6 +226,11 @@ impl Run {
         let lines =
             self.said.lines().filter(|line| ["warning", "error", "  help"].iter().any(|start| line.starts_with(start)));
         lines.collect::<Vec<_>>().join("\n")
+    }
+
+    /// The work that `--verbose` says was redone, with the reasons.
+    pub fn redone(&self) -> Vec<&str> {
+        self.said.lines().filter_map(|line| Some(line.split_once(": redid ")?.1)).collect()
     }
 
     pub fn paths(&self) -> Vec<&str> {

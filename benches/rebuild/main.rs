@@ -1,0 +1,189 @@
+//! Times the cache and watch mode on the `game` set, and fails when a target is missed. An argument runs only the
+//! parts whose names contain it. `docs/performance.md` has the method and the figures.
+
+#[path = "../art/mod.rs"]
+mod art;
+mod game;
+mod watching;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::thread::sleep;
+use std::time::{Duration, Instant, SystemTime};
+use std::{env, fs};
+
+use self::art::{Result, copy, corpus, files_in};
+use self::game::{Game, repainted, resized};
+use self::watching::Watching;
+
+const RUNS: usize = 21;
+
+/// Takes the `game` set and a folder to work in, and gives whether its targets are met.
+type Part = fn(&Path, &Path) -> Result<bool>;
+
+fn main() -> Result<ExitCode> {
+    if !env::args().any(|argument| argument == "--bench") {
+        println!("this is a benchmark: run it with `cargo bench`");
+        return Ok(ExitCode::SUCCESS);
+    }
+    let filter = env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
+    let parts: [(&str, Part); 4] = [("publish", publish), ("watch", watch), ("memory", memory), ("scale", scale)];
+    let (source, mut met) = (corpus()?.join("game"), true);
+    println!("| work | measured | target |\n|---|---|---|");
+    for (_, part) in parts.into_iter().filter(|(name, _)| name.contains(&filter)) {
+        met &= part(&source, tempfile::tempdir()?.path())?;
+    }
+    println!("\n{}", if met { "Every target is met." } else { "A target is missed." });
+    Ok(if met { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn row(work: &str, measured: String, target: &str, met: bool) -> bool {
+    println!("| {work} | {measured} | {target}{} |", if met { "" } else { ": MISSED" });
+    met
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// Every file with its time of modification. Making this list is the floor of a run that has nothing to do.
+fn times(folder: &Path) -> Result<Vec<(SystemTime, PathBuf)>> {
+    files_in(folder).map(|file| Ok((file.metadata()?.modified()?, file))).collect()
+}
+
+fn publish(source: &Path, scratch: &Path) -> Result<bool> {
+    let game = Game::new(source, scratch.join("game"), "balanced")?;
+    let [mut cold, mut idle, mut floor, mut restored] = [const { Vec::new() }; 4];
+    let mut wrote = false;
+    for turn in 0..RUNS {
+        game.remove(&["dist", ".aigrette"])?;
+        sleep(Duration::from_millis(50));
+        cold.push(game.publish(&[])?.0);
+        let before = times(&game.0)?;
+        idle.push(game.publish(&[])?.0);
+        let start = Instant::now();
+        let after = times(&game.0)?;
+        floor.push(start.elapsed().as_secs_f64() * 1e3);
+        wrote |= after != before;
+
+        let checkout = Game::new(source, scratch.join(format!("checkout-{turn}")), "balanced")?;
+        copy(&game.0.join(".aigrette"), &checkout.0.join(".aigrette"))?;
+        restored.push(checkout.publish(&[])?.0);
+        checkout.remove(&[""])?;
+    }
+    let [cold, idle, floor, restored] = [cold, idle, floor, restored].map(median);
+
+    let (mut repaint, mut pages, mut twins) = (Vec::new(), Vec::new(), Vec::new());
+    let duplicates = game.duplicates()?;
+    for sprite in game.sprites(RUNS)?.into_iter().map(|sprite| game.0.join(sprite)) {
+        let shares_pixels = duplicates.contains(&sprite);
+        fs::write(&sprite, repainted(&sprite, 0)?)?;
+        let (milliseconds, line) = game.publish(&["--verbose"])?;
+        let redone = |work: &str| {
+            let causes = line["diagnostics"].as_array().into_iter().flatten().filter_map(|note| note["cause"].as_str());
+            causes.filter(|cause| cause.starts_with(work)).count()
+        };
+        // A sprite that shared its place with an identical one now needs its own, so the layout changes.
+        if redone("redid the layout") > 0 && shares_pixels {
+            twins.push(redone("redid page"))
+        } else {
+            pages.push(redone("redid page"))
+        }
+        repaint.push(milliseconds);
+    }
+    let ones = pages.iter().filter(|&&pages| pages == 1).count();
+    let written = if wrote { "files written" } else { "no file written" };
+    row("`publish`, cold", format!("{cold:.0} ms"), "", true);
+    Ok([
+        row(
+            "`publish`, nothing changed",
+            format!("{idle:.0} ms, {written}; a bare walk takes {floor:.0} ms"),
+            "40 ms, no file written",
+            idle <= 40.0 && !wrote,
+        ),
+        row(
+            "`publish`, one sprite repainted",
+            format!(
+                "{:.0} ms; one page for {ones} of {RUNS} sprites, and {twins:?} for those that were duplicates",
+                median(repaint)
+            ),
+            "one page re-encoded",
+            ones == pages.len(),
+        ),
+        row(
+            "`publish`, fresh checkout, restored cache",
+            format!("{restored:.0} ms, {:.2} of cold", restored / cold),
+            "0.25 of cold",
+            restored <= cold / 4.0,
+        ),
+    ] == [true; 3])
+}
+
+fn watch(source: &Path, scratch: &Path) -> Result<bool> {
+    type Edit = fn(&Path) -> Result<Vec<u8>>;
+    let repaint: Edit = |path| repainted(path, 0);
+    let cases: [(&str, &str, Edit, f64); 3] = [
+        ("`watch`, loose files", "build", repaint, 50.0),
+        ("`watch --profile publish`, `fast`, a repaint", "publish", repaint, 100.0),
+        ("the same, when the sprite's size changes", "publish", resized, 250.0),
+    ];
+    let mut met = true;
+    for (work, profile, edit, target) in cases {
+        let game = Game::new(source, scratch.join("game"), "fast")?;
+        let (mut watching, mut times) = (Watching::start(&game, profile)?, Vec::new());
+        for sprite in game.sprites(RUNS)? {
+            let last = game.0.join("dist").join(profile).join(if profile == "build" { &sprite } else { "index.html" });
+            times.push(watching.save(&game.0.join(&sprite), &edit(&game.0.join(&sprite))?, &last)?);
+        }
+        let (slowest, time) = (times.iter().copied().fold(0.0, f64::max), median(times));
+        met &= row(work, format!("{time:.0} ms; the slowest {slowest:.0} ms"), &format!("{target} ms"), time <= target);
+        drop(watching);
+        game.remove(&[""])?;
+    }
+    Ok(met)
+}
+
+fn memory(source: &Path, scratch: &Path) -> Result<bool> {
+    let game = Game::new(source, scratch.join("game"), "fast")?;
+    let (mut watching, mut sizes) = (Watching::start(&game, "publish")?, Vec::new());
+    for sprite in game.sprites(RUNS)?.iter().cycle().take(1000).map(|sprite| game.0.join(sprite)) {
+        fs::write(&sprite, repainted(&sprite, 0)?)?;
+        watching.rebuilt()?;
+        sizes.push(watching.megabytes()?);
+    }
+    let [early, late] = [&sizes[..100], &sizes[900..]].map(|sizes| median(sizes.to_vec()));
+    sleep(Duration::from_secs(1));
+    let before = watching.busy_milliseconds()?;
+    sleep(Duration::from_secs(5));
+    let busy = watching.busy_milliseconds()? - before;
+    Ok([
+        row(
+            "`watch`, memory in the first and last 100 of 1,000 repaints",
+            format!("{early:.0} MB, {late:.0} MB"),
+            "no growth, within 5%",
+            late <= early * 1.05,
+        ),
+        row("`watch`, processor time in 5 idle seconds", format!("{busy:.1} ms"), "none", busy < 0.05),
+    ] == [true; 2])
+}
+
+fn scale(source: &Path, scratch: &Path) -> Result<bool> {
+    let game = |name: &str, copies, own| Game::new(source, scratch.join(name), "balanced")?.multiplied(copies, own);
+    let games = [game("once", 1, true)?, game("more", 10, true)?, game("larger", 10, false)?];
+    let (mut cold, mut idle) = ([const { Vec::new() }; 3], [const { Vec::new() }; 3]);
+    for (index, game) in (0..5).flat_map(|_| games.iter().enumerate()) {
+        game.remove(&["dist", ".aigrette"])?;
+        cold[index].push(game.publish(&[])?.0);
+    }
+    for (index, game) in (0..RUNS).flat_map(|_| games.iter().enumerate()) {
+        idle[index].push(game.publish(&[])?.0);
+    }
+    let (cold, idle, mut met) = (cold.map(median), idle.map(median), true);
+    for (index, atlases) in [(1, "ten times the atlases"), (2, "the same atlases")] {
+        let (cold, idle) = (cold[index] / cold[0], idle[index] / idle[0]);
+        let measured = format!("{idle:.1} times the no-op, {cold:.1} times the cold time");
+        met &= row(&format!("ten times the files, in {atlases}"), measured, "12 times", cold.max(idle) <= 12.0);
+    }
+    Ok(met)
+}

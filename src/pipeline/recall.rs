@@ -1,0 +1,50 @@
+//! Spares the reference graph from reading a file that an earlier run has read: a game's engine alone is megabytes of
+//! script. Watch mode keeps every document in memory, and those of large files also go into the cache.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde_bytes::ByteBuf;
+
+use super::Work;
+use super::context::Environment;
+use super::memo::Shelf;
+use crate::Result;
+use crate::refs::{Document, Recall, Source};
+
+/// A smaller file is read sooner than looked up.
+const SMALLEST_CACHED: u64 = 32 << 10;
+
+pub(super) struct Documents<'a> {
+    pub environment: &'a Environment,
+    pub shelf: &'a Shelf,
+    /// Takes the reasons for reading a file again.
+    pub report: &'a (dyn Fn(Work) + Sync),
+}
+
+impl Recall for Documents<'_> {
+    fn document(
+        &self,
+        file: &Source,
+        key: &impl Serialize,
+        read: &dyn Fn(&[u8]) -> Result<Document>,
+    ) -> Result<Arc<Document>> {
+        let (Self { environment, shelf, report }, memo) = (self, &self.environment.memo);
+        let size = file.contents.size()?;
+        let is_cached = size >= SMALLEST_CACHED && memo.cache.is_some() && !file.origin.name().ends_with(".res.json");
+        let read = || read(&file.contents.bytes()?);
+        let through_cache = || {
+            let (mut view, mut fresh) = (environment.work(), None);
+            let packed = memo.cached(shelf, &(key, file.contents), &mut view, |work| {
+                work.describe_origins(format_args!("the references in {}", file.path), [file.origin]);
+                Ok(fresh.insert(read()?).pack().map(ByteBuf::from))
+            });
+            report(view);
+            let packed = packed?;
+            fresh.or_else(|| Document::unpack(&packed?)).map_or_else(read, Ok)
+        };
+        memo.kept(shelf, file.contents, key, || {
+            Ok((if is_cached { through_cache()? } else { read()? }, 4 * size as usize))
+        })
+    }
+}
