@@ -95,7 +95,7 @@ impl Listing {
                     Some((parent, _)) => parent.join(entry.file_name()),
                     None => real_path(entry.path()),
                 };
-                if entry.depth() > 0 && !(selection.enters(&path) && !selection.is_output(&real)) {
+                if entry.depth() > 0 && (!selection.enters(&path) || selection.is_output(&real)) {
                     walk.skip_current_dir();
                     continue;
                 }

@@ -133,6 +133,7 @@ impl Watch<'_> {
             None => Report::new(Outcome::Failed, errors),
             Some(Err(error)) => Report::new(Outcome::Refused, vec![error]),
             Some(Ok(output)) => {
+                let _writing = self.site.as_ref().map(|site| site.writing.blocking_lock());
                 let run = self.session.run(survey, output);
                 if let (Outcome::Done { out, .. }, Some(release)) = (&run.report.outcome, &run.release) {
                     self.site.iter().for_each(|site| site.publish(out, survey, release));

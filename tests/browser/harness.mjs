@@ -89,7 +89,7 @@ export async function visit(url, prepare = async () => {}) {
   const [faults, requests] = [[], []];
   page.on("request", (request) => request.url().startsWith("http") && requests.push(request.url()));
   page.on("requestfailed", (request) => faults.push(`failed: ${request.url()}`));
-  page.on("response", (response) => response.ok() || faults.push(`${response.status()}: ${response.url()}`));
+  page.on("response", (response) => response.status() < 400 || faults.push(`${response.status()}: ${response.url()}`));
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
   await prepare(page);

@@ -20,6 +20,8 @@ const ART = {
 async function running(project, ...flags) {
   const watching = await watch(project, ...flags);
   const opened = await visit(watching.url);
+  const reasons = [];
+  opened.page.on("console", (message) => message.type() === "info" && reasons.push(message.text()));
   const mark = () => opened.page.evaluate(() => (window.mark = true));
   await mark();
   const save = (name, bytes) => {
@@ -28,7 +30,7 @@ async function running(project, ...flags) {
     return watching.rebuilt();
   };
   const reloads = async () => (await opened.page.waitForFunction(() => !window.mark), mark());
-  const isSamePage = async () => assert.ok(await opened.page.evaluate(() => window.mark), "the page reloaded");
+  const isSamePage = async () => assert.ok(await opened.page.evaluate(() => window.mark), `it reloaded: ${reasons}`);
   return { ...opened, save, reloads, isSamePage };
 }
 

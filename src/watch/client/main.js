@@ -40,8 +40,8 @@ new PerformanceObserver((entries) => {
 }).observe({ type: "resource", buffered: true });
 
 /**
- * Gives whether the page now shows every changed image.
- * @type {(changes: Renewal[], version: number) => Promise<boolean>}
+ * Makes the page show every changed image, or throws.
+ * @type {(changes: Renewal[], version: number) => Promise<void>}
  */
 async function swap(changes, version) {
   for (const { origin, from, to } of changes) origins.set(pathOf(from), origin).set(pathOf(to), origin);
@@ -66,11 +66,11 @@ async function swap(changes, version) {
 
   // An engine that we know loads in plain sight, so what it has not fetched yet needs nothing.
   const inSight = runtime || phaserGames.size > 0;
-  return changes.every((change) => {
+  for (const change of changes.filter(({ image }) => image)) {
     const uses = [...fetched].filter(([path]) => origins.get(path) === change.origin);
-    if (!change.image) return true;
-    return handled.has(change) ? !uses.some(([, byStyle]) => byStyle) : inSight && uses.length === 0;
-  });
+    const isShown = handled.has(change) ? !uses.some(([, byStyle]) => byStyle) : inSight && uses.length === 0;
+    if (!isShown) throw new Error(`the page may use ${change.origin} in a way that cannot be swapped`);
+  }
 }
 
 async function follow() {
@@ -86,8 +86,13 @@ async function follow() {
     leaving.abort();
     if (!news) continue;
     showErrors(news.errors);
-    const isCurrent = news.changes && (news.changes.length === 0 || (await swap(news.changes, news.version).catch(() => false)));
-    if (!isCurrent) return location.reload();
+    try {
+      if (!news.changes) throw new Error("more than images changed");
+      if (news.changes.length > 0) await swap(news.changes, news.version);
+    } catch (reason) {
+      console.info("Aigrette reloads the page:", reason instanceof Error ? reason.message : reason);
+      return location.reload();
+    }
     ({ version, status } = news);
   }
 }

@@ -118,7 +118,9 @@ async function swapInPhaser(renew) {
     const steps = await Promise.all(textures.map((texture) => prepareTexture(texture, renew)));
     const swapped = new Set(textures.filter((_, index) => steps[index]));
     const shown = withChildren(game.scene.scenes.flatMap((/** @type {Engine} */ scene) => scene.sys.displayList?.list ?? []));
-    const users = shown.map((object) => [object, object.displayFrame ?? object.frame]).filter(([, frame]) => swapped.has(frame?.texture));
+    // A TileSprite has two frames, and the versions of Phaser differ on which is its source.
+    const framesOf = shown.flatMap((object) => [object.frame, object.displayFrame].map((frame) => [object, frame]));
+    const users = framesOf.filter(([, frame]) => swapped.has(frame?.texture));
     const sizes = users.map(([, frame]) => `${frame.realWidth},${frame.realHeight}`);
     steps.forEach((step) => step?.());
     // They keep sizes, crops and patterns that they took from their frames.
@@ -126,6 +128,7 @@ async function swapInPhaser(renew) {
       const resized = sizes[index] !== `${frame.realWidth},${frame.realHeight}`;
       object.setFrame?.(frame.name, resized, resized);
       object.updateUVs?.();
+      object.updateTileTexture?.();
     });
   }
 }

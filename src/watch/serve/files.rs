@@ -45,12 +45,15 @@ pub async fn answer(request: &Request, site: &Site) -> Response {
         file.read_to_end(&mut bytes).await?;
         Ok(page(StatusCode::OK, &bytes))
     };
-    outcome.await.unwrap_or_else(|_| match site.successor(&path) {
+    if let Ok(response) = outcome.await {
+        return response;
+    }
+    match site.successor(&path).await {
         Some(address) => redirect(&address, request),
         // With the client it shows why the first build failed, and gives way to the page once that is there.
         None if is_page => page(StatusCode::NOT_FOUND, MISSING_PAGE.as_bytes()),
         None => text(StatusCode::NOT_FOUND, "The output has no such file.\n"),
-    })
+    }
 }
 
 /// `None` for a folder. A symbolic link that leads out of the output is not followed.

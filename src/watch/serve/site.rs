@@ -27,7 +27,9 @@ const MOST_ERRORS: usize = 20;
 pub struct Site {
     url: String,
     status: Sender<Status>,
-    /// The versions that pages run, the last asked about first, each with whether a page has lived on beyond it.
+    /// Held while the output may be ahead of `status`.
+    pub writing: tokio::sync::Mutex<()>,
+    /// The versions that pages run, the last asked about first, each with whether a page may live on beyond it.
     held: Mutex<VecDeque<(Arc<Version>, bool)>>,
 }
 
@@ -49,7 +51,7 @@ impl Site {
         let status =
             Sender::new(Status { number, folder: real_path(out).join(root), version: None, errors: Vec::new() });
         let url = format!("http://{}/", listener.local_addr()?);
-        let site = Arc::new(Self { url, status, held: Mutex::default() });
+        let site = Arc::new(Self { url, status, writing: Default::default(), held: Mutex::default() });
         super::spawn(listener, site.clone())
             .map_err(|error| Diagnostic::error(format!("cannot start the server: {error}")).help("run again"))?;
         Ok(site)
@@ -107,7 +109,8 @@ impl Site {
     }
 
     /// A page that had its images swapped still has the hashed names of its own version in its scripts and manifests.
-    pub(super) fn successor(&self, path: &ProjectPath) -> Option<String> {
+    pub(super) async fn successor(&self, path: &ProjectPath) -> Option<String> {
+        drop(self.writing.lock().await);
         let present = self.present().1?;
         self.held().iter().filter(|(_, outlived)| *outlived).find_map(|(earlier, _)| present.successor(path, earlier))
     }
@@ -125,10 +128,11 @@ impl Site {
             None => Some(Vec::new()),
         };
         let swaps = changes.as_ref().is_some_and(|changes| !changes.is_empty());
-        for number in [loaded, running] {
+        let version = status.version.as_ref().map_or(running, |version| self.hold(Some(version)));
+        // The next build may be there before the page has fetched the files of this one.
+        for number in [loaded, running, version] {
             self.recall(number, swaps);
         }
-        let version = status.version.as_ref().map_or(running, |version| self.hold(Some(version)));
         json!({ "status": status.number, "version": version, "errors": status.errors, "changes": changes })
     }
 }
