@@ -18,6 +18,7 @@
    * @property {(url: string) => string} [present] After a refresh, the URL under which to ask for a page.
    *
    * @typedef {Entry & State} Resource
+   * @typedef {{ resources: Resource[], groups?: { name: string, keys: string }[] }} Manifest
    * @typedef {{ resource: Resource, key?: string }} Address A resource, or with `key` one of its frames.
    * @typedef {Aigrette.Page & { grids?: Record<string, string | undefined> }} Page
    * @typedef {{ x: number, y: number, w: number, h: number }} Box
@@ -165,10 +166,11 @@
     }
   }
 
-  /** @type {(url: string, base: string) => Promise<{ resources: Resource[], groups?: { name: string, keys: string }[] }>} */
+  /** @type {(url: string, base: string) => Promise<Manifest>} */
   async function readConfig(url, base) {
-    const manifest = await (await request(url)).json();
-    return { ...manifest, resources: manifest.resources.map((/** @type {Entry} */ e) => ({ ...e, url: append(base, e.url) })) };
+    /** @type {Manifest} */
+    const { resources, groups } = await (await request(url)).json();
+    return { resources: resources.map((entry) => ({ ...entry, url: append(base, entry.url) })), groups };
   }
 
   /** @type {typeof Aigrette.loadConfig} */
@@ -235,7 +237,8 @@
       const pages = [...new Set([...(old.frames?.values() ?? [])].map(({ page }) => page.src))];
       // Every URL is asked about, since that also tells the caller which files are ours.
       if (![old.url, ...pages].map(renew).some(Boolean)) return old;
-      /** @type {(url: string) => string} A page that stays keeps its URL, under which the browser has its latest picture. */
+      // A page that stays keeps its URL, under which the browser has its latest picture.
+      /** @type {(url: string) => string} */
       const present = (url) => renew(url) ?? pages.find((page) => pathOf(page) === pathOf(url)) ?? url;
       return { name, type, url: present(url), subkeys, scale9grid, scale9grids, present };
     };

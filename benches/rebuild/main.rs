@@ -131,6 +131,8 @@ fn watch(source: &Path, scratch: &Path) -> Result<bool> {
     let mut met = true;
     for (work, profile, edit, target) in cases {
         let game = Game::new(source, scratch.join("game"), "fast")?;
+        // As on any day but the first, the cache is full and no pixels are in memory.
+        game.publish(&[])?;
         let (mut watching, mut times) = (Watching::start(&game, profile)?, Vec::new());
         for sprite in game.sprites(RUNS)? {
             let last = game.0.join("dist").join(profile).join(if profile == "build" { &sprite } else { "index.html" });

@@ -1,6 +1,6 @@
 //! Joins zlib streams that fdeflate made side by side into one, so that a page is compressed on all cores.
 //!
-//! It relies on two facts of the version that `Cargo.toml` pins: a stream is one block, and that block's last bit is set.
+//! It relies on two facts of the version that `Cargo.toml` pins: a stream is one block, and its last bit is set.
 
 const HEADER: usize = 2;
 const MODULUS: u64 = 65521;

@@ -102,7 +102,7 @@ fn jpeg_is_whole(bytes: &[u8]) -> bool {
     rest.windows(2).rev().any(|pair| pair == [0xFF, 0xD9])
 }
 
-/// Whether a WebP or a WAV is as long as it says. Streams say the most that they can, and some writers count the header.
+/// Whether a WebP or a WAV is as long as it says. Streams give the greatest size, and some count the header.
 fn riff_is_whole(bytes: &[u8]) -> bool {
     match bytes.strip_prefix(b"RIFF").and_then(<[u8]>::first_chunk).map(|size| u32::from_le_bytes(*size)) {
         Some(size) => size >= 0x7FFF_0000 || size as usize <= bytes.len(),

@@ -27,7 +27,9 @@ export function aigrette(...args) {
 
 /** Starts `watch --serve` on any free port. `rebuilt` waits for the next rebuild. */
 export async function watch(project, ...flags) {
-  const child = spawn(PROGRAM, ["watch", project, "--json", "--serve", "0", ...flags], { stdio: ["ignore", "pipe", "ignore"] });
+  const child = spawn(PROGRAM, ["watch", project, "--json", "--serve", "0", ...flags], {
+    stdio: ["ignore", "pipe", "ignore"],
+  });
   cleanups.push(() => new Promise((resolve) => (child.once("exit", resolve).kill() ? null : resolve())));
   const lines = readline.createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   const rebuilt = async () => JSON.parse((await lines.next()).value);
@@ -59,7 +61,9 @@ let launched;
 
 function launch() {
   const names = ["chromium", "chromium-browser", "google-chrome"];
-  const places = names.flatMap((name) => process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, name)));
+  const places = names.flatMap((name) =>
+    process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, name)),
+  );
   const executablePath = process.env.CHROMIUM ?? places.find((place) => fs.existsSync(place));
   assert.ok(executablePath, "Chromium is missing: install it, or set CHROMIUM to its path");
   cleanups.push(async () => (await launched).close());

@@ -7,7 +7,12 @@ import { test } from "node:test";
 import { pageWith, runtime, solid } from "./art.mjs";
 import { ROOT, aigrette, chain, folderWith, keep, visit, watch } from "./harness.mjs";
 
-const [RED, GREEN, BLUE, YELLOW] = [[255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 255, 0]];
+const [RED, GREEN, BLUE, YELLOW] = [
+  [255, 0, 0],
+  [0, 255, 0],
+  [0, 0, 255],
+  [255, 255, 0],
+];
 const PHASER = fs.readFileSync(path.join(ROOT, "node_modules/phaser/dist/phaser.min.js"));
 const ART = {
   "resource/ui/a.png": solid(20, 20, RED),
@@ -42,7 +47,7 @@ async function shows(page, ...points) {
     context.drawImage(picture, 0, 0);
     return points.map(([x, y]) => [x, y, [...context.getImageData(x, y, 1, 1).data.slice(0, 3)]]);
   };
-  for (const start = Date.now(); ; ) {
+  for (const start = Date.now(); ;) {
     const seen = await page.evaluate(look, [[...(await page.screenshot())], points]).catch(() => []);
     if (JSON.stringify(seen) === JSON.stringify(points)) return;
     if (Date.now() - start > 20_000) assert.deepEqual(seen, points);
@@ -94,20 +99,39 @@ function phaserGame(renderer, merged) {
     this.load.pack("rest", window.packUrl, "ungrouped");
   }
   function create() {
-    const images = [this.add.image(0, 0, ...key("ui.a")), this.add.image(50, 0, "sky"), this.add.image(100, 0, ...key("ui.b"))];
-    this.add.container(0, 0, [...images, this.add.tileSprite(200, 0, 60, 60, "sky")].map((image) => image.setOrigin(0)));
+    const images = [
+      this.add.image(0, 0, ...key("ui.a")),
+      this.add.image(50, 0, "sky"),
+      this.add.image(100, 0, ...key("ui.b")),
+    ];
+    this.add.container(
+      0,
+      0,
+      [...images, this.add.tileSprite(200, 0, 60, 60, "sky")].map((image) => image.setOrigin(0)),
+    );
     window.width = () => images[0].width;
     window.loadLate = () => {
       this.load.pack("late", window.packUrl, "later");
       this.load.once("complete", () => this.add.image(150, 0, ...key("later.c")).setOrigin(0)).start();
     };
   }
-  new Phaser.Game({ type: Phaser[renderer], width: 300, height: 150, backgroundColor: "#fff", banner: false, scene: { preload, create } });
+  new Phaser.Game({
+    type: Phaser[renderer],
+    width: 300,
+    height: 150,
+    backgroundColor: "#fff",
+    banner: false,
+    scene: { preload, create },
+  });
 }
 
 /** Repaints and resizes the images of either game. */
 async function repaints(files, commands, loadLate) {
-  const game = await running(folderWith({ ...ART, ...files, "aigrette.toml": chain(...commands) }), "--profile", "publish");
+  const game = await running(
+    folderWith({ ...ART, ...files, "aigrette.toml": chain(...commands) }),
+    "--profile",
+    "publish",
+  );
   const { page, save } = game;
   await shows(page, [5, 5, RED], [55, 5, RED], [105, 5, BLUE]);
   await save("resource/ui/a.png", solid(20, 20, GREEN));
@@ -136,8 +160,15 @@ const CANVAS_CHAINS = {
 };
 for (const [name, commands] of Object.entries(CANVAS_CHAINS)) {
   test(`our runtime swaps images: ${name}`, async () => {
-    const files = { ...runtime("pct.js", "assets.js"), "index.html": pageWith(["pct.js", "assets.js"], `(${canvasGame})()`) };
-    const page = await repaints(files, ["scan", ...commands], async () => void (window.late = await Aigrette.loadAsset("later.c")));
+    const files = {
+      ...runtime("pct.js", "assets.js"),
+      "index.html": pageWith(["pct.js", "assets.js"], `(${canvasGame})()`),
+    };
+    const page = await repaints(
+      files,
+      ["scan", ...commands],
+      async () => void (window.late = await Aigrette.loadAsset("later.c")),
+    );
     await page.close();
   });
 }
@@ -147,7 +178,9 @@ for (const [renderer, format] of [["WEBGL"], ["WEBGL", "pct"], ["WEBGL", "json"]
     const code = `window.packUrl = "resource/pack.json"; (${phaserGame})("${renderer}", ${Boolean(format)})`;
     const files = { "phaser.js": PHASER, "index.html": pageWith(["phaser.js"], code) };
     const atlas = format ? [ATLAS(`format = "${format}"`), "groups"] : [];
-    const page = await repaints(files, ["scan", ...atlas, "phaser-pack", ...(format ? ["version"] : [])], () => window.loadLate());
+    const page = await repaints(files, ["scan", ...atlas, "phaser-pack", ...(format ? ["version"] : [])], () =>
+      window.loadLate(),
+    );
     await shows(page, [255, 55, YELLOW]);
     assert.equal(await page.evaluate(() => window.width()), 40);
     await page.close();
@@ -157,8 +190,12 @@ for (const [renderer, format] of [["WEBGL"], ["WEBGL", "pct"], ["WEBGL", "json"]
 test("a script reloads the page, and so does an image that the game loaded by itself", async () => {
   const code = `const image = Object.assign(new Image(), { src: "resource/sky.png" });
     image.onload = () => document.querySelector("canvas").getContext("2d").drawImage(image, 0, 0);`;
-  const html = pageWith(["assets.js", "a.js"], code) + '<img src="resource/ui/a.png" style="position: fixed; left: 50px; top: 0"><canvas></canvas>';
-  const { page, save, reloads, isSamePage } = await running(folderWith({ ...ART, ...runtime("assets.js"), "a.js": "", "index.html": html, "aigrette.toml": "" }));
+  const html =
+    pageWith(["assets.js", "a.js"], code) +
+    '<img src="resource/ui/a.png" style="position: fixed; left: 50px; top: 0"><canvas></canvas>';
+  const { page, save, reloads, isSamePage } = await running(
+    folderWith({ ...ART, ...runtime("assets.js"), "a.js": "", "index.html": html, "aigrette.toml": "" }),
+  );
   await save("resource/ui/a.png", solid(20, 20, GREEN));
   await shows(page, [5, 5, RED], [55, 5, GREEN]);
   await isSamePage();
@@ -186,7 +223,12 @@ test("an error shows as an overlay whose text stays text, and goes with the next
 });
 
 test("when the first build fails, the page says why, and then becomes the game", async () => {
-  const files = { ...ART, "resource/ui/a.png": "broken", "index.html": "<p id=game>", "aigrette.toml": chain("scan", "atlas") };
+  const files = {
+    ...ART,
+    "resource/ui/a.png": "broken",
+    "index.html": "<p id=game>",
+    "aigrette.toml": chain("scan", "atlas"),
+  };
   const { page, save } = await running(folderWith(files), "--profile", "publish");
   await page.getByText("resource/ui/a.png").waitFor();
   await save("resource/ui/a.png", solid(20, 20, RED));

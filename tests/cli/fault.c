@@ -1,5 +1,6 @@
 // Preloaded into a run, this makes its Nth change to the disk go wrong, where N is FAULT_AT. With FAULT=kill the
-// process gets SIGKILL there, in the middle of a write; with FAULT=full that change and all later writes find the disk full.
+// process gets SIGKILL there, in the middle of a write; with FAULT=full that change and all later writes
+// find the disk full.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>

@@ -145,7 +145,7 @@ pub(super) fn on_disk(size: u64) -> u64 {
     size.next_multiple_of(4096)
 }
 
-/// Deletes the caches of all versions in this place, and the place if that leaves it empty. Gives whether there was one.
+/// Deletes the caches of all versions in this place, and the place if that leaves it empty. Tells if there was one.
 pub fn clear(place: &Path) -> Result<bool> {
     let entries = || fs::read_dir(place).into_iter().flatten().flatten();
     let caches: Vec<PathBuf> = entries().filter(|entry| is_folder_name(&entry.file_name())).map(|e| e.path()).collect();

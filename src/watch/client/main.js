@@ -74,13 +74,16 @@ async function swap(changes, version) {
 }
 
 async function follow() {
-  for (let [version, status] = [loadedVersion, 0]; ; ) {
+  for (let [version, status] = [loadedVersion, 0]; ;) {
     // A browser has six connections for all its tabs, so hidden ones hold none.
-    if (document.hidden) await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
+    if (document.hidden)
+      await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
     const leaving = new AbortController();
     document.addEventListener("visibilitychange", () => leaving.abort(), { signal: leaving.signal });
     /** @type {News | undefined} */
-    const news = await ask(`${location.origin}/.aigrette/news?${loadedVersion},${version},${status}`, { signal: leaving.signal })
+    const news = await ask(`${location.origin}/.aigrette/news?${loadedVersion},${version},${status}`, {
+      signal: leaving.signal,
+    })
       .then((response) => response.json())
       .catch(() => new Promise((resolve) => later(resolve, 1000)));
     leaving.abort();

@@ -49,7 +49,8 @@ function showErrors(errors) {
   const panel = styled(
     "div",
     `box-sizing: border-box; max-height: 70vh; overflow: auto; padding: 1.2em 1.6em; border-bottom: 3px solid #ff5252;
-     background: #16141cf2; color: #f2eef7; font: 14px/1.5 ui-monospace, monospace; white-space: pre-wrap; overflow-wrap: anywhere`,
+     background: #16141cf2; color: #f2eef7; font: 14px/1.5 ui-monospace, monospace;
+     white-space: pre-wrap; overflow-wrap: anywhere`,
     hide,
     "The build failed. The game runs on the last good one.",
     ...errors.map(describeError),

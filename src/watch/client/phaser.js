@@ -98,7 +98,8 @@ async function prepareTexture(texture, renew) {
       const [source, record] = [sources[index], records[index]];
       if (!image || !record) return;
       const resized = image.naturalWidth !== source.width || image.naturalHeight !== source.height;
-      if (resized && text === undefined && texture.frameTotal > 1) throw new Error("its frames were cut for another size");
+      if (resized && text === undefined && texture.frameTotal > 1)
+        throw new Error("its frames were cut for another size");
       loadedImages.set(image, record);
       source.updateSource(image);
       if (resized && index === 0) texture.frames.__BASE.setSize(source.width, source.height);
@@ -108,7 +109,8 @@ async function prepareTexture(texture, renew) {
 }
 
 /** @type {(objects: Engine[]) => Engine[]} */
-const withChildren = (objects) => objects.flatMap((each) => [each, ...(Array.isArray(each.list) ? withChildren(each.list) : [])]);
+const withChildren = (objects) =>
+  objects.flatMap((each) => [each, ...(Array.isArray(each.list) ? withChildren(each.list) : [])]);
 
 /** @type {(renew: Renew) => Promise<void>} */
 async function swapInPhaser(renew) {
@@ -117,7 +119,9 @@ async function swapInPhaser(renew) {
     const textures = Object.values(game.textures.list);
     const steps = await Promise.all(textures.map((texture) => prepareTexture(texture, renew)));
     const swapped = new Set(textures.filter((_, index) => steps[index]));
-    const shown = withChildren(game.scene.scenes.flatMap((/** @type {Engine} */ scene) => scene.sys.displayList?.list ?? []));
+    const shown = withChildren(
+      game.scene.scenes.flatMap((/** @type {Engine} */ scene) => scene.sys.displayList?.list ?? []),
+    );
     // A TileSprite has two frames, and the versions of Phaser differ on which is its source.
     const framesOf = shown.flatMap((object) => [object.frame, object.displayFrame].map((frame) => [object, frame]));
     const users = framesOf.filter(([, frame]) => swapped.has(frame?.texture));

@@ -1,0 +1,76 @@
+//! Which files to list, and in which manifest.
+
+use std::cmp::Reverse;
+
+use aigrette::refs::References;
+use aigrette::{Context, Diagnostic, File, ProjectPath, Result};
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use super::kind::{self, Kind};
+use super::{Scan, names};
+
+pub struct Found<'a> {
+    pub file: File,
+    pub manifest: &'a ProjectPath,
+    /// The folder that the manifest's URLs resolve against.
+    pub root: &'a str,
+    pub kind: Kind,
+}
+
+impl Found<'_> {
+    /// The folders between the root and the file, as parts of a name.
+    pub fn folders(&self) -> impl Iterator<Item = String> {
+        self.file.path().folder()[self.root.len()..].split('/').filter(|part| !part.is_empty()).map(names::key)
+    }
+}
+
+pub fn lies_under(path: &ProjectPath, folder: &str) -> bool {
+    folder.is_empty() || path.as_str().strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
+}
+
+pub fn unlisted<'a>(options: &Scan, references: &'a References, cx: &mut Context) -> Result<Vec<Found<'a>>> {
+    let placed = place(options.manifest.as_ref(), references, cx);
+    let kinds: Vec<_> = placed.par_iter().map(|(file, _)| kind::of(file, options.kind.as_deref(), cx)).collect();
+    let mut found = Vec::new();
+    for ((file, manifest), kind) in placed.into_iter().zip(kinds) {
+        match kind.map_err(|error| error.file(file.path()))? {
+            Some(kind) => found.push(Found { file, manifest, root: references.resource_root(manifest), kind }),
+            None => cx.report(left_out("games do not load such files as resources", &file)),
+        }
+    }
+    let holders = with_pages(&found, references);
+    found.retain(|Found { file, kind, .. }| {
+        let holder = references.to(file.path()).find(|to| kind.name == "image" && holders.contains(to.from()));
+        holder.inspect(|holder| cx.report(left_out(&format!("it is a page of {}", holder.from()), file))).is_none()
+    });
+    Ok(found)
+}
+
+fn left_out(reason: &str, file: &File) -> Diagnostic {
+    Diagnostic::note(format!("is not listed: {reason}")).file(file.path())
+}
+
+/// Each file that no manifest lists, with the nearest manifest above it, or with the `only` one.
+fn place<'a>(only: Option<&ProjectPath>, references: &'a References, cx: &Context) -> Vec<(File, &'a ProjectPath)> {
+    let mut manifests: Vec<&ProjectPath> = references.manifests().map(|(path, _)| path).collect();
+    manifests.sort_by_key(|path| (Reverse(references.resource_root(path).len()), path.name() != "default.res.json"));
+    let home = |file: &File| {
+        let mut candidates = manifests.iter().copied().filter(|&manifest| only.is_none_or(|only| only == manifest));
+        let nearest = candidates.find(|manifest| lies_under(file.path(), references.resource_root(manifest)))?;
+        cx.file(nearest).is_some_and(|manifest| !cx.excludes(manifest)).then_some(nearest)
+    };
+    let is_listed = |path| manifests.contains(&path) || references.to(path).any(|to| to.is_listing());
+    let unlisted = cx.files().filter(|file| cx.selects(file) && !is_listed(file.path()));
+    unlisted.filter_map(|file| Some((file.clone(), home(file)?))).collect()
+}
+
+/// The atlases and fonts, listed or about to be. They load their pages themselves.
+fn with_pages(found: &[Found], references: &References) -> HashSet<ProjectPath> {
+    let listed = references.manifests().flat_map(|(path, manifest)| {
+        let resources = manifest.resources.iter().filter(|resource| kind::has_pages(resource.kind()));
+        resources.filter_map(|resource| references.resource_file(path, resource))
+    });
+    let found = found.iter().filter(|found| kind::has_pages(&found.kind.name));
+    listed.chain(found.map(|found| found.file.path().clone())).collect()
+}
