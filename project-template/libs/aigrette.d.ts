@@ -63,6 +63,7 @@ declare namespace Aigrette {
    * From `assets.js`. Loads changed images again, into the canvases and frames that the game already has. The client of
    * `aigrette watch --serve` calls it; a game need not.
    * @param renew Gives the URL under which to ask for a file if it has changed, and otherwise nothing.
+   * @returns The URLs of the images that it had loaded, and has replaced.
    */
-  function refresh(renew: (url: string) => string | undefined): Promise<void>;
+  function refresh(renew: (url: string) => string | undefined): Promise<string[]>;
 }

@@ -235,8 +235,7 @@
     /** @type {(old: Resource, entry: Resource) => Resource} */
     const successor = (old, { name, type, url, subkeys, scale9grid, scale9grids }) => {
       const pages = [...new Set([...(old.frames?.values() ?? [])].map(({ page }) => page.src))];
-      // Every URL is asked about, since that also tells the caller which files are ours.
-      if (![old.url, ...pages].map(renew).some(Boolean)) return old;
+      if (![old.url, ...pages].some(renew)) return old;
       // A page that stays keeps its URL, under which the browser has its latest picture.
       /** @type {(url: string) => string} */
       const present = (url) => renew(url) ?? pages.find((page) => pathOf(page) === pathOf(url)) ?? url;
@@ -253,22 +252,35 @@
     /** @type {Map<string, Address>} */
     const fresh = new Map();
     lists.flat().forEach((resource) => register(fresh, resource));
-    const moved = [...fresh].filter(([name, { resource }]) => {
-      const old = addresses.get(name)?.resource;
-      return old?.loading && old !== resource;
-    });
-    await Promise.all(moved.map(([name, { resource }]) => Promise.all([load(resource), find(name).resource.loading])));
+    const moved = () =>
+      [...fresh].flatMap(([name, { resource, key }]) => {
+        const old = addresses.get(name)?.resource;
+        return old?.loading && old !== resource ? [{ name, old, resource, key }] : [];
+      });
+    // The game may load more in the meantime.
+    while (!moved().every(({ old, resource }) => "value" in old && "value" in resource)) {
+      await Promise.all(moved().flatMap(({ old, resource }) => [old.loading, load(resource)]));
+    }
 
     // From here on nothing waits, so the game never sees half of it.
-    for (const [name, { resource, key }] of moved) {
-      if (key === undefined) continue;
-      const frame = getFrame(name);
-      resource.frames?.set(key, Object.assign(frame, resource.frames.get(key)));
+    /** @type {Set<string>} */
+    const replaced = new Set();
+    /** @type {(frame: Aigrette.Frame | undefined, frames: Resource["frames"], key: string) => void} */
+    const update = (frame, frames, key) => {
+      if (!frame || !frames?.has(key) || frame === frames.get(key)) return;
+      replaced.add(frame.page.src);
+      frames.set(key, Object.assign(frame, frames.get(key)));
       const canvas = pictures.get(frame);
       if (canvas) paint(frame, canvas);
+    };
+    for (const { name, old, resource, key } of moved()) {
+      // A frame that has a name of its own may have come from another sheet.
+      if (key !== undefined) update(getFrame(name), resource.frames, key);
+      else old.frames?.forEach((frame, key) => update(frame, resource.frames, key));
     }
     fresh.forEach((address, name) => addresses.set(name, address));
     lists.forEach((resources, index) => (configs[index].resources = resources));
+    return [...replaced];
   }
 
   const api = { loadConfig, loadGroup, loadAsset, getAsset, getFrame, refresh };

@@ -61,6 +61,7 @@ for (const profile of ["build", "publish"]) {
     const { page, faults, save, reloads, isSamePage } = await running(project, "--profile", profile);
     await page.waitForFunction(() => typeof world === "object" && world.time > 0);
     await page.evaluate(() => (world.best = 77));
+    await save("resource/ui/btn_play.psd", "8BPS");
     await save("resource/ui/btn_play.png", solid(200, 80, GREEN));
     await shows(page, [480, 280, GREEN]);
     keep(`live-${profile}-repainted`, await page.screenshot());
@@ -187,14 +188,46 @@ for (const [renderer, format] of [["WEBGL"], ["WEBGL", "pct"], ["WEBGL", "json"]
   });
 }
 
+test("in WebGL an image may stop being a power of two, and a tileset of another size reloads", async () => {
+  function preload() {
+    this.load.image("sky", "sky.png").image("tiles", "tiles.png");
+  }
+  function create() {
+    this.add.image(0, 0, "sky").setOrigin(0);
+    const map = this.make.tilemap({ data: [[1]], tileWidth: 16, tileHeight: 16 });
+    map.createLayer(0, map.addTilesetImage("tiles"), 100, 0);
+  }
+  const code = `new Phaser.Game({ type: Phaser.WEBGL, mipmapFilter: "LINEAR_MIPMAP_LINEAR", scene: { preload: ${preload}, create: ${create} } })`;
+  const files = { "sky.png": solid(32, 32, RED), "tiles.png": solid(32, 16, BLUE), "aigrette.toml": "" };
+  const { page, save, reloads, isSamePage } = await running(
+    folderWith({ ...files, "phaser.js": PHASER, "index.html": pageWith(["phaser.js"], code) }),
+  );
+  await shows(page, [5, 5, RED], [105, 5, BLUE]);
+  await save("sky.png", solid(40, 30, GREEN));
+  await save("tiles.png", solid(32, 16, YELLOW));
+  await shows(page, [37, 5, GREEN], [105, 5, YELLOW]);
+  await isSamePage();
+  await save("tiles.png", solid(48, 32, RED));
+  await reloads();
+  await shows(page, [105, 5, RED]);
+  await page.close();
+});
+
 test("a script reloads the page, and so does an image that the game loaded by itself", async () => {
   const code = `const image = Object.assign(new Image(), { src: "resource/sky.png" });
+    Aigrette.loadConfig("resource/default.res.json");
     image.onload = () => document.querySelector("canvas").getContext("2d").drawImage(image, 0, 0);`;
   const html =
     pageWith(["assets.js", "a.js"], code) +
     '<img src="resource/ui/a.png" style="position: fixed; left: 50px; top: 0"><canvas></canvas>';
   const { page, save, reloads, isSamePage } = await running(
-    folderWith({ ...ART, ...runtime("assets.js"), "a.js": "", "index.html": html, "aigrette.toml": "" }),
+    folderWith({
+      ...ART,
+      ...runtime("assets.js"),
+      "a.js": "",
+      "index.html": html,
+      "aigrette.toml": "build.commands = [{ use = 'scan' }]",
+    }),
   );
   await save("resource/ui/a.png", solid(20, 20, GREEN));
   await shows(page, [5, 5, RED], [55, 5, GREEN]);
@@ -204,6 +237,39 @@ test("a script reloads the page, and so does an image that the game loaded by it
   await shows(page, [5, 5, BLUE]);
   await save("a.js", "window.edited = true");
   await page.waitForFunction(() => window.edited);
+});
+
+test("frames that no manifest names are swapped, and what loads during a swap stays loaded", async () => {
+  const resources = [
+    { name: "sheet", type: "sheet", url: "sheet.json" },
+    { name: "late", type: "image", url: "later/c.png" },
+  ];
+  const code = `Aigrette.loadConfig("resource/default.res.json").then(async () => {
+    window.frame = (await Aigrette.loadAsset("sheet")).get("x");
+  })`;
+  const project = folderWith({
+    ...ART,
+    ...runtime("assets.js"),
+    "resource/sheet.json": JSON.stringify({ file: "sky.png", frames: { x: { x: 0, y: 0, w: 5, h: 5 } } }),
+    "resource/default.res.json": JSON.stringify({ resources }),
+    "index.html": pageWith(["assets.js"], code),
+    "aigrette.toml": "",
+  });
+  const { page, save, isSamePage } = await running(project);
+  await page.waitForFunction(() => window.frame);
+  await page.route("**/sky.png?*", async (route) => {
+    await page.evaluate(() => Aigrette.loadAsset("late").then(() => {}));
+    await route.continue();
+  });
+  // One rebuild takes both, since the first file is still open.
+  const late = fs.openSync(path.join(project, "resource/later/c.png"), "w");
+  fs.writeSync(late, solid(11, 11, GREEN));
+  const rebuilt = save("resource/sky.png", solid(33, 33, GREEN));
+  fs.closeSync(late);
+  await rebuilt;
+  await page.waitForFunction(() => window.frame.page.naturalWidth === 33);
+  assert.equal(await page.evaluate(() => Aigrette.getAsset("late").width), 11);
+  await isSamePage();
 });
 
 test("an error shows as an overlay whose text stays text, and goes with the next good save", async () => {

@@ -48,17 +48,24 @@ async function swap(changes, version) {
   const byOrigin = new Map(changes.map((change) => [change.origin, change]));
   /** @type {Set<Renewal>} */
   const handled = new Set();
-  /** @type {Renew} */
+  /** @type {(url: string) => Renewal | undefined} */
+  const changeOf = (url) => byOrigin.get(origins.get(pathOf(url)) ?? "");
+  // Within one document the browser reuses an image by its URL, whatever the server says.
+  /** @type {(change: Renewal | undefined) => string | undefined} */
+  const urlOf = (change) => change && `${location.origin}${change.to}?v=${version}`;
+  /** @type {Renew} Whoever asks this takes care of the file. */
   const renew = (url) => {
-    const change = byOrigin.get(origins.get(pathOf(url)) ?? "");
-    if (!change) return undefined;
-    handled.add(change);
-    // Within one document the browser reuses an image by its URL, whatever the server says.
-    return { url: `${location.origin}${change.to}?v=${version}`, made: change.made };
+    const change = changeOf(url);
+    if (change) handled.add(change);
+    return change && { url: urlOf(change) ?? url, made: change.made };
   };
 
   const runtime = "Aigrette" in window && typeof Aigrette.refresh === "function";
-  await Promise.all([runtime && Aigrette.refresh((url) => renew(url)?.url), swapInPhaser(renew)]);
+  const [replaced] = await Promise.all([
+    runtime ? Aigrette.refresh((url) => urlOf(changeOf(url))) : [],
+    swapInPhaser(renew),
+  ]);
+  replaced.forEach(renew);
   for (const image of [...document.images].filter((each) => !each.srcset && each.currentSrc === each.src)) {
     const renewal = renew(image.src);
     if (renewal) image.src = renewal.url;
@@ -90,7 +97,7 @@ async function follow() {
     if (!news) continue;
     showErrors(news.errors);
     try {
-      if (!news.changes) throw new Error("more than images changed");
+      if (!news.changes) throw new Error("more than images changed, or `watch` was started again");
       if (news.changes.length > 0) await swap(news.changes, news.version);
     } catch (reason) {
       console.info("Aigrette reloads the page:", reason instanceof Error ? reason.message : reason);

@@ -70,7 +70,8 @@ function reframe(texture, type, text) {
   else if (type === "atlasjson") JSONHash(texture, 0, JSON.parse(text));
   const fresh = texture.frames;
   Object.assign(texture, { frames, frameTotal, firstFrame });
-  if (Object.keys(fresh).sort().join() !== Object.keys(frames).sort().join()) throw new Error("other frames");
+  if (Object.keys(fresh).sort().join() !== Object.keys(frames).sort().join())
+    throw new Error(`"${texture.key}" has other frames than its file, perhaps some that the game added`);
   for (const [name, frame] of Object.entries(frames)) {
     const { customPivot, pivotX, pivotY, autoRound, customData } = frame;
     Object.assign(frame, fresh[name], { customPivot, pivotX, pivotY, autoRound, customData });
@@ -78,10 +79,23 @@ function reframe(texture, type, text) {
 }
 
 /**
- * Loads what is new for one texture, and gives the step that puts it in place.
- * @type {(texture: Engine, renew: Renew) => Promise<(() => void) | undefined>}
+ * WebGL 1 draws a texture black if it repeats or has mipmaps, unless its sides are powers of two.
+ * @type {(source: Engine, image: HTMLImageElement) => void}
  */
-async function prepareTexture(texture, renew) {
+function upload(source, image) {
+  const { glTexture, renderer } = source;
+  if (glTexture && !engine.Math.Pow2.IsSize(image.naturalWidth, image.naturalHeight)) {
+    glTexture.wrapS = glTexture.wrapT = renderer.gl.CLAMP_TO_EDGE;
+    glTexture.minFilter = glTexture.magFilter;
+  }
+  source.updateSource(image);
+}
+
+/**
+ * Loads what is new for one texture, and gives the step that puts it in place.
+ * @type {(texture: Engine, renew: Renew, tiled: Set<Engine>) => Promise<(() => void) | undefined>}
+ */
+async function prepareTexture(texture, renew, tiled) {
   /** @type {Engine[]} */
   const sources = [...texture.source, ...texture.dataSource];
   const records = sources.map((source) => loadedImages.get(source.image));
@@ -89,7 +103,8 @@ async function prepareTexture(texture, renew) {
   const atlas = records[0]?.atlas;
   const descriptor = atlas?.url ? renew(atlas.url) : undefined;
   if (!descriptor && !renewals.some(Boolean)) return undefined;
-  if (!atlas?.url && renewals.some((renewal) => renewal?.made)) throw new Error("the frames may have moved");
+  if (!atlas?.url && renewals.some((renewal) => renewal?.made))
+    throw new Error(`the frames of "${texture.key}" may have moved`);
 
   const images = await Promise.all(renewals.map((renewal) => renewal && decodedImage(renewal.url)));
   const text = descriptor && (await (await fetch(descriptor.url)).text());
@@ -98,10 +113,10 @@ async function prepareTexture(texture, renew) {
       const [source, record] = [sources[index], records[index]];
       if (!image || !record) return;
       const resized = image.naturalWidth !== source.width || image.naturalHeight !== source.height;
-      if (resized && text === undefined && texture.frameTotal > 1)
-        throw new Error("its frames were cut for another size");
+      if (resized && ((text === undefined && texture.frameTotal > 1) || tiled.has(texture)))
+        throw new Error(`the frames or tiles of "${texture.key}" were cut for another size`);
       loadedImages.set(image, record);
-      source.updateSource(image);
+      upload(source, image);
       if (resized && index === 0) texture.frames.__BASE.setSize(source.width, source.height);
     });
     if (atlas && text !== undefined) reframe(texture, atlas.type, text);
@@ -117,13 +132,18 @@ async function swapInPhaser(renew) {
   for (const game of [...phaserGames].filter((each) => each.textures?.game)) {
     /** @type {Engine[]} */
     const textures = Object.values(game.textures.list);
-    const steps = await Promise.all(textures.map((texture) => prepareTexture(texture, renew)));
-    const swapped = new Set(textures.filter((_, index) => steps[index]));
-    const shown = withChildren(
-      game.scene.scenes.flatMap((/** @type {Engine} */ scene) => scene.sys.displayList?.list ?? []),
+    /** @type {() => Engine[]} */
+    const objects = () =>
+      withChildren(game.scene.scenes.flatMap((/** @type {Engine} */ scene) => scene.sys.displayList?.list ?? []));
+    const tiled = new Set(
+      objects()
+        .flatMap((layer) => layer.tileset ?? [])
+        .map((tileset) => tileset.image),
     );
+    const steps = await Promise.all(textures.map((texture) => prepareTexture(texture, renew, tiled)));
+    const swapped = new Set(textures.filter((_, index) => steps[index]));
     // A TileSprite has two frames, and the versions of Phaser differ on which is its source.
-    const framesOf = shown.flatMap((object) => [object.frame, object.displayFrame].map((frame) => [object, frame]));
+    const framesOf = objects().flatMap((object) => [object.frame, object.displayFrame].map((frame) => [object, frame]));
     const users = framesOf.filter(([, frame]) => swapped.has(frame?.texture));
     const sizes = users.map(([, frame]) => `${frame.realWidth},${frame.realHeight}`);
     steps.forEach((step) => step?.());
