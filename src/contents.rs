@@ -139,7 +139,9 @@ impl Contents {
             return Ok(());
         }
         self.0.failed.store(true, Ordering::Relaxed);
-        Err(Diagnostic::error("the file changed during the run").file(path.display()).help("run again"))
+        Err(Diagnostic::error("the file changed during the run")
+            .file(path.display())
+            .help("run again, or leave it out of `input` if it is written all the time"))
     }
 
     fn unreadable(&self, path: &Path, error: &std::io::Error) -> Diagnostic {

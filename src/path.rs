@@ -66,6 +66,14 @@ impl ProjectPath {
         self.extension().is_some_and(|own| extensions.iter().any(|other| own.eq_ignore_ascii_case(other)))
     }
 
+    /// Whether this is a backup, or the working file of an art or sound program, such as a PSD. Games do not load those.
+    pub fn is_working_file(&self) -> bool {
+        const BACKUPS: &[&str] = &["bak", "blend1", "import", "orig"];
+        const ART: &[&str] = &["afdesign", "afphoto", "ai", "ase", "aseprite", "clip", "kra", "psb", "psd", "xcf"];
+        const OTHERS: &[&str] = &["aup3", "blend", "fla", "sketch", "spine", "tps"];
+        [BACKUPS, ART, OTHERS].iter().any(|extensions| self.has_extension(extensions))
+    }
+
     /// The path of `name` in this file's folder.
     pub fn sibling(&self, name: &str) -> Result<Self> {
         Self::new(&join(self.folder(), name))

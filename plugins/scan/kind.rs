@@ -24,36 +24,8 @@ const BY_EXTENSION: [(&str, &[&str]); 7] = [
     ("bin", &["bin", "dbbin", "ktx", "mp4", "pvr", "skel", "wasm", "webm", "zip"]),
 ];
 
-/// What pages and engines load by other ways, and the working files of art and sound programs.
-const NO_RESOURCES: &[&str] = &[
-    "cjs",
-    "css",
-    "exml",
-    "htm",
-    "html",
-    "js",
-    "mjs",
-    "ts",
-    "webmanifest",
-    "md",
-    "bak",
-    "afdesign",
-    "afphoto",
-    "ai",
-    "ase",
-    "aseprite",
-    "aup3",
-    "blend",
-    "clip",
-    "fla",
-    "kra",
-    "psb",
-    "psd",
-    "sketch",
-    "spine",
-    "tps",
-    "xcf",
-];
+/// What pages and engines load by other ways.
+const NO_RESOURCES: &[&str] = &["cjs", "css", "exml", "htm", "html", "js", "md", "mjs", "ts", "webmanifest"];
 
 /// A file of an unknown kind that is larger than this is taken for data, unread.
 const LARGEST_READ: u64 = 16 << 20;
@@ -74,9 +46,9 @@ pub fn of(file: &File, given: Option<&str>, cx: &Context) -> Result<Option<Kind>
     let path = file.path();
     let by_extension =
         || BY_EXTENSION.iter().find(|(_, extensions)| path.has_extension(extensions)).map(|&(name, _)| name);
-    if given.is_none()
-        && (path.has_extension(NO_RESOURCES) || path.name().ends_with(".thm.json") || path.name().ends_with(".js.map"))
-    {
+    let is_code =
+        path.has_extension(NO_RESOURCES) || [".thm.json", ".js.map"].iter().any(|end| path.name().ends_with(end));
+    if given.is_none() && (is_code || path.is_working_file()) {
         return Ok(None);
     }
     if let Some(name) = given.or_else(by_extension).filter(|name| !["atlas", "pct", "sheet"].contains(name)) {
@@ -107,7 +79,7 @@ fn by_content(file: &File, is_json: bool) -> Result<Kind> {
             () => "bin",
         }));
     };
-    if text.starts_with("PCT:") {
+    if pct::is_atlas(text.as_bytes()) {
         let frames = pct::read(&text)?.pages.into_iter().flat_map(|page| page.frames);
         return Ok(Kind { name: "pct".to_owned(), frames: frames.map(|frame| frame.name).collect() });
     }

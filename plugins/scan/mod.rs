@@ -48,11 +48,7 @@ impl Command for Scan {
         let references = self.with_manifest(cx)?;
         let found = find::unlisted(self, &references, cx)?;
         let named: Vec<_> = found.into_iter().map(|found| (self.names.name(&found), found)).collect();
-        let clashes = names::clashes(&named, &references);
-        if !clashes.is_empty() {
-            clashes.into_iter().for_each(|clash| cx.report(clash));
-            return Ok(());
-        }
+        names::clashes(&named, &references).into_iter().for_each(|clash| cx.report(clash));
         for (path, manifest) in references.manifests() {
             let own: Vec<_> = named.iter().filter(|(_, found)| found.manifest == path).collect();
             if !own.is_empty() {

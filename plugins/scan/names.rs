@@ -1,5 +1,6 @@
 //! The name that a path gives. All manifests share one namespace, in which nothing may hide anything.
 
+use aigrette::formats::res::Resource;
 use aigrette::refs::References;
 use aigrette::{Diagnostic, File};
 use foldhash::HashMap;
@@ -31,11 +32,15 @@ pub fn key(part: &str) -> String {
     part.replace([',', '#'], "_")
 }
 
-/// An error for each file whose name, or the name of one of whose frames, would hide a resource or be hidden.
+/// An error for each file whose name, or the name of one of whose frames, would hide a resource or be hidden. Frames
+/// of one name in two atlases get a warning, since `atlas.frame` still tells them apart.
 pub fn clashes(named: &[(String, Found)], references: &References) -> Vec<Diagnostic> {
     let (names, mut taken, mut errors) = (references.names(), HashMap::default(), Vec::new());
-    let remedy = "rename one, list one in the manifest under another name, or put one under `exclude`";
-    let mut clash = |cause: String, file: &File| errors.push(Diagnostic::error(cause).file(file.path()).help(remedy));
+    let mut clash = |cause: String, file: &File| {
+        let remedy =
+            "rename one, list one by hand under another name, put one under `exclude`, or try the other `names`";
+        errors.push(Diagnostic::error(cause).file(file.path()).help(remedy));
+    };
     for (name, Found { file, .. }) in named {
         match (names.lookup(name), *taken.entry(name.as_str()).or_insert(file.path())) {
             (Some(other), _) if other.name() == name => {
@@ -57,6 +62,19 @@ pub fn clashes(named: &[(String, Found)], references: &References) -> Vec<Diagno
                 clash(format!("its frame `{frame}` would have the name of the resource for {other}"), file);
             }
         }
+    }
+    let mut holders = HashMap::default();
+    for (name, Found { file, kind, .. }) in named {
+        let mut shared = None;
+        for frame in &kind.frames {
+            let other = holders.insert(frame, name.as_str()).or_else(|| names.holder(frame).map(Resource::name));
+            shared = shared.or(other.filter(|other| other != name).map(|other| (frame, other)));
+        }
+        errors.extend(shared.map(|(frame, other)| {
+            Diagnostic::warning(format!("its frame `{frame}` hides that of the atlas `{other}`"))
+                .file(file.path())
+                .help(format!("ask for them as `{name}.{frame}` and `{other}.{frame}`, or rename one"))
+        }));
     }
     errors
 }

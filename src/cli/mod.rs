@@ -75,6 +75,7 @@ fn request<'a>(
         cache: places.cache(),
         strict: common.strict,
         explain: common.verbose,
+        is_preview: false,
         on_wait: print::waiting,
     }
 }

@@ -6,13 +6,13 @@ use serde_json::json;
 
 use super::args::{Common, WatchArguments};
 use super::print;
-use crate::pipeline::project::{Outcome, Report};
+use crate::pipeline::project::{Outcome, Report, Request};
 use crate::store::index::{Change, Changes};
 use crate::watch::{self, News, Options, Rebuild};
 use crate::{Diagnostic, Registry, Severity};
 
 pub fn run(arguments: &WatchArguments, common: &Common, registry: &Registry) -> Result<(), Report> {
-    let request = super::request(&arguments.run, arguments.profile, common);
+    let request = Request { is_preview: true, ..super::request(&arguments.run, arguments.profile, common) };
     let mut warned = BTreeSet::new();
     watch::run(&request, registry, &Options { poll: arguments.poll, serve: arguments.serve }, &mut |news| match news {
         News::Warning(warning) => print::say(&[&warning], ""),
@@ -63,11 +63,9 @@ fn tell(&Rebuild { report, changes, took, url }: &Rebuild, common: &Common, warn
 }
 
 fn cause(changes: &Changes) -> String {
-    // Of several, one whose bytes changed says most.
-    let Some((path, change)) = changes.iter().min_by_key(|(_, change)| **change == Change::Touched) else {
-        return "the input changed".to_owned();
-    };
-    match (changes.len() - 1, change) {
+    let altered = || changes.iter().filter(|(_, change)| **change != Change::Touched);
+    let Some((path, change)) = altered().chain(changes).next() else { return "the input changed".to_owned() };
+    match (altered().count().saturating_sub(1), change) {
         (0, Change::Added) => format!("{path} added"),
         (0, Change::Removed) => format!("{path} removed"),
         (0, Change::Touched) => format!("{path} saved"),

@@ -163,7 +163,7 @@ impl Context {
     ///
     /// The key must hold everything that the work depends on, except the command's code and options, the profile
     /// and the `--set` values, which are added to it. [`Contents`] in a key stand for their digest. The
-    /// work's own reports are repeated on a hit. An error is not kept.
+    /// work's own reports are repeated on a hit. An error is not kept. `include` and `exclude` are no part of the key.
     ///
     /// ```
     /// # fn lines(file: &aigrette::File, cx: &aigrette::Context) -> aigrette::Result<usize> {

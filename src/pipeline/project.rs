@@ -16,7 +16,7 @@ use crate::stamp::Stamp;
 use crate::store::cache::{self, Cache};
 use crate::store::index::{Change, Changes, Index, Seen, Stamps};
 use crate::store::memory::Memory;
-use crate::store::output::{Output, Synced};
+use crate::store::output::{Keep, Output, Synced};
 use crate::store::real_path;
 use crate::store::source::{self, Listing, Selection};
 use crate::{Contents, Diagnostic, Digest, Result, Severity};
@@ -37,6 +37,8 @@ pub struct Request<'a> {
     pub strict: bool,
     /// Whether to say why work was redone.
     pub explain: bool,
+    /// Whether the output is only looked at, and so no release for `keep`.
+    pub is_preview: bool,
     /// Called with the output folder when another run has it.
     pub on_wait: fn(&Path),
 }
@@ -202,7 +204,8 @@ impl<'a> Session<'a> {
         chain.run_game(steps);
         let Some(release) = chain.finish(diagnostics, request.strict) else { return run };
         let files: Vec<_> = release.files.iter().map(|file| (file.path(), file.contents())).collect();
-        match run.output.sync(&files, config.keep(request.profile), &mut self.index.outputs) {
+        let keep = Keep { releases: config.keep(request.profile), is_preview: request.is_preview };
+        match run.output.sync(&files, keep, &mut self.index.outputs) {
             Ok(synced) => {
                 self.index.set_scopes(&release.scopes);
                 (run.report.outcome, run.release) = (Outcome::Done { out: self.out(config), synced }, Some(release));

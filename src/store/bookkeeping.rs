@@ -29,16 +29,27 @@ impl Default for Record {
     }
 }
 
+/// Which earlier files stay in an output folder.
+#[derive(Clone, Copy)]
+pub struct Keep {
+    /// How many releases before the present one.
+    pub releases: usize,
+    /// Whether the new files are no release, so that they push none out.
+    pub is_preview: bool,
+}
+
 impl Record {
-    /// The record once `release` is the present one, with up to `keep` earlier ones. Of those only the files
-    /// stay for which `may_stay` holds.
-    pub fn after(&self, release: &Paths, keep: usize, may_stay: impl Fn(&ProjectPath) -> bool) -> Self {
-        let mut earlier = if keep == 0 { Vec::new() } else { self.earlier_than(release) };
-        earlier.truncate(keep);
-        earlier.iter_mut().for_each(|paths| paths.retain(|path| release.contains(path) || may_stay(path)));
-        let mut files = release.clone();
-        files.extend(earlier.iter().flatten().cloned());
-        let releases = if keep == 0 { Vec::new() } else { [release.clone()].into_iter().chain(earlier).collect() };
+    /// The record once `present` is in place. Of the earlier releases only the files stay for which `may_stay` holds.
+    pub fn after(&self, present: &Paths, keep: Keep, may_stay: impl Fn(&ProjectPath) -> bool) -> Self {
+        let mut releases = match keep {
+            Keep { releases: 0, .. } => Vec::new(),
+            Keep { is_preview: true, .. } => self.releases.clone(),
+            Keep { is_preview: false, .. } => [present.clone()].into_iter().chain(self.earlier_than(present)).collect(),
+        };
+        releases.truncate(keep.releases.saturating_add(1));
+        releases.iter_mut().for_each(|paths| paths.retain(|path| present.contains(path) || may_stay(path)));
+        let mut files = present.clone();
+        files.extend(releases.iter().flatten().cloned());
         Self { version: VERSION, files, releases }
     }
 

@@ -5,6 +5,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use super::identity;
 use crate::{Diagnostic, Digest, Result};
 
 pub struct Lock {
@@ -54,14 +55,6 @@ fn stand_in(folder: &Path) -> io::Result<File> {
     File::options().create(true).append(true).read(true).open(std::env::temp_dir().join(name))
 }
 
-#[cfg(unix)]
 fn is_at(file: &File, path: &Path) -> bool {
-    use std::os::unix::fs::MetadataExt;
-    let identity = |found: io::Result<fs::Metadata>| found.ok().map(|found| (found.dev(), found.ino()));
-    identity(file.metadata()) == identity(path.metadata())
-}
-
-#[cfg(not(unix))]
-fn is_at(_: &File, path: &Path) -> bool {
-    path.exists()
+    file.metadata().ok().zip(path.metadata().ok()).is_some_and(|(open, there)| identity(&open) == identity(&there))
 }

@@ -9,6 +9,7 @@ pub(crate) mod output;
 pub(crate) mod source;
 pub(crate) mod staging;
 
+use std::fs::Metadata;
 use std::path::{Component, Path, PathBuf};
 
 pub(crate) use bookkeeping::NAME as BOOKKEEPING;
@@ -26,4 +27,14 @@ pub(crate) fn real_path(path: &Path) -> PathBuf {
         }
     }
     real
+}
+
+/// What tells one file from all others, whatever its names. `None` where the system does not say.
+fn identity(found: &Metadata) -> Option<(u64, u64)> {
+    #[cfg(unix)]
+    use std::os::unix::fs::MetadataExt;
+    #[cfg(unix)]
+    return Some((found.dev(), found.ino()));
+    #[cfg(not(unix))]
+    return Some(found).and(None);
 }

@@ -10,14 +10,15 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
+pub use super::bookkeeping::Keep;
 use super::bookkeeping::{self, Paths, Record};
 use super::index::{Seen, Stamps};
 use super::lock::Lock;
-use super::real_path;
 use super::staging::{PREFIX as STAGING, Staging};
+use super::{identity, real_path};
 use crate::stamp::Stamp;
 use crate::{Contents, Diagnostic, ProjectPath, Result};
 
@@ -85,9 +86,9 @@ impl Output {
         }
     }
 
-    /// Makes these the files of ours in the folder, beside those of the last `keep` releases. One that is already
+    /// Makes these the files of ours in the folder, beside those to `keep`. One that is already
     /// right is not touched, and not read if `stamps` vouches for it.
-    pub fn sync(&mut self, files: &[(&ProjectPath, &Contents)], keep: usize, stamps: &mut Stamps) -> Result<Synced> {
+    pub fn sync(&mut self, files: &[(&ProjectPath, &Contents)], keep: Keep, stamps: &mut Stamps) -> Result<Synced> {
         let (none, wanted) = (Record::default(), files.iter().map(|&(path, _)| path.clone()).collect());
         let before = self.record.as_ref().unwrap_or(&none);
         let plan = self.plan(&before.files, &wanted, stamps);
@@ -136,13 +137,19 @@ impl Output {
         Ok(synced)
     }
 
-    /// Deletes our files, the bookkeeping, and the folder if that leaves it empty. Gives the files.
+    /// Deletes our files, and gives them. The folder goes too, unless others have files there: then its bookkeeping
+    /// stays, or the next run would refuse it.
     pub fn clear(mut self) -> Result<Vec<ProjectPath>> {
         let files = self.record.take().unwrap_or_default().files;
         self.remove_leftovers()?;
-        files.iter().chain([&ProjectPath::new(bookkeeping::NAME)?]).try_for_each(|path| self.remove(path))?;
-        // It fails when others have files there.
-        let _ = fs::remove_dir(&self.folder);
+        files.iter().try_for_each(|path| self.remove(path))?;
+        if entries(&self.folder)?.len() == 1 {
+            self.remove(&ProjectPath::new(bookkeeping::NAME)?)?;
+            // It fails for a mount point.
+            let _ = fs::remove_dir(&self.folder);
+        } else if !files.is_empty() {
+            Staging::new(&self.folder, Vec::new())?.record(&Record::default())?;
+        }
         Ok(files.into_iter().collect())
     }
 
@@ -156,10 +163,41 @@ impl Output {
 
     fn plan<'a>(&self, ours: &'a Paths, wanted: &'a Paths, known: &'a Stamps) -> Plan<'a> {
         let folders = ProjectPath::folders_of(wanted);
-        let leaving = in_the_way(ours.difference(wanted).collect(), wanted, &folders);
+        let leaving = self.in_the_way(ours.difference(wanted).collect(), wanted, &folders);
         let mut obstacles: Vec<&str> = folders.into_par_iter().filter(|folder| self.is_obstacle(folder)).collect();
-        obstacles.retain(|folder| !leaving.iter().any(|old| old.as_str() == *folder));
+        obstacles.retain(|folder| !leaving.iter().any(|old| self.is_same(old.as_str(), folder)));
         Plan { ours, leaving, obstacles, known, time: SystemTime::now() }
+    }
+
+    /// The stale files that must go first: a new file needs the path, or needs it as a folder, or needs the path of
+    /// their folder.
+    fn in_the_way<'a>(
+        &self,
+        stale: Vec<&'a ProjectPath>,
+        wanted: &Paths,
+        folders: &BTreeSet<&str>,
+    ) -> BTreeSet<&'a ProjectPath> {
+        if stale.is_empty() {
+            return BTreeSet::new();
+        }
+        let files: HashMap<String, &str> =
+            wanted.iter().map(|path| (path.as_str().to_lowercase(), path.as_str())).collect();
+        let folders: HashMap<String, &str> = folders.iter().map(|&folder| (folder.to_lowercase(), folder)).collect();
+        let is_among = |part: &str, new: &HashMap<String, &str>| {
+            new.get(&part.to_lowercase()).is_some_and(|new| self.is_same(part, new))
+        };
+        let blocks = |path: &&ProjectPath| {
+            is_among(path.as_str(), &folders)
+                || path.ancestors().chain([path.as_str()]).any(|part| is_among(part, &files))
+        };
+        stale.into_iter().filter(blocks).collect()
+    }
+
+    /// Whether two paths are one place, as they are in another letter case where the file system ignores that.
+    fn is_same(&self, one: &str, other: &str) -> bool {
+        let found = |path| fs::symlink_metadata(self.folder.join(path)).ok().map(|found| identity(&found));
+        one == other
+            || one.to_lowercase() == other.to_lowercase() && found(other).is_some() && found(one) == found(other)
     }
 
     fn need(&self, path: &ProjectPath, contents: &Contents, plan: &Plan) -> Result<Need> {
@@ -199,7 +237,7 @@ impl Output {
                 Turn::Replaced
             }
             // A file system that ignores case shows our old file under the new name.
-            Ok(_) if leaving.iter().any(|old| old.as_str().to_lowercase() == path.as_str().to_lowercase()) => Turn::New,
+            Ok(_) if leaving.iter().any(|old| self.is_same(old.as_str(), path.as_str())) => Turn::New,
             Ok(_) => return Err(taken(&target)),
         };
         Ok(Need::Writing(if is_page { Turn::Page } else { turn }))
@@ -227,21 +265,6 @@ impl Output {
             }
         }
     }
-}
-
-/// The stale files that must go first: a new file needs the path, in another letter case or as a folder, or
-/// needs the path of their folder.
-fn in_the_way<'a>(stale: Vec<&'a ProjectPath>, wanted: &Paths, folders: &BTreeSet<&str>) -> BTreeSet<&'a ProjectPath> {
-    if stale.is_empty() {
-        return BTreeSet::new();
-    }
-    let files: HashSet<String> = wanted.iter().map(|path| path.as_str().to_lowercase()).collect();
-
-    let blocks = |path: &ProjectPath| {
-        folders.contains(path.as_str())
-            || path.ancestors().chain([path.as_str()]).any(|part| files.contains(&part.to_lowercase()))
-    };
-    stale.into_iter().filter(|path| blocks(path)).collect()
 }
 
 fn holds_only(folder: &Path, output: &Path, leaving: &BTreeSet<&ProjectPath>) -> bool {

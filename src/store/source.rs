@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::index::Stamps;
-use super::{bookkeeping, cache, real_path};
+use super::{bookkeeping, cache, identity, real_path};
 use crate::path::join;
 use crate::stamp::Stamp;
 use crate::{Contents, Diagnostic, Globs, ProjectPath, Result};
@@ -48,8 +48,11 @@ pub struct Source {
 pub fn list(folder: &Path, selection: &Selection, known: &Stamps) -> Listing {
     let (files, folders, targets, problems) = Default::default();
     let mut listing = Listing { files, folders, targets, problems, time: SystemTime::now() };
-    let stamp = |(path, place): (ProjectPath, PathBuf)| match place.metadata().map(|found| Stamp::of(&found)) {
-        Ok(stamp) => {
+    let logs = own_logs();
+    let stamp = |(path, place): (ProjectPath, PathBuf)| match place.metadata() {
+        Ok(found) if identity(&found).is_some_and(|file| logs.contains(&file)) => None,
+        Ok(found) => {
+            let stamp = Stamp::of(&found);
             let contents = Contents::on_disk(place, stamp, known.digest(path.as_str(), stamp));
             Some(Ok(Source { path, stamp, contents }))
         }
@@ -123,14 +126,26 @@ impl Listing {
     }
 }
 
-/// Each place to which a symbolic link leads in turn.
-pub fn targets(link: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let next = |link: &Path| {
-        let target = link.parent()?.join(link.read_link().ok()?);
-        Some(real_path(&target.with_file_name(".")).join(target.file_name()?))
-    };
-    // Links can form a loop.
-    std::iter::successors(next(link), move |link| next(link)).take(8)
+/// Where a symbolic link leads, and each other link on the way there.
+pub fn targets(link: &Path) -> Vec<PathBuf> {
+    let place = |path: &Path| Some(real_path(&path.with_file_name(".")).join(path.file_name()?));
+    let (mut found, mut links) = (Vec::new(), Vec::from_iter(place(link)));
+    while let Some(link) = links.pop() {
+        let Ok(target) = link.read_link().map(|target| link.with_file_name(target)) else { continue };
+        for step in target.ancestors().filter(|step| *step == target || step.is_symlink()).filter_map(place) {
+            // Links can form a loop.
+            if !found.contains(&step) {
+                links.push(found.push_mut(step).clone());
+            }
+        }
+    }
+    found
+}
+
+/// The files that take what this process prints. They change as it runs, and are no part of a game.
+fn own_logs() -> Vec<(u64, u64)> {
+    let streams = ["/dev/stdout", "/dev/stderr"].into_iter().filter_map(|stream| Path::new(stream).metadata().ok());
+    streams.filter(|stream| stream.is_file()).filter_map(|stream| identity(&stream)).collect()
 }
 
 /// The path from `folder`, with any bytes that are not Unicode replaced.

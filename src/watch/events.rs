@@ -53,6 +53,10 @@ pub struct Events {
     stale: bool,
     gone: HashSet<PathBuf>,
     open: HashSet<PathBuf>,
+    /// Files that outlasted a wait without being closed, as logs do. They hold up no other save.
+    held: HashSet<PathBuf>,
+    /// When to look though no event asks for it.
+    due: Option<Instant>,
 }
 
 #[derive(Default, PartialEq)]
@@ -66,7 +70,7 @@ struct Places {
 impl Places {
     fn of(survey: &Survey, project: &Path) -> Self {
         let config = real_path(project).join(config::NAME);
-        let others = source::targets(&config).chain([config]).chain(survey.listing.targets.iter().cloned());
+        let others = source::targets(&config).into_iter().chain([config]).chain(survey.listing.targets.iter().cloned());
         let mut places = Self { folders: BTreeMap::new(), others: others.collect() };
         for (real, path) in &survey.listing.folders {
             places.folders.entry(real.clone()).or_default().push(path.clone());
@@ -102,7 +106,7 @@ impl Events {
                 std::process::exit(130);
             }
         });
-        let (places, selection, gone, open) = Default::default();
+        let (places, selection, gone, open, held) = Default::default();
         Self {
             project: project.to_owned(),
             sender,
@@ -114,6 +118,8 @@ impl Events {
             stale: true,
             gone,
             open,
+            held,
+            due: None,
         }
     }
 
@@ -123,6 +129,8 @@ impl Events {
         if self.poll {
             return changed;
         }
+        // What mends a config may be no input as yet, such as the folder that `root` names.
+        self.due = self.due.or(survey.is_none().then(|| Instant::now() + POLL));
         if let Some(survey) = survey {
             let places = Places::of(survey, &self.project);
             self.stale |= places != self.places;
@@ -155,20 +163,32 @@ impl Events {
         true
     }
 
+    /// Makes the next wait a short one.
+    pub fn look_again(&mut self) {
+        self.due = Some(Instant::now());
+    }
+
     /// Sleeps until there is reason to look.
     pub fn wait(&mut self) -> Result<(), Stopped> {
         if self.watcher.is_none() {
-            return self.next(Some(Instant::now() + POLL)).map(drop);
+            let due = Instant::now() + POLL;
+            return self.next(|_| Some(due)).map(drop);
         }
-        self.next(None)?;
+        self.next(|events| events.due)?;
         self.settle()
     }
 
     /// Sleeps until nothing has happened for a moment.
     pub fn settle(&mut self) -> Result<(), Stopped> {
         let latest = Instant::now() + PATIENCE;
-        while Instant::now() < latest && self.next(Some(latest.min(Instant::now() + self.quiet())))? {}
-        (self.gone, self.open) = Default::default();
+        loop {
+            let deadline = latest.min(Instant::now() + self.quiet());
+            if !self.next(|_| Some(deadline))? || Instant::now() >= latest {
+                break;
+            }
+        }
+        self.held.extend(self.open.drain());
+        (self.gone, self.due) = Default::default();
         Ok(())
     }
 
@@ -182,9 +202,10 @@ impl Events {
     }
 
     /// Whether an event that concerns the input came before the deadline.
-    fn next(&mut self, deadline: Option<Instant>) -> Result<bool, Stopped> {
+    fn next(&mut self, deadline: impl Fn(&Self) -> Option<Instant>) -> Result<bool, Stopped> {
         loop {
-            let left = deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
+            let left = deadline(self).map_or(Some(Duration::MAX), |time| time.checked_duration_since(Instant::now()));
+            let Some(left) = left else { return Ok(false) };
             match self.inbox.recv_timeout(left) {
                 Ok(Message::Event(Ok(event))) if !event.need_rescan() => {
                     if self.note(&event) {
@@ -211,8 +232,14 @@ impl Events {
             if !is_folder && !self.is_input(path) {
                 continue;
             }
+            if matches!(event.kind, EventKind::Modify(ModifyKind::Data(_))) && self.held.contains(path) {
+                self.due.get_or_insert(Instant::now() + QUIET_OPEN);
+                continue;
+            }
+            self.held.remove(path);
             concerns = true;
             match event.kind {
+                EventKind::Access(AccessKind::Close(_)) if is_draft(path) => {}
                 EventKind::Access(AccessKind::Close(_)) => drop(self.open.remove(path)),
                 EventKind::Modify(ModifyKind::Data(_)) => self.open.extend(INOTIFY.then(|| path.clone())),
                 // Its two halves come as events of their own too.
@@ -226,6 +253,7 @@ impl Events {
                             let is_new = event.kind == EventKind::Create(CreateKind::File) && found.is_file();
                             self.open.extend((INOTIFY && is_new).then(|| path.clone()));
                         }
+                        Err(_) if is_draft(path) => {}
                         Err(_) => drop(self.gone.insert(path.clone())),
                     }
                 }
@@ -244,4 +272,10 @@ impl Events {
         self.places.others.contains(real)
             || !self.selection.outputs.iter().any(|out| real.starts_with(out)) && paths.any(is_taken)
     }
+}
+
+/// Whether this looks like a save that is about to be renamed onto a file beside it: `logo.png.aBcDeF`.
+fn is_draft(path: &Path) -> bool {
+    let original = path.with_extension("");
+    path.extension().is_some_and(|suffix| suffix.len() >= 6) && original.extension().is_some() && original.is_file()
 }

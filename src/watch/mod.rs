@@ -88,11 +88,14 @@ impl Watch<'_> {
                 self.events.settle()?;
                 continue;
             }
+            if unsure {
+                self.events.look_again();
+            }
             if !changed {
                 break;
             }
             let report = match survey {
-                Ok(survey) => self.rebuild(&survey),
+                Ok(survey) => self.rebuild(&survey, looks < LOOKS),
                 Err(errors) => Some(Report::new(Outcome::Refused, errors)),
             };
             let Some(report) = report else {
@@ -102,10 +105,7 @@ impl Watch<'_> {
             self.site.iter().for_each(|site| site.show(&report));
             let (changes, url) = (self.untold.replace(Changes::new()), self.site.as_ref().map(|site| site.url()));
             tell(News::Rebuild(Rebuild { report: &report, changes: changes.as_ref(), took: start.elapsed(), url }));
-            if !unsure {
-                break;
-            }
-            changed = false;
+            break;
         }
         Ok(())
     }
@@ -126,8 +126,8 @@ impl Watch<'_> {
         differs
     }
 
-    /// `None` when a file changed under the run, so that its errors mean nothing.
-    fn rebuild(&mut self, survey: &Survey) -> Option<Report> {
+    /// `None` when a file changed under the run, so that its errors mean nothing, and it `may_retry`.
+    fn rebuild(&mut self, survey: &Survey, may_retry: bool) -> Option<Report> {
         let errors = self.gate.check(&survey.listing);
         let report = match errors.is_empty().then(|| self.session.open(&survey.config)) {
             None => Report::new(Outcome::Failed, errors),
@@ -144,6 +144,6 @@ impl Watch<'_> {
         };
         let has_moved =
             || survey.listing.files.iter().any(|file| file.contents.has_failed() && file.contents.is_outdated());
-        (matches!(report.outcome, Outcome::Done { .. }) || !has_moved()).then_some(report)
+        (matches!(report.outcome, Outcome::Done { .. }) || !may_retry || !has_moved()).then_some(report)
     }
 }

@@ -2,9 +2,11 @@
 //! watch mode looks at each new image, sound and JSON file itself. It decodes only where the structure is in doubt.
 
 use std::cell::LazyCell;
+use std::io::Cursor;
 
 use foldhash::{HashMap, HashSet};
-use image::ImageFormat;
+use image::codecs::gif::GifDecoder;
+use image::{AnimationDecoder, ImageFormat};
 use rayon::prelude::*;
 
 use crate::formats::{json, text};
@@ -33,6 +35,8 @@ impl Gate {
         });
         let is_new = |file: &&Source| match accepted.get(&file.path) {
             Some(digest) => *digest != file.contents.known_digest(),
+            // An editor's "New file" is no half of anything.
+            None if file.stamp.size == 0 && file.path.has_extension(&["json"]) => false,
             // Unless it has only moved.
             None => !gone.contains(&file.contents.known_digest()),
         };
@@ -58,6 +62,10 @@ fn image(bytes: &[u8]) -> Result<()> {
         Ok(ImageFormat::Png) if png_is_whole(bytes) => Ok(()),
         Ok(ImageFormat::Jpeg) => ends(jpeg_is_whole(bytes)),
         Ok(ImageFormat::WebP) => ends(riff_is_whole(bytes)),
+        Ok(ImageFormat::Gif) => {
+            Image::decode(bytes)?;
+            ends(GifDecoder::new(Cursor::new(bytes)).is_ok_and(|gif| gif.into_frames().all(|frame| frame.is_ok())))
+        }
         // Browsers go by content, and know more formats than we decode.
         Ok(ImageFormat::Avif | ImageFormat::Ico) => Ok(()),
         _ => Image::decode(bytes).map(drop),
@@ -112,8 +120,6 @@ fn riff_is_whole(bytes: &[u8]) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use std::io::Cursor;
-
     use super::*;
     use crate::texture::{Effort, Size};
 
@@ -126,7 +132,9 @@ mod tests {
             image::RgbImage::from_raw(40, 40, samples[..4800].to_vec()).unwrap().write_to(&mut file, format).unwrap();
             file.into_inner()
         });
-        for (kind, file) in others.into_iter().chain([png]).enumerate() {
+        let (mut animation, frame) = (Vec::new(), image::RgbaImage::from_raw(40, 40, samples.clone()).unwrap());
+        image::codecs::gif::GifEncoder::new(&mut animation).encode_frames(vec![image::Frame::new(frame); 2]).unwrap();
+        for (kind, file) in others.into_iter().chain([png, animation]).enumerate() {
             assert_eq!(image(&file), Ok(()));
             assert_eq!(image(&[&file[..], b"trailing \xFF\xDA bytes"].concat()), Ok(()));
             for length in (0..file.len() - 32).step_by(7) {

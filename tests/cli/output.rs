@@ -127,11 +127,10 @@ fn keep_retains_the_files_of_the_last_releases() {
 
 #[test]
 fn a_kept_file_gives_way_to_the_present_release() {
-    let project =
-        Project::empty().file("aigrette.toml", "publish.keep = 3").file("a", "").file("b.txt", "").file("c.txt", "");
+    let project = Project::empty().file("aigrette.toml", "publish.keep = 3").file("a", "").file("c.txt", "");
     project.publish();
-    ["a", "b.txt", "c.txt"].into_iter().for_each(|path| fs::remove_file(project.path(path)).unwrap());
-    assert_eq!(project.file("a/x", "").file("B.txt", "").publish().paths(), ["B.txt", "a/x", "c.txt"]);
+    ["a", "c.txt"].into_iter().for_each(|path| fs::remove_file(project.path(path)).unwrap());
+    assert_eq!(project.file("a/x", "").publish().paths(), ["a/x", "c.txt"]);
 }
 
 #[test]
@@ -146,10 +145,16 @@ fn clean_removes_what_is_ours_and_nothing_else() {
     left.retain(|path, bytes| sources.get(path) != Some(bytes));
     assert_eq!(
         left.keys().collect::<Vec<_>>(),
-        [".aigrette/.gitignore", ".aigrette/mine.txt", "dist/publish/resource/mine.txt"]
+        [
+            ".aigrette/.gitignore",
+            ".aigrette/mine.txt",
+            "dist/publish/.aigrette-output.json",
+            "dist/publish/resource/mine.txt"
+        ]
     );
-    assert_eq!(tree(&project.path("")).len(), sources.len() + 3);
-    project.run(&["clean"]).exits(0).says("left dist/publish as it is").says("removed 0 files");
+    assert_eq!(tree(&project.path("")).len(), sources.len() + 4);
+    project.run(&["clean"]).exits(0).says("removed 0 files");
+    assert_eq!(project.publish().text("resource/mine.txt"), "");
 }
 
 #[test]
@@ -159,7 +164,7 @@ fn clean_takes_the_places_that_flags_name() {
     project.run(&["publish", "--out", "site", "--cache", "store"]).exits(0);
     project.run(&["clean", "--out", "site", "--no-cache"]).exits(0);
     assert_eq!(["site", "store", ".aigrette"].map(|path| project.path(path).exists()), [false, true, true]);
-    project.run(&["clean", "--out", "js", "--cache", "store"]).exits(0);
+    project.run(&["clean", "--out", "js", "--cache", "store"]).exits(0).says("left js as it is");
     assert_eq!(
         ["js/main.js", "store", "dist/publish/index.html"].map(|path| project.path(path).exists()),
         [true, false, true]
@@ -171,4 +176,16 @@ fn a_run_that_fails_leaves_no_output_folder() {
     let project = Project::sample().file("resource/ui.a.png", "broken");
     project.run(&["publish"]).exits(1);
     assert!(!project.path("dist").exists());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn where_letter_case_counts_a_namesake_is_another_file() {
+    let project = Project::empty().file("aigrette.toml", "publish.keep = 1").file("UI/a.txt", "").file("b.txt", "");
+    project.publish();
+    fs::rename(project.path("UI"), project.path("ui")).unwrap();
+    assert_eq!(project.publish().paths(), ["UI/a.txt", "b.txt", "ui/a.txt"]);
+    fs::rename(project.path("b.txt"), project.path("B.txt")).unwrap();
+    let run = project.file("dist/publish/B.txt", "mine").run(&["publish"]).exits(1).says("in its way");
+    assert_eq!(run.text("B.txt"), "mine");
 }

@@ -44,7 +44,7 @@ fn the_type_comes_from_the_extension_and_the_content() {
         ("a.JPG", &image),
         ("b.ogg", b""),
         ("c.json", br#"{"frames": 3}"#),
-        ("d.txt", b"words"),
+        ("d.txt", b"PCT: percent"),
         ("e.tmx", b"<?xml?><map/>"),
         ("f.dat", b"\0\x01"),
         ("g", &image),
@@ -88,13 +88,18 @@ fn a_name_clash_is_an_error() {
     let project =
         with_images(Project::with(&["scan"]), &IMAGES).image("sky", "clouds.png").file("resource/ui/btn_close.wav", "");
     let project = project.file("resource/s.json", r#"{"file": "clouds.png", "frames": {"ui.icons.a_b": {}}}"#);
+    let project = project
+        .file("resource/t.json", r#"{"file": "clouds.png", "frames": {"ok": {}}}"#)
+        .file("resource/u.json", r#"{"file": "clouds.png", "frames": {"ok": {}}}"#);
     insta::assert_snapshot!(project.run(&["publish"]).exits(1).problems(), @"
+    warning[scan]: resource/u.json: its frame `ok` hides that of the atlas `t`
+      help: ask for them as `u.ok` and `t.ok`, or rename one
     error[scan]: resource/s.json: its frame `ui.icons.a_b` would have the name of the resource for resource/ui/icons/a,b.png
-      help: rename one, list one in the manifest under another name, or put one under `exclude`
+      help: rename one, list one by hand under another name, put one under `exclude`, or try the other `names`
     error[scan]: resource/sky.png: its name would be `sky`, under which clouds.png is listed
-      help: rename one, list one in the manifest under another name, or put one under `exclude`
+      help: rename one, list one by hand under another name, put one under `exclude`, or try the other `names`
     error[scan]: resource/ui/btn_close.wav: its name would be `ui.btn_close`, and so would that of resource/ui/btn_close.png
-      help: rename one, list one in the manifest under another name, or put one under `exclude`
+      help: rename one, list one by hand under another name, put one under `exclude`, or try the other `names`
     ");
 }
 

@@ -147,11 +147,14 @@ fn a_broken_save_keeps_the_output_and_the_next_recovers() {
             project.write(path, &bytes[..half]);
             assert_eq!(watching.until(false)["diagnostics"][0]["file"], path);
             project.write("js/main.js", format!("// while {path} is broken"));
+            // Under a broken config nothing is input.
+            assert!(path == "aigrette.toml" || watching.next()["ok"] == false);
             assert!(tree(&project.path("dist").join(profile)) == good);
             project.write(path, &bytes);
             watching.until(true);
             watching.catches_up(profile);
         }
+        project.write("new.json", "");
         fs::rename(project.path("empty.png"), project.path("moved.png")).unwrap();
         watching.catches_up(profile);
         assert!(
@@ -254,4 +257,85 @@ fn it_follows_the_output_folder_of_the_config_and_outlives_the_projects() {
     holds("game/dist/build/a.txt", "b");
     project.write("game/a.txt", "c");
     holds("game/dist/build/a.txt", "c");
+}
+
+#[test]
+fn a_link_on_the_way_to_a_links_target_is_watched() {
+    let outside = Project::empty().file("v1/ui/a.txt", "1").file("v2/ui/a.txt", "2");
+    let project = Project::with(&[]);
+    symlink("v1", outside.path("current")).unwrap();
+    symlink(outside.path("current/ui"), project.path("ui")).unwrap();
+    symlink("loop", project.path("loop")).unwrap();
+    let watching = Watching::start(&project, &[]);
+    fs::remove_file(project.path("loop")).unwrap();
+    watching.catches_up("build");
+    symlink("v2", outside.path("next")).unwrap();
+    fs::rename(outside.path("next"), outside.path("current")).unwrap();
+    watching.catches_up("build");
+    outside.write("v2/ui/a.txt", "3");
+    watching.catches_up("build");
+}
+
+#[test]
+fn a_config_can_be_mended_by_a_folder_that_was_no_input() {
+    let project = Project::empty().file("aigrette.toml", "input = ['a.txt']").file("a.txt", "");
+    let watching = Watching::start(&project, &[]);
+    project.write("aigrette.toml", "input = ['public']\nroot = 'public'");
+    watching.until(false);
+    project.write("public/index.html", "");
+    watching.catches_up("build");
+}
+
+#[test]
+fn a_file_that_is_never_closed_is_followed_and_holds_up_no_other() {
+    let project = Project::with(&[]).file("a.txt", "");
+    let mut log = fs::File::create(project.path("server.log")).unwrap();
+    let watching = Watching::start(&project, &[]);
+    for line in ["one", "two", "three"] {
+        log.write_all(line.as_bytes()).unwrap();
+        watching.catches_up("build");
+    }
+    project.write("a.txt", "saved");
+    eventually("the save is in the output", || {
+        log.write_all(b"more").unwrap();
+        fs::read(project.path("dist/build/a.txt")).unwrap() == b"saved"
+    });
+}
+
+#[test]
+fn its_own_log_is_no_input() {
+    let project = Project::with(&[]).file("a.txt", "");
+    let log = fs::File::create(project.path("build.log")).unwrap();
+    assert!(project.command(&["build"]).stderr(log).status().unwrap().success());
+    assert_eq!(tree(&project.path("dist/build")).keys().collect::<Vec<_>>(), [".aigrette-output.json", "a.txt"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_save_through_a_file_with_a_random_suffix_is_one_change() {
+    let project = Project::with(&[]).file("logo.png", art(1));
+    let watching = Watching::start(&project, &[]);
+    project.write("logo.png.aBcDeF", art(2));
+    sleep(Duration::from_millis(60));
+    fs::rename(project.path("logo.png.aBcDeF"), project.path("logo.png")).unwrap();
+    assert_eq!(watching.next()["changes"], json!([{ "path": "logo.png", "change": "changed" }]));
+    project.write("logo.png.license", "one that stays is input");
+    watching.catches_up("build");
+}
+
+#[test]
+fn rebuilds_push_out_no_kept_release() {
+    let project = Project::empty().file("aigrette.toml", "publish.keep = 1").file("a", "");
+    let rename = |from, to| fs::rename(project.path(from), project.path(to)).unwrap();
+    project.publish();
+    rename("a", "b");
+    project.publish();
+    let watching = Watching::start(&project, &["--profile", "publish"]);
+    for (from, to) in [("b", "c"), ("c", "d")] {
+        rename(from, to);
+        assert_eq!(watching.next()["written"], json!([to]));
+    }
+    watching.stop();
+    assert_eq!(tree(&project.path("dist/publish")).keys().collect::<Vec<_>>()[1..], ["a", "b", "d"]);
+    assert_eq!(project.publish().paths(), ["b", "d"]);
 }

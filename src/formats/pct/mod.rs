@@ -15,6 +15,11 @@ pub(crate) use read::page_names;
 /// What `~1` to `~5` stand for at the end of a name.
 const EXTENSIONS: [&str; 5] = [".png", ".webp", ".jpg", ".jpeg", ".gif"];
 
+/// Whether the bytes start as an atlas of any version does.
+pub fn is_atlas(bytes: &[u8]) -> bool {
+    matches!(bytes, [b'P', b'C', b'T', b':', b'0'..=b'9', ..])
+}
+
 /// Splits `~1` to `~5` off the end of a name or a line, and gives the extension that it stands for.
 fn split_index(text: &str) -> Option<(&str, &'static str)> {
     match text.as_bytes() {

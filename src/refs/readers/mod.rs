@@ -77,7 +77,7 @@ fn read_plain(file: &Source, root: &str, bytes: &[u8]) -> Result<Document> {
         Ok(html::read(bytes))
     } else if file.path.has_extension(SCRIPTS) {
         Ok(script::read(bytes).into())
-    } else if bytes.starts_with(b"PCT:") {
+    } else if pct::is_atlas(bytes) {
         let text = text::decode(bytes)?;
         let pages = pct::page_names(&text)?.into_iter().map(|span| Link::new(span.clone(), &text[span], Syntax::Plain));
         Ok(Document { role: Role::Sheet, links: pages.collect() })

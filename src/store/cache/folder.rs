@@ -81,7 +81,7 @@ impl Folder {
     pub fn lock(&self) -> Result<Writer<'_>> {
         let prepare = || {
             let place = self.0.parent().unwrap_or(&self.0);
-            let is_ours_alone = fs::read_dir(place).map_or(true, |mut entries| entries.next().is_none());
+            let is_ours_alone = !place.exists();
             fs::create_dir_all(&self.0)?;
             let lock = File::options().read(true).write(true).create(true).truncate(false).open(self.0.join(LOCK))?;
             lock.lock()?;

@@ -15,7 +15,7 @@ pub struct Version {
     pub number: u64,
     /// The folder of the output that is served as `/`.
     root: String,
-    /// The digest of the config and of all the input but the pixels of its images.
+    /// The digest of the config and of all the input but working files and the pixels of images.
     rest: Option<Digest>,
     /// By their origins, which stay when a hash changes their paths.
     files: BTreeMap<ProjectPath, Published>,
@@ -53,7 +53,7 @@ pub fn address(path: &str) -> String {
 
 impl Version {
     pub fn new(number: u64, survey: &Survey, release: &Release) -> Self {
-        let sources = survey.listing.files.iter();
+        let sources = survey.listing.files.iter().filter(|file| !file.path.is_working_file());
         let sources = sources.map(|file| (&file.path, file.contents.known_digest().filter(|_| !is_image(&file.path))));
         let published = |file: &File| Published {
             path: file.path().clone(),
@@ -61,11 +61,20 @@ impl Version {
             made: survey.listing.file(file.origin().as_str()).is_none(),
             refers: release.references.as_ref().is_some_and(|graph| graph.from(file.path()).next().is_some()),
         };
+        let concerns_pages = |file: &&File| {
+            !file.path().is_working_file()
+                || release.references.as_ref().is_some_and(|graph| graph.to(file.path()).next().is_some())
+        };
         Self {
             number,
             root: survey.config.root.clone(),
             rest: cache::key(&(&survey.config.text, sources.collect::<Vec<_>>())).ok(),
-            files: release.files.iter().map(|file| (file.origin().clone(), published(file))).collect(),
+            files: release
+                .files
+                .iter()
+                .filter(concerns_pages)
+                .map(|file| (file.origin().clone(), published(file)))
+                .collect(),
         }
     }
 
