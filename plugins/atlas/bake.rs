@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use aigrette::texture::{Image, Item, Layout, Shape, Slot, Sprite, Trim, lay_out};
+use aigrette::texture::{Collage, Image, Item, Layout, Shape, Slot, Sprite, Trim, lay_out};
 use aigrette::{Contents, Context, Digest, File, Result};
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -95,10 +95,9 @@ pub fn bake(name: &str, sources: &[Source], packing: &Packing, cx: &Context) -> 
             let sprites = drawn
                 .par_iter()
                 .map(|(Source { file, trim, .. }, _)| decode(file, *trim, cx).map_err(|error| error.file(file.path())));
-            let mut page = Image::blank(size);
-            for (decoded, (_, slot)) in sprites.collect::<Vec<_>>().into_iter().zip(drawn) {
-                page.paste(&decoded?.0, slot, &options);
-            }
+            let sprites = sprites.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
+            let mut page = Collage::new(size, &options);
+            sprites.iter().zip(drawn).for_each(|(decoded, (_, slot))| page.paste(&decoded.0, slot));
             Ok(Contents::from(page.encode_png(packing.effort)?))
         })
     });

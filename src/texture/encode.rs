@@ -3,11 +3,15 @@
 //! The row filter matters more than the deflate level, and the best one depends on the art: pixel art
 //! compresses best unfiltered, and painted art filtered. So a sample of the rows is compressed both ways.
 
+use std::borrow::Cow;
+use std::io::{self, Write};
+use std::ops::Range;
+
 use libdeflater::{CompressionLvl, Compressor};
 use rayon::prelude::*;
 
 use super::splice::splice;
-use super::{Effort, Image};
+use super::{Effort, Image, Size};
 use crate::{Diagnostic, Result};
 
 /// The filter types of the PNG specification that are worth trying.
@@ -25,67 +29,99 @@ const BAND: usize = 1 << 19;
 const SAMPLE_BAND: u32 = 4;
 const SAMPLE_PERIOD: u32 = 128;
 
+/// What can be encoded.
+pub(super) trait Picture: Sync {
+    fn size(&self) -> Size;
+
+    /// The samples of these rows, of which there is at least one.
+    fn strip(&self, rows: Range<u32>) -> Cow<'_, [u8]>;
+}
+
+impl Picture for Image {
+    fn size(&self) -> Size {
+        self.size()
+    }
+
+    fn strip(&self, rows: Range<u32>) -> Cow<'_, [u8]> {
+        let length = self.size().w as usize * 4;
+        Cow::Borrowed(&self.rgba()[rows.start as usize * length..rows.end as usize * length])
+    }
+}
+
 impl Image {
     /// Encodes the image as an RGBA PNG.
     pub fn encode_png(&self, effort: Effort) -> Result<Vec<u8>> {
-        let stream = match effort {
-            Effort::Fast => self.compress_at_once()?,
-            Effort::Balanced => self.compress_by_trial(6)?,
-            Effort::Max => self.compress_by_trial(10)?,
-        };
-        let mut file = Vec::with_capacity(stream.len() + 64);
-        let mut encoder = png::Encoder::new(&mut file, self.size().w, self.size().h);
-        encoder.set_color(png::ColorType::Rgba);
-        let mut writer = encoder.write_header()?;
-        writer.write_chunk(png::chunk::IDAT, &stream)?;
-        writer.finish()?;
-        Ok(file)
+        encode_png(self, effort)
     }
+}
 
-    /// A fixed code that suits filtered rows, with no search for matches: several times as fast as any level.
-    fn compress_at_once(&self) -> Result<Vec<u8>> {
-        let rows: Vec<u32> = (0..self.size().h).collect();
-        let compress = |band: &[u32]| {
-            let (mut line, length) = (vec![0; self.line_length()], band.len() * self.line_length());
-            let mut compressor = fdeflate::Compressor::new(Vec::with_capacity(length / 2))?;
-            for &y in band {
-                self.filter_line(y, Filter::Paeth, &mut line);
-                compressor.write_data(&line)?;
-            }
-            Ok((compressor.finish()?, length))
-        };
-        let bands = rows.par_chunks(BAND.div_ceil(self.line_length())).with_max_len(1);
-        Ok(splice(&bands.map(compress).collect::<Result<Vec<_>>>()?))
-    }
+pub(super) fn encode_png(picture: &dyn Picture, effort: Effort) -> Result<Vec<u8>> {
+    let stream = match effort {
+        Effort::Fast => compress_at_once(picture)?,
+        Effort::Balanced => compress_by_trial(picture, 6)?,
+        Effort::Max => compress_by_trial(picture, 10)?,
+    };
+    let mut file = Vec::with_capacity(stream.len() + 64);
+    let mut encoder = png::Encoder::new(&mut file, picture.size().w, picture.size().h);
+    encoder.set_color(png::ColorType::Rgba);
+    let mut writer = encoder.write_header()?;
+    writer.write_chunk(png::chunk::IDAT, &stream)?;
+    writer.finish()?;
+    Ok(file)
+}
 
-    fn compress_by_trial(&self, level: i32) -> Result<Vec<u8>> {
-        let rows: Vec<u32> = (0..self.size().h).collect();
-        let middle = SAMPLE_PERIOD.min(self.size().h) / 2;
-        let sample: Vec<u32> =
-            rows.iter().copied().filter(|y| y.wrapping_sub(middle) % SAMPLE_PERIOD < SAMPLE_BAND).collect();
-        let filters = [Filter::None, Filter::Sub, Filter::Up, Filter::Paeth].into_par_iter();
-        let trials = filters.map(|filter| Ok((deflate(&self.filtered(&sample, filter), level)?.len(), filter)));
-        let trials: Vec<(usize, Filter)> = trials.collect::<Result<_>>()?;
-        let best = trials.into_iter().min_by_key(|&(bytes, _)| bytes).map_or(Filter::None, |(_, filter)| filter);
-        deflate(&self.filtered(&rows, best), level)
-    }
+/// A fixed code that suits filtered rows, with no search for matches: several times as fast as any level.
+fn compress_at_once(picture: &dyn Picture) -> Result<Vec<u8>> {
+    let compress = |band: Range<u32>| {
+        let length = band.len() * line_length(picture);
+        let mut compressor = fdeflate::Compressor::new(Vec::with_capacity(length / 2))?;
+        scan(picture, band, Filter::Paeth, |line| compressor.write_data(line))?;
+        Ok((compressor.finish()?, length))
+    };
+    Ok(splice(&bands(picture).into_par_iter().with_max_len(1).map(compress).collect::<Result<Vec<_>>>()?))
+}
 
-    fn filtered(&self, rows: &[u32], filter: Filter) -> Vec<u8> {
-        let mut lines = vec![0; rows.len() * self.line_length()];
-        let pairs = lines.par_chunks_mut(self.line_length()).zip(rows).with_min_len(64);
-        pairs.for_each(|(line, &y)| self.filter_line(y, filter, line));
-        lines
-    }
+fn compress_by_trial(picture: &dyn Picture, level: i32) -> Result<Vec<u8>> {
+    let height = picture.size().h;
+    let starts = (SAMPLE_PERIOD.min(height) / 2..height).step_by(SAMPLE_PERIOD as usize);
+    let sample: Vec<_> = starts.map(|start| start..height.min(start + SAMPLE_BAND)).collect();
+    let filters = [Filter::None, Filter::Sub, Filter::Up, Filter::Paeth].into_par_iter();
+    let trials = filters.map(|filter| Ok((deflate(&filtered(picture, &sample, filter)?, level)?.len(), filter)));
+    let trials: Vec<(usize, Filter)> = trials.collect::<Result<_>>()?;
+    let best = trials.into_iter().min_by_key(|&(bytes, _)| bytes).map_or(Filter::None, |(_, filter)| filter);
+    deflate(&filtered(picture, &bands(picture), best)?, level)
+}
 
-    fn line_length(&self) -> usize {
-        1 + self.size().w as usize * 4
-    }
+fn line_length(picture: &dyn Picture) -> usize {
+    1 + picture.size().w as usize * 4
+}
 
-    /// Writes a row as a PNG scanline, led by its filter type.
-    fn filter_line(&self, y: u32, filter: Filter, line: &mut [u8]) {
+fn bands(picture: &dyn Picture) -> Vec<Range<u32>> {
+    let (height, rows) = (picture.size().h, BAND.div_ceil(line_length(picture)));
+    (0..height).step_by(rows).map(|start| start..height.min(start + rows as u32)).collect()
+}
+
+/// The scanlines of these bands, all but the last of which have one height.
+fn filtered(picture: &dyn Picture, bands: &[Range<u32>], filter: Filter) -> io::Result<Vec<u8>> {
+    let mut lines = vec![0; bands.iter().map(ExactSizeIterator::len).sum::<usize>() * line_length(picture)];
+    let parts = lines.par_chunks_mut(bands[0].len() * line_length(picture)).zip(bands);
+    parts.try_for_each(|(mut part, band)| scan(picture, band.clone(), filter, |line| part.write_all(line)))?;
+    Ok(lines)
+}
+
+/// Hands over each row as a PNG scanline, led by its filter type.
+fn scan(
+    picture: &dyn Picture,
+    rows: Range<u32>,
+    filter: Filter,
+    mut take: impl FnMut(&[u8]) -> io::Result<()>,
+) -> io::Result<()> {
+    let (first, mut line) = (rows.start.saturating_sub(1), vec![0; line_length(picture)]);
+    let (strip, length) = (picture.strip(first..rows.end), line.len() - 1);
+    for y in rows {
         // The first row has none above it to predict from.
         let filter = if y == 0 && filter != Filter::None { Filter::Sub } else { filter };
-        let (row, above) = (self.row(y).as_flattened(), self.row(y.saturating_sub(1)).as_flattened());
+        let [row, above] = [y, y.saturating_sub(1)].map(|y| &strip[(y - first) as usize * length..][..length]);
         line[0] = filter as u8;
         let out = &mut line[1..];
         match filter {
@@ -94,7 +130,9 @@ impl Image {
             Filter::Up => predict(row, above, out, |_, up, _| up),
             Filter::Paeth => predict(row, above, out, paeth),
         }
+        take(&line)?;
     }
+    Ok(())
 }
 
 /// Writes each sample's difference from what `guess` makes of its left, upper and upper-left neighbours.
@@ -136,7 +174,6 @@ fn deflate(lines: &[u8], level: i32) -> Result<Vec<u8>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::texture::Size;
 
     #[test]
     fn paeth_equals_its_definition_for_every_input() {

@@ -23,6 +23,10 @@ impl Image {
         (!rgba.is_empty() && Some(rgba.len() as u64) == size.area().checked_mul(4)).then_some(Self { size, rgba })
     }
 
+    pub(super) fn into_rgba(self) -> Vec<u8> {
+        self.rgba
+    }
+
     /// The width and the height.
     pub fn size(&self) -> Size {
         self.size

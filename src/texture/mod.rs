@@ -1,8 +1,9 @@
 //! Pixels and rectangles, with no I/O. Every result depends on the arguments alone, never on the thread count.
 //!
 //! An atlas is made in three stages, each of which can be cached by its own input: [`Sprite::cut`] measures an
-//! image, [`lay_out`] places the measured sizes, and [`Image::paste`] draws a page.
+//! image, [`lay_out`] places the measured sizes, and a [`Collage`] draws a page.
 
+mod collage;
 mod decode;
 mod encode;
 mod geometry;
@@ -13,6 +14,7 @@ mod search;
 mod splice;
 mod sprite;
 
+pub use collage::Collage;
 pub use geometry::{Rect, Size};
 pub use image::Image;
 pub use layout::{Item, Layout, LayoutOptions, Slot, lay_out};

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::image::Pixel;
-use super::{Image, LayoutOptions, Rect, Size, Slot};
+use super::{Image, Rect, Size};
 use crate::Digest;
 
 /// What to cut from an image.
@@ -50,7 +50,7 @@ impl Shape {
 #[derive(Clone, Debug)]
 pub struct Sprite {
     shape: Shape,
-    pixels: Image,
+    pub(super) pixels: Image,
 }
 
 impl Sprite {
@@ -95,47 +95,15 @@ fn visible_bounds(image: &Image) -> Option<Rect> {
     Some(Rect { x: left as u32, y: top, w: (right - left) as u32, h: bottom - top })
 }
 
-impl Image {
-    /// Draws a sprite into its slot, with a border that continues its source: transparent where
-    /// it was trimmed, else the edge pixel. Filtering then samples there what it would in the loose image.
-    ///
-    /// # Panics
-    /// When this is not the page, the sprite or the options with which the slot was laid out.
-    pub fn paste(&mut self, sprite: &Sprite, slot: &Slot, options: &LayoutOptions) {
-        let (Rect { x, y, .. }, border) = (slot.rect, options.padding);
-        let Size { w, h } = sprite.pixels.size();
-        let [left, top, right, bottom] = sprite.shape.edges().map(|on_edge| if on_edge { border } else { 0 });
-        for row in y - top..y + h + bottom {
-            let from = sprite.pixels.row(row.saturating_sub(y).min(h - 1));
-            let to = &mut self.row_mut(row)[(x - left) as usize..(x + w + right) as usize];
-            let (before, rest) = to.split_at_mut(left as usize);
-            let (middle, after) = rest.split_at_mut(w as usize);
-            before.fill(from[0]);
-            middle.copy_from_slice(from);
-            after.fill(from[from.len() - 1]);
-        }
-    }
-}
-
 #[cfg(test)]
-mod tests {
+pub(super) mod tests {
     use super::*;
 
     /// An image whose letters are opaque pixels and whose dots are transparent, but not black.
-    fn drawn(rows: &[&str]) -> Image {
+    pub fn drawn(rows: &[&str]) -> Image {
         let pixel = |letter| if letter == b'.' { [9, 9, 9, 0] } else { [letter, 0, 0, 255] };
         let size = Size { w: rows[0].len() as u32, h: rows.len() as u32 };
         Image::from_rgba(size, rows.concat().bytes().flat_map(pixel).collect()).unwrap()
-    }
-
-    #[test]
-    fn the_border_is_the_edge_pixel_only_where_nothing_was_trimmed() {
-        let sprite = Sprite::cut(&drawn(&["ab.", "c..", "..."]), Trim::Tight);
-        assert_eq!(sprite.shape().kept, Rect { x: 0, y: 0, w: 2, h: 2 });
-        let mut page = Image::blank(Size { w: 4, h: 4 });
-        let slot = Slot { page: 0, rect: Rect { x: 1, y: 1, w: 2, h: 2 }, drawn: true };
-        page.paste(&sprite, &slot, &LayoutOptions::new(page.size(), 1, Default::default()));
-        assert_eq!(page, Sprite::cut(&drawn(&["aab.", "aab.", "cc..", "...."]), Trim::None).pixels);
     }
 
     #[test]

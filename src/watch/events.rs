@@ -19,7 +19,7 @@ use crate::store::source::{self, Selection};
 
 /// How long nothing must have happened: as a rule, while a file is gone that a save may bring back, and while one is
 /// open for writing.
-const QUIET: Duration = Duration::from_millis(8);
+const QUIET: Duration = Duration::from_millis(5);
 const QUIET_GONE: Duration = Duration::from_millis(120);
 const QUIET_OPEN: Duration = Duration::from_secs(1);
 /// The longest that a stream of events puts a look off.
