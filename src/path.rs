@@ -66,6 +66,11 @@ impl ProjectPath {
         self.extension().is_some_and(|own| extensions.iter().any(|other| own.eq_ignore_ascii_case(other)))
     }
 
+    /// Whether this is an HTML page.
+    pub(crate) fn is_page(&self) -> bool {
+        self.has_extension(&["html", "htm"])
+    }
+
     /// Whether this is a backup, or the working file of an art or sound program, such as a PSD. Games do not load those.
     pub fn is_working_file(&self) -> bool {
         const BACKUPS: &[&str] = &["bak", "blend1", "import", "orig"];

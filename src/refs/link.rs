@@ -98,8 +98,13 @@ impl Link {
 
     /// A string that names a file if it happens to resolve to one.
     pub(super) fn weak(span: Range<usize>, text: &str, syntax: Syntax) -> Option<Self> {
-        let possible = text.len() <= 2048 && text.contains(['.', '/']) && !text.contains('\n');
+        let possible = text.len() <= 2048 && Self::may_be_in(text) && !text.contains('\n');
         possible.then(|| Self { strength: Strength::Weak, hold: Hold::Folder, ..Self::new(span, text, syntax) })
+    }
+
+    /// False for most strings, at a glance: a path has a dot or a slash.
+    pub(super) fn may_be_in(text: &str) -> bool {
+        text.bytes().any(|byte| byte == b'.' || byte == b'/')
     }
 
     /// The same link, in a text that starts `offset` bytes into the file.

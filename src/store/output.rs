@@ -219,7 +219,6 @@ impl Output {
         if let Some(folder) = path.ancestors().find(|folder| plan.obstacles.contains(folder)) {
             return Err(taken(&self.folder.join(folder)));
         }
-        let is_page = path.has_extension(&["html", "htm"]);
         let turn = match fs::symlink_metadata(&target) {
             Err(_) => Turn::New,
             Ok(found) if found.is_dir() && holds_only(&target, &self.folder, leaving) => Turn::New,
@@ -240,7 +239,7 @@ impl Output {
             Ok(_) if leaving.iter().any(|old| self.is_same(old.as_str(), path.as_str())) => Turn::New,
             Ok(_) => return Err(taken(&target)),
         };
-        Ok(Need::Writing(if is_page { Turn::Page } else { turn }))
+        Ok(Need::Writing(if path.is_page() { Turn::Page } else { turn }))
     }
 
     /// Whether a file or a symbolic link stands in this folder's place. A link may lead out of the output.

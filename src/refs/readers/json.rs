@@ -33,7 +33,7 @@ pub(super) fn read(file: &Source, root: &str, bytes: &[u8]) -> Result<Option<Doc
             telling |= key_depth == Some(1) && TELLING_KEYS.contains(&&*string)
                 || matches!(key_depth, Some(1 | 2)) && string == "files";
             are_paths |= key_depth == Some(1) && KEYS_OF_PATHS.contains(&&*string);
-            others.extend(string.bytes().any(|byte| byte == b'.' || byte == b'/').then_some((span, string)));
+            others.extend(Link::may_be_in(&string).then_some((span, string)));
         })
     };
     let (is_json, parsed) = rayon::join(skim, || named.then(|| json::parse(&text)));

@@ -11,7 +11,6 @@ use super::link::{Document, Link, Role, Syntax};
 use crate::formats::{pct, text};
 use crate::{ProjectPath, Result};
 
-const PAGES: &[&str] = &["html", "htm"];
 const SCRIPTS: &[&str] = &["js", "mjs", "cjs"];
 /// Other formats that games load, and that hold paths.
 const DATA: &[&str] = &[
@@ -43,7 +42,8 @@ const LARGEST_UNKNOWN: u64 = 16 << 20;
 
 /// Whether the file's name says that it can hold references.
 pub(super) fn is_known(file: &Source) -> bool {
-    [PAGES, SCRIPTS, DATA].iter().any(|extensions| file.path.has_extension(extensions))
+    file.path.is_page()
+        || [SCRIPTS, DATA].iter().any(|extensions| file.path.has_extension(extensions))
         || file.origin.name().ends_with(".atlas.txt")
 }
 
@@ -73,7 +73,7 @@ pub(super) fn read(file: &Source, root: &str, bytes: &[u8]) -> Result<Document> 
 }
 
 fn read_plain(file: &Source, root: &str, bytes: &[u8]) -> Result<Document> {
-    if file.path.has_extension(PAGES) {
+    if file.path.is_page() {
         Ok(html::read(bytes))
     } else if file.path.has_extension(SCRIPTS) {
         Ok(script::read(bytes).into())

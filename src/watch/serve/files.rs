@@ -32,7 +32,7 @@ pub async fn answer(request: &Request, site: &Site) -> Response {
     else {
         return text(StatusCode::NOT_FOUND, "The output has no such file.\n");
     };
-    let is_page = path.has_extension(&["html", "htm"]);
+    let is_page = path.is_page();
     let page = |status, bytes: &[u8]| whole(status, "text/html", with_client(bytes, site.hold(version.as_ref())));
     let outcome = async {
         let Some(mut file) = open(&path, &folder).await? else {
