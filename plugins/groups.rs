@@ -2,7 +2,7 @@
 //! Egret frees a sheet only through a group that names the sheet itself.
 
 use aigrette::formats::res::{Group, Names};
-use aigrette::{Command, Context, Diagnostic, Result};
+use aigrette::{Command, Context, Result};
 use foldhash::HashSet;
 
 pub struct Groups;
@@ -15,8 +15,7 @@ impl Command for Groups {
             if cx.file(path).is_some_and(|file| cx.selects(file)) {
                 let mut manifest = manifest.clone();
                 for group in manifest.groups_mut() {
-                    let keys = keys_of(group, &names, &mut |warning| cx.report(warning.file(path)));
-                    group.set_keys(&keys);
+                    group.set_keys(&keys_of(group, &names));
                 }
                 cx.replace(path, manifest.write())?;
             }
@@ -25,28 +24,11 @@ impl Command for Groups {
     }
 }
 
-fn keys_of(group: &Group, names: &Names, warn: &mut dyn FnMut(Diagnostic)) -> Vec<String> {
-    let (mut keys, mut holders) = (Vec::new(), HashSet::default());
-    for written in group.keys() {
-        let key = if names.lookup(written).is_some() { written } else { written.trim() };
-        match names.lookup(key) {
-            Some(holder) if holder.subkeys().next().is_some() => {
-                keys.extend(holders.insert(holder.name()).then(|| holder.name().to_owned()));
-            }
-            Some(_) => keys.push(key.to_owned()),
-            None => {
-                warn(
-                    group.locate(
-                        Diagnostic::warning(format!(
-                            "the group `{}` has the key `{key}`, which names no resource",
-                            group.name()
-                        ))
-                        .help("correct the key, or remove it"),
-                    ),
-                );
-                keys.push(written.to_owned());
-            }
-        }
-    }
-    keys
+fn keys_of(group: &Group, names: &Names) -> Vec<String> {
+    let mut holders = HashSet::default();
+    let keys = group.keys().filter_map(|key| match names.lookup(key).filter(|_| !names.is_ambiguous(key)) {
+        Some(holder) if holder.subkeys().next().is_some() => holders.insert(holder.name()).then(|| holder.name()),
+        _ => Some(key),
+    });
+    keys.map(str::to_owned).collect()
 }

@@ -118,6 +118,10 @@ impl Contents {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
+    pub(crate) fn differs(&self, other: &Self) -> bool {
+        !self.is(other) && self.digest().ok() != other.digest().ok()
+    }
+
     /// The digest, if it is known without reading and no read has belied it.
     pub(crate) fn known_digest(&self) -> Option<Digest> {
         self.0.digest.get().copied().filter(|_| !self.has_failed())

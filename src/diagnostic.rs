@@ -142,6 +142,12 @@ impl Diagnostic {
         self
     }
 
+    /// The file, with the line and the column where they are known.
+    pub(crate) fn place(&self) -> String {
+        let file = self.0.file.as_deref().unwrap_or_default();
+        self.0.position.map_or_else(|| file.to_owned(), |Position { line, column }| format!("{file}:{line}:{column}"))
+    }
+
     pub(crate) fn command(mut self, name: &str) -> Self {
         self.0.command.get_or_insert_with(|| name.to_owned());
         self
@@ -161,6 +167,12 @@ impl Diagnostic {
         })
     }
 
+    /// The error for a file that starts so, if Git LFS left it in the place of the real one.
+    pub(crate) fn lfs_pointer(start: &[u8]) -> Option<Self> {
+        let error = || Self::error("this is a Git LFS pointer, not the file itself").help("run `git lfs pull`");
+        start.starts_with(b"version https://git-lfs").then(error)
+    }
+
     /// A failure of the file system, where `action` is such as "read the file".
     pub(crate) fn io(action: &str, path: &std::path::Path, error: &std::io::Error) -> Self {
         use std::io::ErrorKind as Kind;
@@ -177,10 +189,8 @@ impl Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (&self.0.file, self.0.position) {
-            (Some(file), Some(Position { line, column })) => write!(f, "{file}:{line}:{column}: ")?,
-            (Some(file), None) => write!(f, "{file}: ")?,
-            (None, _) => {}
+        if self.0.file.is_some() {
+            write!(f, "{}: ", self.place())?;
         }
         f.write_str(&self.0.cause)
     }

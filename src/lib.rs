@@ -19,11 +19,15 @@
 // The built-in commands import by public paths, as yours do.
 extern crate self as aigrette;
 
+mod adopt;
 mod cli;
 mod contents;
 mod diagnostic;
 mod digest;
 pub mod formats;
+#[cfg(any(test, feature = "fuzzing"))]
+#[doc(hidden)]
+pub mod fuzzing;
 mod globs;
 mod path;
 mod pipeline;

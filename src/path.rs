@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{Diagnostic, Result};
 
@@ -134,6 +135,11 @@ fn split_at_last(text: &str, byte: u8) -> Option<(&str, &str)> {
 /// `rest` inside `folder`, where the empty folder is the top of the project.
 pub(crate) fn join(folder: &str, rest: &str) -> String {
     if folder.is_empty() { rest.to_owned() } else { [folder, rest].join("/") }
+}
+
+/// The form in which paths are equal that macOS and Windows do not tell apart: lower case, and composed.
+pub(crate) fn fold(path: &str) -> String {
+    if path.is_ascii() { path.to_ascii_lowercase() } else { path.to_lowercase().nfc().collect() }
 }
 
 /// Whether the path is normal and valid at a glance, as nearly all are.

@@ -1,65 +1,14 @@
-//! From files to pages, in three stages that are each cached by their own input: an image's measurements by
-//! its digest, the layout by the shapes and duplicates, and a page by what is on it.
+//! From measured images to pages, in two stages that are each cached by their own input: the layout by the shapes and
+//! duplicates, and a page by what is on it.
 
-use std::sync::Arc;
-
-use aigrette::texture::{Collage, Image, Item, Layout, Shape, Slot, Sprite, Trim, lay_out};
-use aigrette::{Contents, Context, Digest, File, Result};
+use aigrette::texture::{Collage, Item, Layout, Shape, Slot, lay_out};
+use aigrette::{Contents, Context, Result};
 use foldhash::HashMap;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::super::count;
-use super::{Format, Packing};
-
-/// A measured image.
-pub struct Source {
-    file: File,
-    trim: Trim,
-    measured: Measured,
-}
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-struct Measured {
-    shape: Shape,
-    pixels: Digest,
-    animated: bool,
-}
-
-impl Source {
-    pub fn is_animated(&self) -> bool {
-        self.measured.animated
-    }
-
-    /// Itself, unless the format cannot hold its name, or it is too large for a page, for which `remedy` is.
-    pub fn checked(self, name: &str, format: Format, packing: &Packing, remedy: &str) -> Result<Self> {
-        packing.layout().check(&self.measured.shape).map_err(|error| error.help(remedy))?;
-        format.check_name(name)?;
-        Ok(self)
-    }
-}
-
-/// An image's trimmed pixels, and whether it is animated. They wait in memory for the page, and for the next repaint.
-fn decode(file: &File, trim: Trim, cx: &Context) -> Result<Arc<(Sprite, bool)>> {
-    cx.kept(file.contents(), &trim, |bytes| {
-        let sprite = Sprite::cut(&Image::decode(bytes)?, trim);
-        let size = sprite.shape().kept.size().area() as usize * 4;
-        Ok(((sprite, Image::is_animated(bytes)), size))
-    })
-}
-
-pub fn measure(images: Vec<(File, Trim)>, cx: &Context) -> Vec<Result<Source>> {
-    let measure_one = |(file, trim): (File, Trim)| {
-        let measured = cx.cached(&("measure", file.contents(), trim), |work| {
-            work.describe(format_args!("the measurements of {}", file.path()), [&file]);
-            let (sprite, animated) = &*decode(&file, trim, cx)?;
-            Ok(Measured { shape: sprite.shape(), pixels: sprite.digest(), animated: *animated })
-        })?;
-        Ok(Source { file, trim, measured })
-    };
-    // Images differ so much in size that long runs of them would leave a core idle.
-    images.into_par_iter().with_max_len(8).map(measure_one).collect()
-}
+use super::Packing;
+use super::measure::{Measured, Source};
 
 /// An atlas that lacks only names.
 pub struct Baked {
@@ -89,15 +38,17 @@ pub fn bake(name: &str, sources: &[Source], packing: &Packing, cx: &Context) -> 
         contents[slot.page].push((source, slot));
     }
     let pages = contents.par_iter().zip(&layout.pages).enumerate().with_max_len(1).map(|(index, (drawn, &size))| {
-        let key: Vec<_> = drawn.iter().map(|(source, slot)| (source.measured, slot.rect)).collect();
+        let key: Vec<_> =
+            drawn.iter().map(|(source, slot)| (source.measured.shape, source.measured.pixels, slot.rect)).collect();
         cx.cached(&("page", size, key), |work| {
             work.describe(format_args!("page {} of `{name}`", index + 1), drawn.iter().map(|(source, _)| &source.file));
-            let sprites = drawn
-                .par_iter()
-                .map(|(Source { file, trim, .. }, _)| decode(file, *trim, cx).map_err(|error| error.file(file.path())));
+            let sprites =
+                drawn.par_iter().map(|(source, _)| source.sprite(cx).map_err(|error| error.file(source.file.path())));
             let sprites = sprites.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
             let mut page = Collage::new(size, &options);
-            sprites.iter().zip(drawn).for_each(|(decoded, (_, slot))| page.paste(&decoded.0, slot));
+            for (cut, (_, slot)) in sprites.iter().zip(drawn) {
+                cut.iter().for_each(|(sprite, _)| page.paste(sprite, slot));
+            }
             Ok(Contents::from(page.encode_png(packing.effort)?))
         })
     });

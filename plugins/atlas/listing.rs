@@ -15,8 +15,10 @@ use super::select::{Member, Plan};
 /// An error for each atlas whose name is taken.
 pub fn clashes(plans: &[Plan], references: &References) -> Vec<Diagnostic> {
     let (names, mut spellings, mut errors) = (references.names(), HashMap::default(), Vec::new());
-    for (plan, example) in plans.iter().filter_map(|plan| Some((plan, plan.members.first()?.name()))) {
-        let name = plan.name;
+    for (plan, example) in
+        plans.iter().filter_map(|plan| Some((plan, plan.members.first().filter(|_| plan.is_chosen)?.name())))
+    {
+        let name = plan.name.as_str();
         let other = *spellings.entry((references.resource_root(plan.manifest), name.to_lowercase())).or_insert(name);
         let error = if let Some(taken) = names.lookup(name) {
             let (owner, place) = if taken.name() == name { ("resource", "for") } else { ("frame", "in") };
@@ -25,7 +27,7 @@ pub fn clashes(plans: &[Plan], references: &References) -> Vec<Diagnostic> {
                 taken.url()
             );
             Diagnostic::error(cause)
-                .help(format!("rename that {owner} or the prefix, or list the images under `exclude`"))
+                .help(format!("rename that {owner} or the atlas, or list the images under `exclude`"))
         } else if other != name {
             Diagnostic::error(format!(
                 "the atlases `{other}` and `{name}` claim one path, as they differ only by letter case"
@@ -37,6 +39,23 @@ pub fn clashes(plans: &[Plan], references: &References) -> Vec<Diagnostic> {
         errors.push(error.file(plan.manifest));
     }
     errors
+}
+
+/// Gives each atlas that the user did not name a name that nothing has. Egret also knows each frame as `atlas.frame`,
+/// so no resource's name may start so.
+pub fn name_found(plans: &mut [Plan], references: &References) {
+    if plans.iter().all(|plan| plan.is_chosen) {
+        return;
+    }
+    let resources = references.manifests().flat_map(|(_, manifest)| &manifest.resources);
+    let names = resources.flat_map(|resource| resource.subkeys().chain([resource.name()]));
+    let chosen = plans.iter().filter(|plan| plan.is_chosen).map(|plan| plan.name.as_str());
+    let first_part = |name: &str| name.split('.').next().unwrap_or_default().to_lowercase();
+    let mut taken: HashSet<String> = names.chain(chosen).map(first_part).collect();
+    for plan in plans.iter_mut().filter(|plan| !plan.is_chosen) {
+        plan.name = first_free(&plan.name, |name| !taken.contains(&name.to_lowercase()));
+        taken.insert(plan.name.to_lowercase());
+    }
 }
 
 /// Hands out names that nothing has.
@@ -55,7 +74,7 @@ impl<'a> Namer<'a> {
         Self {
             references,
             names: references.names(),
-            reserved: plans.iter().map(|plan| plan.name.to_owned()).collect(),
+            reserved: plans.iter().map(|plan| plan.name.clone()).collect(),
             given: HashSet::default(),
             files: cx.files().map(|file| file.path().name().to_lowercase()).collect(),
         }
@@ -70,15 +89,15 @@ impl<'a> Namer<'a> {
         cx: &mut Context,
     ) -> Result<Vec<Resource>> {
         let format = options.format;
-        let stem = self.stem(plan.name, baked.pages.len(), format);
+        let stem = self.stem(&plan.name, baked.pages.len(), format);
         let holders: Vec<String> = (0..=format.descriptor_of(baked.pages.len() - 1))
-            .map(|index| self.resource_name(plan.name, index))
+            .map(|index| self.resource_name(&plan.name, index))
             .collect();
         let holder_of: Vec<usize> = baked.layout.slots.iter().map(|slot| format.descriptor_of(slot.page)).collect();
         let key = |(member, &holder): (&Member<'a>, &usize)| self.key(member, &holders[holder], options.keys);
         let keys: Vec<&str> = plan.members.iter().zip(&holder_of).map(key).collect();
         let full = plan.members.iter().zip(&keys).filter(|(member, key)| member.name() == **key).count();
-        if options.keys == Keys::Short && full > 0 {
+        if options.keys == Keys::Short && full > 0 && plan.is_chosen {
             let cause = format!(
                 "the atlas `{}` keeps the full name of {}: a short one would hide another name, or lie on a later page",
                 plan.name,

@@ -1,13 +1,17 @@
-//! `atlas`: image resources named `prefix.rest` become frames of the atlas `prefix`. An image whose merging
-//! might change the game stays loose, and a note says why.
+//! `atlas`: image resources become frames of atlases. An image whose merging might change the game stays loose, and a
+//! note says why.
 
+mod assign;
 mod bake;
 mod format;
+mod judge;
 mod listing;
+mod measure;
 mod options;
 mod pack;
 mod select;
 
+pub use assign::{groups_by_key, prefix};
 pub use options::{Format, Packing};
 pub use pack::Pack;
 
@@ -16,82 +20,130 @@ use std::collections::BTreeSet;
 use aigrette::formats::res::Resource;
 use aigrette::refs::References;
 use aigrette::texture::Trim;
-use aigrette::{Command, Context, ProjectPath, Result};
+use aigrette::{Command, Context, Diagnostic, ProjectPath, Result, Severity};
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use self::bake::{Baked, Source};
+use self::bake::Baked;
 use self::listing::Namer;
-use self::options::{By, Options};
-use self::select::{Member, Plan};
+use self::measure::{Recipe, Source, Unfit};
+use self::options::Options;
+use self::select::{Member, Plan, loose};
+use super::count;
+
+/// An atlas takes two requests, so it saves some only from this many files on.
+pub const FEWEST_FILES: usize = 3;
 
 pub struct Atlas(Options);
 
 impl Atlas {
     pub fn new(options: Options) -> Result<Self> {
-        options.packing().check()?;
+        options.check()?;
         Ok(Self(options))
     }
 
     /// Measures the members of all plans at once, and drops those that turn out not to be mergeable.
     fn measure(&self, plans: &mut [Plan], cx: &mut Context) -> Option<Vec<Vec<Source>>> {
-        let packing = self.0.packing();
-        let trim_of = |member: &Member| if member.nine_slice.is_some() { Trim::None } else { packing.trim };
-        let images = plans.iter().flat_map(|plan| &plan.members).map(|member| (member.file.clone(), trim_of(member)));
-        let mut outcomes = bake::measure(images.collect(), cx).into_iter();
-        let mut sound = true;
+        let Packing { trim, color, .. } = self.0.packing();
+        let images = plans.iter().flat_map(|plan| {
+            plan.members.iter().map(|member| {
+                let trim = if member.is_stretched { Trim::None } else { trim };
+                (member.file.clone(), Recipe { trim, color, is_choosy: !plan.is_chosen })
+            })
+        });
+        let (mut outcomes, mut sound) = (measure::measure(images.collect(), cx).into_iter(), true);
         let mut measure_plan = |plan: &mut Plan| {
             let mut sources = Vec::new();
             for (member, outcome) in std::mem::take(&mut plan.members).into_iter().zip(&mut outcomes) {
-                if outcome.as_ref().is_ok_and(Source::is_animated) {
-                    cx.report(select::loose("it is animated", member.file.path()));
-                    continue;
-                }
-                let remedy = "raise `max-size`, or list the image under `exclude`";
-                match outcome.and_then(|source| source.checked(member.name(), self.0.format, &packing, remedy)) {
+                match self.admit(&member, outcome, plan.is_chosen) {
                     Ok(source) => {
                         sources.push(source);
                         plan.members.push(member);
                     }
-                    Err(error) => {
-                        cx.report(error.file(member.file.path()));
-                        sound = false;
+                    Err(refusal) => {
+                        sound &= refusal.severity() < Severity::Error;
+                        cx.report(refusal.file(member.file.path()));
                     }
                 }
+            }
+            let files = || sources.iter().map(|source| source.file.path()).collect::<HashSet<_>>();
+            if !plan.is_chosen && files().len() < FEWEST_FILES {
+                let reason = "too few images are loaded with it for an atlas to save a request";
+                plan.members.drain(..).for_each(|member| cx.report(loose(reason, member.file.path())));
+                sources.clear();
             }
             sources
         };
         let sources = plans.iter_mut().map(&mut measure_plan).collect();
         sound.then_some(sources)
     }
+
+    /// What the user chose to merge and cannot be is an error. Any other such image stays as the game has it.
+    fn admit(&self, member: &Member, outcome: Result<Result<Source, Unfit>>, is_chosen: bool) -> Result<Source> {
+        let (packing, path) = (self.0.packing(), member.file.path());
+        let checked = match outcome {
+            Ok(Err(unfit)) => return Err(loose(unfit.reason(), path)),
+            Ok(Ok(source)) if source.measured.is_animated => return Err(loose("it is animated", path)),
+            Ok(Ok(source)) if !is_chosen && packing.layout().check(&source.measured.shape).is_err() => {
+                return Err(loose(Unfit::TooLarge.reason(), path));
+            }
+            Ok(Ok(source)) => {
+                let remedy = "raise `max-size`, or list the image under `exclude`";
+                source.checked(member.name(), self.0.format, &packing, remedy)
+            }
+            Err(error) => Err(error),
+        };
+        checked.map_err(|error| match is_chosen {
+            true => error,
+            false => Diagnostic::warning(format!("stays loose: {}", error.cause()))
+                .help("mend it, or list it under `exclude`"),
+        })
+    }
 }
 
 impl Command for Atlas {
     fn on_finish(&mut self, cx: &mut Context) -> Result<()> {
         let references = cx.references()?;
-        let mut plans = match self.0.by {
-            By::Prefix => select::by_prefix(&references, cx),
-        };
+        let mut plans = select::plans(&self.0, &references, cx);
         let sources = self.measure(&mut plans, cx);
+        let shifts = measure::color_shifts(sources.iter().flatten().flatten(), |value| format!("color = \"{value}\""));
+        shifts.into_iter().for_each(|shift| cx.report(shift));
         let clashes = listing::clashes(&plans, &references);
         let Some(sources) = sources.filter(|_| clashes.is_empty()) else {
             clashes.into_iter().for_each(|clash| cx.report(clash));
             return Ok(());
         };
-        let (plans, sources): (Vec<Plan>, Vec<_>) =
+        let (mut plans, sources): (Vec<Plan>, Vec<_>) =
             plans.into_iter().zip(sources).filter(|(_, sources)| !sources.is_empty()).unzip();
+        listing::name_found(&mut plans, &references);
         let baked: Vec<Result<Baked>> = plans
             .par_iter()
             .zip(sources)
-            .map(|(plan, sources)| bake::bake(plan.name, &sources, &self.0.packing(), cx))
+            .map(|(plan, sources)| bake::bake(&plan.name, &sources, &self.0.packing(), cx))
             .collect();
+        cx.report(summary(&plans, &references));
 
-        merged_files(&plans, &references).iter().try_for_each(|path| cx.remove(path).map(drop))?;
+        for path in merged_files(&plans, &references) {
+            match references.to(&path).find(|reference| reference.is_computed()) {
+                Some(user) => {
+                    let note = format!("is merged, and published too, since {} may compute its path", user.from());
+                    cx.report(Diagnostic::note(note).file(&path));
+                }
+                None => drop(cx.remove(&path)?),
+            }
+        }
         let mut namer = Namer::new(&plans, &references, cx);
         let entries = plans.iter().zip(baked).map(|(plan, baked)| namer.publish(plan, baked?, &self.0, cx));
         let entries = entries.collect::<Result<Vec<_>>>()?;
         relist(&plans, &entries, &references, cx)
     }
+}
+
+fn summary(plans: &[Plan], references: &References) -> Diagnostic {
+    let resources = references.manifests().flat_map(|(_, manifest)| &manifest.resources);
+    let listed = resources.filter(|resource| resource.kind() == "image").count();
+    let merged = plans.iter().map(|plan| plan.members.len()).sum();
+    Diagnostic::info(format!("{} merged, {} unmerged", count(merged, "image"), listed - merged))
 }
 
 /// The files that no resource lists once these are merged.

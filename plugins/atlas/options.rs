@@ -1,7 +1,9 @@
 //! The options of `atlas`. Those that `pack` shares are its flags too.
 
-use aigrette::texture::{Effort, LayoutOptions, Size, Trim};
-use aigrette::{Diagnostic, Result};
+use std::collections::BTreeMap;
+
+use aigrette::texture::{Color, Effort, LayoutOptions, Size, Trim};
+use aigrette::{Diagnostic, Globs, Result};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IntoDeserializer};
 
@@ -12,25 +14,43 @@ pub struct Options {
     pub format: Format,
     /// What decides an image's atlas.
     pub by: By,
+    /// What becomes of the images that no group has, under `by = "group"`.
+    pub ungrouped: Ungrouped,
+    /// Atlases by their names, each with the globs of its images. They come before `by`.
+    pub atlases: BTreeMap<String, Globs>,
+    /// What becomes of images that have a `scale9grid`.
+    pub nine_slice: NineSlice,
     /// What frames are called.
     pub keys: Keys,
     // Those of `Packing`. With `#[serde(flatten)]` their errors would lose their keys and lines.
     max_size: u32,
     padding: u32,
     trim: Trim,
+    color: Option<Color>,
     effort: Effort,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        let Packing { max_size, padding, trim, effort } = Packing::DEFAULT;
-        Self { format: Format::Pct, by: By::Prefix, keys: Keys::Full, max_size, padding, trim, effort }
+        let Packing { max_size, padding, trim, color, effort } = Packing::DEFAULT;
+        let (format, by, ungrouped) = (Format::Pct, By::Prefix, Ungrouped::Loose);
+        let (atlases, nine_slice, keys) = (BTreeMap::new(), NineSlice::Merge, Keys::Full);
+        Self { format, by, ungrouped, atlases, nine_slice, keys, max_size, padding, trim, color, effort }
     }
 }
 
 impl Options {
     pub fn packing(&self) -> Packing {
-        Packing { max_size: self.max_size, padding: self.padding, trim: self.trim, effort: self.effort }
+        let Self { max_size, padding, trim, color, effort, .. } = *self;
+        Packing { max_size, padding, trim, color, effort }
+    }
+
+    pub fn check(&self) -> Result<()> {
+        match self.atlases.keys().find(|name| name.trim().is_empty() || name.contains([',', '#'])) {
+            Some(name) => Err(Diagnostic::error(format!("`{name}` cannot be the name of an atlas"))
+                .help("choose one that is not empty, and has no `,` or `#`")),
+            None => self.packing().check(),
+        }
     }
 }
 
@@ -50,6 +70,30 @@ pub enum Format {
 pub enum By {
     /// What stands before the first dot of the resource's name.
     Prefix,
+    /// The file's folder, and the groups that load it.
+    Folder,
+    /// The groups that load it.
+    Group,
+    /// Only the lists under `atlases`.
+    List,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Ungrouped {
+    /// They stay loose, and the game loads each when it needs it.
+    Loose,
+    /// Those of one folder share an atlas.
+    Folder,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum NineSlice {
+    /// They are merged untrimmed, and keep their grids.
+    Merge,
+    /// For Egret 5.1, whose loader drops the grids of a sheet's frames.
+    Loose,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -73,6 +117,10 @@ pub struct Packing {
     /// Whether to cut off transparent margins: tight or none
     #[arg(long, default_value = "tight", value_parser = named::<Trim>)]
     pub trim: Trim,
+    /// Whether to keep samples as they are stored, or to convert by gamma and profile: stored or srgb
+    /// [default: stored, with a warning where that shows]
+    #[arg(long, value_parser = named::<Color>)]
+    pub color: Option<Color>,
     /// The time to spend on layout and compression, always losslessly: fast, balanced or max
     #[arg(long, default_value = "balanced", value_parser = named::<Effort>)]
     pub effort: Effort,
@@ -84,7 +132,7 @@ fn named<T: DeserializeOwned>(name: &str) -> Result<T, serde::de::value::Error> 
 }
 
 impl Packing {
-    const DEFAULT: Self = Self { max_size: 2048, padding: 1, trim: Trim::Tight, effort: Effort::Balanced };
+    const DEFAULT: Self = Self { max_size: 2048, padding: 1, trim: Trim::Tight, color: None, effort: Effort::Balanced };
 
     pub fn check(&self) -> Result<()> {
         let Self { max_size, padding, .. } = *self;

@@ -5,6 +5,7 @@ use aigrette::{Command, Context, Diagnostic, File, ProjectPath, Result};
 
 use super::bake::{self, natural_key};
 use super::format::numbered;
+use super::measure::{self, Recipe};
 use super::{Format, Packing};
 
 pub struct Pack {
@@ -40,13 +41,19 @@ impl Command for Pack {
 
     fn on_finish(&mut self, cx: &mut Context) -> Result<()> {
         self.images.sort_by_cached_key(|file| natural_key(file.path().as_str()).0);
-        let outcomes = bake::measure(self.images.iter().map(|file| (file.clone(), self.packing.trim)).collect(), cx);
+        let recipe = Recipe { trim: self.packing.trim, color: self.packing.color, is_choosy: false };
+        let outcomes = measure::measure(self.images.iter().map(|file| (file.clone(), recipe)).collect(), cx);
         let mut sources = Vec::with_capacity(outcomes.len());
         for (file, outcome) in self.images.iter().zip(outcomes) {
             let remedy = "raise `--max-size`, or move the image out of the folder";
+            let outcome = outcome.and_then(|fit| {
+                fit.map_err(|unfit| {
+                    Diagnostic::error(unfit.reason()).help("save it as a PNG, or move it out of the folder")
+                })
+            });
             match outcome.and_then(|source| source.checked(file.path().as_str(), self.format, &self.packing, remedy)) {
                 Ok(source) => {
-                    if source.is_animated() {
+                    if source.measured.is_animated {
                         let warning =
                             Diagnostic::warning("the image is animated, and only its first picture is packed");
                         cx.report(warning.file(file.path()).help("save each picture as a file of its own"));
@@ -60,6 +67,8 @@ impl Command for Pack {
             return Ok(());
         }
 
+        let shifts = measure::color_shifts(sources.iter(), |value| format!("--color {value}"));
+        shifts.into_iter().for_each(|shift| cx.report(shift));
         let baked = bake::bake(self.name.stem(), &sources, &self.packing, cx)?;
         let frames: Vec<_> = self.images.iter().map(|file| (file.path().as_str(), None)).collect();
         let descriptors =

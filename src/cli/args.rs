@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::Profile;
 use crate::pipeline::project;
@@ -27,16 +27,14 @@ pub enum Action {
     Publish(ProjectArguments),
     /// Run a chain again whenever a file changes
     Watch(WatchArguments),
+    /// Run the release chain, write no output, and list every problem
+    Check(ProjectArguments),
     /// Remove the output of both chains, and the cache
     Clean(Places),
     /// Pack one folder of images into one atlas, with no project
     Pack(PackArguments),
-    /// Write a small playable game to start from, and never overwrite a file
-    Init {
-        /// The folder to write it into
-        #[arg(default_value = ".")]
-        dir: PathBuf,
-    },
+    /// Write the config for an Egret game, or else a small playable game to start from; never overwrite a file
+    Init(InitArguments),
 }
 
 impl Action {
@@ -45,9 +43,10 @@ impl Action {
             Self::Build(_) => "build",
             Self::Publish(_) => "publish",
             Self::Watch(_) => "watch",
+            Self::Check(_) => "check",
             Self::Clean(_) => "clean",
             Self::Pack(_) => "pack",
-            Self::Init { .. } => "init",
+            Self::Init(_) => "init",
         }
     }
 }
@@ -114,6 +113,21 @@ pub struct WatchArguments {
     /// Look for changes several times a second, where the system reports none: network drives and containers
     #[arg(long)]
     pub poll: bool,
+}
+
+#[derive(Args)]
+pub struct InitArguments {
+    /// The folder to write into
+    #[arg(default_value = ".")]
+    pub dir: PathBuf,
+    /// The engine of the game in that folder [default: egret, if it has egretProperties.json or a *.res.json]
+    #[arg(long)]
+    pub engine: Option<Engine>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Engine {
+    Egret,
 }
 
 #[derive(Args)]

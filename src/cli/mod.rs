@@ -41,7 +41,7 @@ pub fn run(registry: &Registry) -> ExitCode {
     let Some(report) = report else { return ExitCode::SUCCESS };
     print::report(&action, &common, &report, start.elapsed());
     ExitCode::from(match report.outcome {
-        Outcome::Done { .. } => 0,
+        Outcome::Done { .. } | Outcome::Checked { .. } => 0,
         Outcome::Failed => 1,
         Outcome::Refused => 2,
     })
@@ -53,12 +53,13 @@ fn act(action: &Action, common: &Common, registry: &Registry) -> Option<Report> 
     Some(match action {
         Action::Build(arguments) => project::run(&request(arguments, Profile::Build, common), registry),
         Action::Publish(arguments) => project::run(&request(arguments, Profile::Publish, common), registry),
+        Action::Check(arguments) => project::check(&request(arguments, Profile::Publish, common), registry),
         Action::Watch(arguments) => watch::run(arguments, common, registry).err()?,
         Action::Clean(places) => {
             clean::run(&places.project, places.out.as_deref(), places.cache(), registry, print::waiting)
         }
         Action::Pack(arguments) => Report::new(pack::run(arguments, common.strict, &mut diagnostics), diagnostics),
-        Action::Init { dir } => Report::new(init::run(dir, common.strict, &mut diagnostics), diagnostics),
+        Action::Init(arguments) => Report::new(init::run(arguments, common.strict, &mut diagnostics), diagnostics),
     })
 }
 

@@ -89,17 +89,18 @@ fn pack(
             .help("delete it if an earlier, larger atlas left it; better, put `--out` outside the images")
     }));
 
-    let scanner = Scanner::new(Vec::new(), String::new(), Globs::default());
+    let scanner = Scanner::new(Vec::new(), Default::default());
     let environment = Environment {
         profile: Profile::Publish,
         project: dir.clone(),
         values: BTreeMap::new(),
         memo: Default::default(),
         scanner,
+        is_check: false,
     };
     let mut chain = Chain::new(images, environment);
     let settings = Settings { built_in: true, ..Settings::default() };
-    chain.run(vec![Step { name: "pack".to_owned(), settings, command: Box::new(command) }]);
+    chain.run(Step { name: "pack".to_owned(), settings, command: Box::new(command) });
     let Some(Release { mut files, .. }) = chain.finish(diagnostics, strict) else { return Ok(None) };
 
     if let Some(source) = files.iter().map(|file| file.path().under(&folder)).find(|target| at_risk.contains(target)) {

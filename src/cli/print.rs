@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::args::{Action, Common};
 use crate::diagnostic::Fields;
+use crate::pipeline::config;
 use crate::pipeline::project::{Outcome, Report};
 use crate::plugins::count;
 use crate::store::output::Synced;
@@ -30,7 +31,7 @@ pub fn waiting(out: &Path) {
 pub fn shown(report: &Report, verbose: bool, summary: bool) -> Vec<&Diagnostic> {
     let is_shown = |diagnostic: &&Diagnostic| match diagnostic.severity() {
         Severity::Note => verbose,
-        Severity::Info => summary && matches!(report.outcome, Outcome::Done { .. }),
+        Severity::Info => summary && report.outcome.is_success(),
         _ => true,
     };
     report.diagnostics.iter().filter(is_shown).collect()
@@ -94,11 +95,20 @@ pub fn warned(report: &Report) -> String {
 }
 
 fn closing_line(action: &Action, report: &Report, took: Duration) -> String {
-    let Outcome::Done { out, synced } = &report.outcome else {
-        return format!("{} failed with {}", action.name(), failure(report));
+    let (out, synced) = match &report.outcome {
+        Outcome::Done { out, synced } => (out, synced),
+        Outcome::Checked { files } => {
+            let found = Some(warned(report)).filter(|warnings| !warnings.is_empty());
+            return format!("checked {}{}", count(*files, "file"), found.as_deref().unwrap_or(", no problems"));
+        }
+        Outcome::Failed | Outcome::Refused => return format!("{} failed with {}", action.name(), failure(report)),
     };
     match action {
-        Action::Init { .. } => {
+        Action::Init(_) if matches!(&synced.written[..], [only] if only.as_str() == config::NAME) => {
+            format!("wrote {}; `aigrette publish` there makes the release", out.join(config::NAME).display())
+        }
+        Action::Init(_) if synced.written.is_empty() => format!("wrote nothing to {}", out.display()),
+        Action::Init(_) => {
             format!(
                 "wrote {} to {}; `aigrette watch --serve` there runs the game",
                 count(synced.written.len(), "file"),
@@ -131,10 +141,10 @@ pub fn json_line(command: &str, report: &Report, diagnostics: &[&Diagnostic], to
             "path": out.to_string_lossy(), "files": synced.files, "bytes": synced.bytes,
             "written": synced.written.len(), "removed": synced.removed.len(),
         })),
-        Outcome::Failed | Outcome::Refused => None,
+        Outcome::Checked { .. } | Outcome::Failed | Outcome::Refused => None,
     };
     json!({
-        "ok": output.is_some(),
+        "ok": report.outcome.is_success(),
         "command": command,
         "milliseconds": took.as_millis() as u64,
         "output": output,

@@ -23,7 +23,7 @@ pub fn run(arguments: &WatchArguments, common: &Common, registry: &Registry) -> 
 fn tell(&Rebuild { report, changes, took, url }: &Rebuild, common: &Common, warned: &mut BTreeSet<Diagnostic>) {
     let synced = match &report.outcome {
         Outcome::Done { synced, .. } => Some(synced),
-        Outcome::Failed | Outcome::Refused => None,
+        _ => None,
     };
     let shown = print::shown(report, common.verbose, changes.is_none());
     let is_warning = |diagnostic: &Diagnostic| diagnostic.severity() == Severity::Warning;
@@ -34,7 +34,7 @@ fn tell(&Rebuild { report, changes, took, url }: &Rebuild, common: &Common, warn
     warned.extend(report.diagnostics.iter().filter(|diagnostic| is_warning(diagnostic)).cloned());
 
     let result = match (&report.outcome, changes) {
-        (Outcome::Failed | Outcome::Refused, _) => {
+        (Outcome::Checked { .. } | Outcome::Failed | Outcome::Refused, _) => {
             format!("failed with {}; the output stays as it was", print::failure(report))
         }
         (Outcome::Done { out, synced }, None) => print::summary(out, synced, report, took),

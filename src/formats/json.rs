@@ -35,24 +35,44 @@ fn parse_with<'a>(text: &'a str, collect: &CollectOptions) -> Result<ParseResult
 fn broken(cause: impl std::fmt::Display, text: &str, offset: usize) -> Diagnostic {
     let cause = cause.to_string();
     let (first, rest) = cause.split_at_checked(1).unwrap_or(("", &cause));
+    if rest.contains("nesting depth") {
+        let error = Diagnostic::error("the JSON nests deeper than the limit of 512 levels");
+        return error.at(text, offset).help("flatten the data, or restore the file");
+    }
     Diagnostic::error(format!("the JSON is broken: {}{rest}", first.to_lowercase()))
         .at(text, offset)
         .help("correct the syntax there, or restore the file")
 }
 
-/// Hands each string to `take` with its span between the quotes, and with its depth if it is a key. This builds no
-/// tree, so a large map costs little memory. False when the text has something that is no token of JSON.
-pub fn each_string<'a>(text: &'a str, mut take: impl FnMut(Range<usize>, Cow<'a, str>, Option<usize>)) -> bool {
-    let (mut scanner, mut depth) = (Scanner::new(text, &ScannerOptions::default()), 0usize);
+/// A string of a JSON text, and where it stands.
+pub struct Text<'a, 'k> {
+    /// Between the quotes.
+    pub span: Range<usize>,
+    pub value: Cow<'a, str>,
+    /// How many objects and lists are around it.
+    pub depth: usize,
+    pub is_key: bool,
+    /// The key whose value it is, or else empty.
+    pub key: &'k str,
+}
+
+/// Hands each string to `take`. This builds no tree, so a large map costs little memory. False when the text has
+/// something that is no token of JSON.
+pub fn each_string<'a>(text: &'a str, mut take: impl FnMut(Text<'a, '_>)) -> bool {
+    let (mut scanner, mut depth, mut key) = (Scanner::new(text, &ScannerOptions::default()), 0usize, "");
     while let Ok(token) = scanner.scan() {
+        let last_key = std::mem::take(&mut key);
         match token {
             None => return true,
             Some(Token::OpenBrace | Token::OpenBracket) => depth += 1,
             Some(Token::CloseBrace | Token::CloseBracket) => depth = depth.saturating_sub(1),
-            Some(Token::String(string)) => {
+            Some(Token::String(value)) => {
+                let span = scanner.token_start() + 1..scanner.token_end() - 1;
                 let is_key = text[scanner.token_end()..].trim_start().starts_with(':');
-                take(scanner.token_start() + 1..scanner.token_end() - 1, string, is_key.then_some(depth));
+                key = if is_key { &text[span.clone()] } else { "" };
+                take(Text { span, value, depth, is_key, key: last_key });
             }
+            Some(Token::Colon | Token::CommentLine(_) | Token::CommentBlock(_)) => key = last_key,
             Some(Token::Word(_)) => return false,
             Some(_) => {}
         }
@@ -65,22 +85,26 @@ pub fn is_strict(text: &str) -> bool {
     serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
 }
 
-/// The same text without its comments and trailing commas.
-pub fn make_strict(text: &str) -> Result<String> {
+/// The same text without its comments and trailing commas. All else stays on its line. With it comes the offset
+/// of the first cut.
+pub fn make_strict(text: &str) -> Result<(String, usize)> {
     let collect = CollectOptions { comments: CommentCollectionStrategy::AsTokens, tokens: true };
     let (mut cuts, mut comma) = (Vec::new(), None);
     for token in parse_with(text, &collect)?.tokens.unwrap_or_default() {
         let cut = (token.range.start..token.range.end, String::new());
         match token.token {
-            Token::CommentLine(_) | Token::CommentBlock(_) => cuts.push(cut),
+            Token::CommentLine(comment) | Token::CommentBlock(comment) => {
+                cuts.push((cut.0, comment.matches('\n').collect()));
+            }
             Token::Comma => comma = Some(cut),
             Token::CloseBrace | Token::CloseBracket => cuts.extend(comma.take()),
             _ => comma = None,
         }
     }
+    let first = cuts.iter().map(|(span, _)| span.start).min().unwrap_or_default();
     let strict = String::from_utf8(super::text::splice(text.as_bytes(), cuts))?;
     match serde_json::from_str::<serde::de::IgnoredAny>(&strict) {
-        Ok(_) => Ok(strict),
+        Ok(_) => Ok((strict, first)),
         Err(error) => Err(Diagnostic::error(format!("the JSON is broken: {error}")).help("correct the syntax there")),
     }
 }
@@ -121,7 +145,7 @@ mod tests {
 
     #[test]
     fn only_comments_and_trailing_commas_are_cut() {
-        let text = "{\"a\": [1.50, \"//,]\", /* c */],// d\n\"b\": 1e400,}";
-        assert_eq!(make_strict(text).unwrap(), "{\"a\": [1.50, \"//,]\" ],\n\"b\": 1e400}");
+        let text = "{\"a\": [1.50, \"//,]\", /* c\n */],// d\n\"b\": 1e400,}";
+        assert_eq!(make_strict(text).unwrap().0, "{\"a\": [1.50, \"//,]\" \n],\n\"b\": 1e400}");
     }
 }

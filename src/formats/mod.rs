@@ -4,11 +4,12 @@
 mod atlas;
 pub(crate) mod json;
 pub mod json_hash;
-mod names;
+pub(crate) mod names;
 pub mod pct;
 pub mod res;
 pub mod sheet;
 pub(crate) mod text;
 pub(crate) mod url;
+pub(crate) mod whole;
 
 pub use atlas::{Atlas, Frame, Page};

@@ -67,4 +67,19 @@ impl<'a> Names<'a> {
         let name = key.split_once('#').map_or(key, |(name, _)| name);
         self.resources(name).last().copied().or_else(|| self.holder(key))
     }
+
+    /// Whether several resources or frames have this name. Egret's loaders then differ on which counts.
+    pub fn is_ambiguous(&self, name: &str) -> bool {
+        self.resources(name).len() + self.frames.get(name).len() > 1
+    }
+
+    /// Like [`lookup`](Self::lookup), for a key of a group that may have spaces around it.
+    pub(crate) fn of_key(&self, key: &str) -> Option<&'a Resource> {
+        self.lookup(key).or_else(|| self.lookup(key.trim()))
+    }
+}
+
+/// The resource name that Egret derives from a URL: `art/ui.png` is `ui_png`.
+pub(crate) fn derived(url: &str) -> String {
+    super::url::split(url).0.rsplit(['/', '\\']).next().unwrap_or_default().replace('.', "_")
 }

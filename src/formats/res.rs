@@ -1,6 +1,7 @@
 //! Egret's res manifest, such as `default.res.json`. Writing one back keeps every byte of what was not
 //! changed: unknown fields, key order, number spelling and layout.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 pub use super::names::Names;
@@ -80,11 +81,13 @@ pub struct Group {
 impl Manifest {
     /// Reads a manifest, and refuses one that Egret's loader cannot load.
     pub fn read(text: &str) -> Result<Self> {
-        Self::from_json(text, &json::parse(text)?)
+        let (manifest, faults) = Self::from_json(text, &json::parse(text)?)?;
+        faults.into_iter().next().map_or(Ok(manifest), Err)
     }
 
-    pub(crate) fn from_json(text: &str, root: &Value) -> Result<Self> {
-        let (shape, mut cursor) = (Shape { text }, Cursor::new(text.as_bytes()));
+    /// The manifest without its malformed entries, and an error for each of those.
+    pub(crate) fn from_json(text: &str, root: &Value) -> Result<(Self, Vec<Diagnostic>)> {
+        let shape = Shape { text, cursor: Cursor::new(text.as_bytes()).into() };
         let root = shape.object(root, "a res manifest")?;
         let Some(list) = json::field(root, "resources") else {
             return Err(shape.fault(root.range.start, "the manifest has no `resources`", "add `\"resources\": []`"));
@@ -92,14 +95,17 @@ impl Manifest {
         let entries = shape.list(list, "resources")?;
         let group_list = json::field(root, "groups");
         let groups = group_list.map_or(Ok(&[][..]), |groups| shape.list(groups, "groups"))?;
-        Ok(Self {
-            resources: entries.iter().map(|entry| shape.resource(entry, &mut cursor)).collect::<Result<_>>()?,
-            groups: groups.iter().map(|group| shape.group(group, &mut cursor)).collect::<Result<_>>()?,
+        let mut faults = Vec::new();
+        let mut note = |fault| faults.push(fault);
+        let manifest = Self {
+            resources: entries.iter().flat_map(|entry| shape.resource(entry).map_err(&mut note)).collect(),
+            groups: groups.iter().flat_map(|group| shape.group(group).map_err(&mut note)).collect(),
             text: text.to_owned(),
             resource_list: List::new(text, list, entries),
             group_list: group_list.map(|list| List::new(text, list, groups)),
             top: root.range.start + 1,
-        })
+        };
+        Ok((manifest, faults))
     }
 
     /// The groups.
@@ -218,6 +224,11 @@ impl Group {
         self.keys.split(',').filter(|key| !key.trim().is_empty())
     }
 
+    /// Whether no key is empty or has spaces around it.
+    pub(crate) fn is_tidy(&self) -> bool {
+        self.keys.is_empty() || self.keys.split(',').all(|key| !key.is_empty() && key.trim().len() == key.len())
+    }
+
     /// Points a diagnostic at this group, in the text from which it was read.
     pub fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {
         diagnostic.position(self.position)
@@ -246,11 +257,16 @@ pub fn write_grid(Rect { x, y, w, h }: Rect) -> String {
 /// Checks that each part of a manifest has the shape that loaders need.
 struct Shape<'t> {
     text: &'t str,
+    cursor: RefCell<Cursor<'t>>,
 }
 
 impl Shape<'_> {
+    fn position(&self, offset: usize) -> Option<Position> {
+        Some(self.cursor.borrow_mut().seek(offset))
+    }
+
     fn fault(&self, offset: usize, cause: &str, remedy: &str) -> Diagnostic {
-        Diagnostic::error(cause).at(self.text, offset).help(remedy)
+        Diagnostic::error(cause).position(self.position(offset)).help(remedy)
     }
 
     fn object<'v, 'a>(&self, value: &'v Value<'a>, what: &str) -> Result<&'v Object<'a>> {
@@ -277,7 +293,7 @@ impl Shape<'_> {
             .ok_or_else(|| self.fault(json::span(value).start, &format!("`{key}` must be a string"), remedy))
     }
 
-    fn resource(&self, entry: &Value, cursor: &mut Cursor) -> Result<Resource> {
+    fn resource(&self, entry: &Value) -> Result<Resource> {
         let object = self.object(entry, "a resource")?;
         let has_subkeys = json::field(object, "subkeys").is_some_and(|value| value.as_null_keyword().is_none());
         for key in ["name", "type", "url"].into_iter().chain(has_subkeys.then_some("subkeys")) {
@@ -294,11 +310,11 @@ impl Shape<'_> {
         Ok(Resource {
             fields: fields.collect(),
             json: self.text[json::span(object)].to_owned(),
-            position: Some(cursor.seek(object.range.start)),
+            position: self.position(object.range.start),
         })
     }
 
-    fn group(&self, entry: &Value, cursor: &mut Cursor) -> Result<Group> {
+    fn group(&self, entry: &Value) -> Result<Group> {
         let object = self.object(entry, "a group")?;
         let (name, keys) = (self.string(object, "name")?, self.string(object, "keys")?);
         Ok(Group {
@@ -306,7 +322,7 @@ impl Shape<'_> {
             keys: keys.value.to_string(),
             span: Some(json::span(keys)),
             changed: false,
-            position: Some(cursor.seek(object.range.start)),
+            position: self.position(object.range.start),
         })
     }
 }

@@ -49,6 +49,11 @@ pub fn encode_fully(path: &str) -> String {
     utf8_percent_encode(path, SPECIAL).to_string()
 }
 
+/// Encodes all that is not ASCII, for a text in an encoding that we do not know.
+pub fn encode_other_scripts(url: &str) -> String {
+    utf8_percent_encode(url, CONTROLS).to_string()
+}
+
 impl ProjectPath {
     /// The relative URL of this file, for a document whose URLs resolve against `folder`.
     pub fn url_from(&self, folder: &str) -> String {

@@ -1,13 +1,14 @@
 //! The runner. It stops after the first stage that has an error, having let that stage report all it can.
+//! Under `check` it goes on to the end.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::context::Environment;
 use super::files::{Files, Passing};
+use super::guard::Guard;
+use super::inspection::Inspection;
 use super::settings::Settings;
-use super::{Command, Context, File};
-use crate::formats::{json, text};
+use super::{Command, Context, File, intake};
 use crate::refs::References;
 use crate::store::index::Scope;
 use crate::{Contents, Diagnostic, ProjectPath, Result, Severity};
@@ -34,48 +35,53 @@ pub(crate) struct Release {
     pub scopes: Vec<Scope>,
 }
 
-/// Faults of references, by the origin of the file that has them and their URL.
-type Faults = HashMap<(ProjectPath, String), Vec<Diagnostic>>;
-
 impl Chain {
     pub fn new(mut sources: Vec<(ProjectPath, Contents)>, environment: Environment) -> Self {
         let (mut cx, mut files) = (Context::new(environment), Files::default());
         sources.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         cx.record(sources.into_iter().filter_map(|(path, contents)| files.insert(File::new(path, contents)).err()));
         cx.adopt(files);
+        cx.audit();
         Self { diagnostics: cx.drain(), scopes: Vec::from_iter(cx.own_scope()), cx }
     }
 
-    /// Runs the steps over a game, and reports the references that lead nowhere at the end.
+    /// Runs the steps over a game, and verifies its references at the end.
     pub fn run_game(&mut self, steps: Vec<Step>) {
-        let Some(mut before) = self.stage(None, |cx| {
-            make_manifests_strict(cx)?;
-            cx.record(cx.references()?.mistakes());
-            faults(cx)
-        }) else {
-            return;
-        };
-        if before.values().flatten().all(|fault| fault.severity() < Severity::Error) {
-            self.run(steps);
-        }
-        // A command may make a file that was missing. What it did not is reported as the source has it.
-        let faults = match self.stage(None, |cx| faults(cx)) {
-            Some(after) => after.into_iter().flat_map(|(key, faults)| before.remove(&key).unwrap_or(faults)).collect(),
-            None => before.into_values().flatten().collect::<Vec<_>>(),
-        };
-        self.cx.record(faults);
-        self.diagnostics.splice(..0, self.cx.drain());
-    }
-
-    pub fn run(&mut self, steps: Vec<Step>) {
-        for Step { name, settings, mut command } in steps {
-            self.scopes.extend(self.cx.enter(&name, settings));
+        let sources = self.cx.is_check().then(|| self.cx.files().cloned().collect());
+        let Some(dangling) = self.stage(None, intake::prepare) else { return };
+        let is_hopeless = !self.cx.is_check() && dangling.iter().any(|(_, fault)| fault.severity() == Severity::Error);
+        let (mut guard, mut inspection) = (Guard::new(&self.cx), sources.map(|files| Inspection::new(files, &self.cx)));
+        for step in steps.into_iter().filter(|_| !is_hopeless) {
+            let name = step.name.clone();
+            self.run(step);
             self.stage(Some(&name), |cx| {
-                cx.record(cx.settings.shallow_globs(cx));
-                pass_files(command.as_mut(), cx);
-                if cx.failed() { Ok(()) } else { command.on_finish(cx) }
+                cx.record(guard.after(&name, cx));
+                inspection.iter_mut().for_each(|inspection| inspection.look(cx));
+                Ok(())
             });
         }
+        match self.has_stopped() {
+            true => self.cx.record(dangling.into_iter().map(|(_, fault)| fault)),
+            false => self.cx.record(guard.finish(dangling)),
+        }
+        self.diagnostics.splice(..0, self.cx.drain());
+        self.cx.record(inspection.into_iter().flat_map(|inspection| inspection.finish(&self.diagnostics, &self.cx)));
+        self.diagnostics.extend(self.cx.drain());
+    }
+
+    pub fn run(&mut self, Step { name, settings, mut command }: Step) {
+        self.scopes.extend(self.cx.enter(&name, settings));
+        self.stage(Some(&name), |cx| {
+            cx.record(cx.settings.shallow_globs(cx));
+            pass_files(command.as_mut(), cx);
+            let outcome = if cx.failed() { Ok(()) } else { command.on_finish(cx) };
+            cx.audit();
+            outcome
+        });
+    }
+
+    fn has_stopped(&self) -> bool {
+        !self.cx.is_check() && fails(&self.diagnostics, false)
     }
 
     /// Adds what was reported to `diagnostics`, and gives the files unless those fail the run.
@@ -89,11 +95,10 @@ impl Chain {
     }
 
     fn stage<T>(&mut self, command: Option<&str>, work: impl FnOnce(&mut Context) -> Result<T>) -> Option<T> {
-        if fails(&self.diagnostics, false) {
+        if self.has_stopped() {
             return None;
         }
         let outcome = work(&mut self.cx).map_err(|error| self.cx.report(error.with_severity(Severity::Error)));
-        self.cx.audit();
         let reported = self.cx.drain().into_iter();
         self.diagnostics.extend(reported.map(|diagnostic| match command {
             Some(name) => diagnostic.command(name),
@@ -115,39 +120,11 @@ fn pass_files(command: &mut dyn Command, cx: &mut Context) {
         let outcome = if cx.selects(&file) { command.on_file(file.clone(), cx) } else { Ok(Some(file.clone())) };
         if let Err(error) = outcome.and_then(|kept| cx.pass(&file, kept)) {
             cx.report(error.with_severity(Severity::Error).file(file.path()));
-            // It cannot fail to leave.
-            let _ = cx.pass(&file, None);
+            // It stays for `check`, unless another file has taken its path.
+            let _ = cx.pass(&file, Some(file.clone()));
         }
     }
     if let Some(files) = cx.passing.take().and_then(Passing::finish) {
         cx.adopt(files);
     }
-}
-
-/// Turns each manifest into UTF-8 JSON with no byte order mark, comment or trailing comma.
-fn make_manifests_strict(cx: &mut Context) -> Result<()> {
-    let references = cx.references()?;
-    let manifests: Vec<File> = cx.files().filter(|file| references.is_manifest(file.path())).cloned().collect();
-    for file in manifests {
-        let bytes = file.contents().bytes()?;
-        let mut strict = text::decode(&bytes)?;
-        if !json::is_strict(&strict) {
-            strict = json::make_strict(&strict).map_err(|error| error.file(file.path()))?.into();
-            let warning = Diagnostic::warning("the manifest has comments or trailing commas, which browsers reject");
-            cx.report(warning.file(file.path()).help("remove them; the output has none"));
-        }
-        if strict.as_bytes() != &*bytes {
-            cx.replace(file.path(), strict.into_owned())?;
-        }
-    }
-    Ok(())
-}
-
-fn faults(cx: &Context) -> Result<Faults> {
-    let mut faults = Faults::new();
-    for (path, url, fault) in cx.references()?.dangling() {
-        let origin = cx.file(path).map_or(path, File::origin);
-        faults.entry((origin.clone(), url.to_owned())).or_default().push(fault.file(origin));
-    }
-    Ok(faults)
 }

@@ -13,7 +13,8 @@ use super::options::{self, Fault};
 use super::settings::Settings;
 use super::{Profile, Registry};
 use crate::formats::text;
-use crate::{Diagnostic, Globs, Result, Severity};
+use crate::refs::Rules;
+use crate::{Diagnostic, Globs, ProjectPath, Result, Severity};
 
 pub const NAME: &str = "aigrette.toml";
 
@@ -21,9 +22,8 @@ pub struct Config {
     /// The folder that holds the file.
     pub folder: PathBuf,
     pub input: Option<Globs>,
-    /// The folder that the page's URLs resolve against.
-    pub root: String,
-    pub rewrite_strings: Globs,
+    pub exclude: Globs,
+    pub rules: Rules,
     /// The limit of the cache, in bytes.
     pub cache_size: Option<u64>,
     build: Chain,
@@ -35,9 +35,15 @@ pub struct Config {
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 struct Written {
     input: Option<Globs>,
+    #[serde(default)]
+    exclude: Globs,
     root: Option<Spanned<String>>,
     #[serde(default)]
     rewrite_strings: Globs,
+    #[serde(default)]
+    never_computed: Globs,
+    #[serde(default)]
+    resource_roots: BTreeMap<String, Spanned<String>>,
     cache_size: Option<Spanned<toml::Value>>,
     #[serde(default)]
     build: Chain,
@@ -76,14 +82,20 @@ impl Config {
         let written: Written = toml::from_str(&text).map_err(|error| {
             options::explain(error.message(), None).at(&text, error.span().unwrap_or_default().start)
         })?;
-        let root = written.root.map(|root| {
-            crate::path::normalize(root.get_ref())
-                .filter(|inside| !root.get_ref().starts_with('/') && folder.join(".").join(inside).is_dir())
+        let folder_of = |key: &str, written: &Spanned<String>| {
+            crate::path::normalize(written.get_ref())
+                .filter(|inside| !written.get_ref().starts_with('/') && folder.join(".").join(inside).is_dir())
                 .ok_or_else(|| {
-                    let error = Diagnostic::error("`root` is no folder of the project").at(&text, root.span().start);
-                    error.help("name a folder inside it, such as \"public\"")
+                    let error = Diagnostic::error(format!("{key} is no folder of the project"));
+                    error.at(&text, written.span().start).help("name a folder inside it, such as \"public\"")
                 })
+        };
+        let root = written.root.map(|root| folder_of("`root`", &root));
+        let resource_roots = written.resource_roots.iter().map(|(manifest, root)| {
+            let path = ProjectPath::new(manifest).map_err(|error| error.at(&text, root.span().start))?;
+            Ok((path, folder_of(&format!("the root of {manifest}"), root)?))
         });
+        let resource_roots = resource_roots.collect::<Result<_>>()?;
         let cache_size = written.cache_size.map(|size| {
             // A bare number would be bytes, which nobody means.
             let with_unit = size.get_ref().as_str().filter(|text| text.ends_with(char::is_alphabetic));
@@ -92,9 +104,10 @@ impl Config {
                 error.help("write a number and a unit in quotes, such as \"500 MiB\" or \"2 GB\"")
             })
         });
-        let Written { input, rewrite_strings, build, publish, .. } = written;
+        let Written { input, exclude, rewrite_strings, never_computed, build, publish, .. } = written;
         let (root, cache_size) = (root.transpose()?.unwrap_or_default(), cache_size.transpose()?);
-        Ok(Self { folder: folder.to_owned(), input, root, rewrite_strings, cache_size, build, publish, text })
+        let rules = Rules { root, rewrite_strings, never_computed, resource_roots };
+        Ok(Self { folder: folder.to_owned(), input, exclude, rules, cache_size, build, publish, text })
     }
 
     fn chain(&self, profile: Profile) -> (&Chain, &'static str) {

@@ -36,6 +36,8 @@ pub(crate) struct Environment {
     pub values: BTreeMap<String, String>,
     pub memo: Memo,
     pub scanner: Scanner,
+    /// Whether to go on after errors, and to look for waste too.
+    pub is_check: bool,
 }
 
 impl Environment {
@@ -142,21 +144,10 @@ impl Context {
 
     /// Who refers to whom, among the files as they are now.
     pub fn references(&self) -> Result<Arc<References>> {
-        if let Some(graph) = self.graph.get() {
-            return Ok(graph.clone());
-        }
-        let sources =
-            self.files().map(|file| Source { path: file.path(), origin: file.origin(), contents: file.contents() });
-        let report = |work: Work| self.record(work.diagnostics);
-        let documents = Documents { environment: &self.environment, shelf: &self.documents, report: &report };
-        match self.environment.scanner.graph(&sources.collect::<Vec<_>>(), &documents) {
-            Ok(graph) => Ok(self.graph.get_or_init(|| Arc::new(graph)).clone()),
-            Err(mut errors) => {
-                let first = errors.remove(0);
-                self.record(errors);
-                Err(first)
-            }
-        }
+        let graph = self.graph();
+        // `check` has reported those, and goes on with what can be read.
+        let error = graph.errors().next().filter(|_| !self.is_check());
+        error.map_or(Ok(graph), Err)
     }
 
     /// Does costly work once for each key, in this run and later ones. It can be called from parallel code.
@@ -216,6 +207,23 @@ impl Context {
         Self { environment, settings, shelf, documents, files, graph, passing: None, sealed: Vec::new(), diagnostics }
     }
 
+    pub(super) fn is_check(&self) -> bool {
+        self.environment.is_check
+    }
+
+    /// The graph, even if some files cannot be read.
+    pub(super) fn graph(&self) -> Arc<References> {
+        if let Some(graph) = self.graph.get() {
+            return graph.clone();
+        }
+        let sources =
+            self.files().map(|file| Source { path: file.path(), origin: file.origin(), contents: file.contents() });
+        let report = |work: Work| self.record(work.diagnostics);
+        let documents = Documents { environment: &self.environment, shelf: &self.documents, report: &report };
+        let graph = self.environment.scanner.graph(&sources.collect::<Vec<_>>(), &documents);
+        self.graph.get_or_init(|| Arc::new(graph)).clone()
+    }
+
     /// Begins a command, and gives the scope of its cached work.
     pub(super) fn enter(&mut self, command: &str, settings: Settings) -> Option<Scope> {
         let Environment { memo, profile, values, .. } = &self.environment;
@@ -261,9 +269,8 @@ impl Context {
 
     /// Reports what no stage may leave behind: a file in a folder's place, or new bytes under a sealed name.
     pub(super) fn audit(&mut self) {
-        let differ = |old: &Contents, new: &Contents| !old.is(new) && old.digest().ok() != new.digest().ok();
         let changed = |old: &mut File| {
-            self.files.get(old.path().as_str()).is_some_and(|new| differ(old.contents(), new.contents()))
+            self.files.get(old.path().as_str()).is_some_and(|new| old.contents().differs(new.contents()))
         };
         let mut problems = self.files.folder_clashes();
         problems.extend(self.sealed.extract_if(.., changed).map(|file| {

@@ -7,6 +7,9 @@ pub(crate) mod config;
 mod context;
 mod file;
 mod files;
+mod guard;
+mod inspection;
+mod intake;
 mod memo;
 mod options;
 pub(crate) mod project;
@@ -23,7 +26,7 @@ pub use registry::Registry;
 pub use transform::Transform;
 pub use work::Work;
 
-pub(crate) use chain::{Chain, Release, Step};
+pub(crate) use chain::{Chain, Release, Step, fails};
 pub(crate) use context::Environment;
 pub(crate) use settings::Settings;
 

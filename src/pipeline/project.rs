@@ -50,9 +50,19 @@ pub enum Outcome {
         out: PathBuf,
         synced: Synced,
     },
+    /// `check` found no error among this many files.
+    Checked {
+        files: usize,
+    },
     Failed,
     /// The command line or the config is wrong, so nothing ran.
     Refused,
+}
+
+impl Outcome {
+    pub fn is_success(&self) -> bool {
+        matches!(self, Self::Done { .. } | Self::Checked { .. })
+    }
 }
 
 /// All that there is to tell of a run.
@@ -80,7 +90,8 @@ pub struct Run {
     pub report: Report,
     pub release: Option<Release>,
     cache: Option<Arc<Cache>>,
-    output: Output,
+    /// `None` under `check`.
+    output: Option<Output>,
 }
 
 /// What one run hands to the next.
@@ -98,15 +109,12 @@ pub struct Session<'a> {
 
 /// Runs the chain once.
 pub fn run(request: &Request, registry: &Registry) -> Report {
-    let mut session = Session::new(request, registry);
-    match session.config().and_then(|config| Ok((session.open(&config).map_err(|error| vec![error])?, config))) {
-        Ok((output, config)) => {
-            let survey = session.survey(config);
-            let run = session.run(&survey, output);
-            session.finish(&survey, run)
-        }
-        Err(errors) => Report::new(Outcome::Refused, errors),
-    }
+    Session::new(request, registry).once(|session, config| session.open(config).map(Some))
+}
+
+/// Runs the chain past any error, and writes no output.
+pub fn check(request: &Request, registry: &Registry) -> Report {
+    Session::new(request, registry).once(|_, _| Ok(None))
 }
 
 impl<'a> Session<'a> {
@@ -117,6 +125,17 @@ impl<'a> Session<'a> {
             request.cache.as_ref().map_or_else(Index::default, |place| Cache::open(place).index(index_name));
         let program = registry.has_own_code().then(|| program(&mut index.program)).flatten();
         Self { request, registry, index, index_name, program, memory: Arc::default(), noted: Changes::new() }
+    }
+
+    fn once(mut self, open: impl FnOnce(&Self, &Config) -> Result<Option<Output>>) -> Report {
+        match self.config().and_then(|config| Ok((open(&self, &config).map_err(|error| vec![error])?, config))) {
+            Ok((output, config)) => {
+                let survey = self.survey(config);
+                let run = self.run(&survey, output);
+                self.finish(&survey, run)
+            }
+            Err(errors) => Report::new(Outcome::Refused, errors),
+        }
     }
 
     pub fn config(&self) -> Result<Config, Vec<Diagnostic>> {
@@ -144,7 +163,8 @@ impl<'a> Session<'a> {
         let outputs = [config.out(Profile::Build), config.out(Profile::Publish), self.out(&config)];
         // An `out` that holds the project is refused when it is used. Until then it must not hide the input.
         let outputs = outputs.iter().map(|out| real_path(out)).filter(|out| !project.starts_with(out)).collect();
-        let selection = Selection { input: config.input.clone(), shy: &[config::NAME], outputs };
+        let (input, exclude) = (config.input.clone(), config.exclude.clone());
+        let selection = Selection { input, exclude, shy: &[config::NAME], outputs };
         let listing = source::list(self.request.project, &selection, &self.index.sources);
         Survey { config, selection, listing }
     }
@@ -165,7 +185,7 @@ impl<'a> Session<'a> {
         self.memory = Arc::default();
     }
 
-    pub fn run(&mut self, survey: &Survey, output: Output) -> Run {
+    pub fn run(&mut self, survey: &Survey, output: Option<Output>) -> Run {
         let cache = self.request.cache.as_ref().map(|place| Arc::new(Cache::open(place)));
         let run = self.attempt(survey, output, cache);
         match run.cache.as_ref().and_then(|cache| cache.after_damage()) {
@@ -174,7 +194,7 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn attempt(&mut self, survey: &Survey, output: Output, cache: Option<Arc<Cache>>) -> Run {
+    fn attempt(&mut self, survey: &Survey, output: Option<Output>, cache: Option<Arc<Cache>>) -> Run {
         let (Survey { config, listing, .. }, request) = (survey, self.request);
         let mut run =
             Run { report: Report::new(Outcome::Failed, listing.problems.clone()), release: None, cache, output };
@@ -186,7 +206,7 @@ impl<'a> Session<'a> {
         }
         let steps = config.steps(request.profile, self.registry).map_err(|errors| diagnostics.extend(errors));
         diagnostics.sort();
-        let Some(steps) = steps.ok().filter(|_| !fails(diagnostics, false)) else { return run };
+        let Some(steps) = steps.ok().filter(|_| run.output.is_none() || !fails(diagnostics, false)) else { return run };
 
         let history = request.explain.then(|| {
             self.note_changes(survey);
@@ -198,14 +218,19 @@ impl<'a> Session<'a> {
             project: request.project.to_owned(),
             values: request.values.clone(),
             memo: Memo { cache: run.cache.clone(), memory, program: self.program, history, tally },
-            scanner: Scanner::new(self.registry.readers.clone(), config.root.clone(), config.rewrite_strings.clone()),
+            scanner: Scanner::new(self.registry.readers.clone(), config.rules.clone()),
+            is_check: run.output.is_none(),
         };
         let mut chain = Chain::new(listing.contents(), environment);
         chain.run_game(steps);
         let Some(release) = chain.finish(diagnostics, request.strict) else { return run };
+        let Some(output) = &mut run.output else {
+            run.report.outcome = Outcome::Checked { files: listing.files.len() };
+            return run;
+        };
         let files: Vec<_> = release.files.iter().map(|file| (file.path(), file.contents())).collect();
         let keep = Keep { releases: config.keep(request.profile), is_preview: request.is_preview };
-        match run.output.sync(&files, keep, &mut self.index.outputs) {
+        match output.sync(&files, keep, &mut self.index.outputs) {
             Ok(synced) => {
                 self.index.set_scopes(&release.scopes);
                 (run.report.outcome, run.release) = (Outcome::Done { out: self.out(config), synced }, Some(release));

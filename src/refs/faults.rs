@@ -1,81 +1,103 @@
-//! What is wrong with the strong links. Each fault has its file and its line.
+//! What is wrong with the links. Each fault has its file and its line.
 
 use std::collections::HashMap;
 
 use super::References;
-use super::graph::Unresolved;
+use super::graph::{UnknownKey, Unresolved};
 use super::link::{Link, Role, Strength};
+use super::verify::Gap;
 use crate::diagnostic::Cursor;
 use crate::formats::url;
+use crate::path::fold;
 use crate::{Diagnostic, ProjectPath};
 
-/// The files that have faults, each read once.
-type Texts<'a> = HashMap<&'a ProjectPath, Cursor<'a>>;
+/// Points diagnostics at links, and reads each file once for that.
+pub(super) struct Locator<'a> {
+    graph: &'a References,
+    texts: HashMap<&'a ProjectPath, Cursor<'a>>,
+}
+
+impl<'a> Locator<'a> {
+    pub fn new(graph: &'a References) -> Self {
+        Self { graph, texts: HashMap::new() }
+    }
+
+    pub fn locate(&mut self, fault: Diagnostic, from: &'a ProjectPath, link: &Link) -> Diagnostic {
+        let file = &self.graph.scanned[from];
+        let read = || Cursor::new(file.contents.bytes().unwrap_or_default());
+        let position = (link.span.end > 0).then(|| self.texts.entry(from).or_insert_with(read).seek(link.span.start));
+        fault.file(&file.origin).position(position)
+    }
+}
 
 impl References {
-    /// The links that lead to no file: each with its file, its URL and what to say of it.
-    pub(crate) fn dangling(&self) -> Vec<(&ProjectPath, &str, Diagnostic)> {
-        let (mut faults, mut texts) = (Vec::new(), Texts::new());
+    /// The URLs that lead to no file of the project, each with the file that has it.
+    pub(crate) fn missing(&self) -> impl Iterator<Item = (&ProjectPath, &str)> {
+        let links = self.unresolved.iter().map(|to| (&to.from, &self.scanned[&to.from].document.links[to.link]));
+        links.filter(|(_, link)| !link.is_external()).map(|(from, link)| (from, link.url.as_str()))
+    }
+
+    /// The links that lead to no file, and the group keys that name nothing. A command may yet supply those.
+    pub(crate) fn dangling(&self) -> Vec<(Gap, Diagnostic)> {
+        let (mut faults, mut locator) = (Vec::new(), Locator::new(self));
+        // A release that has its skins compiled still has the theme that listed them.
+        let has_skins = self.scanned.keys().any(|path| path.has_extension(&["exml"]));
         for Unresolved { from, link, elsewhere } in &self.unresolved {
-            let link = &self.scanned[from].document.links[*link];
-            let fault = if url::is_external(&link.url) || url::is_external(&link.prefix) {
+            let (file, roots) = (&self.scanned[from], self.resolver.resource_roots(from));
+            let link = &file.document.links[*link];
+            let is_stale = !has_skins && matches!(file.document.role, Role::Theme);
+            // Some loaders name each resource by its path from the root.
+            let is_known = (roots.len() > 1 || link.strength == Strength::NameOrPath) && elsewhere.is_some();
+            let fault = if link.is_external() || is_stale || is_known {
                 continue;
             } else if self.is_manifest(from) && self.resolver.escapes(from, link) {
                 Diagnostic::error(format!("`{}` leaves the output folder", link.url))
                     .help("move the file into the project, and correct the URL")
+            } else if link.is_garbled() {
+                Diagnostic::warning(format!("`{}` is not UTF-8; it may be in an encoding such as GBK", link.url))
+                    .help("save the file as UTF-8; until then the files that it may mean keep their names")
             } else if let Some(other) = elsewhere {
                 Diagnostic::warning(format!("`{}` is not where this file says, so {other} is left as it is", link.url))
-                    .help("if that file is meant, write the URL from this file's folder")
+                    .help("if that file is meant, correct the URL")
             } else {
                 Diagnostic::warning(format!("`{}` is missing", link.url))
                     .help("restore the file, add it to `input`, or remove the reference")
             };
-            faults.push((from, link.url.as_str(), self.locate(fault, from, link, &mut texts)));
+            faults.push((Gap::of_link(file, link), locator.locate(fault, from, link)));
         }
+        faults.extend(self.unknown_keys.iter().map(|unknown| {
+            let cause = |group| format!("the group `{group}` has the key `{}`, which names no resource", unknown.key);
+            let fault = self.of_key(unknown, |group| Diagnostic::warning(cause(group.to_owned())));
+            (Gap::of_key(self, unknown), fault.help("correct the key, or remove it"))
+        }));
         faults
     }
 
-    /// A warning for each link that finds its file only where letter case is ignored, and for each resource that
-    /// is listed as an atlas but is none.
-    pub(crate) fn mistakes(&self) -> Vec<Diagnostic> {
-        let (mut faults, mut texts) = (Vec::new(), Texts::new());
-        for reference in self.all.iter().filter(|reference| !reference.found.exact) {
-            let link = self.link(reference);
-            if link.strength == Strength::Strong {
-                let cause = format!("`{}` differs in letter case from the file {}", link.url, reference.to());
-                let fault = Diagnostic::warning(cause).help("make them agree, since most servers tell them apart");
-                faults.push(self.locate(fault, reference.from(), link, &mut texts).file(reference.from()));
-            }
-        }
-        for (path, manifest) in self.manifests() {
-            for resource in manifest.resources.iter().filter(|resource| ["sheet", "pct"].contains(&resource.kind())) {
-                if let Some(file) =
-                    self.resource_file(path, resource).filter(|file| !matches!(self.role(file), Some(Role::Sheet)))
-                {
-                    let cause = format!(
-                        "`{}` has the type `{}`, but {file} is broken or of another format",
-                        resource.name(),
-                        resource.kind()
-                    );
-                    faults
-                        .push(resource.locate(
-                            Diagnostic::warning(cause).file(path).help("export it again, or correct the type"),
-                        ));
-                }
-            }
-        }
-        faults
+    /// Points what `fault` makes of the group's name at the group.
+    pub(super) fn of_key(&self, unknown: &UnknownKey, fault: impl Fn(&str) -> Diagnostic) -> Diagnostic {
+        let file = &self.scanned[&unknown.manifest];
+        let Role::ResManifest(manifest) = &file.document.role else { return fault("") };
+        let group = &manifest.groups()[unknown.group];
+        group.locate(fault(group.name()).file(&file.origin))
     }
 
-    fn locate<'a>(
-        &'a self,
-        fault: Diagnostic,
-        file: &'a ProjectPath,
-        link: &Link,
-        texts: &mut Texts<'a>,
-    ) -> Diagnostic {
-        let text =
-            texts.entry(file).or_insert_with(|| Cursor::new(self.scanned[file].contents.bytes().unwrap_or_default()));
-        fault.position(Some(text.seek(link.span.start)))
+    /// A warning for each link that finds its file only on a forgiving disk.
+    pub(crate) fn misspellings(&self) -> Vec<Diagnostic> {
+        let mut locator = Locator::new(self);
+        let inexact = self.all.iter().filter(|reference| !reference.found.exact).filter_map(|reference| {
+            let (link, file) = (self.link(reference), reference.to());
+            let is_path = link.strength != Strength::Companion && link.url.contains('/') || reference.follows();
+            if !link.strength.is_field() && !is_path {
+                return None;
+            }
+            let written = url::decode(url::split(&link.url).0).to_lowercase();
+            let is_case = (fold(&written) == written) == (fold(file.as_str()) == file.as_str().to_lowercase());
+            let what = if is_case { "letter case" } else { "Unicode normal form" };
+            let outcome = if self.can_mend(reference) { "the output has the file's" } else { "it cannot be rewritten" };
+            let fault = Diagnostic::warning(format!("`{}` differs in {what} from the file {file}", link.url))
+                .help(format!("make them agree, since most servers tell them apart; {outcome}"));
+            Some(locator.locate(fault, reference.from(), link))
+        });
+        inexact.collect()
     }
 }

@@ -1,15 +1,17 @@
 //! The references between one set of files. It is a snapshot: a change to the files calls for a new one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
-use super::link::{Link, Role};
+use super::connect::Connector;
+use super::link::{Link, Role, Use};
 use super::resolve::{Found, Resolver};
 use super::scan::{Scanned, Scanner, Source};
-use crate::ProjectPath;
 use crate::formats::res::{Manifest, Names, Resource};
 use crate::formats::url;
+use crate::{Diagnostic, ProjectPath};
 
 /// Who refers to whom, among the files of the chain.
 pub struct References {
@@ -19,6 +21,8 @@ pub struct References {
     /// For each target, its indices in `all`.
     incoming: HashMap<ProjectPath, Vec<usize>>,
     pub(super) unresolved: Vec<Unresolved>,
+    pub(super) unknown_keys: Vec<UnknownKey>,
+    users: OnceLock<HashMap<Use, HashMap<String, ProjectPath>>>,
 }
 
 /// A strong link that leads to no file from where its format says.
@@ -30,6 +34,14 @@ pub(super) struct Unresolved {
     pub elsewhere: Option<ProjectPath>,
 }
 
+/// A key of a group that names no resource and no frame.
+pub(super) struct UnknownKey {
+    pub manifest: ProjectPath,
+    /// The index of the group in its manifest.
+    pub group: usize,
+    pub key: String,
+}
+
 /// One file's reference to another.
 #[derive(Clone, Debug)]
 pub struct Reference {
@@ -39,6 +51,7 @@ pub struct Reference {
     pub(super) link: usize,
     pub(super) effect: Effect,
     pub(super) listing: bool,
+    pub(super) computed: bool,
 }
 
 /// What a reference means for a rename of its target.
@@ -64,24 +77,49 @@ impl Reference {
     pub fn is_listing(&self) -> bool {
         self.listing
     }
+
+    /// Whether it is a path that code puts together, and that may or may not come to name this file.
+    pub fn is_computed(&self) -> bool {
+        self.computed
+    }
+
+    /// Whether a rename of its target rewrites it.
+    pub fn follows(&self) -> bool {
+        self.effect == Effect::Follows
+    }
 }
 
 impl References {
     pub(super) fn new(files: &[Source], scanned: BTreeMap<ProjectPath, Scanned>, scanner: &Scanner) -> Self {
-        let folders_of = |wanted: fn(&Role) -> bool| {
-            let found = scanned.iter().filter(|(_, file)| wanted(&file.document.role));
-            found.map(|(path, _)| path.folder().to_owned()).collect()
-        };
-        let pages = folders_of(|role| matches!(role, Role::Page));
-        let roots = folders_of(|role| matches!(role, Role::ResManifest(_)));
-        let resolver = Resolver::new(files.iter().map(|file| file.path), &scanner.root, pages, roots);
-        let mut graph =
-            Self { scanned, resolver, all: Vec::new(), incoming: HashMap::default(), unresolved: Vec::new() };
-        (graph.all, graph.unresolved) = graph.connect(&scanner.rewrite_strings);
+        let pages = scanned.iter().filter(|(_, file)| matches!(file.document.role, Role::Page));
+        let pages = pages.map(|(path, _)| path.folder().to_owned()).collect();
+        let mut resolver = Resolver::new(files.iter().map(|file| file.path), &scanner.rules.root, pages);
+        resolver.set_resource_roots(scanner.resource_roots(files, &scanned, &resolver));
+        let (all, incoming, unresolved, unknown_keys, users) = Default::default();
+        let mut graph = Self { scanned, resolver, all, incoming, unresolved, unknown_keys, users };
+
+        let (names, rules) = (graph.names(), &scanner.rules);
+        let connector = Connector { graph: &graph, names: &names, originals: scanner.originals(files), rules };
+        let (mut all, unresolved) = connector.connect();
+        graph.pin_doubtful(&mut all, &names);
+        let unknown_keys = graph.find_unknown_keys(&names);
+        (graph.all, graph.unresolved, graph.unknown_keys) = (all, unresolved, unknown_keys);
         for (index, reference) in graph.all.iter().enumerate() {
             graph.incoming.entry(reference.to().clone()).or_default().push(index);
         }
         graph
+    }
+
+    fn find_unknown_keys(&self, names: &Names) -> Vec<UnknownKey> {
+        let mut found = Vec::new();
+        for (path, manifest) in self.manifests() {
+            for (index, group) in manifest.groups().iter().enumerate() {
+                let unknown = group.keys().filter(|key| names.of_key(key).is_none());
+                let entry = |key: &str| UnknownKey { manifest: path.clone(), group: index, key: key.trim().to_owned() };
+                found.extend(unknown.map(entry));
+            }
+        }
+        found
     }
 
     pub(super) fn link(&self, reference: &Reference) -> &Link {
@@ -95,6 +133,11 @@ impl References {
     /// Whether the file is a res manifest, a script manifest or a Phaser pack.
     pub(crate) fn is_manifest(&self, path: &ProjectPath) -> bool {
         self.scanned.get(path).is_some_and(|file| file.document.is_manifest())
+    }
+
+    /// Why files, or parts of them, cannot be read. The graph lacks their references.
+    pub(crate) fn errors(&self) -> impl Iterator<Item = Diagnostic> {
+        self.scanned.iter().flat_map(|(path, file)| file.document.errors.iter().map(move |e| e.clone().file(path)))
     }
 
     /// The res manifests, in path order.
@@ -112,13 +155,39 @@ impl References {
 
     /// The folder that the URLs of this res manifest resolve against.
     pub fn resource_root<'a>(&'a self, manifest: &'a ProjectPath) -> &'a str {
-        manifest.folder()
+        self.resolver.resource_roots(manifest).first().map_or(manifest.folder(), String::as_str)
     }
 
-    /// The file of a resource of this res manifest. `None` when it is missing, or on another host.
+    /// The file of a resource of this res manifest. `None` when it is missing, on another host, or one of several.
     pub fn resource_file(&self, manifest: &ProjectPath, resource: &Resource) -> Option<ProjectPath> {
-        let path = (!resource.is_external()).then(|| url::split(resource.url()).0)?;
+        let is_one = !resource.is_external() && self.resolver.resource_roots(manifest).len() <= 1;
+        let path = is_one.then(|| url::split(resource.url()).0)?;
         self.resolver.find(self.resource_root(manifest), path).map(|found| found.path)
+    }
+
+    /// The res manifest of a resource that [`names`](Self::names) gave.
+    pub(super) fn manifest_of(&self, resource: &Resource) -> Option<&ProjectPath> {
+        let holds = |manifest: &Manifest| manifest.resources.as_ptr_range().contains(&std::ptr::from_ref(resource));
+        let mut manifests = self.resolver.manifests();
+        manifests.find(|path| matches!(self.role(path), Some(Role::ResManifest(manifest)) if holds(manifest)))
+    }
+
+    pub(super) fn file_of(&self, resource: &Resource) -> Option<ProjectPath> {
+        self.resource_file(self.manifest_of(resource)?, resource)
+    }
+
+    /// The first file that does this with the resource or the group of this name.
+    pub fn user(&self, name: &str, how: Use) -> Option<&ProjectPath> {
+        let users = self.users.get_or_init(|| {
+            let mut users = HashMap::<Use, HashMap<_, _>>::default();
+            for (path, file) in self.scanned.iter().rev() {
+                for (how, name) in &file.document.uses {
+                    users.entry(*how).or_default().insert(name.clone(), path.clone());
+                }
+            }
+            users
+        });
+        users.get(&how)?.get(name)
     }
 
     /// The folder that URLs resolve against in the page that loads this file.
@@ -135,5 +204,16 @@ impl References {
     pub fn from(&self, path: &ProjectPath) -> impl Iterator<Item = &Reference> {
         let start = self.all.partition_point(|reference| reference.from < *path);
         self.all[start..].iter().take_while(move |reference| reference.from == *path)
+    }
+
+    /// These files, and all that they refer to, directly or through others.
+    pub(crate) fn reach<'a>(&'a self, from: impl IntoIterator<Item = &'a ProjectPath>) -> BTreeSet<&'a ProjectPath> {
+        let (mut reached, mut next) = (BTreeSet::new(), Vec::from_iter(from));
+        while let Some(path) = next.pop() {
+            if reached.insert(path) {
+                next.extend(self.from(path).map(Reference::to));
+            }
+        }
+        reached
     }
 }

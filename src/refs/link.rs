@@ -5,7 +5,8 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::formats::res::Manifest;
-use crate::{ProjectPath, Result};
+use crate::formats::url;
+use crate::{Diagnostic, ProjectPath, Result};
 
 /// Finds the references in the files of one format. Add one with [`Registry::add_reader`](crate::Registry::add_reader).
 pub trait Reader: Send + Sync {
@@ -28,6 +29,8 @@ pub enum Syntax {
     Script,
     /// An attribute of HTML or XML.
     Markup,
+    /// A URL that nothing need enclose, as in CSS and `srcset`. Whatever could end it is percent-encoded.
+    Bare,
 }
 
 /// A URL in a file.
@@ -47,12 +50,31 @@ pub struct Link {
 pub(super) enum Strength {
     /// The format defines the field as a path.
     Strong,
+    /// Likewise, but loaders pass over it and take the image from the game's code. So it is often stale.
+    Advisory,
+    /// The `source` of a skin: a resource's name, or else a path.
+    NameOrPath,
     /// A string in a script or in unknown JSON, which may be a path.
     Weak,
     /// A path in text that we cannot rewrite. It pins its target.
     Mention,
     /// No text at all: by convention the file works on this image, which must therefore stay whole.
     Companion,
+    /// A path that code puts together, with `*` for each part that is not known. It pins all that match.
+    Computed,
+    /// A string that may be the start of paths, such as a folder. It pins all that start so.
+    Start,
+}
+
+impl Strength {
+    /// Whether the format defines the text as a path, which therefore names one file at most.
+    pub fn is_field(self) -> bool {
+        matches!(self, Self::Strong | Self::Advisory | Self::NameOrPath)
+    }
+
+    pub fn is_pattern(self) -> bool {
+        matches!(self, Self::Computed | Self::Start)
+    }
 }
 
 /// The folder against which a strong link resolves. The others try every folder that may be meant.
@@ -74,6 +96,8 @@ pub(super) enum Hold {
     Folder,
     /// To change, since the link comes with its digest.
     Contents,
+    /// To part from the files of its own name beside it, which an unknown loader may derive from the URL.
+    Siblings,
 }
 
 impl Link {
@@ -96,6 +120,21 @@ impl Link {
         Self { strength: Strength::Mention, ..self }
     }
 
+    /// A link that nothing rewrites, and that so needs no span.
+    pub(super) fn unplaced(url: impl Into<String>, strength: Strength) -> Self {
+        Self { strength, ..Self::new(0..0, url, Syntax::Plain) }
+    }
+
+    /// Whether it has a scheme or a host, and so names nothing in the project.
+    pub(super) fn is_external(&self) -> bool {
+        url::is_external(&self.url) || url::is_external(&self.prefix)
+    }
+
+    /// Whether it has bytes of a legacy encoding, which we cannot read and must not rewrite.
+    pub(super) fn is_garbled(&self) -> bool {
+        self.url.contains(char::REPLACEMENT_CHARACTER)
+    }
+
     /// A string that names a file if it happens to resolve to one.
     pub(super) fn weak(span: Range<usize>, text: &str, syntax: Syntax) -> Option<Self> {
         let possible = text.len() <= 2048 && Self::may_be_in(text) && !text.contains('\n');
@@ -105,6 +144,12 @@ impl Link {
     /// False for most strings, at a glance: a path has a dot or a slash.
     pub(super) fn may_be_in(text: &str) -> bool {
         text.bytes().any(|byte| byte == b'.' || byte == b'/')
+    }
+
+    /// The same link, found in a text whose offsets are not the file's. It can only pin.
+    pub(super) fn displaced(self) -> Self {
+        let has_text = self.strength.is_field() || self.strength == Strength::Weak;
+        Self { span: 0..0, ..if has_text { self.fixed() } else { self } }
     }
 
     /// The same link, in a text that starts `offset` bytes into the file.
@@ -120,32 +165,63 @@ pub(super) enum Role {
     Page,
     #[serde(skip)]
     ResManifest(Box<Manifest>),
-    /// A script manifest or a Phaser pack.
-    FileList,
+    /// `{initial, game}`.
+    ScriptManifest,
+    PhaserPack,
     /// An Egret sheet or a PCT atlas, whose loaders read the pages' names from it.
     Sheet,
-    JsonAtlas,
+    /// Any other atlas, a font, a map or a particle system. Code that loads it may name its images too.
+    Descriptor,
+    /// A Spine atlas, whose pages' names are also the keys under which code hands over their textures.
+    SpineAtlas,
+    Theme,
     #[default]
     Other,
+}
+
+/// What a file does with a resource or a group that it names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Use {
+    /// A skin shows the image.
+    Shows,
+    /// A skin or a script draws the image in nine slices, or repeats it. It must not be trimmed.
+    Stretches,
+    /// A script asks for the list of the group's resources, and would get an atlas in their place.
+    Lists,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Document {
     pub(super) role: Role,
     pub(super) links: Vec<Link>,
+    /// Texts that may be the names of resources or groups.
+    pub(super) uses: Vec<(Use, String)>,
+    /// Why the file, or a part of it, cannot be read.
+    pub(super) errors: Vec<Diagnostic>,
 }
 
 impl Document {
+    pub(super) fn new(role: Role, links: Vec<Link>) -> Self {
+        Self { role, links, ..Self::default() }
+    }
+
+    /// Takes in a document that this one holds as a string, where nothing can be rewritten.
+    pub(super) fn embed(&mut self, inner: Self) {
+        self.links.extend(inner.links.into_iter().map(Link::displaced));
+        self.uses.extend(inner.uses);
+    }
+
     /// Itself as bytes. A res manifest has none, since it is read as quickly as those would be.
     pub fn pack(&self) -> Option<Vec<u8>> {
         let links = self.links.iter().map(|Link { span, url, syntax, strength, base, prefix, hold }| {
             (span, url, syntax, strength, base, prefix, hold)
         });
-        rmp_serde::to_vec(&(&self.role, links.collect::<Vec<_>>())).ok()
+        rmp_serde::to_vec(&(&self.role, links.collect::<Vec<_>>(), &self.uses)).ok()
     }
 
     pub fn unpack(bytes: &[u8]) -> Option<Self> {
-        let (role, links): (Role, Vec<_>) = rmp_serde::from_slice(bytes).ok()?;
+        let (role, links, uses): (Role, Vec<_>, _) = rmp_serde::from_slice(bytes).ok()?;
         let link = |(span, url, syntax, strength, base, prefix, hold)| Link {
             span,
             url,
@@ -155,16 +231,16 @@ impl Document {
             prefix,
             hold,
         };
-        Some(Self { role, links: links.into_iter().map(link).collect() })
+        Some(Self { uses, ..Self::new(role, links.into_iter().map(link).collect()) })
     }
 
     pub fn is_manifest(&self) -> bool {
-        matches!(self.role, Role::ResManifest(_) | Role::FileList)
+        matches!(self.role, Role::ResManifest(_) | Role::ScriptManifest | Role::PhaserPack)
     }
 }
 
 impl From<Vec<Link>> for Document {
     fn from(links: Vec<Link>) -> Self {
-        Self { role: Role::Other, links }
+        Self::new(Role::Other, links)
     }
 }

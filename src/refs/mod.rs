@@ -5,20 +5,27 @@
 //! [`Context::rename`](crate::Context::rename). A [`Reader`] teaches both a new file format.
 
 mod connect;
+mod doubt;
 mod faults;
 mod graph;
 mod link;
+mod lints;
 mod order;
+mod originals;
 mod pin;
 mod readers;
 mod resolve;
 mod rewrite;
+mod roots;
 mod scan;
+mod scripts;
+mod verify;
 
 pub use graph::{Reference, References};
-pub use link::{Link, Reader, Syntax};
+pub use link::{Link, Reader, Syntax, Use};
 pub use order::Order;
 pub use pin::Pin;
 
 pub(crate) use link::Document;
-pub(crate) use scan::{Recall, Scanner, Source};
+pub(crate) use scan::{Recall, Rules, Scanner, Source};
+pub(crate) use verify::Gap;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::References;
 use super::graph::Effect;
-use super::link::Role;
+use super::link::{Hold, Role, Strength};
 use crate::ProjectPath;
 
 /// Why a file cannot safely be renamed. It displays as a clause.
@@ -23,6 +23,20 @@ pub enum Pin {
         /// What it says.
         text: String,
     },
+    /// Code puts paths together, of which one may be its own.
+    #[non_exhaustive]
+    Computed {
+        /// The file that has the code.
+        from: ProjectPath,
+        /// What is known of those paths, with `*` for the rest.
+        pattern: String,
+    },
+    /// It is a resource of a custom type or shares its name with one, whose loader may find the one by the other.
+    #[non_exhaustive]
+    CustomType {
+        /// The URL of that resource.
+        url: String,
+    },
     /// Nothing refers to it. [`Context::rename`](crate::Context::rename) moves such a file all the same, when asked.
     Unreferenced,
 }
@@ -35,8 +49,14 @@ impl References {
             Some(Pin::EntryPage)
         } else if path.has_extension(&["ttf", "exml"]) || name.ends_with(".thm.json") || name == "gameeui.json" {
             Some(Pin::Convention)
-        } else if let Some(pin) = self.to(path).find(|reference| reference.effect == Effect::Pins) {
-            Some(Pin::Reference { from: pin.from.clone(), text: self.link(pin).url.clone() })
+        } else if let Some(pin) = self.to(path).filter(|to| to.effect == Effect::Pins).min_by_key(|to| to.computed) {
+            let (from, link) = (pin.from.clone(), self.link(pin));
+            Some(match link.strength {
+                Strength::Computed => Pin::Computed { from, pattern: link.url.clone() },
+                Strength::Start => Pin::Computed { from, pattern: format!("{}*", link.url) },
+                _ if link.hold == Hold::Siblings => Pin::CustomType { url: link.url.clone() },
+                _ => Pin::Reference { from, text: link.url.clone() },
+            })
         } else if !self.to(path).any(|reference| reference.effect == Effect::Follows) {
             Some(Pin::Unreferenced)
         } else {
@@ -51,6 +71,10 @@ impl fmt::Display for Pin {
             Self::EntryPage => write!(f, "it is an entry page"),
             Self::Convention => write!(f, "Egret finds such files by their path"),
             Self::Reference { from, text } => write!(f, "{from} has \"{text}\", which cannot safely be rewritten"),
+            Self::Computed { from, pattern } => write!(f, "{from} may compute its path as \"{pattern}\""),
+            Self::CustomType { url } => {
+                write!(f, "{url} has a custom type, whose loader may look for files of its name")
+            }
             Self::Unreferenced => write!(f, "nothing refers to it, so code may find it by a computed path"),
         }
     }

@@ -1,20 +1,20 @@
 //! Finds the file that a URL means, as the most forgiving server would. Only files of the chain can be found.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
 use super::link::{Base, Link, Strength};
 use crate::ProjectPath;
 use crate::formats::url;
-use crate::path::{join, normalize};
+use crate::path::{fold, join, normalize};
 
 /// A file, and the folder from which a URL led to it.
 #[derive(Clone, Debug)]
 pub(super) struct Found {
     pub path: ProjectPath,
     pub base: String,
-    /// False when the letter case differs, which only some servers forgive.
+    /// False when the letter case or the normal form differs, which only some servers forgive.
     pub exact: bool,
 }
 
@@ -28,32 +28,53 @@ impl Found {
 pub(super) struct Resolver {
     /// The files by their paths.
     files: HashSet<ProjectPath>,
-    /// The files by their lower-case names: most strings are ruled out by one look at these.
+    /// The files by their folded names: most strings are ruled out by one look at these.
     names: HashMap<String, Vec<ProjectPath>>,
     root: String,
     page_folders: BTreeSet<String>,
+    /// For each res manifest its root, or all that may be.
+    roots_by_manifest: BTreeMap<ProjectPath, Vec<String>>,
     resource_roots: BTreeSet<String>,
 }
 
 impl Resolver {
-    pub fn new<'a>(
-        files: impl Iterator<Item = &'a ProjectPath>,
-        root: &str,
-        page_folders: BTreeSet<String>,
-        resource_roots: BTreeSet<String>,
-    ) -> Self {
+    pub fn new<'a>(files: impl Iterator<Item = &'a ProjectPath>, root: &str, page_folders: BTreeSet<String>) -> Self {
         let count = files.size_hint().0;
         let (mut all, mut names) = (HashSet::with_capacity(count), HashMap::<_, Vec<_>>::with_capacity(count));
         for path in files {
             all.insert(path.clone());
-            names.entry(path.name().to_lowercase()).or_default().push(path.clone());
+            names.entry(fold(path.name())).or_default().push(path.clone());
         }
-        Self { files: all, names, root: root.to_owned(), page_folders, resource_roots }
+        let (roots_by_manifest, resource_roots) = Default::default();
+        Self { files: all, names, root: root.to_owned(), page_folders, roots_by_manifest, resource_roots }
+    }
+
+    pub fn set_resource_roots(&mut self, roots: BTreeMap<ProjectPath, Vec<String>>) {
+        self.resource_roots = roots.values().flatten().cloned().collect();
+        self.roots_by_manifest = roots;
+    }
+
+    /// Empty for a file that is no res manifest.
+    pub fn resource_roots(&self, manifest: &ProjectPath) -> &[String] {
+        self.roots_by_manifest.get(manifest).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn manifests(&self) -> impl Iterator<Item = &ProjectPath> {
+        self.roots_by_manifest.keys()
+    }
+
+    pub fn has(&self, path: &ProjectPath) -> bool {
+        self.files.contains(path)
+    }
+
+    /// Whether URLs resolve against this folder.
+    pub fn is_base(&self, folder: &str) -> bool {
+        folder.is_empty() || folder == self.root || self.page_folders.contains(folder) || self.is_resource_root(folder)
     }
 
     /// The files of this name, in any letter case.
     fn namesakes(&self, name: &str) -> &[ProjectPath] {
-        self.names.get(&name.to_lowercase()).map_or(&[], Vec::as_slice)
+        self.names.get(&fold(name)).map_or(&[], Vec::as_slice)
     }
 
     pub fn is_resource_root(&self, folder: &str) -> bool {
@@ -65,7 +86,8 @@ impl Resolver {
         let path = url::decode(url::split(url).0);
         let tail = path.trim_start_matches("./").trim_start_matches('/');
         let namesakes = self.namesakes(tail.rsplit('/').next().unwrap_or(tail));
-        let ends_so = |file: &&ProjectPath| file.as_str().strip_suffix(tail).is_some_and(|rest| rest.ends_with('/'));
+        let ends_so =
+            |file: &&ProjectPath| fold(file.as_str()).strip_suffix(&fold(tail)).is_some_and(|rest| rest.ends_with('/'));
         namesakes.iter().filter(ends_so).map(Found::somewhere).collect()
     }
 
@@ -78,17 +100,17 @@ impl Resolver {
     /// The one file that a strong link names, or all the files that another link may name.
     pub fn resolve(&self, from: &ProjectPath, link: &Link) -> Vec<Found> {
         let path = url::split(&link.url).0;
-        if url::is_external(&link.url) || url::is_external(&link.prefix) {
-            return Vec::new();
-        }
-        let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
-        if link.strength != Strength::Strong
-            && [&url::decode(name), name].iter().all(|name| self.namesakes(name).is_empty())
+        if link.is_external()
+            || link.strength.is_field() && link.base == Base::Resources && self.resource_roots(from).len() > 1
         {
             return Vec::new();
         }
+        let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+        if !link.strength.is_field() && [&url::decode(name), name].iter().all(|name| self.namesakes(name).is_empty()) {
+            return Vec::new();
+        }
         let mut found = self.bases(from, link).into_iter().filter_map(|base| self.find(&base, path));
-        if link.strength == Strength::Strong {
+        if link.strength.is_field() {
             return found.next().into_iter().collect();
         }
         let mut all: Vec<Found> = found.collect();
@@ -104,17 +126,19 @@ impl Resolver {
     }
 
     /// The folders to try, the likeliest first.
-    fn bases(&self, from: &ProjectPath, link: &Link) -> Vec<String> {
+    pub fn bases(&self, from: &ProjectPath, link: &Link) -> Vec<String> {
         let pages = || [self.page_folder(from)].into_iter().chain(self.page_folders.iter().map(String::as_str));
         let (own, root) = (from.folder(), self.root.as_str());
         let (rooted, prefix) = match link.url.starts_with('/') && link.base != Base::Resources {
             true => (true, ""),
             false => (link.prefix.starts_with('/'), link.prefix.as_str()),
         };
-        let folders: Vec<&str> = match (link.strength, link.base) {
-            (Strength::Strong, _) if rooted => [root].into_iter().chain(pages()).collect(),
-            (Strength::Strong, Base::Page) => pages().chain([root, own]).collect(),
-            (Strength::Strong | Strength::Companion, _) => vec![own],
+        let folders: Vec<&str> = match (link.strength.is_field(), link.base) {
+            (true, _) if rooted => [root].into_iter().chain(pages()).collect(),
+            (true, Base::Page) => pages().chain([root, own]).collect(),
+            (true, Base::Resources) => self.resource_roots(from).iter().map(String::as_str).collect(),
+            (true, Base::File) => vec![own],
+            _ if link.strength == Strength::Companion => vec![own],
             _ => pages().chain([root, own]).chain(self.resource_roots.iter().map(String::as_str)).collect(),
         };
         folders.into_iter().filter_map(|folder| normalize(&join(folder, &url::decode(prefix)))).collect()
@@ -126,7 +150,7 @@ impl Resolver {
             let wanted = normalize(&join(base, path))?;
             let in_any_case = || {
                 let namesakes = self.namesakes(wanted.rsplit('/').next().unwrap_or(&wanted));
-                namesakes.iter().find(|file| file.as_str().to_lowercase() == wanted.to_lowercase())
+                namesakes.iter().find(|file| fold(file.as_str()) == fold(&wanted))
             };
             let found = self.files.get(wanted.as_str()).or_else(in_any_case)?;
             Some(Found { path: found.clone(), base: base.to_owned(), exact: found.as_str() == wanted })

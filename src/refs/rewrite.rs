@@ -5,7 +5,7 @@ use std::fmt::Write as _;
 use std::ops::Range;
 
 use super::graph::Effect;
-use super::link::{Base, Hold, Link, Role, Syntax};
+use super::link::{Base, Hold, Link, Role, Strength, Syntax};
 use super::{Pin, Reference, References};
 use crate::formats::{json, text, url};
 use crate::{Contents, Diagnostic, ProjectPath, Result};
@@ -22,15 +22,43 @@ impl References {
                 return Err(error.file(old).help("list the file under the command's `exclude`"));
             }
         }
+        self.edit_all(|reference| reference.follows().then(|| self.follow(reference, moves, false))?)
+    }
+
+    /// The new contents of the files that have URLs with backslashes, or in another spelling than the disk's.
+    pub(crate) fn mend(&self) -> Result<Vec<(ProjectPath, Contents)>> {
+        let is_odd = |to: &Reference| !to.found.exact || url::split(&self.link(to).url).0.contains('\\');
+        self.edit_all(|to| (is_odd(to) && self.can_mend(to)).then(|| self.follow(to, &BTreeMap::new(), true))?)
+    }
+
+    pub(super) fn can_mend(&self, reference: &Reference) -> bool {
+        let link = self.link(reference);
+        let is_astray = || self.unresolved.iter().any(|to| (&to.from, to.link) == (&reference.from, reference.link));
+        // A Spine atlas's code looks a page up by its text, and the other files of a custom type have none.
+        let is_text = !matches!(self.role(reference.from()), Some(Role::SpineAtlas)) && link.hold != Hold::Siblings;
+        reference.follows()
+            || link.strength == Strength::Strong
+                && is_text
+                && !link.is_garbled()
+                && !self.is_frozen(reference.from())
+                && !is_astray()
+    }
+
+    /// Gives each link the new path, if any, that `change` has for its reference.
+    fn edit_all<'a>(
+        &'a self,
+        change: impl Fn(&'a Reference) -> Option<(&'a Link, String)>,
+    ) -> Result<Vec<(ProjectPath, Contents)>> {
         let mut rewritten = Vec::new();
         for references in self.all.chunk_by(|a, b| a.from() == b.from()) {
-            let from = references[0].from();
-            let followers = references.iter().filter(|reference| reference.effect == Effect::Follows);
-            let changes: Vec<_> = followers.filter_map(|reference| self.follow(reference, moves)).collect();
+            let (from, changes) = (references[0].from(), references.iter().filter_map(&change).collect::<Vec<_>>());
             if !changes.is_empty() {
                 let bytes = self.scanned[from].contents.bytes()?;
-                let edits = changes.into_iter().map(|(link, path)| edit(link, &path, &bytes)).collect();
-                rewritten.push((from.clone(), text::splice(&bytes, edits).into()));
+                let is_legacy = str::from_utf8(&bytes).is_err();
+                let edits = changes.into_iter().map(|(link, path)| {
+                    edit(link, &if is_legacy { url::encode_other_scripts(&path) } else { path }, &bytes)
+                });
+                rewritten.push((from.clone(), text::splice(&bytes, edits.collect()).into()));
             }
         }
         Ok(rewritten)
@@ -48,22 +76,27 @@ impl References {
         relative.map(|reference| format!("it finds {} from its own folder", reference.to()))
     }
 
-    /// The link and its new URL path, if the moves call for one.
-    fn follow(&self, reference: &Reference, moves: &BTreeMap<ProjectPath, ProjectPath>) -> Option<(&Link, String)> {
+    /// The link and its new URL path, if the moves call for one or it is to be written `anew`.
+    fn follow(
+        &self,
+        reference: &Reference,
+        moves: &BTreeMap<ProjectPath, ProjectPath>,
+        anew: bool,
+    ) -> Option<(&Link, String)> {
         let (link, old) = (self.link(reference), reference.to());
         let written = url::split(&link.url).0;
         let relative = link.base == Base::File && link.hold != Hold::Folder && !written.starts_with('/');
         let moved_along = moves.get(reference.from()).filter(|_| relative && link.prefix.is_empty());
         let base = moved_along.map_or(reference.found.base.as_str(), ProjectPath::folder);
         let new = moves.get(old).unwrap_or(old);
-        if new == old && base == reference.found.base {
+        if new == old && base == reference.found.base && !anew {
             return None;
         }
 
         let (folders, name) = written.split_at(written.rfind(['/', '\\']).map_or(0, |slash| slash + 1));
         let encoded = written.contains('%') && written.is_ascii() && !written.contains(' ') && name != old.name();
         let encode = if encoded { url::encode_fully } else { url::encode };
-        if reference.found.exact && base == reference.found.base && new.folder() == old.folder() {
+        if !anew && reference.found.exact && base == reference.found.base && new.folder() == old.folder() {
             // A name that was written plainly stays so, even with a `%` or `:` in it.
             let kept = if name == old.name() && new.name().starts_with(old.stem()) { old.stem() } else { "" };
             return Some((link, format!("{folders}{kept}{}", encode(&new.name()[kept.len()..]))));
@@ -90,7 +123,7 @@ fn edit(link: &Link, path: &str, bytes: &[u8]) -> (Range<usize>, String) {
 }
 
 /// Spells a URL so that it stays text in the link's place.
-fn escape(url: &str, link: &Link, bytes: &[u8]) -> String {
+pub(super) fn escape(url: &str, link: &Link, bytes: &[u8]) -> String {
     if link.syntax == Syntax::Json {
         let quoted = json::quote(url);
         return quoted[1..quoted.len() - 1].to_owned();
@@ -102,6 +135,9 @@ fn escape(url: &str, link: &Link, bytes: &[u8]) -> String {
         // Writing to a string cannot fail.
         let _ = match (link.syntax, c) {
             (Syntax::Plain, ',' | '"' | '\'') => write!(text, "%{code:02X}"),
+            (Syntax::Bare, ',' | '"' | '\'' | ' ' | '(' | ')' | '<' | '>' | '&' | '\\' | '\0'..='\x1F') => {
+                write!(text, "%{code:02X}")
+            }
             (Syntax::Script, '\\' | '"' | '\'' | '`' | '$' | '<' | '\r' | '\u{2028}' | '\u{2029}') => {
                 write!(text, "\\u{code:04x}")
             }

@@ -1,13 +1,15 @@
 //! Reads each version of a file once, however often the graph is asked for.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::link::Document;
-use super::{Reader, References, readers};
+use super::link::{Document, Role};
+use super::originals::Originals;
+use super::resolve::Resolver;
+use super::{Reader, References, readers, roots};
 use crate::{Contents, Diagnostic, Globs, ProjectPath, Result};
 
 /// A file as the graph sees it.
@@ -21,6 +23,7 @@ pub(crate) struct Source<'a> {
 /// A file that a reader understood.
 #[derive(Clone)]
 pub(super) struct Scanned {
+    pub origin: ProjectPath,
     pub contents: Contents,
     pub document: Arc<Document>,
 }
@@ -36,58 +39,106 @@ pub(crate) trait Recall: Sync {
     ) -> Result<Arc<Document>>;
 }
 
+/// Remembers nothing.
+struct Afresh;
+
+impl Recall for Afresh {
+    fn document(
+        &self,
+        file: &Source,
+        _: &impl Serialize,
+        read: &dyn Fn(&[u8]) -> Result<Document>,
+    ) -> Result<Arc<Document>> {
+        read(&file.contents.bytes()?).map(Arc::new)
+    }
+}
+
+impl References {
+    /// The graph of files that are in no chain.
+    pub(crate) fn of<'a>(files: impl Iterator<Item = (&'a ProjectPath, &'a Contents)>, rules: Rules) -> Self {
+        let files: Vec<_> = files.map(|(path, contents)| Source { path, origin: path, contents }).collect();
+        Scanner::new(Vec::new(), rules).graph(&files, &Afresh)
+    }
+}
+
+/// What the config says about references.
+#[derive(Clone, Default)]
+pub(crate) struct Rules {
+    /// The folder that the page's URLs resolve against.
+    pub root: String,
+    /// The files that the user allows to be renamed inside strings, as manifests are.
+    pub rewrite_strings: Globs,
+    /// The files of which the user says that no computed path names them.
+    pub never_computed: Globs,
+    /// The roots that the user states, by their res manifests.
+    pub resource_roots: BTreeMap<ProjectPath, String>,
+}
+
+/// It serves one run, and takes the files of its first graph for the project's own.
 pub(crate) struct Scanner {
     custom: Vec<Arc<dyn Reader>>,
-    /// The folder that the page's URLs resolve against.
-    pub(super) root: String,
-    /// The files that the user allows to be renamed inside strings, as manifests are.
-    pub(super) rewrite_strings: Globs,
+    pub(super) rules: Rules,
     /// What was last read for each origin, and under which extension.
     known: Mutex<BTreeMap<(ProjectPath, String), Scanned>>,
+    originals: OnceLock<Originals>,
+    /// By the origins of the res manifests. Game code states a root, so no command changes one.
+    roots: Mutex<BTreeMap<ProjectPath, Vec<String>>>,
 }
 
 impl Scanner {
-    pub fn new(custom: Vec<Arc<dyn Reader>>, root: String, rewrite_strings: Globs) -> Self {
-        Self { custom, root, rewrite_strings, known: Mutex::default() }
+    pub fn new(custom: Vec<Arc<dyn Reader>>, rules: Rules) -> Self {
+        let roots = rules.resource_roots.iter().map(|(manifest, root)| (manifest.clone(), vec![root.clone()]));
+        let roots = Mutex::new(roots.collect());
+        Self { custom, rules, known: Mutex::default(), originals: OnceLock::new(), roots }
     }
 
     pub fn has_custom_readers(&self) -> bool {
         !self.custom.is_empty()
     }
 
-    /// The graph of these files, or an error for each that cannot be read.
-    pub fn graph(&self, files: &[Source], recall: &impl Recall) -> Result<References, Vec<Diagnostic>> {
+    /// The graph of these files. Those that cannot be read are among its errors.
+    pub fn graph(&self, files: &[Source], recall: &impl Recall) -> References {
         let (mut next, mut unknown): (Vec<&Source>, Vec<&Source>) = files.iter().partition(|file| self.is_known(file));
         unknown.retain(|file| readers::may_be_text(file.path));
-        let mut scanned = self.scan_all(&next, recall)?;
+        let mut scanned = self.scan_all(&next, recall);
         loop {
             let mut graph = References::new(files, scanned, self);
             // Text of an unknown format counts once the game is seen to load it.
             next = unknown.extract_if(.., |file| graph.to(file.path).next().is_some()).collect();
-            let mut more = self.scan_all(&next, recall)?;
-            more.retain(|_, file| !file.document.links.is_empty() || file.document.is_manifest());
+            let mut more = self.scan_all(&next, recall);
+            more.retain(|_, Scanned { document, .. }| {
+                !document.links.is_empty() || !document.errors.is_empty() || document.is_manifest()
+            });
             if more.is_empty() {
-                return Ok(graph);
+                return graph;
             }
             scanned = std::mem::take(&mut graph.scanned);
             scanned.extend(more);
         }
     }
 
-    fn scan_all(
+    pub(super) fn originals(&self, files: &[Source]) -> &Originals {
+        self.originals.get_or_init(|| Originals::new(files.iter().map(|file| file.origin.clone()).collect()))
+    }
+
+    pub(super) fn resource_roots(
         &self,
-        files: &[&Source],
-        recall: &impl Recall,
-    ) -> Result<BTreeMap<ProjectPath, Scanned>, Vec<Diagnostic>> {
-        let outcomes: Vec<_> = files.par_iter().map(|file| self.scan(file, recall)).collect();
-        let (mut scanned, mut errors) = (BTreeMap::new(), Vec::new());
-        for (file, outcome) in files.iter().zip(outcomes) {
-            match outcome {
-                Ok(found) => drop(scanned.insert(file.path.clone(), found)),
-                Err(error) => errors.push(error.file(file.path)),
-            }
-        }
-        if errors.is_empty() { Ok(scanned) } else { Err(errors) }
+        files: &[Source],
+        scanned: &BTreeMap<ProjectPath, Scanned>,
+        resolver: &Resolver,
+    ) -> BTreeMap<ProjectPath, Vec<String>> {
+        let named = std::cell::LazyCell::new(|| roots::named_folders(scanned.values(), self.originals(files)));
+        let mut known = self.roots.lock().unwrap_or_else(PoisonError::into_inner);
+        let of_manifests = scanned.iter().filter_map(|(path, file)| {
+            let Role::ResManifest(manifest) = &file.document.role else { return None };
+            let roots = known.entry(file.origin.clone()).or_insert_with(|| roots::of(path, manifest, &named, resolver));
+            Some((path.clone(), roots.clone()))
+        });
+        of_manifests.collect()
+    }
+
+    fn scan_all(&self, files: &[&Source], recall: &impl Recall) -> BTreeMap<ProjectPath, Scanned> {
+        files.par_iter().map(|file| (file.path.clone(), self.scan(file, recall))).collect()
     }
 
     fn is_known(&self, file: &Source) -> bool {
@@ -102,25 +153,25 @@ impl Scanner {
             .filter(move |reader| reader.accepts(file.path) || same_kind && reader.accepts(file.origin))
     }
 
-    fn scan(&self, file: &Source, recall: &impl Recall) -> Result<Scanned> {
+    fn scan(&self, file: &Source, recall: &impl Recall) -> Scanned {
         let key = (file.origin.clone(), file.path.extension().unwrap_or_default().to_owned());
         let known = || self.known.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(found) = known().get(&key).filter(|found| found.contents.is(file.contents)) {
-            return Ok(found.clone());
+            return found.clone();
         }
-        let document = if self.is_known(file) || readers::is_searchable(file)? {
-            recall.document(file, &(file.path, file.origin, &self.root), &|bytes| self.read(file, bytes))?
-        } else {
-            Arc::default()
+        let read = || match self.is_known(file) || readers::is_searchable(file)? {
+            true => recall.document(file, &(file.path, file.origin, &self.rules.root), &|bytes| self.read(file, bytes)),
+            false => Ok(Arc::default()),
         };
-        let found = Scanned { contents: file.contents.clone(), document };
+        let document = read().unwrap_or_else(|error| Arc::new(Document { errors: vec![error], ..Document::default() }));
+        let found = Scanned { origin: file.origin.clone(), contents: file.contents.clone(), document };
         known().insert(key, found.clone());
-        Ok(found)
+        found
     }
 
     fn read(&self, file: &Source, bytes: &[u8]) -> Result<Document> {
         match self.reader_of(file).find_map(|reader| reader.read(file.path, bytes).transpose()) {
-            None => readers::read(file, &self.root, bytes),
+            None => readers::read(file, &self.rules.root, bytes),
             Some(Err(error)) => Err(error.command("reader")),
             Some(Ok(links)) if links.iter().all(|link| bytes.get(link.span.clone()).is_some()) => Ok(links.into()),
             Some(Ok(_)) => Err(Diagnostic::error("a custom reader gave a link that lies outside the file")

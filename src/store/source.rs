@@ -18,6 +18,8 @@ use crate::{Contents, Diagnostic, Globs, ProjectPath, Result};
 pub struct Selection {
     /// `None` takes everything but the folders of tools.
     pub input: Option<Globs>,
+    /// What is never taken.
+    pub exclude: Globs,
     /// Files that are taken only when a pattern names them outright, as dotfiles and litter are.
     pub shy: &'static [&'static str],
     /// Folders that are never entered, as canonical paths.
@@ -175,12 +177,17 @@ impl Selection {
 
     pub fn takes_file(&self, path: &str) -> bool {
         let matches = |globs: &Globs| ProjectPath::new(path).is_ok_and(|path| globs.matches(&path));
-        !self.hides(path) && self.input.as_ref().is_none_or(matches)
+        !self.hides(path) && self.input.as_ref().is_none_or(matches) && !self.excludes(path)
     }
 
     pub fn enters(&self, path: &str) -> bool {
         let of_a_tool = path == "target" || path.rsplit('/').next() == Some("node_modules");
-        !self.hides(path) && self.input.as_ref().map_or(!of_a_tool, |globs| globs.may_match_inside(path))
+        let is_wanted = self.input.as_ref().map_or(!of_a_tool, |globs| globs.may_match_inside(path));
+        !self.hides(path) && is_wanted && !self.excludes(path)
+    }
+
+    fn excludes(&self, path: &str) -> bool {
+        !self.exclude.patterns().is_empty() && ProjectPath::new(path).is_ok_and(|path| self.exclude.matches(&path))
     }
 
     /// As in a shell, a wildcard does not match a dotfile; nor does it match litter.

@@ -1,5 +1,5 @@
 //! Decodes as browsers do: by content, with 16-bit samples truncated and the EXIF orientation applied.
-//! Samples stay as they are stored; colour chunks are not applied.
+//! Samples stay as they are stored, unless [`Image::to_srgb`] is asked.
 
 use std::fmt::Display;
 use std::io::Cursor;
@@ -8,11 +8,60 @@ use image::codecs::{gif::GifDecoder, webp::WebPDecoder};
 use image::metadata::Orientation;
 use image::{AnimationDecoder, DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 
-use super::{Image, Size};
+use super::{Image, Size, color};
 use crate::{Diagnostic, Result};
 
-/// Checked before any pixel is allocated, so that a header cannot ask for all the memory.
+// Checked before any pixel is allocated, so that a header cannot ask for all the memory.
 const LARGEST_SIDE: u32 = 16384;
+const MOST_PIXELS: u64 = 8192 * 8192;
+
+/// What an image's file says before its pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Header {
+    /// The size as it is stored, before any EXIF rotation.
+    pub size: Size,
+    /// Whether it is a JPEG or a lossy WebP, which grows several times on a lossless page.
+    pub is_lossy: bool,
+    /// Whether it holds an animation, which one frame of an atlas cannot stand for.
+    pub is_animated: bool,
+}
+
+impl Header {
+    /// `None` for a format that browsers show and [`Image::decode`] does not know, such as SVG or AVIF.
+    pub fn read(bytes: &[u8]) -> Result<Option<Self>> {
+        let is_svg = || bytes.windows(4).take(1024).any(|window| window == b"<svg");
+        let format = match image::guess_format(bytes) {
+            Ok(ImageFormat::Avif | ImageFormat::Ico) => return Ok(None),
+            Err(_) if is_svg() => return Ok(None),
+            _ => format_of(bytes)?,
+        };
+        let (size, is_animated) = if format == ImageFormat::Png {
+            let reader = png_reader(bytes, false)?;
+            let png::Info { width, height, animation_control, frame_control, .. } = *reader.info();
+            // Without a control before it, the picture that we would decode is no part of the animation.
+            let moves = animation_control.is_some_and(|control| control.num_frames > 1 || frame_control.is_none());
+            (Size { w: width, h: height }, moves)
+        } else {
+            let (w, h) = other_decoder(bytes, format)?.dimensions();
+            let moves = match format {
+                ImageFormat::WebP => WebPDecoder::new(Cursor::new(bytes)).is_ok_and(|webp| webp.has_animation()),
+                ImageFormat::Gif if checked_size(w, h).is_ok() => {
+                    GifDecoder::new(Cursor::new(bytes)).is_ok_and(|gif| gif.into_frames().take(2).flatten().count() > 1)
+                }
+                _ => false,
+            };
+            (Size { w, h }, moves)
+        };
+        let is_lossy = format == ImageFormat::Jpeg || format == ImageFormat::WebP && has_lossy_chunk(bytes);
+        Ok(Some(Self { size, is_lossy, is_animated }))
+    }
+
+    /// An error if the image is past the limits of [`Image::decode`].
+    pub fn check_size(&self) -> Result<()> {
+        checked_size(self.size.w, self.size.h).map(drop)
+    }
+}
 
 impl Image {
     /// The extensions of the files that [`Image::decode`] is meant for.
@@ -20,43 +69,58 @@ impl Image {
 
     /// Decodes a PNG, JPEG, GIF, WebP or BMP. Of an animation it gives the first picture.
     pub fn decode(bytes: &[u8]) -> Result<Self> {
-        use ImageFormat::{Bmp, Gif, Jpeg, Png, WebP};
-        match image::guess_format(bytes) {
-            Ok(Png) => decode_png(bytes),
-            Ok(format @ (Jpeg | Gif | WebP | Bmp)) => decode_other(bytes, format),
-            _ if bytes.is_empty() => Err(broken("the file is empty")),
-            _ if bytes.starts_with(b"version https://git-lfs") => {
-                Err(Diagnostic::error("this is a Git LFS pointer, not an image").help("run `git lfs pull`"))
-            }
-            _ => Err(broken("it is no PNG, JPEG, GIF, WebP or BMP")),
+        match format_of(bytes)? {
+            ImageFormat::Png => decode_png(bytes),
+            format => decode_other(bytes, format),
         }
     }
 
-    /// Whether these bytes hold an animation, which one frame of an atlas cannot stand for.
-    pub fn is_animated(bytes: &[u8]) -> bool {
-        match image::guess_format(bytes) {
-            Ok(ImageFormat::Png) => png_reader(bytes)
-                .is_ok_and(|reader| reader.info().animation_control.is_some_and(|control| control.num_frames > 1)),
-            Ok(ImageFormat::WebP) => WebPDecoder::new(Cursor::new(bytes)).is_ok_and(|webp| webp.has_animation()),
-            Ok(ImageFormat::Gif) => GifDecoder::new(Cursor::new(bytes)).is_ok_and(|gif| {
-                let (w, h) = gif.dimensions();
-                checked_size(w, h).is_ok() && gif.into_frames().take(2).flatten().count() > 1
-            }),
-            _ => false,
-        }
+    /// This image as browsers show it, by the gamma or the colour profile in the `bytes` that it was decoded from.
+    /// `None` when that makes no difference.
+    pub fn to_srgb(&self, bytes: &[u8]) -> Option<Self> {
+        let profile = match format_of(bytes).ok()? {
+            ImageFormat::Png => color::of_png(png_reader(bytes, true).ok()?.info()),
+            format => {
+                let mut decoder = other_decoder(bytes, format).ok()?;
+                color::of_icc(&decoder.icc_profile().ok()??, !decoder.color_type().has_color())
+            }
+        };
+        color::convert(self, &profile?)
     }
 }
 
-fn png_reader(bytes: &[u8]) -> Result<png::Reader<Cursor<&[u8]>>> {
+fn format_of(bytes: &[u8]) -> Result<ImageFormat> {
+    use ImageFormat::{Bmp, Gif, Jpeg, Png, WebP};
+    match image::guess_format(bytes) {
+        Ok(format @ (Png | Jpeg | Gif | WebP | Bmp)) => Ok(format),
+        _ if bytes.is_empty() => Err(broken("the file is empty")),
+        _ => Err(Diagnostic::lfs_pointer(bytes).unwrap_or_else(|| broken("it is no PNG, JPEG, GIF, WebP or BMP"))),
+    }
+}
+
+fn has_lossy_chunk(webp: &[u8]) -> bool {
+    let mut rest = webp.get(12..).unwrap_or_default();
+    while let Some((name, after)) = rest.split_first_chunk::<4>()
+        && let Some((length, after)) = after.split_first_chunk()
+    {
+        if name == b"VP8 " {
+            return true;
+        }
+        rest = after.get((u32::from_le_bytes(*length) as usize).next_multiple_of(2)..).unwrap_or_default();
+    }
+    false
+}
+
+fn png_reader(bytes: &[u8], with_profile: bool) -> Result<png::Reader<Cursor<&[u8]>>> {
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(png::Transformations::ALPHA | png::Transformations::STRIP_16);
     decoder.set_ignore_text_chunk(true);
-    decoder.set_ignore_iccp_chunk(true);
+    decoder.set_ignore_iccp_chunk(!with_profile);
     decoder.read_info().map_err(broken)
 }
 
 fn decode_png(bytes: &[u8]) -> Result<Image> {
-    let mut reader = png_reader(bytes)?;
+    let mut reader = png_reader(bytes, false)?;
     let size = checked_size(reader.info().width, reader.info().height)?;
     let mut samples = vec![0; reader.output_buffer_size().ok_or_else(|| broken("it is too large"))?];
     if reader.next_frame(&mut samples).map_err(broken)?.color_type == png::ColorType::GrayscaleAlpha {
@@ -67,11 +131,16 @@ fn decode_png(bytes: &[u8]) -> Result<Image> {
     upright(pixels.into(), orientation)
 }
 
+fn other_decoder(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDecoder> {
+    ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(broken)
+}
+
 fn decode_other(bytes: &[u8], format: ImageFormat) -> Result<Image> {
-    let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(broken)?;
+    let mut decoder = other_decoder(bytes, format)?;
     let (w, h) = decoder.dimensions();
     checked_size(w, h)?;
-    let orientation = decoder.orientation().ok();
+    // Chromium passes over that of a WebP.
+    let orientation = decoder.orientation().ok().filter(|_| format == ImageFormat::Jpeg);
     upright(DynamicImage::from_decoder(decoder).map_err(broken)?, orientation)
 }
 
@@ -82,10 +151,12 @@ fn upright(mut picture: DynamicImage, orientation: Option<Orientation>) -> Resul
 }
 
 fn checked_size(w: u32, h: u32) -> Result<Size> {
-    if w.max(h) <= LARGEST_SIDE {
-        return Ok(Size { w, h });
-    }
-    Err(Diagnostic::error(format!("the image is {w}×{h}, and the limit is {LARGEST_SIDE} pixels a side"))
+    let limit = match (Size { w, h }) {
+        _ if w.max(h) > LARGEST_SIDE => format!("{LARGEST_SIDE} pixels a side"),
+        size if size.area() > MOST_PIXELS => "as many pixels as 8192×8192".to_owned(),
+        size => return Ok(size),
+    };
+    Err(Diagnostic::error(format!("the image is {w}×{h}, and the limit is {limit}"))
         .help("scale it down, or cut it into pieces"))
 }
 

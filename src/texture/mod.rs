@@ -4,6 +4,7 @@
 //! image, [`lay_out`] places the measured sizes, and a [`Collage`] draws a page.
 
 mod collage;
+mod color;
 mod decode;
 mod encode;
 mod geometry;
@@ -15,6 +16,8 @@ mod splice;
 mod sprite;
 
 pub use collage::Collage;
+pub use color::Color;
+pub use decode::Header;
 pub use geometry::{Rect, Size};
 pub use image::Image;
 pub use layout::{Item, Layout, LayoutOptions, Slot, lay_out};

@@ -2,15 +2,15 @@
 //! that is lost, doubled or misleading cannot make the output wrong.
 
 mod events;
+mod gate;
 mod serve;
-mod whole;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use self::events::{Events, Stopped};
+use self::gate::Gate;
 use self::serve::Site;
-use self::whole::Gate;
 use crate::pipeline::config;
 use crate::pipeline::project::{Outcome, Report, Request, Session, Survey};
 use crate::store::index::{Change, Changes};
@@ -66,8 +66,11 @@ pub fn run(
     let session = Session::new(request, registry);
     let config = session.config().map_err(|errors| Report::new(Outcome::Refused, errors))?;
     session.open(&config).map_err(refuse)?;
-    let site =
-        options.serve.map(|port| Site::start(port, &session.out(&config), &config.root)).transpose().map_err(refuse)?;
+    let site = options
+        .serve
+        .map(|port| Site::start(port, &session.out(&config), &config.rules.root))
+        .transpose()
+        .map_err(refuse)?;
     let events = Events::new(request.project, options.poll);
     let mut watch = Watch { session, events, site, setting: None, untold: None, gate: Gate::default() };
     while watch.look(tell).and_then(|()| watch.events.wait()).is_ok() {}
@@ -134,7 +137,7 @@ impl Watch<'_> {
             Some(Err(error)) => Report::new(Outcome::Refused, vec![error]),
             Some(Ok(output)) => {
                 let _writing = self.site.as_ref().map(|site| site.writing.blocking_lock());
-                let run = self.session.run(survey, output);
+                let run = self.session.run(survey, Some(output));
                 if let (Outcome::Done { out, .. }, Some(release)) = (&run.report.outcome, &run.release) {
                     self.site.iter().for_each(|site| site.publish(out, survey, release));
                     self.gate.accept(&survey.listing);

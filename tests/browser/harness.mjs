@@ -20,9 +20,11 @@ after(async () => {
   for (const cleanup of cleanups.reverse()) await cleanup();
 });
 
+/** Runs the binary, which must succeed, and gives its messages. */
 export function aigrette(...args) {
   const run = spawnSync(PROGRAM, args, { encoding: "utf8" });
   assert.equal(run.status, 0, run.stderr ?? `${run.error}; run \`cargo build\` first`);
+  return run.stderr;
 }
 
 /** Starts `watch --serve` on any free port. `rebuilt` waits for the next rebuild. */

@@ -147,9 +147,9 @@ fn doubtful_entries_are_left_alone_with_a_warning() {
     assert_snapshot!(run.problems(), @r#"
     warning: resource/default.res.json:28:15: `gone.png` is missing
       help: restore the file, add it to `input`, or remove the reference
-    warning[atlas]: resource/default.res.json:4:5: `ui.twice` stays loose: several resources have this name, and loaders differ on which counts
-      help: rename or remove all but one
-    warning[atlas]: resource/default.res.json:14:5: `ui.a,b` stays loose: a name with `,` or `#` cannot stand in `subkeys`
+    warning: resource/default.res.json:9:5: `ui.twice` is also the name of the image 1.png at resource/default.res.json:4:5
+      help: rename or remove one, since loaders differ on which counts
+    warning[atlas]: resource/default.res.json:14:5: `ui.a,b` stays loose: a name that is empty or has `,` or `#` cannot stand in `subkeys`
       help: rename the resource
     warning[atlas]: resource/default.res.json:19:5: `ui.grid` stays loose: its `scale9grid` is not four whole numbers
       help: write it as "x,y,width,height"

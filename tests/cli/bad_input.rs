@@ -33,7 +33,7 @@ fn broken_images_are_all_named() {
       help: save it again from an image editor, or restore it
     error[atlas]: resource/b.png: the image is broken: the file is empty
       help: save it again from an image editor, or restore it
-    error[atlas]: resource/c.png: this is a Git LFS pointer, not an image
+    error[atlas]: resource/c.png: this is a Git LFS pointer, not the file itself
       help: run `git lfs pull`
     ");
 }
@@ -76,8 +76,8 @@ fn broken_manifests() {
       help: write one string, such as "a,b,c"
     error: resource/default.res.json:1:28: the text is not UTF-8; it may be in an encoding such as GBK or Windows-1252
       help: save the file as UTF-8
-    error: resource/default.res.json:1:513: the JSON is broken: maximum nesting depth exceeded
-      help: correct the syntax there, or restore the file
+    error: resource/default.res.json:1:513: the JSON nests deeper than the limit of 512 levels
+      help: flatten the data, or restore the file
     error: manifest.json:1:10: the JSON is broken: unterminated array
       help: correct the syntax there, or restore the file
     "#);
@@ -99,7 +99,7 @@ fn a_sprite_larger_than_a_page() {
 fn an_atlas_name_that_a_resource_has() {
     assert_snapshot!(refused(|p| p.resource("ui", "json", "ui.json", "{}")), @"
     error[atlas]: resource/default.res.json: `ui.a` belongs to the atlas `ui`, but the resource for ui.json has that name
-      help: rename that resource or the prefix, or list the images under `exclude`
+      help: rename that resource or the atlas, or list the images under `exclude`
     ");
 }
 

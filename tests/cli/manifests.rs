@@ -18,8 +18,10 @@ fn a_merged_key_names_its_atlas_once_in_the_same_position() {
     assert_eq!(run.json(RES)["groups"][0]["keys"], "objectsSound_jump,objects,objects.song,objects.kee");
     assert_eq!(run.json(RES)["groups"][1]["keys"], "");
     assert_snapshot!(run.problems(), @"
-    warning[groups]: resource/default.res.json:3:5: the group `level` has the key `objects.kee`, which names no resource
+    warning: resource/default.res.json:3:5: the group `level` has the key `objects.kee`, which names no resource
       help: correct the key, or remove it
+    warning: resource/default.res.json:3:5: the group `level` has spaces around keys such as `objects.box`
+      help: remove them, since Egret 5 passes over such keys; the output has none
     ");
 }
 

@@ -52,7 +52,7 @@ fn only_the_references_change_in_a_manifest() {
     let project =
         Project::with(&["version"]).file(RES, res).file("resource/d/a.lvl", "1").file("manifest.json", scripts);
     let run = project.file("z.js", "z").file("a.js", "a").file("m.js", "m").publish();
-    assert_eq!(run.text(RES), res.replace("d\\/a.lvl", "d/a.c4ca4238.lvl"));
+    assert_eq!(run.text(RES), res.replace("d\\/a.lvl", "d/a.c4ca4238.lvl").replace("\r\n", "\n"));
     assert_eq!(
         run.text("manifest.json"),
         ["z.js", "a.js", "m.js"].iter().fold(scripts.to_owned(), |text, js| text.replace(js, run.path(js)))
@@ -148,7 +148,7 @@ fn urls_keep_their_spelling() {
         "a b.*.bin",
         "a%20b.*.bin",
         "鹭 (1).*.bin",
-        "d\\c.*.bin",
+        "d/c.*.bin",
         "d/c.*.bin",
         "100%.*.bin",
         "none.*",

@@ -79,7 +79,7 @@ fn new_code_is_given_as_the_reason() {
     let (place, runs) = (tempdir().unwrap(), Arc::default());
     let memo = Memo { program: Some(Digest::of(b"v1")), ..Memo::default() };
     let mut chain = Chain::new(Vec::new(), Environment { memo, ..environment(Vec::new()) });
-    chain.run(vec![reader(&runs, "", false)]);
+    chain.run(reader(&runs, "", false));
     let history = History { scopes: chain.finish(&mut Vec::new(), false).unwrap().scopes, ..History::default() };
     let explain = |run: &mut Environment| run.memo.history = Some(history);
     let (_, said) = run_cached(&place, "v2", explain, &[("a", "x")], vec![reader(&runs, "", false)]);

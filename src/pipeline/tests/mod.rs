@@ -52,7 +52,8 @@ fn environment(readers: Vec<Arc<dyn Reader>>) -> Environment {
         project: ".".into(),
         values: Default::default(),
         memo: Default::default(),
-        scanner: Scanner::new(readers, String::new(), Globs::default()),
+        scanner: Scanner::new(readers, Default::default()),
+        is_check: false,
     }
 }
 

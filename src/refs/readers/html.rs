@@ -1,104 +1,80 @@
-//! Finds what a page loads: the URLs in its attributes, and the strings of its inline scripts.
+//! Finds what a page loads: the URLs in its attributes and styles, and the strings of its inline scripts.
 
-use std::ops::Range;
-
-use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
-use html5gum::{Span, Tokenizer};
-
-use super::{mention, script};
+use super::markup::{self, Attribute, Node, Tag};
+use super::{css, mention, script};
 use crate::refs::link::{Document, Hold, Link, Role, Syntax};
 
 /// The values of `rel` under which a `<link>` loads a file, whose name then means nothing to anyone else.
 const LOADING_RELS: &[&str] = &["stylesheet", "icon", "apple-touch-icon", "preload", "modulepreload", "prefetch"];
 
-#[derive(Default)]
-struct Page {
-    /// The last start tag, until an end tag follows.
-    tag: String,
-    attributes: Vec<Attribute>,
-    base: Option<String>,
-    links: Vec<Link>,
-}
-
-struct Attribute {
-    name: String,
-    value: String,
-    span: Range<usize>,
-}
-
 pub(super) fn read(bytes: &[u8]) -> Document {
-    let mut page = Page::default();
-    let mut emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, span: Span<usize>| -> Option<()> {
-        page.event(&event, span.start..span.end, bytes);
-        None
+    let (mut page, mut base) = (Document::new(Role::Page, Vec::new()), None);
+    markup::walk(bytes, true, |node| match node {
+        Node::Tag(tag) if tag.name == "base" => base = base.take().or(tag.value("href").map(str::to_owned)),
+        Node::Tag(tag) => tag.attributes.iter().for_each(|attribute| page.links.extend(links(tag, attribute, bytes))),
+        Node::Text(tag, span) => {
+            let text = &bytes[span.clone()];
+            let inner = match tag.name.as_str() {
+                "script" if holds_code(tag) => script::read(text),
+                "style" => css::read(text).into(),
+                "script" | "noscript" => mention::read(text).into(),
+                _ => return,
+            };
+            page.links.extend(inner.links.into_iter().map(|link| link.shifted(span.start)));
+            page.uses.extend(inner.uses);
+        }
+        // Old browsers load what conditional comments hold.
+        Node::Comment(text) if text.starts_with(b"[if") => page.links.extend(mention::read(text)),
+        Node::Comment(_) => {}
     });
-    emitter.naively_switch_states(true);
-    Tokenizer::new_with_emitter(bytes, emitter).for_each(drop);
 
-    let base = page.base.unwrap_or_default();
+    let base = base.unwrap_or_default();
     let prefix = &base[..base.rfind('/').map_or(0, |slash| slash + 1)];
     page.links.iter_mut().for_each(|link| prefix.clone_into(&mut link.prefix));
-    Document { role: Role::Page, links: page.links }
+    page
 }
 
-impl Page {
-    fn event(&mut self, event: &CallbackEvent, span: Range<usize>, bytes: &[u8]) {
-        let lossy = |text: &[u8]| String::from_utf8_lossy(text).into_owned();
-        match *event {
-            CallbackEvent::OpenStartTag { name } => (self.tag, self.attributes) = (lossy(name), Vec::new()),
-            CallbackEvent::AttributeName { name } => {
-                self.attributes.push(Attribute { name: lossy(name), value: String::new(), span });
-            }
-            CallbackEvent::AttributeValue { value } => {
-                if let Some(attribute) = self.attributes.last_mut() {
-                    (attribute.value, attribute.span) = (lossy(value), span);
-                }
-            }
-            CallbackEvent::CloseStartTag { .. } => self.start_tag(bytes),
-            CallbackEvent::EndTag { .. } => self.tag.clear(),
-            CallbackEvent::String { value } => match (self.tag.as_str(), bytes.get(span.clone())) {
-                ("script", Some(code)) if self.holds_code() => {
-                    self.links.extend(script::read(code).into_iter().map(|link| link.shifted(span.start)))
-                }
-                ("script" | "style" | "noscript", _) => self.links.extend(mention::read(value)),
-                _ => {}
-            },
-            // Old browsers load what conditional comments hold.
-            CallbackEvent::Comment { value } if value.starts_with(b"[if") => self.links.extend(mention::read(value)),
-            _ => {}
+/// False for a `<script>` that holds a template or a shader.
+fn holds_code(tag: &Tag) -> bool {
+    let kind = tag.value("type").unwrap_or_default().to_lowercase();
+    kind.is_empty() || ["script", "module", "json", "importmap"].iter().any(|word| kind.contains(word))
+}
+
+fn links(tag: &Tag, attribute @ Attribute { name, value, span }: &Attribute, bytes: &[u8]) -> Vec<Link> {
+    let url = value.trim();
+    let loads = match name.as_str() {
+        "href" if tag.name == "link" => {
+            let rel = tag.value("rel").unwrap_or_default().to_lowercase();
+            rel.split_whitespace().any(|word| LOADING_RELS.contains(&word))
         }
-    }
-
-    /// False for a `<script>` that holds a template or a shader.
-    fn holds_code(&self) -> bool {
-        let kind = self.value_of("type").unwrap_or_default().to_lowercase();
-        kind.is_empty() || ["script", "module", "json", "importmap"].iter().any(|word| kind.contains(word))
-    }
-
-    fn value_of(&self, name: &str) -> Option<&str> {
-        self.attributes.iter().find(|attribute| attribute.name == name).map(|attribute| attribute.value.as_str())
-    }
-
-    fn start_tag(&mut self, bytes: &[u8]) {
-        let rel = self.value_of("rel").unwrap_or_default().to_lowercase();
-        let loading_link = self.tag == "link" && rel.split_whitespace().any(|word| LOADING_RELS.contains(&word));
-        let hold = if self.value_of("integrity").is_some() { Hold::Contents } else { Hold::Nothing };
-        for Attribute { name, value, span } in &self.attributes {
-            let url = value.trim();
-            let loads = name == "src"
-                || name == "poster"
-                || name == "href" && loading_link
-                || name == "data" && self.tag == "object";
-            if self.tag == "base" && name == "href" {
-                self.base.get_or_insert_with(|| url.to_owned());
-            } else if loads && !url.is_empty() && !url.starts_with('#') && bytes.get(span.clone()).is_some() {
-                self.links.push(Link { hold, ..Link::new(span.clone(), url, Syntax::Markup) });
-            } else if name.starts_with("data-") && !value.contains(['"', '\'', '(', ',']) {
-                self.links.extend(Link::weak(span.clone(), url, Syntax::Markup));
-            } else {
-                self.links.extend(mention::read(value.as_bytes()));
-            }
+        name => name == "src" || name == "poster" || name == "data" && tag.name == "object",
+    };
+    let inner = match name.as_str() {
+        _ if loads && !url.is_empty() && !url.starts_with('#') => {
+            let hold = if tag.value("integrity").is_some() { Hold::Contents } else { Hold::Nothing };
+            return vec![Link { hold, ..attribute.link() }];
         }
+        "srcset" | "imagesrcset" => candidates(value),
+        "style" => css::read(value.as_bytes()),
+        _ if name.starts_with("data-") && !value.contains(['"', '\'', '(', ',']) => {
+            return Link::weak(span.clone(), url, Syntax::Markup).into_iter().collect();
+        }
+        _ => return mention::read(value.as_bytes()),
+    };
+    // Behind a character reference the offsets in the value are no longer those in the file.
+    let is_plain = bytes[span.clone()] == *value.as_bytes();
+    inner.into_iter().map(|link| if is_plain { link.shifted(span.start) } else { link.displaced() }).collect()
+}
+
+/// The URLs of a `srcset`. Each runs up to a space, and may hold commas but not end in one.
+fn candidates(list: &str) -> Vec<Link> {
+    let (mut links, mut rest) = (Vec::new(), list);
+    loop {
+        rest = rest.trim_start_matches(|c: char| c == ',' || c.is_ascii_whitespace());
+        let Some(word) = rest.split_ascii_whitespace().next() else { return links };
+        let (start, url) = (list.len() - rest.len(), word.trim_end_matches(','));
+        links.push(Link::new(start..start + url.len(), url, Syntax::Bare));
+        rest = rest[url.len()..].split_once(',').map_or("", |(_, next)| next);
     }
 }
 
@@ -118,5 +94,16 @@ mod tests {
         let same = |url| (url, url);
         let escaped = ("&#100;&amp;.png?a&amp;", "d&.png?a&");
         assert_eq!(found, [same("a.png"), same("b.png"), same("c.png"), escaped, same("e.css"), same("g.json")]);
+    }
+
+    #[test]
+    fn each_candidate_of_a_srcset_and_each_url_of_a_style_is_a_link() {
+        let page = "<img srcset=' a.png 1x,b,c.png 2x , d.png,, data:image/png;base64,AA== 3x' style='x: url(e.png)'>\
+                    <style>p { x: url( \"f.png\" ) }</style><p style='x: url(&quot;g.png&quot;)'>";
+        let links = read(page.as_bytes()).links;
+        let found = |strength| links.iter().filter(move |link| link.strength == strength);
+        let strong: Vec<_> = found(Strength::Strong).map(|link| &page[link.span.clone()]).collect();
+        assert_eq!(strong, ["a.png", "b,c.png", "d.png", "data:image/png;base64,AA==", "e.png", "f.png"]);
+        assert!(found(Strength::Mention).any(|link| link.url == "g.png"));
     }
 }

@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 use crate::formats::url;
-use crate::refs::{Link, Syntax};
+use crate::refs::link::{Link, Strength};
 
 /// Ways to cut a line into candidates. Names hold spaces, commas and brackets, so no one way finds them all.
 const CUTS: [&[char]; 7] = [
@@ -13,7 +13,7 @@ const CUTS: [&[char]; 7] = [
     &['\''],
     &['(', ')'],
     &['<', '>'],
-    &[',', ';', '|', '\t', '=', ':'],
+    &[',', ';', '|', '\t', '=', ':', '\0'],
     &[' ', '\t', ',', ';', '=', '"', '\'', '(', ')', '<', '>', '[', ']'],
 ];
 
@@ -24,12 +24,9 @@ pub(super) fn read(bytes: &[u8]) -> Vec<Link> {
     let pieces = lines.flat_map(|line| CUTS.iter().flat_map(|&cuts| line.split(cuts)));
     let mut seen = HashSet::new();
     let paths = pieces.map(str::trim).filter(|piece| looks_like_file(piece) && seen.insert(*piece));
-    paths.map(|path| Link::new(0..0, path, Syntax::Plain).fixed()).collect()
+    paths.map(|path| Link::unplaced(path, Strength::Mention)).collect()
 }
 
 fn looks_like_file(piece: &str) -> bool {
-    let extension = || url::split(piece).0.rsplit_once('.').map_or("", |(_, extension)| extension);
-    piece.len() <= 1024
-        && extension().bytes().all(|byte| byte.is_ascii_alphanumeric())
-        && extension().bytes().any(|byte| byte.is_ascii_alphabetic())
+    piece.len() <= 1024 && super::pattern::has_extension(url::split(piece).0)
 }

@@ -1,10 +1,16 @@
 //! The built-in readers. Text of a format that has none is still searched for paths, which pin their
 //! targets: a reference that we cannot rewrite must not be one that we miss.
 
+mod css;
 mod html;
 mod json;
+mod lines;
+mod markup;
 mod mention;
+mod pattern;
 mod script;
+mod skin;
+mod xml;
 
 use super::Source;
 use super::link::{Document, Link, Role, Syntax};
@@ -44,7 +50,7 @@ const LARGEST_UNKNOWN: u64 = 16 << 20;
 pub(super) fn is_known(file: &Source) -> bool {
     file.path.is_page()
         || [SCRIPTS, DATA].iter().any(|extensions| file.path.has_extension(extensions))
-        || file.origin.name().ends_with(".atlas.txt")
+        || is_spine_atlas(file.origin)
 }
 
 /// Whether to read a file of an unknown format, once something refers to it. Until then it may be prose, such
@@ -62,8 +68,8 @@ pub(super) fn is_searchable(file: &Source) -> Result<bool> {
 pub(super) fn read(file: &Source, root: &str, bytes: &[u8]) -> Result<Document> {
     if let Some(text) = text::is_utf16(bytes).then(|| text::decode(bytes).ok()).flatten() {
         // The spans are those of the decoded text, so these links cannot be rewritten.
-        let mut document = read(file, root, text.as_bytes())?;
-        document.links = document.links.into_iter().map(|link| Link { span: 0..0, ..link.fixed() }).collect();
+        let mut document = read_plain(file, root, text.as_bytes())?;
+        document.links = document.links.into_iter().map(Link::displaced).collect();
         return Ok(document);
     }
     let start = if bytes.starts_with(text::UTF8_BOM) { text::UTF8_BOM.len() } else { 0 };
@@ -76,14 +82,37 @@ fn read_plain(file: &Source, root: &str, bytes: &[u8]) -> Result<Document> {
     if file.path.is_page() {
         Ok(html::read(bytes))
     } else if file.path.has_extension(SCRIPTS) {
-        Ok(script::read(bytes).into())
+        let mut document = script::read(bytes);
+        document.links.retain(|link| !link.url.starts_with("resource/*") || !is_egrets_loader(file.origin, bytes));
+        Ok(document)
+    } else if file.path.has_extension(&["css"]) {
+        Ok(css::read(bytes).into())
+    } else if file.path.has_extension(&["exml"]) {
+        Ok(skin::read(bytes))
     } else if pct::is_atlas(bytes) {
         let text = text::decode(bytes)?;
         let pages = pct::page_names(&text)?.into_iter().map(|span| Link::new(span.clone(), &text[span], Syntax::Plain));
-        Ok(Document { role: Role::Sheet, links: pages.collect() })
+        Ok(Document::new(Role::Sheet, pages.collect()))
     } else {
-        Ok(json::read(file, root, bytes)?.unwrap_or_else(|| mention::read(bytes).into()))
+        let other = || match bytes.trim_ascii_start().first() {
+            Some(b'<') => xml::read(bytes),
+            Some(b'{') => None,
+            _ if is_spine_atlas(file.origin) => lines::spine_atlas(bytes),
+            _ => lines::font(bytes),
+        };
+        Ok(json::read(file, root, bytes)?.or_else(other).unwrap_or_else(|| mention::read(bytes).into()))
     }
+}
+
+/// Those put `resource/` before the URLs in manifests and sheets, which are known.
+fn is_egrets_loader(path: &ProjectPath, bytes: &[u8]) -> bool {
+    let module = path.name().split(['.', '_']).next().unwrap_or_default();
+    ["assetsmanager", "res", "resourcemanager"].contains(&module)
+        && String::from_utf8_lossy(bytes).contains("ResourceConfig")
+}
+
+fn is_spine_atlas(path: &ProjectPath) -> bool {
+    path.has_extension(&["atlas"]) || path.name().to_lowercase().ends_with(".atlas.txt")
 }
 
 /// The links of a string in a script or in JSON: itself, and the paths inside it if it is a list, markup or a style.

@@ -67,7 +67,7 @@ impl Version {
         };
         Self {
             number,
-            root: survey.config.root.clone(),
+            root: survey.config.rules.root.clone(),
             rest: cache::key(&(&survey.config.text, sources.collect::<Vec<_>>())).ok(),
             files: release
                 .files

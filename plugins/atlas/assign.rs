@@ -1,0 +1,103 @@
+//! Which atlas an image belongs to. By folder or by group, images share one only if the same groups load them. So no
+//! group downloads more than before, and freeing a group frees the same images.
+
+use aigrette::formats::res::Resource;
+use aigrette::refs::{References, Use};
+use aigrette::texture::Image;
+use aigrette::{File, ProjectPath};
+use foldhash::HashMap;
+
+use super::judge::foreign_fields;
+use super::options::{By, Options, Ungrouped};
+
+/// An atlas within one manifest.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Home<'a> {
+    /// By a prefix or a list: the user's own choice.
+    Chosen(&'a str),
+    /// With the groups that load it, each a name and a number that tells namesakes apart.
+    Found { folder: Option<String>, groups: Vec<(usize, &'a str)> },
+}
+
+pub struct Assigner<'a> {
+    options: &'a Options,
+    references: &'a References,
+    groups_by_key: HashMap<&'a str, Vec<(usize, &'a str)>>,
+}
+
+impl<'a> Assigner<'a> {
+    pub fn new(options: &'a Options, references: &'a References) -> Self {
+        let by_groups = matches!(options.by, By::Folder | By::Group);
+        Self {
+            options,
+            references,
+            groups_by_key: if by_groups { groups_by_key(references) } else { HashMap::default() },
+        }
+    }
+
+    /// The atlas, or the reason for having none.
+    pub fn home(&self, resource: &'a Resource, file: &File) -> Result<Home<'a>, String> {
+        if let Some(name) = self.list_of(file) {
+            return Ok(Home::Chosen(name));
+        }
+        let groups = self.groups_by_key.get(resource.name()).cloned().unwrap_or_default();
+        let folder = match self.options.by {
+            By::Prefix => {
+                return prefix(resource.name()).map(Home::Chosen).ok_or_else(|| "its name has no prefix".into());
+            }
+            By::List => return Err("no list under `atlases` has it".into()),
+            By::Group if !groups.is_empty() => None,
+            By::Group if self.options.ungrouped == Ungrouped::Loose => return Err("no group has it".into()),
+            By::Group | By::Folder => Some(file.origin().folder().to_owned()),
+        };
+        let lister = |&(_, group): &(usize, &'a str)| Some((self.references.user(group, Use::Lists)?, group));
+        if let Some((script, group)) = groups.iter().find_map(lister) {
+            Err(format!("{script} asks for the resources of the group `{group}`"))
+        } else if let Some(key) = foreign_fields(resource).next() {
+            Err(format!("frames have no place for its field `{key}`"))
+        } else {
+            Ok(Home::Found { folder, groups })
+        }
+    }
+
+    /// Of several lists that have a file, the one with the longest glob counts.
+    fn list_of(&self, file: &File) -> Option<&'a str> {
+        let matches = self.options.atlases.iter().rev().flat_map(|(name, globs)| {
+            let matching = [file.path(), file.origin()].into_iter().flat_map(|path| globs.matching(path));
+            matching.map(move |index| (globs.patterns()[index].len(), name.as_str()))
+        });
+        matches.max_by_key(|&(length, _)| length).map(|(_, name)| name)
+    }
+}
+
+impl Home<'_> {
+    /// What to call the atlas, if that name is free.
+    pub fn name(&self, manifest: &ProjectPath) -> String {
+        let name = match self {
+            Self::Chosen(name) => return (*name).to_owned(),
+            Self::Found { folder: Some(folder), .. } => folder.rsplit('/').next().unwrap_or_default().to_owned(),
+            Self::Found { groups, .. } => groups.iter().take(3).map(|&(_, name)| name).collect::<Vec<_>>().join("_"),
+        };
+        let name = if name.is_empty() { manifest.stem() } else { &name };
+        name.replace(|c: char| !c.is_alphanumeric() && c != '-', "_")
+    }
+}
+
+/// For each key, the groups that have it.
+pub fn groups_by_key(references: &References) -> HashMap<&str, Vec<(usize, &str)>> {
+    let mut groups = HashMap::<_, Vec<_>>::default();
+    for (number, group) in references.manifests().flat_map(|(_, manifest)| manifest.groups()).enumerate() {
+        for key in group.keys() {
+            let own = groups.entry(key).or_default();
+            own.extend(Some((number, group.name())).filter(|group| own.last() != Some(group)));
+        }
+    }
+    groups
+}
+
+/// What stands before a name's first dot, unless only an image's extension follows.
+pub fn prefix(name: &str) -> Option<&str> {
+    let (prefix, rest) = name.split_once('.')?;
+    let is_extension = Image::EXTENSIONS.iter().chain(&["svg", "avif"]).any(|known| rest.eq_ignore_ascii_case(known));
+    (!prefix.is_empty() && !rest.is_empty() && !is_extension).then_some(prefix)
+}

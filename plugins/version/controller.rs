@@ -1,0 +1,62 @@
+//! The script that gives unhashed files a `?v=` in Egret's loader. It holds their hashes, so it is written when those
+//! files are final, and before the files that load it get their own names.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use aigrette::{Context, Diagnostic, File, ProjectPath, Result};
+
+const CODE: &str = include_str!("controller.js");
+
+/// Adds the script, as yet empty, and has the game load it right after Egret's loader.
+pub fn add(path: &ProjectPath, cx: &mut Context) -> Result<()> {
+    cx.create_file(path, "")?;
+    let references = cx.references()?;
+    if references.to(path).next().is_some() {
+        return Ok(());
+    }
+    let is_loaded = |file: &&File| file.path().has_extension(&["js"]) && references.to(file.path()).next().is_some();
+    let mut changed = BTreeMap::new();
+    for script in cx.files().filter(is_loaded) {
+        if is_loader(script, cx)? {
+            changed.extend(references.load_after(script.path(), path)?);
+        }
+    }
+    if changed.is_empty() {
+        let warning =
+            Diagnostic::warning("no page or script manifest has an Egret loader that takes a version controller");
+        cx.report(warning.file(path).help("load this script yourself after the loader, or remove `controller`"));
+    }
+    changed.into_iter().try_for_each(|(path, contents)| cx.replace(&path, contents))
+}
+
+fn is_loader(script: &File, cx: &Context) -> Result<bool> {
+    cx.cached(&("loader", script.contents()), |work| {
+        work.describe(format_args!("the search for Egret's loader in {}", script.path()), [script]);
+        let bytes = script.contents().bytes()?;
+        let text = String::from_utf8_lossy(&bytes);
+        Ok(text.split(".registerVersionController").skip(1).any(|rest| rest.trim_start().starts_with('=')))
+    })
+}
+
+/// The script, and the files whose bytes depend on its name.
+pub fn dependents(path: &ProjectPath, cx: &Context) -> Result<BTreeSet<ProjectPath>> {
+    let (references, mut found, mut next) = (cx.references()?, BTreeSet::new(), vec![path.clone()]);
+    while let Some(path) = next.pop() {
+        if found.insert(path.clone()) {
+            next.extend(references.to(&path).filter(|to| to.follows()).map(|to| to.from().clone()));
+        }
+    }
+    Ok(found)
+}
+
+/// The script is ASCII, so that it means the same on a page of any encoding.
+pub fn write(versions: &BTreeMap<String, String>) -> Result<String> {
+    let mut script = format!("({})(", CODE.trim_end());
+    for c in serde_json::to_string(versions)?.chars() {
+        match c.is_ascii() && c != '<' {
+            true => script.push(c),
+            false => script.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}"))),
+        }
+    }
+    Ok(script + ");\n")
+}

@@ -1,0 +1,146 @@
+//! `version`: names each file `name.<hash>.ext` by its final bytes. Leaves go first, so a change to any file
+//! renames everything between it and the page.
+
+mod controller;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use aigrette::refs::Pin;
+use aigrette::{Command, Context, Diagnostic, File, ProjectPath, Result};
+use md5::{Digest as _, Md5};
+use rayon::prelude::*;
+use serde::Deserialize;
+
+use super::count;
+
+#[derive(Deserialize)]
+#[serde(default)]
+pub struct Version {
+    /// What to hash with.
+    algorithm: Algorithm,
+    /// How many hex digits of the hash go into a name.
+    length: usize,
+    /// Where to write a JSON object from old paths to new ones.
+    map: Option<String>,
+    /// Where to write a script that has Egret's loader put `?v=` after the URLs of unhashed files.
+    controller: Option<ProjectPath>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Algorithm {
+    Md5,
+    Sha256,
+}
+
+impl Default for Version {
+    fn default() -> Self {
+        Self { algorithm: Algorithm::Md5, length: 8, map: None, controller: None }
+    }
+}
+
+impl Version {
+    pub fn new(options: Self) -> Result<Self> {
+        let most = match options.algorithm {
+            Algorithm::Md5 => 32,
+            Algorithm::Sha256 => 64,
+        };
+        if !(4..=most).contains(&options.length) {
+            let error = Diagnostic::error(format!("`length` is {}", options.length));
+            return Err(error.help(format!("choose from 4 to {most} digits")));
+        }
+        Ok(options)
+    }
+
+    fn hash(&self, file: &File, cx: &Context) -> Result<String> {
+        let mut hash = match self.algorithm {
+            Algorithm::Sha256 => file.contents().digest()?.to_string(),
+            Algorithm::Md5 => cx.cached(file.contents(), |work| {
+                work.describe(format_args!("the hash of {}", file.path()), [file]);
+                let mut hasher = Md5::new();
+                file.contents().stream(|bytes| {
+                    hasher.update(bytes);
+                    Ok(())
+                })?;
+                Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect::<String>())
+            })?,
+        };
+        hash.truncate(self.length);
+        Ok(hash)
+    }
+
+    /// Each of these files with its hash.
+    fn hashes<'a>(&self, paths: &[ProjectPath], cx: &'a Context) -> Result<Vec<(&'a ProjectPath, String)>> {
+        let files = paths.par_iter().filter_map(|path| cx.file(path));
+        files.map(|file| Ok((file.path(), self.hash(file, cx)?))).collect::<Vec<_>>().into_iter().collect()
+    }
+
+    /// Renames the files wave by wave, and gives the new paths by the old.
+    fn rename(&self, waves: Vec<Vec<ProjectPath>>, cx: &mut Context) -> Result<BTreeMap<ProjectPath, ProjectPath>> {
+        let mut renamed = BTreeMap::new();
+        for wave in waves {
+            let moves = self.hashes(&wave, cx)?.into_iter().map(|(path, hash)| {
+                let extension = path.extension().map_or_else(String::new, |extension| format!(".{extension}"));
+                Ok((path.clone(), path.sibling(&format!("{}.{hash}{extension}", path.stem()))?))
+            });
+            let moves = moves.collect::<Result<Vec<_>>>()?;
+            cx.rename(moves.iter().cloned())?;
+            moves.iter().for_each(|(_, hashed)| cx.seal(hashed));
+            renamed.extend(moves);
+        }
+        Ok(renamed)
+    }
+
+    /// Gives the controller the hashes of these files.
+    fn fill(&self, script: &ProjectPath, unhashed: &[ProjectPath], cx: &mut Context) -> Result<()> {
+        let references = cx.references()?;
+        let folder = references.page_folder(script);
+        let inside = |path: &ProjectPath| {
+            let rest = path.as_str().strip_prefix(folder).and_then(|rest| rest.strip_prefix('/'));
+            rest.unwrap_or(path.as_str()).to_owned()
+        };
+        let versions = self.hashes(unhashed, cx)?.into_iter().map(|(path, hash)| (inside(path), hash)).collect();
+        unhashed.iter().for_each(|path| cx.seal(path));
+        cx.replace(script, controller::write(&versions)?)
+    }
+}
+
+impl Command for Version {
+    fn on_finish(&mut self, cx: &mut Context) -> Result<()> {
+        let mut late = BTreeSet::new();
+        if let Some(script) = &self.controller {
+            controller::add(script, cx)?;
+            late = controller::dependents(script, cx)?;
+        }
+        let references = cx.references()?;
+        let (mut free, mut kept) = (Vec::new(), Vec::new());
+        for (file, path) in cx.files().map(|file| (file, file.path().clone())) {
+            match references.pin(&path) {
+                _ if !cx.selects(file) => kept.push((path, "`include` or `exclude` leaves it out".to_owned())),
+                Some(reason) => kept.push((path, reason.to_string())),
+                None => free.push(path),
+            }
+        }
+        let order = references.leaves_first(free);
+        kept.extend(order.cyclic.into_iter().map(|path| (path, "it is in a cycle of references".to_owned())));
+
+        let (first, last) =
+            order.waves.into_iter().map(|wave| wave.into_iter().partition(|path| !late.contains(path))).unzip();
+        let mut renamed = self.rename(first, cx)?;
+        if let Some(script) = &self.controller {
+            let is_final = |path: &&ProjectPath| !late.contains(*path) && references.pin(path) != Some(Pin::EntryPage);
+            let unhashed: Vec<_> = kept.iter().map(|(path, _)| path).filter(is_final).cloned().collect();
+            self.fill(script, &unhashed, cx)?;
+        }
+        renamed.extend(self.rename(last, cx)?);
+
+        cx.report(Diagnostic::info(format!("{} hashed, {} unhashed", count(renamed.len(), "file"), kept.len())));
+        for (path, reason) in kept {
+            cx.report(Diagnostic::note(format!("keeps its name: {reason}")).file(path));
+        }
+        match &self.map {
+            Some(map) => cx.create_file(map, serde_json::to_string_pretty(&renamed)? + "\n"),
+            None => Ok(()),
+        }
+    }
+}

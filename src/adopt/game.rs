@@ -1,0 +1,122 @@
+//! Finds the game in a folder: where its page is, and which files belong to other copies of it.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use crate::formats::res::Manifest;
+use crate::path::join;
+use crate::pipeline::config;
+use crate::refs::{References, Rules};
+use crate::store::source::{self, Listing, Selection};
+use crate::{Diagnostic, ProjectPath};
+
+const PROPERTIES: &str = "egretProperties.json";
+
+/// The folders in which Egret's tools and their users keep what is no part of the running game.
+const TOOL_FOLDERS: &str =
+    "bin-release coverage dist doc docs screenshot screenshots scripts src template test tests tool tools typings";
+
+pub struct Game {
+    pub listing: Listing,
+    /// The folder of the page.
+    pub top: String,
+    /// Whether it is compiled from sources that lie beside it.
+    pub is_source: bool,
+    pub pages: Vec<ProjectPath>,
+    /// The files under `top`, without those of other copies of the game.
+    pub files: Vec<ProjectPath>,
+    /// That of `files`.
+    pub graph: References,
+}
+
+pub fn is_in(path: &ProjectPath, folder: &str) -> bool {
+    folder.is_empty() || path.ancestors().any(|above| above == folder)
+}
+
+/// The first name of a path below `top`.
+pub fn entry_of<'a>(path: &'a ProjectPath, top: &str) -> &'a str {
+    path.as_str()[top.len()..].trim_start_matches('/').split('/').next().unwrap_or_default()
+}
+
+pub fn is_of_a_tool(entry: &str) -> bool {
+    TOOL_FOLDERS.split(' ').any(|name| entry.eq_ignore_ascii_case(name)) || entry.ends_with("_wxgame")
+}
+
+fn is_res_manifest(path: &ProjectPath) -> bool {
+    path.name().to_lowercase().ends_with(".res.json")
+}
+
+impl Game {
+    pub fn find(folder: &Path, is_egret: bool) -> Option<Self> {
+        let selection = Selection { shy: &[config::NAME], ..Selection::default() };
+        let listing = source::list(folder, &selection, &Default::default());
+        let paths = || listing.files.iter().map(|file| &file.path);
+        let signs = paths().filter(|path| path.name() == PROPERTIES || is_res_manifest(path));
+        let sign = signs.min_by_key(|path| (path.ancestors().count(), path.name() != PROPERTIES));
+        let page_folders: BTreeSet<&str> = paths().filter(|path| path.is_page()).map(ProjectPath::folder).collect();
+        let top = match sign {
+            Some(sign) if sign.name() == PROPERTIES => sign.folder(),
+            Some(sign) => {
+                [""].into_iter().chain(sign.ancestors()).find(|above| page_folders.contains(above)).unwrap_or("")
+            }
+            None if is_egret => "",
+            None => return None,
+        };
+
+        // Releases and ports have a page and a manifest of their own.
+        let manifests = || paths().filter(|path| is_res_manifest(path) && is_in(path, top));
+        let homes = paths().filter(|path| path.is_page() || [PROPERTIES, "game.js"].contains(&path.name()));
+        let mut copies: BTreeSet<&str> = homes.map(ProjectPath::folder).filter(|home| home.len() > top.len()).collect();
+        copies.retain(|home| *home != join(top, "resource") && manifests().any(|manifest| is_in(manifest, home)));
+        if manifests().all(|manifest| copies.iter().any(|copy| is_in(manifest, copy))) {
+            copies.clear();
+        }
+        let own = listing.files.iter().filter(|file| is_in(&file.path, top));
+        let own: Vec<_> = own.filter(|file| !copies.iter().any(|copy| is_in(&file.path, copy))).collect();
+        let files: Vec<ProjectPath> = own.iter().map(|file| file.path.clone()).collect();
+
+        let pages = files.iter().filter(|path| path.is_page() && !is_of_a_tool(entry_of(path, top)));
+        let has_own_page = page_folders.contains(top);
+        let pages: Vec<_> = pages.filter(|page| page.folder() == top || !has_own_page).cloned().collect();
+        let is_code = |path: &ProjectPath| path.has_extension(&["ts"]) && entry_of(path, top) == "src";
+        let is_source = sign.is_none_or(|sign| sign.name() == PROPERTIES) || files.iter().any(is_code);
+        let rules = Rules { root: top.to_owned(), ..Rules::default() };
+        let graph = References::of(own.iter().map(|file| (&file.path, &file.contents)), rules);
+        let top = top.to_owned();
+        Some(Self { listing, top, is_source, pages, files, graph })
+    }
+
+    /// The res manifests that the game may load. Egret's editor keeps one of its own.
+    pub fn manifests(&self) -> impl Iterator<Item = (&ProjectPath, &Manifest)> {
+        self.graph.manifests().filter(|(path, _)| {
+            let is_aside = path.name() == "wing.res.json" || is_of_a_tool(entry_of(path, &self.top));
+            !is_aside || self.graph.to(path).any(|reference| reference.follows())
+        })
+    }
+
+    /// The scripts that the page or the script manifest names, and that are not there.
+    pub fn missing_scripts(&self) -> Vec<&str> {
+        let loaders = self.graph.reach(&self.pages);
+        let missing = self.graph.missing().filter(|(from, _)| loaders.contains(from)).map(|(_, url)| url);
+        missing.filter(|url| crate::formats::url::split(url).0.ends_with(".js")).collect()
+    }
+
+    pub fn problems(&self) -> Vec<Diagnostic> {
+        let unreadable = self.graph.errors().filter(|error| {
+            let file = error.0.file.as_deref().and_then(|file| ProjectPath::new(file).ok());
+            file.is_some_and(|file| !is_of_a_tool(entry_of(&file, &self.top)))
+        });
+        let mut problems: Vec<_> = unreadable.map(|error| error.with_severity(crate::Severity::Warning)).collect();
+        if problems.is_empty() && self.manifests().next().is_none() {
+            let warning = Diagnostic::warning("the folder has no res manifest, so there are no images to merge");
+            problems.push(warning.help("run `init` in the folder that holds the game's index.html"));
+        }
+        if let [first, others @ ..] = &self.missing_scripts()[..] {
+            let others = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+            let warning = Diagnostic::warning(format!("the game loads scripts that are not there: {first}{others}"));
+            problems
+                .push(warning.help("compile it with `egret build`; then delete aigrette.toml, and run `init` again"));
+        }
+        problems
+    }
+}

@@ -1,0 +1,110 @@
+//! What must hold for any bytes, in each parser of ours. `fuzz/` has a target for each, and a test here runs their seeds,
+//! among which are the inputs that once failed.
+
+use std::collections::BTreeMap;
+
+use crate::formats::res::Manifest;
+use crate::formats::{json, pct, sheet, text, whole};
+use crate::refs::{References, Rules};
+use crate::texture::{Header, Image};
+use crate::{Contents, ProjectPath};
+
+/// The files beside the one under test.
+const NEIGHBOURS: [&str; 6] = ["a.png", "b c.png", "d/e.png", "鹭.png", "f.js", "g.json"];
+
+/// Panics if the parser of this target does, or gives something that it must not.
+pub fn run(target: &str, bytes: &[u8]) {
+    match target {
+        "css" | "html" => references(&format!("x.{target}"), bytes),
+        "script" => references("x.js", bytes),
+        "xml" => ["x.tmx", "x.exml"].into_iter().for_each(|name| references(name, bytes)),
+        "lines" => ["x.fnt", "x.atlas"].into_iter().for_each(|name| references(name, bytes)),
+        "json" => {
+            references("manifest_1.json", bytes);
+            drop(sheet::read(&String::from_utf8_lossy(bytes)));
+        }
+        "res" => {
+            references("x.res.json", bytes);
+            text::decode(bytes).iter().for_each(|text| res_manifest(text));
+        }
+        "pct" => {
+            references("x.pct", bytes);
+            drop(pct::read(&String::from_utf8_lossy(bytes)));
+        }
+        "image" => image(bytes),
+        _ => panic!("there is no target `{target}`"),
+    }
+}
+
+fn path(text: &str) -> ProjectPath {
+    ProjectPath::new(text).unwrap()
+}
+
+/// Renaming all that the graph allows must break no reference, and keep text of any encoding as it was.
+fn references(name: &str, bytes: &[u8]) {
+    let listing = serde_json::json!({"resources": [{"name": "x", "type": "bin", "url": name}]}).to_string();
+    let mut files: BTreeMap<_, _> = NEIGHBOURS.into_iter().map(|name| (path(name), Contents::from(""))).collect();
+    files.extend([(path(name), bytes.to_vec().into()), (path("all.res.json"), listing.into())]);
+    let graph = |files: &BTreeMap<_, _>| References::of(files.iter(), Rules::default());
+
+    let source = graph(&files);
+    drop((source.dangling(), source.misspellings(), source.manifest_mistakes(), source.shared_subkeys()));
+    files.extend(source.mend().unwrap());
+    let before = graph(&files);
+    let free = NEIGHBOURS.into_iter().map(path).filter(|file| before.pin(file).is_none());
+    let moves: BTreeMap<_, _> = free.map(|old| (old.clone(), path(&old.as_str().replace('.', ".1234.")))).collect();
+    files.extend(before.rewrite(&moves).unwrap());
+    for (old, new) in &moves {
+        let contents = files.remove(old).unwrap();
+        files.insert(new.clone(), contents);
+    }
+
+    let after = graph(&files);
+    let suspects = after.suspects(&before).into_iter().map(|gap| (gap, String::new())).collect();
+    assert_eq!(after.breaches(&suspects), []);
+    assert_eq!(after.errors().count(), source.errors().count());
+    for (old, new) in &moves {
+        let followers = |graph: &References, file| graph.to(file).filter(|to| to.follows()).count();
+        assert_eq!(followers(&after, new), followers(&before, old), "{old}");
+    }
+    let garbled = |bytes: &[u8]| bytes.utf8_chunks().flat_map(|chunk| chunk.invalid().to_vec()).collect::<Vec<_>>();
+    assert_eq!(garbled(&files[name].bytes().unwrap()), garbled(bytes));
+}
+
+fn res_manifest(text: &str) {
+    let Ok(mut manifest) = Manifest::read(text) else { return };
+    if let Ok((strict, _)) = json::make_strict(text) {
+        assert!(json::is_strict(&strict));
+    }
+    manifest.resources.reverse();
+    manifest.group_mut("added").set_keys(&["a", "b"]);
+    let again = Manifest::read(&manifest.write()).unwrap();
+    let names = |manifest: &Manifest| manifest.resources.iter().map(|one| one.name().to_owned()).collect::<Vec<_>>();
+    assert_eq!((names(&again), again.groups().len()), (names(&manifest), manifest.groups().len()));
+}
+
+fn image(bytes: &[u8]) {
+    let contents = Contents::from(bytes.to_vec());
+    drop(whole::check(&path("x.wav"), &contents));
+    // Large images are within the limits, but would slow the search.
+    if Header::read(bytes).is_ok_and(|header| header.is_none_or(|header| header.size.area() <= 1 << 16)) {
+        drop(whole::check(&path("x.png"), &contents));
+        if let Some((image, shown)) = Image::decode(bytes).ok().and_then(|image| Some((image.to_srgb(bytes)?, image))) {
+            assert_eq!(image.size(), shown.size());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_seed_passes() {
+        let seeds = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/seeds")).min_depth(2);
+        let run = |seed: walkdir::DirEntry| {
+            println!("{}", seed.path().display());
+            let target = seed.path().parent().unwrap().file_name().unwrap().to_str().unwrap();
+            super::run(target, &std::fs::read(seed.path()).unwrap());
+        };
+        assert!(seeds.into_iter().map(Result::unwrap).map(run).count() >= 9);
+    }
+}

@@ -1,0 +1,60 @@
+//! Holds every command to one promise: what resolved before it still resolves at the end of the chain.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Context, File};
+use crate::Diagnostic;
+use crate::refs::{Gap, References};
+
+pub(super) struct Guard {
+    /// That of the files as the last command left them.
+    graph: Arc<References>,
+    /// With the command after which each was broken.
+    suspects: BTreeMap<Gap, String>,
+    /// The files whose digests pages state, as the project has them, until a command changes them.
+    frozen: Vec<File>,
+}
+
+impl Guard {
+    pub fn new(cx: &Context) -> Self {
+        let graph = cx.graph();
+        let frozen = graph.frozen().filter_map(|path| cx.file(path)).cloned().collect();
+        Self { graph, suspects: BTreeMap::new(), frozen }
+    }
+
+    /// Notes what the command broke. It gives the errors that no later command can mend.
+    pub fn after(&mut self, command: &str, cx: &Context) -> Vec<Diagnostic> {
+        let before = std::mem::replace(&mut self.graph, cx.graph());
+        if Arc::ptr_eq(&before, &self.graph) {
+            return Vec::new();
+        }
+        self.suspects.extend(self.graph.suspects(&before).into_iter().map(|gap| (gap, command.to_owned())));
+        let known: Vec<_> = before.errors().map(|error| error.0.cause).collect();
+        let mut errors: Vec<_> = self.graph.errors().filter(|error| !known.contains(&error.0.cause)).collect();
+        for now in self.graph.frozen().filter_map(|path| cx.file(path)) {
+            let is_changed = |old: &mut File| old.origin() == now.origin() && old.contents().differs(now.contents());
+            let page = self.graph.frozen_by(now.path()).map(ToString::to_string).unwrap_or_default();
+            errors.extend(self.frozen.extract_if(.., is_changed).map(|old| {
+                Diagnostic::error(format!("the command changed this file, so its `integrity` in {page} is wrong"))
+                    .file(old.origin())
+                    .help("list the file under the command's `exclude`, or remove the attribute")
+            }));
+        }
+        errors
+    }
+
+    /// What leads nowhere at the end. What did so in the `source` already is told as the source has it.
+    pub fn finish(self, source: Vec<(Gap, Diagnostic)>) -> Vec<Diagnostic> {
+        let mut faults = self.graph.breaches(&self.suspects);
+        let mut remaining: BTreeMap<Gap, Vec<Diagnostic>> = BTreeMap::new();
+        for (gap, fault) in self.graph.dangling().into_iter().filter(|(gap, _)| !self.suspects.contains_key(gap)) {
+            remaining.entry(gap).or_default().push(fault);
+        }
+        for (gap, fault) in source {
+            faults.extend(remaining.get_mut(&gap).map(Vec::clear).map(|()| fault));
+        }
+        faults.extend(remaining.into_values().flatten());
+        faults
+    }
+}

@@ -1,0 +1,81 @@
+//! What happens to a game's files before the first command, so that files as people save them give the same output as
+//! clean ones. Nothing here moves text to another line, so positions stay those of the source.
+
+use std::ops::RangeInclusive;
+
+use rayon::prelude::*;
+
+use super::{Context, File};
+use crate::formats::{json, text};
+use crate::refs::Gap;
+use crate::{Diagnostic, Result, Severity};
+
+/// A pointer has a version, a digest and a size, on lines of any ending.
+const LFS_POINTER_SIZES: RangeInclusive<u64> = 110..=145;
+
+/// Gives the references that lead nowhere. They are reported at the end, unless a command has supplied their files.
+pub(super) fn prepare(cx: &mut Context) -> Result<Vec<(Gap, Diagnostic)>> {
+    let pointers = lfs_pointers(cx);
+    // A pointer is no JSON either, but that is not the cause.
+    let is_explained = |error: &Diagnostic| pointers.iter().any(|pointer| pointer.0.file == error.0.file);
+    cx.record(cx.graph().errors().filter(|error| !is_explained(error)));
+    cx.record(pointers);
+    make_manifests_strict(cx)?;
+
+    let graph = cx.graph();
+    cx.record(graph.misspellings());
+    cx.record(graph.manifest_mistakes());
+    graph.mend()?.into_iter().try_for_each(|(path, contents)| cx.replace(&path, contents))?;
+    tidy_group_keys(cx)?;
+    Ok(graph.dangling())
+}
+
+/// An error for each file that stands in for one that was not downloaded, or a warning if games do not load it.
+fn lfs_pointers(cx: &Context) -> Vec<Diagnostic> {
+    let has_the_size = |file: &&File| file.contents().size().is_ok_and(|size| LFS_POINTER_SIZES.contains(&size));
+    let check = |file: &File| {
+        let fault = Diagnostic::lfs_pointer(&file.contents().start(64).ok()?)?.file(file.path());
+        Some(if file.path().is_working_file() { fault.with_severity(Severity::Warning) } else { fault })
+    };
+    cx.files().filter(has_the_size).collect::<Vec<_>>().into_par_iter().filter_map(check).collect()
+}
+
+/// Turns each manifest into UTF-8 JSON with no byte order mark, carriage return, comment or trailing comma.
+fn make_manifests_strict(cx: &mut Context) -> Result<()> {
+    let graph = cx.graph();
+    let is_ours = |file: &&File| graph.is_manifest(file.path()) && !graph.is_frozen(file.path());
+    for file in cx.files().filter(is_ours).cloned().collect::<Vec<_>>() {
+        let bytes = file.contents().bytes()?;
+        let mut strict = text::decode(&bytes)?;
+        if strict.contains('\r') {
+            strict = strict.replace("\r\n", "\n").into();
+        }
+        if !json::is_strict(&strict) {
+            let (made, first) = json::make_strict(&strict).map_err(|error| error.file(file.path()))?;
+            let warning = Diagnostic::warning("the manifest has comments or trailing commas, which browsers reject");
+            cx.report(warning.file(file.path()).at(&*strict, first).help("remove them; the output has none"));
+            strict = made.into();
+        }
+        if strict.as_bytes() != &*bytes {
+            cx.replace(file.path(), strict.into_owned())?;
+        }
+    }
+    Ok(())
+}
+
+/// Takes empty items out of the groups, and the spaces around keys.
+fn tidy_group_keys(cx: &mut Context) -> Result<()> {
+    let graph = cx.graph();
+    for (path, manifest) in graph.manifests().filter(|(path, _)| !graph.is_frozen(path)) {
+        if manifest.groups().iter().all(|group| group.is_tidy()) {
+            continue;
+        }
+        let (names, mut manifest) = (graph.names(), manifest.clone());
+        for group in manifest.groups_mut() {
+            let tidy = |key: &str| if names.lookup(key).is_some() { key.to_owned() } else { key.trim().to_owned() };
+            group.set_keys(&group.keys().map(tidy).collect::<Vec<_>>());
+        }
+        cx.replace(path, manifest.write())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,85 @@
+//! A path that could be rewritten is not, where the game may depend on it in another way. It then pins its target.
+
+use foldhash::HashSet;
+
+use super::graph::{Effect, Reference, References};
+use super::link::{Hold, Role, Strength};
+use crate::ProjectPath;
+use crate::formats::names::{self, Names};
+
+impl References {
+    pub(super) fn pin_doubtful(&self, all: &mut [Reference], names: &Names) {
+        let targets = |all: &[Reference], wanted: &dyn Fn(&Reference) -> bool| -> HashSet<ProjectPath> {
+            let has_links = |path| self.scanned.get(path).is_some_and(|file| !file.document.links.is_empty());
+            all.iter().filter(|to| wanted(to) && has_links(to.to())).map(|to| to.to().clone()).collect()
+        };
+        let frozen = targets(all, &|reference| self.link(reference).hold == Hold::Contents);
+        let listed = std::cell::LazyCell::new(|| {
+            let manifests = self.manifests();
+            let files = manifests.flat_map(|(path, all)| all.resources.iter().map(move |one| (path, one)));
+            files.filter_map(|(path, resource)| self.resource_file(path, resource)).collect::<HashSet<_>>()
+        });
+        for references in all.chunk_by_mut(|a, b| a.from == b.from) {
+            let document = &self.scanned[&references[0].from].document;
+            let is_frozen = frozen.contains(&references[0].from);
+            for reference in references.iter_mut().filter(|reference| reference.effect == Effect::Follows) {
+                let link = &document.links[reference.link];
+                let is_doubtful = match document.role {
+                    _ if is_frozen || link.is_garbled() => true,
+                    // Code hands over a listed page under the name that the atlas has for it.
+                    Role::SpineAtlas => listed.contains(reference.to()),
+                    // No loader follows this path, so code finds an unlisted image in a way of its own.
+                    _ if link.strength == Strength::Advisory && !listed.contains(reference.to()) => true,
+                    Role::Sheet | Role::Descriptor => {
+                        names.lookup(&link.url).is_some() || self.is_shadowed(reference.to(), names)
+                    }
+                    _ => false,
+                };
+                if is_doubtful {
+                    reference.effect = Effect::Pins;
+                }
+            }
+        }
+
+        // Code that loads a descriptor by a way of its own may find its images so too. Phaser always does.
+        let describes = |path| matches!(self.role(path), Some(Role::Sheet | Role::Descriptor | Role::SpineAtlas));
+        let is_declared = |reference: &Reference| {
+            reference.effect == Effect::Follows
+                && (self.link(reference).strength.is_field() || matches!(self.role(reference.to()), Some(Role::Sheet)))
+        };
+        let mut goes_on = true;
+        while std::mem::take(&mut goes_on) {
+            let declared = targets(all, &is_declared);
+            for references in all.chunk_by_mut(|a, b| a.from == b.from) {
+                let from = references[0].from.clone();
+                let is_adrift = self.scanned.get_key_value(&from).is_some_and(|(from, _)| describes(from));
+                for reference in references.iter_mut().filter(|_| is_adrift && !declared.contains(&from)) {
+                    if reference.effect == Effect::Follows {
+                        (reference.effect, goes_on) = (Effect::Pins, true);
+                    }
+                }
+            }
+        }
+    }
+
+    /// The files whose digests a page states, so that their bytes must not change.
+    pub(crate) fn frozen(&self) -> impl Iterator<Item = &ProjectPath> {
+        let pages = self.scanned.iter().filter(|(_, file)| matches!(file.document.role, Role::Page));
+        pages.flat_map(|(page, _)| self.from(page)).filter(|to| self.link(to).hold == Hold::Contents).map(Reference::to)
+    }
+
+    /// The page that states this file's digest.
+    pub(crate) fn frozen_by(&self, path: &ProjectPath) -> Option<&ProjectPath> {
+        self.to(path).find(|reference| self.link(reference).hold == Hold::Contents).map(Reference::from)
+    }
+
+    pub(crate) fn is_frozen(&self, path: &ProjectPath) -> bool {
+        self.frozen_by(path).is_some()
+    }
+
+    /// Whether Egret takes another file for this page: for `ui.png` it first tries the resource `ui_png`.
+    fn is_shadowed(&self, page: &ProjectPath, names: &Names) -> bool {
+        let namesake = names.resources(&names::derived(page.name())).last();
+        namesake.is_some_and(|resource| self.file_of(resource).is_some_and(|file| file != *page))
+    }
+}

@@ -1,0 +1,156 @@
+//! Finds files by patterns. Only the project's own files match, under their first paths: code that was written before
+//! the chain ran cannot compute the path of an atlas.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use foldhash::HashMap;
+
+use crate::ProjectPath;
+use crate::formats::url;
+use crate::path::fold;
+
+pub(super) struct Originals {
+    paths: Vec<ProjectPath>,
+    index: OnceLock<Index>,
+    /// The graph is built several times in a run, and asks the same each time.
+    answers: Mutex<HashMap<String, Arc<[ProjectPath]>>>,
+}
+
+/// Files and folders by their folded paths, in the order of those. A folder's ends in `/`.
+struct Index {
+    files: Vec<(String, ProjectPath)>,
+    folders: Vec<(String, String)>,
+}
+
+impl Originals {
+    pub fn new(paths: Vec<ProjectPath>) -> Self {
+        Self { paths, index: OnceLock::new(), answers: Mutex::default() }
+    }
+
+    fn index(&self) -> &Index {
+        self.index.get_or_init(|| {
+            let mut files: Vec<_> = self.paths.iter().map(|path| (fold(path.as_str()), path.clone())).collect();
+            files.sort();
+            let folders = ProjectPath::folders_of(&self.paths).into_iter();
+            Index { files, folders: folders.map(|folder| (fold(folder) + "/", folder.to_owned())).collect() }
+        })
+    }
+
+    fn range<'a>(&'a self, folded: &str) -> &'a [(String, ProjectPath)] {
+        let files = &self.index().files;
+        let from = &files[files.partition_point(|(path, _)| path.as_str() < folded)..];
+        &from[..from.partition_point(|(path, _)| path.starts_with(folded))]
+    }
+
+    pub fn starting_with<'a>(&'a self, start: &str) -> impl Iterator<Item = &'a ProjectPath> + use<'a> {
+        self.range(&fold(start)).iter().map(|(_, path)| path)
+    }
+
+    /// The folders whose paths end in this pattern.
+    pub fn folders(&self, pattern: &str) -> Vec<&str> {
+        let pattern = fold(without_lead(pattern).0.trim_end_matches('/')) + "/";
+        let found = self.index().folders.iter().filter(|(folded, _)| ends_in(folded, &pattern));
+        found.map(|(_, folder)| folder.as_str()).collect()
+    }
+
+    /// The files whose paths may end in this pattern, in which `*` stands for any text.
+    pub fn matching(&self, pattern: &str) -> Arc<[ProjectPath]> {
+        let mut answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(answer) = answers.get(pattern) {
+            return answer.clone();
+        }
+        answers.entry(pattern.to_owned()).or_insert(self.search(&fold(&url::decode(pattern))).into()).clone()
+    }
+
+    /// The files that a URL may mean whose other script is in a legacy encoding.
+    pub fn like_garbled(&self, text: &str) -> Vec<ProjectPath> {
+        let mut pattern = String::from("*/");
+        for c in url::split(text).0.chars() {
+            // The second byte of a character can be a letter.
+            let is_lost = !c.is_ascii() || pattern.ends_with('*') && c >= '@';
+            pattern.extend(if is_lost { (!pattern.ends_with('*')).then_some('*') } else { Some(c) });
+        }
+        self.matching(&pattern).iter().filter(|path| !path.as_str().is_ascii()).cloned().collect()
+    }
+
+    fn search(&self, whole: &str) -> Vec<ProjectPath> {
+        let (pattern, is_open) = without_lead(whole);
+        let Some((folders, _)) = pattern.split('*').next().and_then(|head| head.rsplit_once('/')) else {
+            let anywhere = format!("*{pattern}");
+            let is_match = |path: &str| match (is_open, pattern.contains('*')) {
+                // As a whole name, the string is a link of its own.
+                (true, false) => {
+                    path.strip_suffix(pattern).is_some_and(|rest| !rest.is_empty() && !rest.ends_with('/'))
+                }
+                (true, true) => is_like(path, &anywhere),
+                (false, _) => ends_in(path, pattern),
+            };
+            return self
+                .index()
+                .files
+                .iter()
+                .filter(|(path, _)| is_match(path))
+                .map(|(_, path)| path.clone())
+                .collect();
+        };
+        // The first folders may be those under which the game is hosted.
+        let tails = [0].into_iter().chain(folders.match_indices('/').map(|(slash, _)| slash + 1));
+        let mut places = tails.map(|start| self.folders(&folders[start..]));
+        let (rest, mut found) = (&pattern[folders.len() + 1..], Vec::new());
+        for folder in places.find(|places| !places.is_empty()).unwrap_or_default() {
+            let folder = fold(folder) + "/";
+            let inside = self.range(&folder).iter().filter(|(path, _)| is_like(&path[folder.len()..], rest));
+            found.extend(inside.map(|(_, path)| path.clone()));
+        }
+        found
+    }
+}
+
+/// A pattern from its first name on, and whether a gap comes right before that.
+fn without_lead(mut pattern: &str) -> (&str, bool) {
+    let mut is_open = false;
+    while let Some(lead) = ["*", "/", "./", "../"].into_iter().find(|lead| pattern.starts_with(lead)) {
+        (pattern, is_open) = (&pattern[lead.len()..], lead == "*");
+    }
+    (pattern, is_open)
+}
+
+/// Whether the pattern matches the path from the start of any of its names.
+fn ends_in(path: &str, pattern: &str) -> bool {
+    let mut starts = [0].into_iter().chain(path.bytes().zip(1..).filter(|&(byte, _)| byte == b'/').map(|(_, at)| at));
+    starts.any(|start| is_like(&path[start..], pattern))
+}
+
+fn is_like(text: &str, pattern: &str) -> bool {
+    let Some((head, rest)) = pattern.split_once('*') else { return text == pattern };
+    let (middle, tail) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let between = text.strip_prefix(head).and_then(|text| text.strip_suffix(tail));
+    between.and_then(|text| middle.split('*').try_fold(text, |text, part| Some(text.split_once(part)?.1))).is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pattern_matches_from_any_folder_on() {
+        let paths = ["r/art/Hero_1.png", "r/art/hero_1.json", "r/art/big/hero_2.png", "r/start/a_tex.png", "r/鹭.png"];
+        let originals = Originals::new(paths.map(|path| ProjectPath::new(path).unwrap()).into());
+        let cases: [(&str, &[usize]); 8] = [
+            ("./r/art/hero_*.png", &[0]),
+            ("*/art/*.png", &[2, 0]),
+            ("/games/one/r/art/*", &[2, 1, 0]),
+            ("hero_*.png", &[2, 0]),
+            ("ero_*.png", &[]),
+            ("*_tex.png", &[3]),
+            ("*a_tex.png", &[]),
+            ("art/*/*_2.png", &[2]),
+        ];
+        for (pattern, wanted) in cases {
+            let found = originals.matching(pattern);
+            let wanted: Vec<_> = wanted.iter().map(|&index| paths[index]).collect();
+            assert_eq!(found.iter().map(ProjectPath::as_str).collect::<Vec<_>>(), wanted, "{pattern}");
+        }
+        assert_eq!(originals.like_garbled("r/\u{FFFD}Y.png"), [ProjectPath::new(paths[4]).unwrap()]);
+    }
+}

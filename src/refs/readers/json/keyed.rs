@@ -1,0 +1,68 @@
+//! The JSON formats in which a key means the same at any depth: Tiled's files, web app manifests, Spine's skeletons and
+//! compiled skins. They can be large, and are read without building a tree.
+
+use super::shapes::Found;
+use crate::formats::json::Text;
+use crate::refs::link::{Link, Role, Syntax, Use};
+use crate::refs::readers::pattern;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Format {
+    Tiled,
+    WebApp,
+    Skeleton,
+}
+
+#[derive(Default)]
+pub(super) struct Keyed {
+    format: Option<Format>,
+    /// The values that are paths if the file turns out to be of that format.
+    fields: Vec<(Format, Link)>,
+    /// The values of `source`, and of the states that set it.
+    sources: Vec<String>,
+    is_skin: bool,
+    stretches: bool,
+}
+
+impl Keyed {
+    pub fn see(&mut self, Text { span, value, depth, is_key, key }: &Text) {
+        if *is_key {
+            match (&**value, depth) {
+                ("tilewidth" | "tiledversion", 1) => self.format = Some(Format::Tiled),
+                ("icons", 1) => self.format = self.format.or(Some(Format::WebApp)),
+                ("skeleton", 1) => self.format = self.format.or(Some(Format::Skeleton)),
+                ("$path" | "$sC", _) => self.is_skin = true,
+                ("scale9Grid" | "fillMode", _) => self.stretches = true,
+                _ => {}
+            }
+            return;
+        }
+        if self.is_skin && ["source", "value"].contains(key) {
+            self.sources.push(value.to_string());
+        }
+        let format = match *key {
+            "image" | "source" | "template" if pattern::has_extension(value) => Format::Tiled,
+            "src" => Format::WebApp,
+            "images" | "audio" => Format::Skeleton,
+            _ => return,
+        };
+        self.fields.push((format, Link::new(span.clone(), &**value, Syntax::Json)));
+    }
+
+    /// Whether the file's other strings are paths for certain, even one that is also a resource's name.
+    pub fn finish(self, found: &mut Found) -> bool {
+        // States set sources far from the grids, so every image of such a file counts.
+        let stretched = self.sources.into_iter().filter(|_| self.stretches);
+        found.document.uses.extend(stretched.map(|name| (Use::Stretches, name)));
+        let Some(format) = self.format.filter(|_| matches!(found.document.role, Role::Other)) else { return false };
+        for (_, link) in self.fields.into_iter().filter(|(own, _)| *own == format) {
+            found.understood.insert(link.span.start);
+            // A skeleton names the folders of the artist's own files.
+            found.document.links.extend((format != Format::Skeleton).then_some(link));
+        }
+        if format == Format::Tiled {
+            found.document.role = Role::Descriptor;
+        }
+        format == Format::Tiled
+    }
+}

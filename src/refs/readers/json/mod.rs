@@ -1,0 +1,70 @@
+//! Tells JSON formats apart by their shape. The fields that a format defines as paths are strong links,
+//! and every other string is a weak one.
+
+mod keyed;
+mod shapes;
+
+use self::keyed::Keyed;
+use self::shapes::Found;
+use super::{pattern, script, skin};
+use crate::Result;
+use crate::formats::json::{self, Text, Value};
+use crate::formats::res::Manifest;
+use crate::formats::text;
+use crate::refs::Source;
+use crate::refs::link::{Document, Link, Role, Syntax};
+
+/// `None` when the file is no JSON. That is an error for one that is named as a manifest.
+pub(super) fn read(file: &Source, root: &str, bytes: &[u8]) -> Result<Option<Document>> {
+    let named_res = [file.origin, file.path].iter().any(|path| path.name().to_lowercase().ends_with(".res.json"));
+    let named = named_res || file.origin.name() == "manifest.json" && ["", root].contains(&file.origin.folder());
+    let text = match text::decode(bytes) {
+        Err(error) if named => return Err(error),
+        Ok(text) if named || text.trim_start().starts_with(['{', '[', '/']) => text,
+        _ => return Ok(None),
+    };
+
+    let (mut others, mut telling, mut keyed) = (Vec::new(), named, Keyed::default());
+    let mut embedded = Document::default();
+    let skim = || {
+        json::each_string(&text, |string| {
+            keyed.see(&string);
+            let Text { span, value, depth, is_key, key } = string;
+            telling |= is_key && shapes::tells(&value, depth);
+            match key {
+                // A published theme holds its skins, as they are or compiled.
+                "content" if value.contains("ns.egret.com") => embedded.embed(skin::read(value.as_bytes())),
+                "gjs" => embedded.embed(script::read(value.as_bytes())),
+                _ => others.extend(Link::may_be_in(&value).then_some((span, value))),
+            }
+        })
+    };
+    let (is_json, parsed) = rayon::join(skim, || named.then(|| json::parse(&text)));
+    let value = match parsed.or_else(|| telling.then(|| json::parse(&text))).transpose() {
+        Err(error) if named => return Err(error),
+        Ok(value) if is_json => value,
+        _ => return Ok(None),
+    };
+
+    let manifest = match &value {
+        Some(value) if named_res => Some(Manifest::from_json(&text, value)?),
+        Some(value @ Value::Object(top)) if json::field(top, "groups").is_some() => {
+            Manifest::from_json(&text, value).ok().filter(|(_, faults)| faults.is_empty())
+        }
+        _ => None,
+    };
+    let mut found = Found::new(embedded);
+    found.document.role = match (value.as_ref().and_then(Value::as_object), manifest) {
+        (Some(top), Some((manifest, faults))) => found.res_manifest(top, manifest, faults),
+        (Some(top), None) => found.other(top, file.origin),
+        (None, _) => Role::Other,
+    };
+    let are_paths = keyed.finish(&mut found);
+    let Found { mut document, understood } = found;
+    for (span, string) in others.into_iter().filter(|(span, _)| !understood.contains(&span.start)) {
+        let links = super::string_links(span, &string, Syntax::Json);
+        document.links.extend(links.map(|link| if are_paths { link.fixed() } else { link }));
+        document.links.extend(pattern::read(&string, false));
+    }
+    Ok(Some(document))
+}

@@ -1,0 +1,196 @@
+//! The JSON formats whose paths stand at fixed places.
+
+use foldhash::HashSet;
+
+use crate::formats::json::{self, Object, StringLit, Value};
+use crate::formats::names;
+use crate::formats::res::Manifest;
+use crate::refs::link::{Base, Document, Hold, Link, Role, Strength, Syntax};
+use crate::{Diagnostic, ProjectPath};
+
+/// The keys of a Phaser pack's entry that hold URLs.
+const PACK_URLS: [&str; 4] = ["url", "atlasURL", "textureURL", "fontDataURL"];
+
+/// The resource types whose loaders are known: Egret's, and those of our atlases.
+const KNOWN_TYPES: &str =
+    "image json sound sheet font text bin xml ttf movieclip commonjs mergeJson ktx etc1.ktx pvrtc.ktx pct atlas";
+
+/// Whether a key at this depth may belong to one of these formats. Only a file that has one is parsed.
+pub(super) fn tells(key: &str, depth: usize) -> bool {
+    const AT_TOP: [&str; 9] =
+        ["resources", "frames", "textures", "initial", "game", "mc", "maxParticles", "SubTexture", "exmls"];
+    depth == 1 && AT_TOP.contains(&key) || depth <= 2 && key == "files"
+}
+
+pub(super) struct Found {
+    pub document: Document,
+    /// The offsets of the strings whose meaning is known.
+    pub understood: HashSet<usize>,
+}
+
+fn objects<'v, 'a>(parent: &'v Object<'a>, key: &str) -> impl Iterator<Item = &'v Object<'a>> {
+    json::array(parent, key).into_iter().flat_map(|list| &list.elements).filter_map(Value::as_object)
+}
+
+/// A string, or the strings of a list.
+fn strings<'v, 'a>(parent: &'v Object<'a>, key: &str) -> impl Iterator<Item = &'v StringLit<'a>> {
+    let values = match json::field(parent, key) {
+        Some(Value::Array(list)) => &list.elements[..],
+        other => other.map_or(&[][..], std::slice::from_ref),
+    };
+    values.iter().filter_map(Value::as_string_lit)
+}
+
+impl Found {
+    pub fn new(document: Document) -> Self {
+        Self { document, understood: HashSet::default() }
+    }
+
+    fn strong(&mut self, string: &StringLit, base: Base) -> &mut Link {
+        let link = Link { base, ..Link::new(json::inside(string), string.value.as_ref(), Syntax::Json) };
+        self.understood.insert(link.span.start);
+        self.document.links.push_mut(link)
+    }
+
+    fn companion(&mut self, name: String) {
+        self.document.links.push(Link::unplaced(name, Strength::Companion));
+    }
+
+    /// Marks fields that hold names, which are no paths even when they look so.
+    fn names(&mut self, parent: &Object, keys: &[&str]) {
+        let names = keys.iter().flat_map(|key| strings(parent, key));
+        self.understood.extend(names.map(|string| json::inside(string).start));
+    }
+
+    pub fn res_manifest(&mut self, top: &Object, manifest: Manifest, faults: Vec<Diagnostic>) -> Role {
+        for resource in objects(top, "resources") {
+            self.names(resource, &["name", "type", "subkeys"]);
+            let kind = json::string(resource, "type").map_or("", |kind| &kind.value);
+            let hold = if KNOWN_TYPES.split(' ').any(|known| known == kind) { Hold::Nothing } else { Hold::Siblings };
+            if let Some(url) = json::string(resource, "url") {
+                self.strong(url, Base::Resources).hold = hold;
+            }
+        }
+        objects(top, "groups").for_each(|group| self.names(group, &["name", "keys"]));
+        self.document.errors = faults;
+        Role::ResManifest(Box::new(manifest))
+    }
+
+    pub fn other(&mut self, top: &Object, origin: &ProjectPath) -> Role {
+        let readers = [Self::sheet, Self::atlas, Self::script_manifest, Self::pack, Self::theme, Self::animation];
+        readers.into_iter().find_map(|read| read(self, top, origin)).unwrap_or_default()
+    }
+
+    /// An Egret sheet, or a font of the same shape.
+    fn sheet(&mut self, top: &Object, _: &ProjectPath) -> Option<Role> {
+        let (page, frames) = (json::string(top, "file")?, json::field(top, "frames")?);
+        self.strong(page, Base::File);
+        self.companion(names::derived(&page.value));
+        self.frame_names(frames);
+        Some(Role::Sheet)
+    }
+
+    /// A JSON hash or array, or a multiatlas.
+    fn atlas(&mut self, top: &Object, _: &ProjectPath) -> Option<Role> {
+        let meta = json::object(top, "meta");
+        let holders = meta.map(|meta| (meta, top)).into_iter().chain(objects(top, "textures").map(|page| (page, page)));
+        let pages = holders.filter_map(|(a, b)| Some((json::string(a, "image")?, json::field(b, "frames")?)));
+        let mut role = None;
+        for (page, frames) in pages {
+            self.strong(page, Base::File);
+            self.frame_names(frames);
+            role = Some(Role::Descriptor);
+        }
+        for other in meta.filter(|_| role.is_some()).into_iter().flat_map(|meta| strings(meta, "related_multi_packs")) {
+            self.strong(other, Base::File);
+        }
+        role
+    }
+
+    fn frame_names(&mut self, frames: &Value) {
+        match frames {
+            Value::Object(frames) => {
+                self.understood.extend(frames.properties.iter().map(|frame| frame.range.start + 1));
+            }
+            Value::Array(frames) => {
+                frames.elements.iter().filter_map(Value::as_object).for_each(|f| self.names(f, &["filename"]))
+            }
+            _ => {}
+        }
+    }
+
+    fn script_manifest(&mut self, top: &Object, origin: &ProjectPath) -> Option<Role> {
+        let [initial, game] = ["initial", "game"].map(|key| json::field(top, key).is_some());
+        let scripts = || strings(top, "initial").chain(strings(top, "game"));
+        let is_one = (initial || game) && origin.stem().starts_with("manifest")
+            || initial && game && scripts().any(|script| script.value.contains(".js"));
+        for script in is_one.then(scripts)? {
+            self.strong(script, Base::Page);
+        }
+        Some(Role::ScriptManifest)
+    }
+
+    fn pack(&mut self, top: &Object, _: &ProjectPath) -> Option<Role> {
+        let sections = || top.properties.iter().filter_map(|section| section.value.as_object()).chain([top]);
+        let is_entry = |entry: &Object| {
+            let has = |key| json::field(entry, key).is_some();
+            has("key") && has("type") && PACK_URLS.into_iter().any(has)
+        };
+        sections().find(|section| objects(section, "files").any(is_entry))?;
+        sections().for_each(|section| self.pack_section(section));
+        Some(Role::PhaserPack)
+    }
+
+    fn pack_section(&mut self, section: &Object) {
+        let text = |key| json::string(section, key).map_or("", |string| &string.value);
+        let parts: Vec<&str> = [text("baseURL"), text("path")].into_iter().filter(|part| !part.is_empty()).collect();
+        let prefix = parts.join("/");
+        self.names(section, &["baseURL", "path"]);
+        for entry in objects(section, "files") {
+            self.names(entry, &["key", "type", "path"]);
+            if let Some(frames) = json::object(entry, "atlasURL").and_then(|inline| json::field(inline, "frames")) {
+                self.frame_names(frames);
+            }
+            // An entry's own `path` is the folder of its pages, and would not follow the descriptor.
+            let hold = if json::field(entry, "path").is_some() { Hold::Folder } else { Hold::Nothing };
+            for url in PACK_URLS.into_iter().flat_map(|key| strings(entry, key)) {
+                let link = self.strong(url, Base::Page);
+                (link.prefix, link.hold) = (prefix.clone(), hold);
+            }
+        }
+    }
+
+    fn theme(&mut self, top: &Object, _: &ProjectPath) -> Option<Role> {
+        json::array(top, "exmls")?;
+        // A skin that the theme holds is not loaded, and its path is only a key.
+        let held: Vec<_> = objects(top, "exmls").collect();
+        held.iter().for_each(|skin| self.names(skin, &["path"]));
+        let defaults = json::object(top, "skins").into_iter().flat_map(|skins| &skins.properties);
+        let skins = strings(top, "exmls").chain(defaults.filter_map(|skin| skin.value.as_string_lit()));
+        for skin in skins.filter(|skin| held.is_empty() && skin.value.to_lowercase().contains(".exml")) {
+            self.strong(skin, Base::Page);
+        }
+        Some(Role::Theme)
+    }
+
+    /// A movieclip, a particle system or a DragonBones atlas. Code hands each its image, mostly one of its own name.
+    fn animation(&mut self, top: &Object, origin: &ProjectPath) -> Option<Role> {
+        let has = |key| json::field(top, key).is_some();
+        let field = match () {
+            () if has("mc") && has("res") => "file",
+            () if has("maxParticles") => "texture",
+            () if has("SubTexture") => "imagePath",
+            () => return None,
+        };
+        let beside = ["png", "jpg", "webp"].map(|extension| format!("{}.{extension}", origin.stem()));
+        let named = json::string(top, field).filter(|image| !image.value.is_empty());
+        for image in beside.into_iter().chain(named.map(|image| image.value.to_string())) {
+            self.companion(names::derived(&image));
+            self.companion(image);
+        }
+        if let Some(image) = named {
+            self.strong(image, Base::File).strength = Strength::Advisory;
+        }
+        Some(Role::Descriptor)
+    }
+}

@@ -1,0 +1,69 @@
+//! The formats that name their pages on lines of text: BMFont's fonts and Spine's atlases. They are read as bytes, since
+//! a font's name is often in a legacy encoding.
+
+use crate::formats::names;
+use crate::refs::link::{Document, Link, Role, Strength, Syntax};
+
+/// Each line without the space around it, and its offset.
+fn lines(bytes: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    bytes.split(|&byte| byte == b'\n').scan(0, |next, line| {
+        let start = std::mem::replace(next, *next + line.len() + 1);
+        Some((start + line.len() - line.trim_ascii_start().len(), line.trim_ascii()))
+    })
+}
+
+fn link(start: usize, url: &[u8]) -> Link {
+    Link::new(start..start + url.len(), String::from_utf8_lossy(url), Syntax::Plain)
+}
+
+/// `None` when the text is no font.
+pub(super) fn font(bytes: &[u8]) -> Option<Document> {
+    lines(bytes).next().filter(|(_, first)| first.starts_with(b"info ") || first.starts_with(b"common "))?;
+    let pages = lines(bytes).filter(|(_, line)| line.starts_with(b"page ")).filter_map(|(start, line)| {
+        let value = line.windows(6).position(|window| window == b" file=")? + 6;
+        let (value, end) = if line.get(value) == Some(&b'"') { (value + 1, b'"') } else { (value, b' ') };
+        let page = link(start + value, line[value..].split(|&byte| byte == end).next()?);
+        Some([Link::unplaced(names::derived(&page.url), Strength::Companion), page])
+    });
+    Some(Document::new(Role::Descriptor, pages.flatten().collect()))
+}
+
+/// A page is the first line that is no `key: value`, and the first after each blank line. `None` when the text is no atlas.
+pub(super) fn spine_atlas(bytes: &[u8]) -> Option<Document> {
+    let (mut links, mut is_due, mut has_fields) = (Vec::new(), true, false);
+    for (start, line) in lines(bytes) {
+        let is_field = line.contains(&b':');
+        if is_due && !is_field && !line.is_empty() {
+            let page = link(start, line);
+            links.extend([Link::unplaced(names::derived(&page.url), Strength::Companion), page]);
+        }
+        has_fields |= is_field;
+        is_due = line.is_empty() || is_due && is_field;
+    }
+    has_fields.then(|| Document::new(Role::SpineAtlas, links))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn pages(read: fn(&[u8]) -> Option<Document>, text: &str) -> Vec<&str> {
+        let links = read(text.as_bytes()).unwrap().links.into_iter();
+        links.filter(|link| link.strength == Strength::Strong).map(|link| &text[link.span]).collect()
+    }
+
+    #[test]
+    fn a_font_has_a_line_for_each_page() {
+        let text =
+            "info face=\"file=x\"\r\ncommon pages=2\r\npage id=0 file=\"a b.png\"\r\npage id=1 file=c.png x=1\r\n";
+        assert_eq!(pages(font, text), ["a b.png", "c.png"]);
+        assert!(font(b"page id=0 file=a.png").is_none());
+    }
+
+    #[test]
+    fn the_regions_of_an_atlas_are_no_pages() {
+        let text =
+            "\r\nscale: 1\r\na.png\r\nsize: 1,1\r\nhead.png\r\n  xy: 0, 0\r\n \r\nb 2.png\r\n\tsize: 1,1\r\narm\r\n";
+        assert_eq!(pages(spine_atlas, text), ["a.png", "b 2.png"]);
+    }
+}

@@ -1,0 +1,68 @@
+//! The tags of HTML and XML, with the places of their values. It forgives all that browsers do, and reads any encoding
+//! that extends ASCII. Names come in lower case.
+
+use std::ops::Range;
+
+use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
+use html5gum::{Span, Tokenizer};
+
+use crate::refs::{Link, Syntax};
+
+pub(super) enum Node<'a> {
+    Tag(&'a Tag),
+    /// With the start tag right before it, which has no name after an end tag.
+    Text(&'a Tag, Range<usize>),
+    Comment(&'a [u8]),
+}
+
+#[derive(Default)]
+pub(super) struct Tag {
+    pub name: String,
+    pub attributes: Vec<Attribute>,
+}
+
+pub(super) struct Attribute {
+    pub name: String,
+    pub value: String,
+    /// That of the value, without its quotes.
+    pub span: Range<usize>,
+}
+
+impl Tag {
+    pub fn value(&self, name: &str) -> Option<&str> {
+        self.attributes.iter().find(|attribute| attribute.name == name).map(|attribute| attribute.value.trim())
+    }
+}
+
+impl Attribute {
+    pub fn link(&self) -> Link {
+        Link::new(self.span.clone(), self.value.trim(), Syntax::Markup)
+    }
+}
+
+/// Every span that `visit` gets lies within `bytes`.
+pub(super) fn walk(bytes: &[u8], is_html: bool, mut visit: impl FnMut(Node)) {
+    let mut tag = Tag::default();
+    let lossy = |text: &[u8]| String::from_utf8_lossy(text).into_owned();
+    let mut emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, span: Span<usize>| -> Option<()> {
+        let span = Some(span.start..span.end).filter(|span| bytes.get(span.clone()).is_some());
+        match event {
+            CallbackEvent::OpenStartTag { name } => tag = Tag { name: lossy(name), attributes: Vec::new() },
+            CallbackEvent::AttributeName { name } => {
+                tag.attributes.push(Attribute { name: lossy(name), value: String::new(), span: 0..0 });
+            }
+            CallbackEvent::AttributeValue { value } => {
+                let attribute = tag.attributes.last_mut()?;
+                (attribute.span, attribute.value) = (span?, lossy(value));
+            }
+            CallbackEvent::CloseStartTag { .. } => visit(Node::Tag(&tag)),
+            CallbackEvent::EndTag { .. } => tag = Tag::default(),
+            CallbackEvent::String { .. } => visit(Node::Text(&tag, span?)),
+            CallbackEvent::Comment { value } => visit(Node::Comment(value)),
+            _ => {}
+        }
+        None
+    });
+    emitter.naively_switch_states(is_html);
+    Tokenizer::new_with_emitter(bytes, emitter).for_each(drop);
+}
