@@ -50,8 +50,9 @@ impl Input {
                 let is_wanted = !loaded.is_empty() || entry == "favicon.ico" || !game.is_source && !is_of_a_tool;
                 globs.extend((is_wanted && (!is_of_a_tool || is_named(files[0]))).then(|| escape(&place)));
             } else if is_of_a_tool(entry) {
-                let is_loaded =
-                    |path: &&&ProjectPath| game.graph.to(path).any(|to| to.follows() && reached.contains(to.from()));
+                let is_loaded = |path: &&&ProjectPath| {
+                    game.graph.to(path).any(|to| !to.is_computed() && reached.contains(to.from()))
+                };
                 globs.extend(loaded.iter().filter(is_loaded).map(|path| escape(path.as_str())));
             } else if game.is_source && !loaded.is_empty() && loaded.iter().all(|path| is_script(path)) {
                 globs.push(format!("{}/**/*.js", escape(&place)));

@@ -49,6 +49,40 @@ fn a_header_cannot_ask_for_all_memory() {
 }
 
 #[test]
+fn a_header_cannot_ask_for_too_many_pixels() {
+    let mut bytes = Vec::new();
+    png::Encoder::new(&mut bytes, 16_384, 4097).write_header().unwrap().write_chunk(png::chunk::IDAT, b"x").unwrap();
+    assert!(refused(|p| p.file("resource/a.png", bytes)).contains("the limit is as many pixels as 8192×8192"));
+}
+
+#[test]
+fn a_pct_range_cannot_ask_for_all_memory() {
+    let atlas = |names: &str| format!("PCT:1.0\nP:a.png,RGBA8888,8,8,0\nB:0,0,1,1,1\n{names}\n");
+    let said = |names: &str| refused(|p| p.chain(&["scan"]).file("resource/x.pct", atlas(names)));
+    assert!(
+        said("a#1-99999999999").contains("x.pct:3:1: the PCT atlas is broken: a range has more than a million names")
+    );
+    assert!(said(&format!("{}#1-999999", "a".repeat(100_000))).contains("or 64 MiB of them"));
+}
+
+#[test]
+fn a_manifest_reaches_nothing_outside_the_project() {
+    let outside = Project::empty().file("secret.txt", "secret");
+    let urls =
+        [outside.path("secret.txt").display().to_string(), format!("file://{}", outside.path("secret.txt").display())];
+    let project =
+        urls.iter().fold(game(), |project, url| project.entry(json!({"name": url, "type": "text", "url": url})));
+    let run = project.image("/../../x.a", "x.png").publish().says("secret.txt` is missing");
+    assert!(!run.files.values().any(|bytes| bytes == b"secret"));
+
+    let names = ["a", "b", "c"]
+        .iter()
+        .fold(Project::with(&["atlas\nby = \"group\""]), |p, name| p.image(name, &format!("{name}.png")));
+    let run = names.group("../../../up", "a,b,c").publish();
+    assert_eq!(run.paths(), ["resource/_________up.pct", "resource/_________up.png", RES]);
+}
+
+#[test]
 fn broken_manifests() {
     let texts: [&[u8]; 8] = [
         b"{\"resources\": [\n  {\"name\": \"a\" \"type\": \"image\"}]}",

@@ -1,8 +1,11 @@
 //! The binary, used as its users do: files in, a command line, files and messages out.
 
+mod adopt;
+mod as_saved;
 mod atlas;
 mod bad_input;
 mod cache;
+mod check;
 mod config;
 #[cfg(target_os = "linux")]
 mod crash;
@@ -11,9 +14,11 @@ mod images;
 mod incremental;
 mod init;
 mod manifests;
+mod merging;
 mod output;
 mod pack;
 mod project;
+mod readers;
 mod scan;
 mod serve;
 mod version;

@@ -1,6 +1,7 @@
 //! What a command's author can rely on.
 
 mod caching;
+mod guard;
 
 use std::sync::{Arc, Mutex};
 

@@ -64,7 +64,10 @@ pub(super) fn read(file: &Source, root: &str, bytes: &[u8]) -> Result<Option<Doc
     for (span, string) in others.into_iter().filter(|(span, _)| !understood.contains(&span.start)) {
         let links = super::string_links(span, &string, Syntax::Json);
         document.links.extend(links.map(|link| if are_paths { link.fixed() } else { link }));
-        document.links.extend(pattern::read(&string, false));
+        // The other strings of an atlas name its frames, often by the paths of the artist's files.
+        if are_paths || !matches!(document.role, Role::Sheet | Role::Descriptor) {
+            document.links.extend(pattern::read(&string, false));
+        }
     }
     Ok(Some(document))
 }
