@@ -53,6 +53,8 @@ impl<'a> Assigner<'a> {
         let lister = |&(_, group): &(usize, &'a str)| Some((self.references.user(group, Use::Lists)?, group));
         if let Some((script, group)) = groups.iter().find_map(lister) {
             Err(format!("{script} asks for the resources of the group `{group}`"))
+        } else if let Some(script) = self.references.user(resource.name(), Use::SinglesOut) {
+            Err(format!("{script} frees it or asks for its entry"))
         } else if let Some(key) = foreign_fields(resource).next() {
             Err(format!("frames have no place for its field `{key}`"))
         } else {
@@ -71,7 +73,8 @@ impl<'a> Assigner<'a> {
 }
 
 impl Home<'_> {
-    /// What to call the atlas, if that name is free.
+    /// What to call the atlas, if that name is free. It must be no group's, not even one that code makes: some of
+    /// Egret's loaders keep groups and resources in one table, and end a group when its namesake has loaded.
     pub fn name(&self, manifest: &ProjectPath) -> String {
         let name = match self {
             Self::Chosen(name) => return (*name).to_owned(),
@@ -79,7 +82,7 @@ impl Home<'_> {
             Self::Found { groups, .. } => groups.iter().take(3).map(|&(_, name)| name).collect::<Vec<_>>().join("_"),
         };
         let name = if name.is_empty() { manifest.stem() } else { &name };
-        name.replace(|c: char| !c.is_alphanumeric() && c != '-', "_")
+        name.replace(|c: char| !c.is_alphanumeric() && c != '-', "_") + "_atlas"
     }
 }
 

@@ -41,9 +41,10 @@ impl<'a> Judge<'a> {
         let unnumbered = file.origin().stem().trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches('_');
         // For a computed path it is enough that the file stays too, unless Egret takes that path for the name.
         let mut users = self.references.to(path).filter(|reference| !reference.is_listing());
+        let is_loaded = |sheet| self.references.to(sheet).next().is_some();
         if self.names.resources(name).len() > 1 {
             Some("several resources have its name, and loaders differ on which counts".to_owned())
-        } else if self.names.holder(name).is_some() {
+        } else if self.names.holder(name).is_some() || self.references.user(name, Use::Holds).is_some_and(is_loaded) {
             Some("a frame of a sheet has its name too".to_owned())
         } else if let Some(user) =
             users.find(|user| !user.is_computed() || name.ends_with(&format!("/{}", path.name())))

@@ -49,9 +49,10 @@ pub fn name_found(plans: &mut [Plan], references: &References) {
     }
     let resources = references.manifests().flat_map(|(_, manifest)| &manifest.resources);
     let names = resources.flat_map(|resource| resource.subkeys().chain([resource.name()]));
+    let groups = references.manifests().flat_map(|(_, manifest)| manifest.groups()).map(|group| group.name());
     let chosen = plans.iter().filter(|plan| plan.is_chosen).map(|plan| plan.name.as_str());
     let first_part = |name: &str| name.split('.').next().unwrap_or_default().to_lowercase();
-    let mut taken: HashSet<String> = names.chain(chosen).map(first_part).collect();
+    let mut taken: HashSet<String> = names.chain(groups).chain(chosen).map(first_part).collect();
     for plan in plans.iter_mut().filter(|plan| !plan.is_chosen) {
         plan.name = first_free(&plan.name, |name| !taken.contains(&name.to_lowercase()));
         taken.insert(plan.name.to_lowercase());

@@ -46,7 +46,8 @@ pub fn plans<'a>(options: &'a Options, references: &'a References, cx: &mut Cont
         let images = manifest.resources.iter().enumerate().filter(|(_, resource)| resource.kind() == "image");
         for (index, resource) in images {
             let Some(file) = references.resource_file(path, resource).and_then(|file| cx.file(file).cloned()) else {
-                let reason = if resource.is_external() { "is on another host" } else { "has no one file" };
+                let reason =
+                    if resource.is_external() { "is on another host" } else { "is missing, or lies in several roots" };
                 let note = Diagnostic::note(format!("`{}` stays loose: it {reason}", resource.name()));
                 cx.report(resource.locate(note.file(path)));
                 continue;

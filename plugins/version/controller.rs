@@ -51,7 +51,8 @@ pub fn dependents(path: &ProjectPath, cx: &Context) -> Result<BTreeSet<ProjectPa
 
 /// The script is ASCII, so that it means the same on a page of any encoding.
 pub fn write(versions: &BTreeMap<String, String>) -> Result<String> {
-    let mut script = format!("({})(", CODE.trim_end());
+    let code: Vec<&str> = CODE.lines().filter(|line| !line.trim_start().starts_with(['/', '*'])).collect();
+    let mut script = format!("({})(window.RES, ", code.join("\n"));
     for c in serde_json::to_string(versions)?.chars() {
         match c.is_ascii() && c != '<' {
             true => script.push(c),

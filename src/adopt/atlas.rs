@@ -94,9 +94,10 @@ fn prefixes_are_harmless(images: &[Candidate], game: &Game) -> bool {
         header().is_some_and(|header| !header.is_lossy && header.size.w.max(header.size.h) <= LONGEST_SIDE)
     };
     let (names, merged) = (game.graph.names(), atlases.values().map(Vec::len).sum::<usize>());
+    let is_group = |name: &str| game.manifests().flat_map(|(_, all)| all.groups()).any(|group| group.name() == name);
     let is_sound = |members: &Vec<&Candidate>| {
         let (name, groups) = (prefix(members[0].name), members[0].groups);
-        name.is_some_and(|name| names.lookup(name).is_none())
+        name.is_some_and(|name| names.lookup(name).is_none() && !is_group(name))
             && members.iter().all(|image| prefix(image.name) == name && image.groups == groups && fits(image))
     };
     merged * 2 > images.len() && merged >= atlases.len() * FEWEST_FILES && atlases.values().all(is_sound)

@@ -1,10 +1,9 @@
 //! Finds the game in a folder: where its page is, and which files belong to other copies of it.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::formats::res::Manifest;
-use crate::path::join;
 use crate::pipeline::config;
 use crate::refs::{References, Rules};
 use crate::store::source::{self, Listing, Selection};
@@ -13,10 +12,10 @@ use crate::{Diagnostic, ProjectPath};
 const PROPERTIES: &str = "egretProperties.json";
 
 /// The folders in which Egret's tools and their users keep what is no part of the running game.
-const TOOL_FOLDERS: &str =
-    "bin-release coverage dist doc docs screenshot screenshots scripts src template test tests tool tools typings";
+const TOOL_FOLDERS: &str = "bin-release coverage dist doc docs screenshot screenshots scripts server src template test tests tool tools typings";
 
 pub struct Game {
+    pub folder: PathBuf,
     pub listing: Listing,
     /// The folder of the page.
     pub top: String,
@@ -46,6 +45,17 @@ fn is_res_manifest(path: &ProjectPath) -> bool {
     path.name().to_lowercase().ends_with(".res.json")
 }
 
+/// The folders that have a page and a manifest of their own, as releases and ports do.
+fn copies<'a>(listing: &'a Listing, top: &str) -> BTreeSet<&'a str> {
+    let paths = || listing.files.iter().map(|file| &file.path).filter(|path| is_in(path, top));
+    let manifests: Vec<_> = paths().filter(|path| is_res_manifest(path)).collect();
+    let homes = paths().filter(|path| path.is_page() || [PROPERTIES, "game.js"].contains(&path.name()));
+    let homes = homes.filter(|path| path.folder() != top && entry_of(path, top) != "resource").map(ProjectPath::folder);
+    let copies: BTreeSet<&str> = homes.filter(|home| manifests.iter().any(|manifest| is_in(manifest, home))).collect();
+    let has_its_own = manifests.iter().any(|manifest| !copies.iter().any(|copy| is_in(manifest, copy)));
+    if has_its_own { copies } else { BTreeSet::new() }
+}
+
 impl Game {
     pub fn find(folder: &Path, is_egret: bool) -> Option<Self> {
         let selection = Selection { shy: &[config::NAME], ..Selection::default() };
@@ -63,27 +73,36 @@ impl Game {
             None => return None,
         };
 
-        // Releases and ports have a page and a manifest of their own.
-        let manifests = || paths().filter(|path| is_res_manifest(path) && is_in(path, top));
-        let homes = paths().filter(|path| path.is_page() || [PROPERTIES, "game.js"].contains(&path.name()));
-        let mut copies: BTreeSet<&str> = homes.map(ProjectPath::folder).filter(|home| home.len() > top.len()).collect();
-        copies.retain(|home| *home != join(top, "resource") && manifests().any(|manifest| is_in(manifest, home)));
-        if manifests().all(|manifest| copies.iter().any(|copy| is_in(manifest, copy))) {
-            copies.clear();
+        let graph_without = |copies: &BTreeSet<&str>| {
+            let own = listing.files.iter().filter(|file| is_in(&file.path, top));
+            let own: Vec<_> = own.filter(|file| !copies.iter().any(|copy| is_in(&file.path, copy))).collect();
+            let rules = Rules { root: top.to_owned(), ..Rules::default() };
+            let graph = References::of(own.iter().map(|file| (&file.path, &file.contents)), rules);
+            (own.iter().map(|file| file.path.clone()).collect::<Vec<_>>(), graph)
+        };
+        let mut copies = copies(&listing, top);
+        let (mut files, mut graph) = graph_without(&copies);
+        // A module that the game loads looks like a copy too.
+        let loaded =
+            graph.reach(files.iter().filter(|path| path.is_page() && path.folder() == top), |to| graph.is_direct(to));
+        let is_module = |copy: &&str| {
+            let inside = format!("{}/", copy[top.len()..].trim_start_matches('/'));
+            let leads_there = |(head, goes_on): (&str, bool)| {
+                head.starts_with(&inside) || goes_on && head.contains('/') && inside.starts_with(head)
+            };
+            loaded.iter().flat_map(|file| graph.heads(file)).any(leads_there)
+        };
+        if copies.extract_if(.., is_module).count() > 0 {
+            (files, graph) = graph_without(&copies);
         }
-        let own = listing.files.iter().filter(|file| is_in(&file.path, top));
-        let own: Vec<_> = own.filter(|file| !copies.iter().any(|copy| is_in(&file.path, copy))).collect();
-        let files: Vec<ProjectPath> = own.iter().map(|file| file.path.clone()).collect();
 
         let pages = files.iter().filter(|path| path.is_page() && !is_of_a_tool(entry_of(path, top)));
         let has_own_page = page_folders.contains(top);
         let pages: Vec<_> = pages.filter(|page| page.folder() == top || !has_own_page).cloned().collect();
         let is_code = |path: &ProjectPath| path.has_extension(&["ts"]) && entry_of(path, top) == "src";
         let is_source = sign.is_none_or(|sign| sign.name() == PROPERTIES) || files.iter().any(is_code);
-        let rules = Rules { root: top.to_owned(), ..Rules::default() };
-        let graph = References::of(own.iter().map(|file| (&file.path, &file.contents)), rules);
         let top = top.to_owned();
-        Some(Self { listing, top, is_source, pages, files, graph })
+        Some(Self { folder: folder.to_owned(), listing, top, is_source, pages, files, graph })
     }
 
     /// The res manifests that the game may load. Egret's editor keeps one of its own.
@@ -94,22 +113,37 @@ impl Game {
         })
     }
 
+    /// The res manifests that nothing refers to and that the game cannot use: the editor's, and broken ones beside sound ones.
+    pub fn idle_manifests(&self) -> BTreeSet<&ProjectPath> {
+        let broken: Vec<String> = self.graph.errors().filter_map(|error| error.0.file).collect();
+        let is_broken = |path: &ProjectPath| broken.iter().any(|file| file == path.as_str());
+        let has_sound_one = self.manifests().any(|(path, _)| !is_broken(path));
+        let is_idle = |path: &&ProjectPath| match is_broken(path) {
+            true => has_sound_one && self.graph.to(path).next().is_none(),
+            false => self.manifests().all(|(own, _)| own != *path),
+        };
+        self.files.iter().filter(|path| is_res_manifest(path)).filter(is_idle).collect()
+    }
+
     /// The scripts that the page or the script manifest names, and that are not there.
     pub fn missing_scripts(&self) -> Vec<&str> {
-        let loaders = self.graph.reach(&self.pages);
+        let loaders = self.graph.reach(&self.pages, |to| self.graph.is_direct(to));
         let missing = self.graph.missing().filter(|(from, _)| loaders.contains(from)).map(|(_, url)| url);
         missing.filter(|url| crate::formats::url::split(url).0.ends_with(".js")).collect()
     }
 
     pub fn problems(&self) -> Vec<Diagnostic> {
+        let idle = self.idle_manifests();
         let unreadable = self.graph.errors().filter(|error| {
             let file = error.0.file.as_deref().and_then(|file| ProjectPath::new(file).ok());
-            file.is_some_and(|file| !is_of_a_tool(entry_of(&file, &self.top)))
+            file.is_some_and(|file| !is_of_a_tool(entry_of(&file, &self.top)) && !idle.contains(&file))
         });
         let mut problems: Vec<_> = unreadable.map(|error| error.with_severity(crate::Severity::Warning)).collect();
         if problems.is_empty() && self.manifests().next().is_none() {
             let warning = Diagnostic::warning("the folder has no res manifest, so there are no images to merge");
-            problems.push(warning.help("run `init` in the folder that holds the game's index.html"));
+            problems.push(
+                warning.help("if the game has one elsewhere, run `init` in a folder that holds both it and the page"),
+            );
         }
         if let [first, others @ ..] = &self.missing_scripts()[..] {
             let others = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };

@@ -8,10 +8,12 @@ use crate::formats::url;
 use crate::path::join;
 use crate::{Globs, ProjectPath};
 
-/// What lies at the top of a repository for its developers.
-const TOOL_FILES: [&str; 5] =
-    ["package.json", "package-lock.json", "tsconfig.json", "wingProperties.json", "yarn.lock"];
-const TOOL_EXTENSIONS: [&str; 7] = ["bat", "cmd", "log", "map", "md", "sh", "ts"];
+/// What browsers and hosts look for at the top.
+const FOR_HOSTS: [&str; 8] =
+    ["favicon.ico", "robots.txt", "CNAME", "_headers", "_redirects", ".htaccess", ".nojekyll", ".well-known"];
+/// The kinds of file that lie among resources for the developers' sake.
+const TOOL_EXTENSIONS: [&str; 12] = ["bat", "cmd", "doc", "docx", "key", "log", "pem", "py", "sh", "ts", "xls", "xlsx"];
+const MEDIA: [&str; 10] = ["gif", "jpeg", "jpg", "m4a", "mp3", "mp4", "ogg", "png", "wav", "webp"];
 
 pub struct Input {
     pub globs: Vec<String>,
@@ -32,31 +34,39 @@ fn is_script(path: &ProjectPath) -> bool {
 
 impl Input {
     pub fn of(game: &Game) -> Self {
-        let reached = game.graph.reach(game.pages.iter().chain(game.manifests().map(|(path, _)| path)));
+        let graph = &game.graph;
+        let starts = game.pages.iter().chain(game.manifests().map(|(path, _)| path));
+        let reached = graph.reach(starts, |to| graph.is_direct(to));
         let scripts: Vec<ProjectPath> = reached.iter().copied().filter(|path| is_script(path)).cloned().collect();
         // A pattern also matches files that nobody means.
-        let is_named =
-            |path: &ProjectPath| game.graph.to(path).any(|to| !to.is_computed() && reached.contains(to.from()));
+        let is_named = |path: &ProjectPath| {
+            graph.to(path).any(|to| {
+                reached.contains(to.from()) && if to.is_computed() { is_script(path) } else { graph.is_direct(to) }
+            })
+        };
 
         let mut entries = BTreeMap::<&str, Vec<&ProjectPath>>::new();
         game.files.iter().for_each(|path| entries.entry(entry_of(path, &game.top)).or_default().push(path));
-        let (mut globs, mut taken) = (Vec::new(), BTreeSet::new());
-        for (entry, files) in entries {
+        let is_there = |name: &&str| game.folder.join(&game.top).join(name).exists();
+        let mut taken: BTreeSet<&str> = FOR_HOSTS.into_iter().filter(is_there).collect();
+        let mut globs: Vec<String> = taken.iter().map(|name| escape(&join(&game.top, name))).collect();
+        for (entry, files) in entries.into_iter().filter(|(entry, _)| !FOR_HOSTS.contains(entry)) {
             let place = join(&game.top, entry);
-            let loaded: Vec<&ProjectPath> = files.iter().copied().filter(|path| reached.contains(path)).collect();
-            let before = globs.len();
+            let is_loaded = |path: &&ProjectPath| reached.contains(path) && !path.has_extension(&["ts"]);
+            let (loaded, before) = (files.iter().copied().filter(is_loaded).collect::<Vec<_>>(), globs.len());
+            // In a release, images and sounds are there to be loaded, whether or not we see how.
+            let is_served = !game.is_source && files.iter().any(|path| path.has_extension(&MEDIA));
             if files[0].as_str() == place {
-                let is_of_a_tool = TOOL_FILES.contains(&entry) || files[0].has_extension(&TOOL_EXTENSIONS);
-                let is_wanted = !loaded.is_empty() || entry == "favicon.ico" || !game.is_source && !is_of_a_tool;
-                globs.extend((is_wanted && (!is_of_a_tool || is_named(files[0]))).then(|| escape(&place)));
+                globs.extend((!loaded.is_empty() || is_served).then(|| escape(&place)));
             } else if is_of_a_tool(entry) {
-                let is_loaded = |path: &&&ProjectPath| {
-                    game.graph.to(path).any(|to| !to.is_computed() && reached.contains(to.from()))
+                let glob = |path: &&ProjectPath| match (graph.to(path).any(|to| to.is_computed()), path.extension()) {
+                    (true, Some(extension)) => format!("{}/*.{}", escape(path.folder()), escape(extension)),
+                    _ => escape(path.as_str()),
                 };
-                globs.extend(loaded.iter().filter(is_loaded).map(|path| escape(path.as_str())));
+                globs.extend(loaded.iter().map(glob).collect::<BTreeSet<_>>());
             } else if game.is_source && !loaded.is_empty() && loaded.iter().all(|path| is_script(path)) {
                 globs.push(format!("{}/**/*.js", escape(&place)));
-            } else if !game.is_source || !loaded.is_empty() || may_hold_resources(entry, game, &scripts) {
+            } else if !loaded.is_empty() || is_served || may_hold_resources(entry, game, &scripts) {
                 globs.push(format!("{}/**", escape(&place)));
             }
             taken.extend((globs.len() > before).then_some(entry));
@@ -94,21 +104,21 @@ fn may_hold_resources(entry: &str, game: &Game, scripts: &[ProjectPath]) -> bool
 /// Globs for what `input` takes and the game does not load. A kind of which it loads any file stays.
 fn exclude(game: &Game, input: &[String], is_named: &dyn Fn(&ProjectPath) -> bool) -> Vec<String> {
     let input = Globs::new(input).unwrap_or_default();
-    let mut kinds = BTreeSet::new();
+    let (mut kinds, idle) = (BTreeSet::new(), game.idle_manifests());
     for path in game.listing.files.iter().map(|file| &file.path).filter(|path| input.matches(path)) {
         let has_twin = |stem| game.listing.file(&format!("{stem}.js")).is_some();
         let glob = if game.files.binary_search(path).is_err() {
             // It belongs to another copy of the game, whose folder is the first that has none of this one's files.
             let is_foreign = |folder: &&str| !game.files.iter().any(|own| is_in(own, folder));
             format!("{}/**", escape(path.ancestors().find(is_foreign).unwrap_or(path.folder())))
-        } else if path.is_working_file() || path.has_extension(&["ts"]) || path.name().ends_with(".js.map") {
+        } else if path.is_working_file() || path.has_extension(&TOOL_EXTENSIONS) || path.name().ends_with(".js.map") {
             format!(
                 "**/*.{}",
                 if path.name().ends_with(".js.map") { "js.map" } else { path.extension().unwrap_or_default() }
             )
         } else if game.is_source && path.as_str().strip_suffix(".min.js").is_some_and(has_twin) {
             format!("{}/**/*.min.js", escape(&join(&game.top, entry_of(path, &game.top))))
-        } else if game.graph.manifests().any(|(own, _)| own == path) && game.manifests().all(|(own, _)| own != path) {
+        } else if idle.contains(path) {
             escape(path.as_str())
         } else {
             continue;

@@ -36,7 +36,7 @@ pub fn config(folder: &Path, is_egret: bool, said: &mut Vec<Diagnostic>) -> Opti
     let left_out = [&input.left_out[..], &input.exclude].concat();
     lines.extend((!left_out.is_empty()).then(|| format!("left out: {}", left_out.join(", "))));
     let rest = if choice.merges_ungrouped { ", and those that no group has by folder" } else { "" };
-    lines.push(format!("images are merged by {}{rest}", choice.by));
+    lines.extend((!manifests.is_empty()).then(|| format!("images are merged by {}{rest}", choice.by)));
     said.extend(lines.into_iter().map(|line| Diagnostic::info(line).command("init")));
     said.extend(game.problems());
     Some(write(&game, &input, &choice))

@@ -107,7 +107,9 @@ fn closing_line(action: &Action, report: &Report, took: Duration) -> String {
         Action::Init(_) if matches!(&synced.written[..], [only] if only.as_str() == config::NAME) => {
             format!("wrote {}; `aigrette publish` there makes the release", out.join(config::NAME).display())
         }
-        Action::Init(_) if synced.written.is_empty() => format!("wrote nothing to {}", out.display()),
+        Action::Init(_) if synced.written.is_empty() => {
+            format!("wrote nothing, since {} has its files already", out.display())
+        }
         Action::Init(_) => {
             format!(
                 "wrote {} to {}; `aigrette watch --serve` there runs the game",

@@ -68,6 +68,12 @@ impl<'a> Names<'a> {
         self.resources(name).last().copied().or_else(|| self.holder(key))
     }
 
+    /// Whether a skin finds something by this name. The older loader needs no `subkeys` for `sheet.frame`.
+    pub(crate) fn is_known(&self, name: &str) -> bool {
+        let is_sheet = |sheet| self.resources(sheet).iter().any(|one| one.kind() == "sheet");
+        self.lookup(name).is_some() || name.split_once('.').is_some_and(|(sheet, _)| is_sheet(sheet))
+    }
+
     /// Whether several resources or frames have this name. Egret's loaders then differ on which counts.
     pub fn is_ambiguous(&self, name: &str) -> bool {
         self.resources(name).len() + self.frames.get(name).len() > 1

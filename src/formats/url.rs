@@ -20,6 +20,13 @@ pub fn split(url: &str) -> (&str, &str) {
     url.split_at(url.bytes().position(|byte| byte == b'?' || byte == b'#').unwrap_or(url.len()))
 }
 
+/// Whether the path ends in a dot and a word with a letter.
+pub fn has_extension(path: &str) -> bool {
+    let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
+    extension.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && extension.bytes().any(|byte| byte.is_ascii_alphabetic())
+}
+
 /// The file path that a server makes of a URL's path.
 pub fn decode(path: &str) -> Cow<'_, str> {
     if !path.bytes().any(|byte| byte == b'%' || byte == b'\\') {

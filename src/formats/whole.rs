@@ -1,12 +1,9 @@
 //! Whether a file is all there. An image is decoded only where its structure is in doubt.
 
-use std::io::Cursor;
-
-use image::codecs::gif::GifDecoder;
-use image::{AnimationDecoder, ImageFormat};
+use image::ImageFormat;
 
 use super::{json, text};
-use crate::texture::Image;
+use crate::texture::{Image, gif_frames};
 use crate::{Contents, Diagnostic, ProjectPath, Result};
 
 /// It reads only images, JSON and WAV.
@@ -29,7 +26,7 @@ fn image(bytes: &[u8]) -> Result<()> {
         Ok(ImageFormat::WebP) => ends(riff_is_whole(bytes)),
         Ok(ImageFormat::Gif) => {
             Image::decode(bytes)?;
-            ends(GifDecoder::new(Cursor::new(bytes)).is_ok_and(|gif| gif.into_frames().all(|frame| frame.is_ok())))
+            ends(gif_frames(bytes)?.all(|frame| frame.is_ok()))
         }
         // Browsers go by content, and know more formats than we decode.
         Ok(ImageFormat::Avif | ImageFormat::Ico) => Ok(()),
@@ -85,6 +82,8 @@ fn riff_is_whole(bytes: &[u8]) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use std::io::Cursor;
+
     use super::*;
     use crate::texture::{Effort, Size};
 

@@ -23,7 +23,7 @@ impl Guard {
         Self { graph, suspects: BTreeMap::new(), frozen }
     }
 
-    /// Notes what the command broke. It gives the errors that no later command can mend.
+    /// Notes what the command broke. It gives the faults that are told at once.
     pub fn after(&mut self, command: &str, cx: &Context) -> Vec<Diagnostic> {
         let before = std::mem::replace(&mut self.graph, cx.graph());
         if Arc::ptr_eq(&before, &self.graph) {
@@ -32,6 +32,9 @@ impl Guard {
         self.suspects.extend(self.graph.suspects(&before).into_iter().map(|gap| (gap, command.to_owned())));
         let known: Vec<_> = before.errors().map(|error| error.0.cause).collect();
         let mut errors: Vec<_> = self.graph.errors().filter(|error| !known.contains(&error.0.cause)).collect();
+        // A game may have a loader of its own for what the command made of them, so these are warnings.
+        let spoilt = self.graph.false_atlases().filter(|(name, _)| before.false_atlases().all(|(old, _)| old != *name));
+        errors.extend(spoilt.map(|(_, warning)| warning));
         for now in self.graph.frozen().filter_map(|path| cx.file(path)) {
             let is_changed = |old: &mut File| old.origin() == now.origin() && old.contents().differs(now.contents());
             let page = self.graph.frozen_by(now.path()).map(ToString::to_string).unwrap_or_default();

@@ -24,7 +24,8 @@ pub(super) struct Inspection {
 
 impl Inspection {
     pub fn new(sources: Vec<File>, cx: &Context) -> Self {
-        let (faults, is_complete) = (cx.graph().shared_subkeys(), cx.graph().errors().next().is_none());
+        let graph = cx.graph();
+        let (faults, is_complete) = (graph.shared_subkeys(), graph.errors().next().is_none());
         let mut inspection = Self { sources, used: BTreeSet::new(), faults, is_complete };
         inspection.look(cx);
         inspection
@@ -38,7 +39,7 @@ impl Inspection {
             let by_convention = graph.pin(path) == Some(Pin::Convention) && path.has_extension(&["json"]);
             path.is_page() || graph.is_manifest(path) || by_convention || is_hidden || WELL_KNOWN.contains(&path.name())
         };
-        let reached = graph.reach(cx.files().map(File::path).filter(is_entry));
+        let reached = graph.reach(cx.files().map(File::path).filter(is_entry), |_| true);
         self.used.extend(reached.into_iter().filter_map(|path| cx.file(path)).map(|file| file.origin().clone()));
     }
 
@@ -62,6 +63,7 @@ impl Inspection {
         });
         self.faults.extend(broken.collect::<Vec<_>>());
         self.faults.extend(copies(&sound));
+        self.faults.extend(cx.graph().unknown_sources().into_iter().filter(|_| self.is_complete));
         self.faults
     }
 }

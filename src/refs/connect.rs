@@ -1,5 +1,7 @@
 //! Decides what each link refers to. Where that is in doubt it pins every file that it may mean.
 
+use foldhash::{HashMap, HashSet};
+
 use super::graph::{Effect, Reference, References, Unresolved};
 use super::link::{Base, Hold, Link, Strength};
 use super::originals::Originals;
@@ -9,6 +11,11 @@ use crate::ProjectPath;
 use crate::formats::res::Names;
 use crate::formats::url;
 use crate::path::{join, normalize};
+
+/// A text that pins more files than this does so for its first few files only. They are pinned all the same, and the
+/// graph stays small when each of a thousand levels has that text.
+const CROWD: usize = 16;
+const CROWDED_LINKS: usize = 4;
 
 pub(super) struct Connector<'a> {
     pub graph: &'a References,
@@ -20,19 +27,31 @@ pub(super) struct Connector<'a> {
 impl Connector<'_> {
     /// All references in the order of their files and links, and the strong links that lead nowhere.
     pub fn connect(&self) -> (Vec<Reference>, Vec<Unresolved>) {
-        let (mut all, mut unresolved) = (Vec::new(), Vec::new());
+        let (mut all, mut unresolved, mut crowds) = (Vec::new(), Vec::new(), HashMap::default());
         for (from, file) in &self.graph.scanned {
+            let mut seen = HashSet::default();
             for (index, link) in file.document.links.iter().enumerate() {
-                if link.strength == Strength::NameOrPath && self.names.lookup(&link.url).is_some() {
+                let is_repeated = link.strength.is_pattern() && !seen.insert(&link.url);
+                if is_repeated || link.strength == Strength::NameOrPath && self.names.is_known(&link.url) {
                     continue;
                 }
-                let (effect, mut targets) = self.targets(from, link);
-                if link.strength.is_field() && effect == Effect::Pins && link.strength != Strength::Advisory {
-                    let elsewhere = targets.first().map(|other| other.path.clone());
-                    unresolved.push(Unresolved { from: from.clone(), link: index, elsewhere });
+                let is_loose = !link.strength.is_field() && link.strength != Strength::Companion;
+                let is_spent = is_loose && crowds.get(&link.url).is_some_and(|&count| count >= CROWDED_LINKS);
+                let (effect, mut targets) = match is_spent {
+                    true => (Effect::Pins, self.nearby(from, link)),
+                    false => self.targets(from, link),
+                };
+                if is_loose && targets.len() > CROWD {
+                    *crowds.entry(&link.url).or_insert(0) += 1;
                 }
-                if link.is_garbled() && targets.is_empty() {
-                    targets = self.present(&self.originals.like_garbled(&link.url));
+                let (is_unresolved, elsewhere) = (link.strength.is_field() && effect == Effect::Pins, targets.first());
+                let elsewhere = elsewhere.map(|other| other.path.clone());
+                if targets.is_empty() && link.may_be_garbled() {
+                    targets = self.present(&self.originals.like_garbled(&link.url), Found::guessed);
+                }
+                if is_unresolved && link.strength != Strength::Advisory {
+                    let is_garbled = link.is_garbled() || elsewhere.is_none() && !targets.is_empty();
+                    unresolved.push(Unresolved { from: from.clone(), link: index, elsewhere, is_garbled });
                 }
                 if link.strength.is_pattern() {
                     targets.retain(|found| !self.rules.never_computed.matches(&found.path));
@@ -41,7 +60,7 @@ impl Connector<'_> {
                 let listing = link.base == Base::Resources && effect == Effect::Follows;
                 let reference = |found, effect, listing| {
                     let computed = link.strength.is_pattern();
-                    Reference { from: from.clone(), found, link: index, effect, listing, computed }
+                    Reference { from: from.clone(), found, link: index, effect, listing, computed, doubt: None }
                 };
                 all.extend(targets.into_iter().map(|found| reference(found, effect, listing)));
                 all.extend(siblings.into_iter().flatten().map(|found| reference(found, Effect::Pins, false)));
@@ -63,9 +82,9 @@ impl Connector<'_> {
             Strength::Weak => self.weigh(from, link, found()),
             Strength::Mention => (Effect::Pins, found()),
             Strength::Companion => (Effect::Ignores, found().into_iter().chain(self.file_named(&link.url)).collect()),
-            Strength::Computed => (Effect::Pins, self.present(&self.originals.matching(&link.url))),
+            Strength::Computed => (Effect::Pins, self.present(&self.originals.matching(&link.url), Found::somewhere)),
             Strength::Start if self.names.lookup(&link.url).is_some() => (Effect::Pins, Vec::new()),
-            Strength::Start => (Effect::Pins, self.starting_so(from, link)),
+            Strength::Start => (Effect::Pins, self.starting_so(link, resolver.bases(from, link))),
         }
     }
 
@@ -75,6 +94,10 @@ impl Connector<'_> {
         if found.is_empty() {
             // Code may put a folder before it, as Phaser's `setPath` does.
             found = graph.resolver.ending_in(&link.url);
+            if found.is_empty() && path.contains('/') && graph.resolver.has_name_of(path) {
+                // Or it starts with the host or the folder under which the game is served.
+                found = self.present(&self.originals.matching(path), Found::guessed);
+            }
             found.retain(|_| self.names.lookup(&link.url).is_none());
         } else if self.names.lookup(&link.url).is_some() {
             // A resource can be named by the very URL under which the page finds it.
@@ -86,10 +109,22 @@ impl Connector<'_> {
             // Code may put a word before it, as in `(hd ? "hd_" : "") + "default.res.json"`.
             let longer = graph.manifests().map(|(manifest, _)| manifest);
             let longer = longer.filter(|other| other.name().len() > path.len() && other.name().ends_with(path));
-            found.extend(longer.map(Found::somewhere));
+            // Or a folder, as in `"games/" + id + "/manifest.json"`.
+            let deeper = graph.resolver.ending_in(&link.url).into_iter().filter(|other| other.path != only.path);
+            let others: Vec<_> = longer.map(Found::somewhere).chain(deeper).collect();
+            found.extend(others);
             return (if found.len() == 1 { Effect::Follows } else { Effect::Pins }, found);
         }
         (Effect::Pins, found)
+    }
+
+    /// What the text means from this very file. What it means from anywhere is pinned already.
+    fn nearby(&self, from: &ProjectPath, link: &Link) -> Vec<Found> {
+        match link.strength {
+            Strength::Computed => Vec::new(),
+            Strength::Start => self.starting_so(link, vec![from.folder().to_owned()]),
+            _ => self.graph.resolver.resolve(from, link),
+        }
     }
 
     fn anywhere(&self, from: &ProjectPath, link: &Link) -> Vec<Found> {
@@ -99,9 +134,9 @@ impl Connector<'_> {
         found
     }
 
-    fn starting_so(&self, from: &ProjectPath, link: &Link) -> Vec<Found> {
+    fn starting_so(&self, link: &Link, bases: Vec<String>) -> Vec<Found> {
         let (resolver, start) = (&self.graph.resolver, url::decode(&link.url));
-        let starts = resolver.bases(from, link).into_iter().filter_map(|base| normalize(&join(&base, &start)));
+        let starts = bases.into_iter().filter_map(|base| normalize(&join(&base, &start)));
         // Every game names its resource root, to hand it to the loader.
         let starts = starts.filter(|start| !resolver.is_base(start));
         let end = if start.ends_with('/') { "/" } else { "" };
@@ -109,7 +144,7 @@ impl Connector<'_> {
             starts.flat_map(|start| self.originals.starting_with(&(start + end))).cloned().collect();
         files.sort();
         files.dedup();
-        self.present(&files)
+        self.present(&files, Found::somewhere)
     }
 
     /// A file and those that share its name, such as `hero_ske.bin` and `hero_tex.png`. None if it is alone.
@@ -121,11 +156,11 @@ impl Connector<'_> {
         let near = self.originals.starting_with(&join(own.path.folder(), core(&own.path)));
         let family = near.filter(|other| other.folder() == own.path.folder() && core(other) == core(&own.path));
         let family: Vec<_> = family.filter(|other| !other.is_working_file()).cloned().collect();
-        if family.len() > 1 { self.present(&family) } else { Vec::new() }
+        if family.len() > 1 { self.present(&family, Found::somewhere) } else { Vec::new() }
     }
 
-    fn present(&self, files: &[ProjectPath]) -> Vec<Found> {
-        files.iter().filter(|file| self.graph.resolver.has(file)).map(Found::somewhere).collect()
+    fn present(&self, files: &[ProjectPath], how: fn(&ProjectPath) -> Found) -> Vec<Found> {
+        files.iter().filter(|file| self.graph.resolver.has(file)).map(how).collect()
     }
 
     fn file_named(&self, name: &str) -> Option<Found> {

@@ -24,18 +24,23 @@ impl References {
             let is_frozen = frozen.contains(&references[0].from);
             for reference in references.iter_mut().filter(|reference| reference.effect == Effect::Follows) {
                 let link = &document.links[reference.link];
-                let is_doubtful = match document.role {
-                    _ if is_frozen || link.is_garbled() => true,
-                    // Code hands over a listed page under the name that the atlas has for it.
-                    Role::SpineAtlas => listed.contains(reference.to()),
-                    // No loader follows this path, so code finds an unlisted image in a way of its own.
-                    _ if link.strength == Strength::Advisory && !listed.contains(reference.to()) => true,
-                    Role::Sheet | Role::Descriptor => {
-                        names.lookup(&link.url).is_some() || self.is_shadowed(reference.to(), names)
+                reference.doubt = match document.role {
+                    _ if is_frozen => Some("a page states the digest of that file"),
+                    _ if link.is_garbled() => Some("a part of it is not UTF-8"),
+                    Role::SpineAtlas => {
+                        listed.contains(reference.to()).then_some("code hands over a listed page under that name")
                     }
-                    _ => false,
+                    _ if link.strength == Strength::Advisory && !listed.contains(reference.to()) => {
+                        Some("loaders ignore that field, so code finds the image in a way of its own")
+                    }
+                    Role::Sheet | Role::Descriptor
+                        if names.lookup(&link.url).is_some() || self.is_shadowed(reference.to(), names) =>
+                    {
+                        Some("Egret makes a resource's name of it")
+                    }
+                    _ => None,
                 };
-                if is_doubtful {
+                if reference.doubt.is_some() {
                     reference.effect = Effect::Pins;
                 }
             }
@@ -56,6 +61,7 @@ impl References {
                 for reference in references.iter_mut().filter(|_| is_adrift && !declared.contains(&from)) {
                     if reference.effect == Effect::Follows {
                         (reference.effect, goes_on) = (Effect::Pins, true);
+                        reference.doubt = Some("code that loads that file by itself may find this one so too");
                     }
                 }
             }

@@ -42,20 +42,22 @@ impl References {
         let (mut faults, mut locator) = (Vec::new(), Locator::new(self));
         // A release that has its skins compiled still has the theme that listed them.
         let has_skins = self.scanned.keys().any(|path| path.has_extension(&["exml"]));
-        for Unresolved { from, link, elsewhere } in &self.unresolved {
+        for Unresolved { from, link, elsewhere, is_garbled } in &self.unresolved {
             let (file, roots) = (&self.scanned[from], self.resolver.resource_roots(from));
             let link = &file.document.links[*link];
             let is_stale = !has_skins && matches!(file.document.role, Role::Theme);
             // Some loaders name each resource by its path from the root.
             let is_known = (roots.len() > 1 || link.strength == Strength::NameOrPath) && elsewhere.is_some();
-            let fault = if link.is_external() || is_stale || is_known {
+            let fault = if link.is_external() || link.is_bare_name() || is_stale || is_known {
                 continue;
             } else if self.is_manifest(from) && self.resolver.escapes(from, link) {
                 Diagnostic::error(format!("`{}` leaves the output folder", link.url))
                     .help("move the file into the project, and correct the URL")
-            } else if link.is_garbled() {
+            } else if *is_garbled {
                 Diagnostic::warning(format!("`{}` is not UTF-8; it may be in an encoding such as GBK", link.url))
                     .help("save the file as UTF-8; until then the files that it may mean keep their names")
+            } else if link.url.is_empty() {
+                Diagnostic::warning("the URL is empty").help("name a file, or remove the entry")
             } else if let Some(other) = elsewhere {
                 Diagnostic::warning(format!("`{}` is not where this file says, so {other} is left as it is", link.url))
                     .help("if that file is meant, correct the URL")
@@ -71,6 +73,17 @@ impl References {
             (Gap::of_key(self, unknown), fault.help("correct the key, or remove it"))
         }));
         faults
+    }
+
+    /// A warning for each name in a skin that no resource has. Code may add such a resource as the game runs.
+    pub(crate) fn unknown_sources(&self) -> Vec<Diagnostic> {
+        let mut locator = Locator::new(self);
+        let links = self.unresolved.iter().map(|to| (&to.from, &self.scanned[&to.from].document.links[to.link]));
+        let unknown = links.filter(|(_, link)| link.is_bare_name()).map(|(from, link)| {
+            let warning = Diagnostic::warning(format!("the skin shows `{}`, which names no resource", link.url));
+            locator.locate(warning.help("correct the name, or list the resource"), from, link)
+        });
+        unknown.collect()
     }
 
     /// Points what `fault` makes of the group's name at the group.

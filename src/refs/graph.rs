@@ -1,6 +1,6 @@
 //! The references between one set of files. It is a snapshot: a change to the files calls for a new one.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use foldhash::HashMap;
@@ -32,6 +32,8 @@ pub(super) struct Unresolved {
     pub link: usize,
     /// A file that it finds from another folder, and pins.
     pub elsewhere: Option<ProjectPath>,
+    /// Whether it seems to be in a legacy encoding.
+    pub is_garbled: bool,
 }
 
 /// A key of a group that names no resource and no frame.
@@ -52,6 +54,8 @@ pub struct Reference {
     pub(super) effect: Effect,
     pub(super) listing: bool,
     pub(super) computed: bool,
+    /// Why it pins, though it could be rewritten.
+    pub(super) doubt: Option<&'static str>,
 }
 
 /// What a reference means for a rename of its target.
@@ -204,16 +208,5 @@ impl References {
     pub fn from(&self, path: &ProjectPath) -> impl Iterator<Item = &Reference> {
         let start = self.all.partition_point(|reference| reference.from < *path);
         self.all[start..].iter().take_while(move |reference| reference.from == *path)
-    }
-
-    /// These files, and all that they refer to, directly or through others.
-    pub(crate) fn reach<'a>(&'a self, from: impl IntoIterator<Item = &'a ProjectPath>) -> BTreeSet<&'a ProjectPath> {
-        let (mut reached, mut next) = (BTreeSet::new(), Vec::from_iter(from));
-        while let Some(path) = next.pop() {
-            if reached.insert(path) {
-                next.extend(self.from(path).map(Reference::to));
-            }
-        }
-        reached
     }
 }

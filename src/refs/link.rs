@@ -135,6 +135,17 @@ impl Link {
         self.url.contains(char::REPLACEMENT_CHARACTER)
     }
 
+    /// Also true for letters that UTF-8 spells in two bytes, since some characters of GBK read as such letters.
+    pub(super) fn may_be_garbled(&self) -> bool {
+        let is_suspect = |c| c == char::REPLACEMENT_CHARACTER || ('\u{80}'..'\u{800}').contains(&c);
+        !self.url.is_ascii() && self.url.chars().any(is_suspect) && url::has_extension(url::split(&self.url).0)
+    }
+
+    /// Whether it is the `source` of a skin, and cannot be a path.
+    pub(super) fn is_bare_name(&self) -> bool {
+        self.strength == Strength::NameOrPath && !self.url.contains(['/', '\\']) && !url::has_extension(&self.url)
+    }
+
     /// A string that names a file if it happens to resolve to one.
     pub(super) fn weak(span: Range<usize>, text: &str, syntax: Syntax) -> Option<Self> {
         let possible = text.len() <= 2048 && Self::may_be_in(text) && !text.contains('\n');
@@ -183,12 +194,14 @@ pub(super) enum Role {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Use {
-    /// A skin shows the image.
-    Shows,
+    /// An Egret sheet has a frame of that name, whatever the `subkeys` of its resource say.
+    Holds,
     /// A skin or a script draws the image in nine slices, or repeats it. It must not be trimmed.
     Stretches,
     /// A script asks for the list of the group's resources, and would get an atlas in their place.
     Lists,
+    /// A script asks for the resource's entry or frees it, which a frame does not allow.
+    SinglesOut,
 }
 
 #[derive(Debug, Default)]
@@ -208,7 +221,7 @@ impl Document {
 
     /// Takes in a document that this one holds as a string, where nothing can be rewritten.
     pub(super) fn embed(&mut self, inner: Self) {
-        self.links.extend(inner.links.into_iter().map(Link::displaced));
+        self.links.extend(inner.links.into_iter().filter(|link| !link.is_bare_name()).map(Link::displaced));
         self.uses.extend(inner.uses);
     }
 

@@ -13,13 +13,20 @@ impl References {
         let (names, mut faults) = (self.names(), Vec::new());
         for (path, manifest) in self.manifests() {
             let of_resources = manifest.resources.iter().flat_map(|resource| {
-                let found = [self.duplicate(resource, &names), hider(resource, &names), self.no_atlas(path, resource)];
+                let found = [self.duplicate(resource, &names), hider(resource, &names)];
                 found.into_iter().flatten().map(|fault| resource.locate(fault))
             });
             let of_groups = manifest.groups().iter().filter_map(|group| Some(group.locate(spaces(group, &names)?)));
             faults.extend(of_resources.chain(of_groups).chain(self.several_roots(path)).map(|fault| fault.file(path)));
         }
+        faults.extend(self.false_atlases().map(|(_, fault)| fault));
         faults
+    }
+
+    /// The resources that are listed as atlases but are none, by their names.
+    pub(crate) fn false_atlases(&self) -> impl Iterator<Item = (&str, Diagnostic)> {
+        let resources = self.manifests().flat_map(|(path, all)| all.resources.iter().map(move |one| (path, one)));
+        resources.filter_map(|(path, one)| Some((one.name(), one.locate(self.no_atlas(path, one)?.file(path)))))
     }
 
     /// A warning for each pair of sheets that have subkeys in common. Games that write `sheet.key` are not harmed.

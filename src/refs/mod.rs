@@ -13,6 +13,7 @@ mod lints;
 mod order;
 mod originals;
 mod pin;
+mod reach;
 mod readers;
 mod resolve;
 mod rewrite;

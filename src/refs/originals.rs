@@ -3,7 +3,7 @@
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::ProjectPath;
 use crate::formats::url;
@@ -20,6 +20,7 @@ pub(super) struct Originals {
 struct Index {
     files: Vec<(String, ProjectPath)>,
     folders: Vec<(String, String)>,
+    folder_names: HashSet<String>,
 }
 
 impl Originals {
@@ -31,8 +32,10 @@ impl Originals {
         self.index.get_or_init(|| {
             let mut files: Vec<_> = self.paths.iter().map(|path| (fold(path.as_str()), path.clone())).collect();
             files.sort();
-            let folders = ProjectPath::folders_of(&self.paths).into_iter();
-            Index { files, folders: folders.map(|folder| (fold(folder) + "/", folder.to_owned())).collect() }
+            let all = ProjectPath::folders_of(&self.paths);
+            let folders = all.iter().map(|&folder| (fold(folder) + "/", folder.to_owned())).collect();
+            let folder_names = all.iter().filter_map(|folder| folder.rsplit('/').next()).map(fold).collect();
+            Index { files, folders, folder_names }
         })
     }
 
@@ -49,7 +52,10 @@ impl Originals {
     /// The folders whose paths end in this pattern.
     pub fn folders(&self, pattern: &str) -> Vec<&str> {
         let pattern = fold(without_lead(pattern).0.trim_end_matches('/')) + "/";
-        let found = self.index().folders.iter().filter(|(folded, _)| ends_in(folded, &pattern));
+        let Index { folders, folder_names, .. } = self.index();
+        let name = pattern.rsplit('/').nth(1).unwrap_or_default();
+        let folders = if name.contains('*') || folder_names.contains(name) { &folders[..] } else { &[] };
+        let found = folders.iter().filter(|(folded, _)| ends_in(folded, &pattern));
         found.map(|(_, folder)| folder.as_str()).collect()
     }
 
@@ -107,7 +113,7 @@ impl Originals {
 }
 
 /// A pattern from its first name on, and whether a gap comes right before that.
-fn without_lead(mut pattern: &str) -> (&str, bool) {
+pub(super) fn without_lead(mut pattern: &str) -> (&str, bool) {
     let mut is_open = false;
     while let Some(lead) = ["*", "/", "./", "../"].into_iter().find(|lead| pattern.starts_with(lead)) {
         (pattern, is_open) = (&pattern[lead.len()..], lead == "*");

@@ -22,6 +22,8 @@ pub enum Pin {
         from: ProjectPath,
         /// What it says.
         text: String,
+        /// Why, as a clause, unless it is only that the text may be something else than a path.
+        doubt: Option<&'static str>,
     },
     /// Code puts paths together, of which one may be its own.
     #[non_exhaustive]
@@ -55,7 +57,7 @@ impl References {
                 Strength::Computed => Pin::Computed { from, pattern: link.url.clone() },
                 Strength::Start => Pin::Computed { from, pattern: format!("{}*", link.url) },
                 _ if link.hold == Hold::Siblings => Pin::CustomType { url: link.url.clone() },
-                _ => Pin::Reference { from, text: link.url.clone() },
+                _ => Pin::Reference { from, text: link.url.clone(), doubt: pin.doubt },
             })
         } else if !self.to(path).any(|reference| reference.effect == Effect::Follows) {
             Some(Pin::Unreferenced)
@@ -70,7 +72,8 @@ impl fmt::Display for Pin {
         match self {
             Self::EntryPage => write!(f, "it is an entry page"),
             Self::Convention => write!(f, "Egret finds such files by their path"),
-            Self::Reference { from, text } => write!(f, "{from} has \"{text}\", which cannot safely be rewritten"),
+            Self::Reference { from, text, doubt: Some(why) } => write!(f, "{from} has \"{text}\", and {why}"),
+            Self::Reference { from, text, .. } => write!(f, "{from} has \"{text}\", which cannot safely be rewritten"),
             Self::Computed { from, pattern } => write!(f, "{from} may compute its path as \"{pattern}\""),
             Self::CustomType { url } => {
                 write!(f, "{url} has a custom type, whose loader may look for files of its name")

@@ -1,6 +1,7 @@
 //! Finds the file that a URL means, as the most forgiving server would. Only files of the chain can be found.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
@@ -16,12 +17,18 @@ pub(super) struct Found {
     pub base: String,
     /// False when the letter case or the normal form differs, which only some servers forgive.
     pub exact: bool,
+    /// Whether it was found by the end of its path alone.
+    pub is_guess: bool,
 }
 
 impl Found {
     /// A file that may be meant, by a way that is not known.
     pub fn somewhere(path: &ProjectPath) -> Self {
-        Self { path: path.clone(), base: path.folder().to_owned(), exact: true }
+        Self { path: path.clone(), base: path.folder().to_owned(), exact: true, is_guess: false }
+    }
+
+    pub fn guessed(path: &ProjectPath) -> Self {
+        Self { is_guess: true, ..Self::somewhere(path) }
     }
 }
 
@@ -30,6 +37,8 @@ pub(super) struct Resolver {
     files: HashSet<ProjectPath>,
     /// The files by their folded names: most strings are ruled out by one look at these.
     names: HashMap<String, Vec<ProjectPath>>,
+    /// The files by their folded paths, for the few URLs that find none as they are written.
+    folded: OnceLock<HashMap<String, ProjectPath>>,
     root: String,
     page_folders: BTreeSet<String>,
     /// For each res manifest its root, or all that may be.
@@ -45,8 +54,8 @@ impl Resolver {
             all.insert(path.clone());
             names.entry(fold(path.name())).or_default().push(path.clone());
         }
-        let (roots_by_manifest, resource_roots) = Default::default();
-        Self { files: all, names, root: root.to_owned(), page_folders, roots_by_manifest, resource_roots }
+        let (folded, roots_by_manifest, resource_roots) = Default::default();
+        Self { files: all, names, folded, root: root.to_owned(), page_folders, roots_by_manifest, resource_roots }
     }
 
     pub fn set_resource_roots(&mut self, roots: BTreeMap<ProjectPath, Vec<String>>) {
@@ -77,6 +86,11 @@ impl Resolver {
         self.names.get(&fold(name)).map_or(&[], Vec::as_slice)
     }
 
+    /// Whether any file has the last name in this URL.
+    pub fn has_name_of(&self, url: &str) -> bool {
+        !self.namesakes(url::decode(url::split(url).0).rsplit('/').next().unwrap_or_default()).is_empty()
+    }
+
     pub fn is_resource_root(&self, folder: &str) -> bool {
         self.resource_roots.contains(folder)
     }
@@ -88,7 +102,7 @@ impl Resolver {
         let namesakes = self.namesakes(tail.rsplit('/').next().unwrap_or(tail));
         let ends_so =
             |file: &&ProjectPath| fold(file.as_str()).strip_suffix(&fold(tail)).is_some_and(|rest| rest.ends_with('/'));
-        namesakes.iter().filter(ends_so).map(Found::somewhere).collect()
+        namesakes.iter().filter(ends_so).map(Found::guessed).collect()
     }
 
     /// The folder of the page that is likeliest to load this file: the nearest above it, or else the root.
@@ -146,14 +160,19 @@ impl Resolver {
 
     /// Tries the path decoded, and then as it is written, which is how native loaders take it.
     pub fn find(&self, base: &str, path: &str) -> Option<Found> {
+        let with_folded = |file: &ProjectPath| (fold(file.as_str()), file.clone());
         [&url::decode(path), path].into_iter().find_map(|path| {
+            let name = path.rsplit('/').next().filter(|name| !["", ".", ".."].contains(name))?;
             let wanted = normalize(&join(base, path))?;
             let in_any_case = || {
-                let namesakes = self.namesakes(wanted.rsplit('/').next().unwrap_or(&wanted));
-                namesakes.iter().find(|file| fold(file.as_str()) == fold(&wanted))
+                let namesakes = self.namesakes(name);
+                if namesakes.len() < 8 {
+                    return namesakes.iter().find(|file| fold(file.as_str()) == fold(&wanted));
+                }
+                self.folded.get_or_init(|| self.names.values().flatten().map(with_folded).collect()).get(&fold(&wanted))
             };
             let found = self.files.get(wanted.as_str()).or_else(in_any_case)?;
-            Some(Found { path: found.clone(), base: base.to_owned(), exact: found.as_str() == wanted })
+            Some(Found { path: found.clone(), base: base.to_owned(), exact: found.as_str() == wanted, is_guess: false })
         })
     }
 }

@@ -1,6 +1,7 @@
 //! The folder against which a res manifest's URLs resolve. Game code states it, often in a variable, so we go by where
 //! the files are: the manifest's own folder, unless another has more of them.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::originals::Originals;
@@ -16,26 +17,34 @@ pub(super) fn named_folders<'a, 's>(
     originals: &'a Originals,
 ) -> BTreeSet<&'a str> {
     let links = scanned.flat_map(|file| &file.document.links).filter(|link| link.strength.is_pattern());
-    let texts: BTreeSet<&str> = links.map(|link| link.url.as_str()).filter(|text| text.ends_with('/')).collect();
+    let texts: BTreeSet<&str> = links.map(|link| link.url.trim_end_matches('*')).collect();
     texts.into_iter().flat_map(|text| originals.folders(text)).collect()
 }
 
-/// One folder, or several if they fit equally well. Code may then choose among them as the game runs.
+/// One folder, or several if each has most of the files. Code may then choose among them as the game runs.
 pub(super) fn of(path: &ProjectPath, manifest: &Manifest, named: &BTreeSet<&str>, resolver: &Resolver) -> Vec<String> {
-    let local = || manifest.resources.iter().filter(|resource| !resource.is_external());
-    let files = |root| local().map(move |resource| resolver.find(root, url::split(resource.url()).0).map(|f| f.path));
-    let misses = |root, most: usize| files(root).filter(Option::is_none).take(most.saturating_add(1)).count();
+    let urls: Vec<&str> =
+        manifest.resources.iter().filter(|one| !one.is_external()).map(|one| url::split(one.url()).0).collect();
+    let files = |root, step| urls.iter().step_by(step).map(move |url| resolver.find(root, url).map(|found| found.path));
+    let count = |root| files(root, 1).flatten().count();
+    // A sample rules out most folders.
+    let is_likely = |root| files(root, urls.len() / 64 + 1).flatten().next().is_some();
 
     let own = path.folder();
-    let (mut best, mut fewest) = (vec![own], misses(own, usize::MAX));
-    let above: BTreeSet<&str> = [""].into_iter().chain(path.ancestors()).chain([resolver.page_folder(path)]).collect();
-    for &root in named.iter().chain(above.difference(named)).filter(|&&root| root != own) {
-        let count = misses(root, fewest);
-        if count < fewest {
-            (best, fewest) = (vec![root], count);
-        } else if count == fewest && named.contains(root) && !files(root).eq(files(best[0])) {
-            best.push(root);
-        }
+    let above = [""].into_iter().chain(path.ancestors()).chain([resolver.page_folder(path)]);
+    let others = named.iter().copied().chain(above).filter(|&root| root != own && is_likely(root));
+    let mut counts: Vec<(&str, usize)> = others.map(|root| (root, count(root))).collect();
+    if counts.is_empty() {
+        return vec![own.to_owned()];
     }
-    best.into_iter().map(str::to_owned).collect()
+    counts.insert(0, (own, count(own)));
+    counts.sort_by_key(|&(_, count)| Reverse(count));
+    let (best, most) = counts[0];
+    let differs = |root| files(root, 1).zip(files(best, 1)).any(|(a, b)| a.is_some() && a != b);
+    let is_rival = |&&(root, count): &&(&str, usize)| (root == own || named.contains(root)) && count * 2 > most;
+    let mut roots = vec![best];
+    for &(root, _) in counts.iter().filter(is_rival) {
+        roots.extend((!roots.contains(&root) && differs(root)).then_some(root));
+    }
+    roots.into_iter().map(str::to_owned).collect()
 }

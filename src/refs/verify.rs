@@ -1,15 +1,16 @@
 //! Compares the graphs before and after a command, to tell which references it broke. A later command may mend them,
 //! so they count only if they are still broken at the end.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
-use super::References;
 use super::faults::Locator;
 use super::graph::UnknownKey;
-use super::link::{Link, Role, Strength, Use};
+use super::link::{Link, Role, Strength};
 use super::scan::Scanned;
+use super::{Reference, References};
 use crate::formats::url;
 use crate::{Diagnostic, ProjectPath};
 
@@ -28,13 +29,11 @@ enum Kind {
     /// A pattern, and a file that it matched.
     Computed(ProjectPath),
     GroupKey,
-    /// The name of a resource that a skin shows.
-    Shown,
 }
 
 impl Gap {
     pub(super) fn of_link(file: &Scanned, link: &Link) -> Self {
-        Self { origin: file.origin.clone(), kind: Kind::Path, text: url::split(&link.url).0.to_owned() }
+        Self { origin: file.origin.clone(), kind: Kind::Path, text: [&link.prefix, url::split(&link.url).0].concat() }
     }
 
     pub(super) fn of_key(graph: &References, unknown: &UnknownKey) -> Self {
@@ -58,23 +57,45 @@ impl References {
         let new = self.gaps().filter(|(gap, from)| !known.contains(gap) && !is_addition(from, gap));
         let mut suspects: Vec<Gap> = new.map(|(gap, _)| gap).collect();
 
-        for reference in before.all.iter().filter(|to| to.found.exact && !to.listing && !self.resolver.has(to.to())) {
-            let (file, link) = (&before.scanned[reference.from()], before.link(reference));
-            let kind = if reference.computed { Kind::Computed(reference.to().clone()) } else { Kind::Path };
-            suspects.extend((link.strength != Strength::Companion).then(|| Gap { kind, ..Gap::of_link(file, link) }));
-        }
-
-        let names = std::cell::LazyCell::new(|| (before.names(), self.names()));
-        for file in before.scanned.values() {
-            let shown = file.document.uses.iter().filter(|(how, _)| *how == Use::Shows).map(|(_, name)| name);
-            let lost = shown.filter(|name| names.0.lookup(name).is_some() && names.1.lookup(name).is_none());
-            suspects.extend(lost.map(|name| Gap {
-                origin: file.origin.clone(),
-                kind: Kind::Shown,
-                text: name.clone(),
-            }));
-        }
+        let lost = before.all.iter().filter(|to| to.found.exact && !to.listing && !self.resolver.has(to.to()));
+        let lost: Vec<_> = lost.filter(|to| before.link(to).strength != Strength::Companion).collect();
+        let gap_of = |to: &Reference| Gap::of_link(&before.scanned[to.from()], before.link(to));
+        suspects.extend(lost.iter().map(|to| match to.computed {
+            true => Gap { kind: Kind::Computed(to.to().clone()), text: before.link(to).url.clone(), ..gap_of(to) },
+            false => gap_of(to),
+        }));
+        suspects.extend(self.stray_strings(before, &lost));
         suspects
+    }
+
+    /// The strings that are new in their files, and stand for one that led somewhere: a copy of one whose file is `lost`,
+    /// as a bundler makes, or a wrong rewrite of one that named a manifest.
+    fn stray_strings(&self, before: &Self, lost: &[&Reference]) -> Vec<Gap> {
+        let is_string = |to: &&Reference| before.link(to).strength == Strength::Weak;
+        let lost: HashSet<&str> =
+            lost.iter().copied().filter(is_string).map(|to| before.link(to).url.as_str()).collect();
+        let olds: HashMap<_, _> = before.scanned.iter().map(|(path, file)| (&file.origin, (path, file))).collect();
+        let mut gaps = Vec::new();
+        for (path, file) in &self.scanned {
+            let old = olds.get(&file.origin);
+            if old.is_some_and(|(_, old)| old.contents.is(&file.contents)) {
+                continue;
+            }
+            let followed = |graph: &Self, path| {
+                graph.from(path).filter(|to| to.follows() && graph.link(to).strength == Strength::Weak).count()
+            };
+            let has_lost_one = old.is_some_and(|(old, _)| followed(self, path) < followed(before, old));
+            let known = LazyCell::new(|| {
+                old.iter().flat_map(|(_, old)| &old.document.links).map(|link| &link.url).collect::<HashSet<_>>()
+            });
+            let strays = file.document.links.iter().filter(|link| {
+                link.strength == Strength::Weak
+                    && (lost.contains(link.url.as_str()) || has_lost_one && url::split(&link.url).0.ends_with(".json"))
+                    && !known.contains(&link.url)
+            });
+            gaps.extend(strays.map(|link| Gap::of_link(file, link)));
+        }
+        gaps
     }
 
     /// The strong links that no strict server resolves, and the unknown keys; each with the file that has it.
@@ -96,7 +117,7 @@ impl References {
                 .help("have the command use `Context::rename`, or list what it moves or removes under its `exclude`")
         };
         let origins: HashSet<&ProjectPath> = suspects.keys().map(|gap| &gap.origin).collect();
-        let names = std::cell::LazyCell::new(|| self.names());
+        let names = LazyCell::new(|| self.names());
         for (from, file) in self.scanned.iter().filter(|(_, file)| origins.contains(&file.origin)) {
             let links = &file.document.links;
             // A strong link that only pins has found its file from another folder than its own.
@@ -106,24 +127,24 @@ impl References {
             for (index, link) in links.iter().enumerate().filter(|(_, link)| link.strength != Strength::Companion) {
                 let command = suspects.get(&Gap::of_link(file, link)).filter(|_| !sound.contains(&index));
                 // A string can have become the name of a resource.
-                let command =
-                    command.filter(|_| link.strength == Strength::Strong || names.lookup(&link.url).is_none());
+                let command = command.filter(|_| link.strength == Strength::Strong || !names.is_known(&link.url));
                 found.extend(
                     command.map(|name| locator.locate(broken(format!("`{}`", link.url)), from, link).command(name)),
                 );
             }
-            for (Gap { kind, text, .. }, command) in suspects.iter().filter(|(gap, _)| gap.origin == file.origin) {
-                let fault = match kind {
-                    Kind::Computed(path) if !self.resolver.has(path) && links.iter().any(|link| link.url == *text) => {
+            let first = Gap { origin: file.origin.clone(), kind: Kind::Path, text: String::new() };
+            for (Gap { kind, text, .. }, command) in
+                suspects.range(first..).take_while(|(gap, _)| gap.origin == file.origin)
+            {
+                if let Kind::Computed(path) = kind
+                    && !self.resolver.has(path)
+                    && links.iter().any(|link| link.url == *text)
+                {
+                    let fault =
                         Diagnostic::warning(format!("{path} is gone after this command, and `{text}` may name it"))
-                            .help("list it under the command's `exclude`, or leave it out of the input if it is not needed")
-                    }
-                    Kind::Shown if names.lookup(text).is_none() && self.user(text, Use::Shows).is_some() => {
-                        broken(format!("the source `{text}`"))
-                    }
-                    _ => continue,
-                };
-                found.push(fault.file(&file.origin).command(command));
+                            .help("list it under the command's `exclude`, or under `never-computed`");
+                    found.push(fault.file(&file.origin).command(command));
+                }
             }
         }
         for unknown in &self.unknown_keys {

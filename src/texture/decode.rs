@@ -6,7 +6,7 @@ use std::io::Cursor;
 
 use image::codecs::{gif::GifDecoder, webp::WebPDecoder};
 use image::metadata::Orientation;
-use image::{AnimationDecoder, DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
+use image::{AnimationDecoder, DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits, RgbaImage};
 
 use super::{Image, Size, color};
 use crate::{Diagnostic, Result};
@@ -46,14 +46,13 @@ impl Header {
             let (w, h) = other_decoder(bytes, format)?.dimensions();
             let moves = match format {
                 ImageFormat::WebP => WebPDecoder::new(Cursor::new(bytes)).is_ok_and(|webp| webp.has_animation()),
-                ImageFormat::Gif if checked_size(w, h).is_ok() => {
-                    GifDecoder::new(Cursor::new(bytes)).is_ok_and(|gif| gif.into_frames().take(2).flatten().count() > 1)
-                }
+                ImageFormat::Gif => gif_frames(bytes).is_ok_and(|frames| frames.take(2).flatten().count() > 1),
                 _ => false,
             };
             (Size { w, h }, moves)
         };
-        let is_lossy = format == ImageFormat::Jpeg || format == ImageFormat::WebP && has_lossy_chunk(bytes);
+        let is_lossy =
+            format == ImageFormat::Jpeg || format == ImageFormat::WebP && webp_chunk(bytes, b"VP8 ").is_some();
         Ok(Some(Self { size, is_lossy, is_animated }))
     }
 
@@ -80,6 +79,7 @@ impl Image {
     pub fn to_srgb(&self, bytes: &[u8]) -> Option<Self> {
         let profile = match format_of(bytes).ok()? {
             ImageFormat::Png => color::of_png(png_reader(bytes, true).ok()?.info()),
+            ImageFormat::WebP => color::of_icc(webp_chunk(bytes, b"ICCP")?, false),
             format => {
                 let mut decoder = other_decoder(bytes, format).ok()?;
                 color::of_icc(&decoder.icc_profile().ok()??, !decoder.color_type().has_color())
@@ -98,17 +98,32 @@ fn format_of(bytes: &[u8]) -> Result<ImageFormat> {
     }
 }
 
-fn has_lossy_chunk(webp: &[u8]) -> bool {
-    let mut rest = webp.get(12..).unwrap_or_default();
-    while let Some((name, after)) = rest.split_first_chunk::<4>()
-        && let Some((length, after)) = after.split_first_chunk()
-    {
-        if name == b"VP8 " {
-            return true;
+/// The decoder would take as much memory for a chunk as its header asks.
+fn webp_chunk<'a>(webp: &'a [u8], wanted: &[u8; 4]) -> Option<&'a [u8]> {
+    let mut rest = webp.get(12..)?;
+    loop {
+        let (name, after) = rest.split_first_chunk::<4>()?;
+        let (length, after) = after.split_first_chunk()?;
+        let length = u32::from_le_bytes(*length) as usize;
+        if name == wanted {
+            return after.get(..length);
         }
-        rest = after.get((u32::from_le_bytes(*length) as usize).next_multiple_of(2)..).unwrap_or_default();
+        rest = after.get(length.checked_next_multiple_of(2)?..)?;
     }
-    false
+}
+
+/// A GIF's frame can claim to be far larger than the image. This is room for a few copies of the image.
+fn limits_for(w: u32, h: u32) -> Result<Limits> {
+    let mut limits = Limits::default();
+    limits.max_alloc = Some(checked_size(w, h)?.area() * 16 + (16 << 20));
+    Ok(limits)
+}
+
+pub(crate) fn gif_frames(bytes: &[u8]) -> Result<image::Frames<'_>> {
+    let mut gif = GifDecoder::new(Cursor::new(bytes)).map_err(broken)?;
+    let (w, h) = gif.dimensions();
+    gif.set_limits(limits_for(w, h)?).map_err(broken)?;
+    Ok(gif.into_frames())
 }
 
 fn png_reader(bytes: &[u8], with_profile: bool) -> Result<png::Reader<Cursor<&[u8]>>> {
@@ -138,9 +153,9 @@ fn other_decoder(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDecoder>
 fn decode_other(bytes: &[u8], format: ImageFormat) -> Result<Image> {
     let mut decoder = other_decoder(bytes, format)?;
     let (w, h) = decoder.dimensions();
-    checked_size(w, h)?;
+    decoder.set_limits(limits_for(w, h)?).map_err(broken)?;
     // Chromium passes over that of a WebP.
-    let orientation = decoder.orientation().ok().filter(|_| format == ImageFormat::Jpeg);
+    let orientation = (format == ImageFormat::Jpeg).then(|| decoder.orientation().ok()).flatten();
     upright(DynamicImage::from_decoder(decoder).map_err(broken)?, orientation)
 }
 

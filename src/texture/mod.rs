@@ -18,6 +18,7 @@ mod sprite;
 pub use collage::Collage;
 pub use color::Color;
 pub use decode::Header;
+pub(crate) use decode::gif_frames;
 pub use geometry::{Rect, Size};
 pub use image::Image;
 pub use layout::{Item, Layout, LayoutOptions, Slot, lay_out};

@@ -77,21 +77,63 @@ fn a_source_tree_gets_only_a_config_and_publishes_only_what_it_loads() {
     manifest.json
     resource/default.res.json
     resource/maps/1.json
-    resource/preload.png
-    resource/preload.json
+    resource/preload_atlas.png
+    resource/preload_atlas.json
     ");
-    assert_eq!(run.listed(), ["preload:sheet"]);
-    assert_eq!(run.json(RES)["groups"][0]["keys"], "preload");
+    assert_eq!(run.listed(), ["preload_atlas:sheet"]);
+    assert_eq!(run.json(RES)["groups"][0]["keys"], "preload_atlas");
     assert!(run.text("bin-debug/Main.js").contains(run.path(RES)));
 }
 
 #[test]
-fn a_built_release_is_taken_whole() {
-    let project = with_images(Project::empty().game(), &["a"]).file("CNAME", "").file("ads/1.png", "");
-    project.file("js/main.js.map", "").file("README.md", "").run_both(|said, run| {
+fn a_built_release_keeps_its_media_and_what_hosts_look_for() {
+    let kept = [".htaccess", ".well-known/a.txt", "CNAME", "ads/1.png", "ads/list.json", "share.png"];
+    let private =
+        ["README.md", "cert.pem", "js/main.js.map", "resource/plan.xlsx", "secret.json", "server/a.png", "api/db.js"];
+    let project =
+        kept.iter().chain(&private).fold(with_images(Project::empty().game(), &["a"]), |p, path| p.file(path, "0"));
+    project.run_both(|said, run| {
         assert!(said.contains("found an Egret release"));
-        assert!(run.paths().contains(&"CNAME") && run.paths().contains(&"ads/1.png"));
-        assert!(!run.paths().iter().any(|path| path.ends_with(".map") || path.ends_with(".md")));
+        assert_eq!(
+            kept.iter().chain(&private).filter(|path| run.paths().contains(path)).collect::<Vec<_>>(),
+            kept.each_ref()
+        );
+    });
+}
+
+#[test]
+fn a_guess_publishes_nothing_and_a_computed_path_into_the_sources_only_its_kind() {
+    let code = "a = 'mock.png'; b = 'index.html'; c = 'icons/' + n + '.png'; skin = 'src/skins/' + name + '.exml'";
+    let project = ["design/icons/1.png", "src/skins/A.exml", "src/skins/A.ts"]
+        .iter()
+        .fold(source_tree(), |p, path| p.file(path, ""));
+    project.file("bin-debug/Main.js", code).run_both(|_, run| {
+        let is_aside = |path: &&str| ["design", "template", "src"].iter().any(|folder| path.starts_with(folder));
+        assert_eq!(run.paths().into_iter().filter(is_aside).collect::<Vec<_>>(), ["src/skins/A.exml"]);
+    });
+}
+
+#[test]
+fn a_module_with_a_page_of_its_own_is_no_copy_of_the_game() {
+    let empty = r#"{"groups": [], "resources": []}"#;
+    let modules = source_tree().file("games/fish/game.js", "").file("games/fish/resource/default.res.json", empty);
+    let modules = modules
+        .file("resource/act/rules.html", "")
+        .file("resource/act/act.res.json", empty)
+        .file("resource/old.res.json", "");
+    let code = "RES.loadConfig('games/' + id + '/resource/default.res.json')";
+    modules.file("bin-debug/Main.js", code).run_both(|_, run| {
+        let kept = ["games/fish/resource/default.res.json", "resource/act/act.res.json", "resource/act/rules.html"];
+        assert!(kept.iter().all(|path| run.paths().contains(path)), "{:?}", run.paths());
+        assert_eq!(run.text("bin-debug/Main.js"), code);
+    });
+}
+
+#[test]
+fn minified_scripts_stay_for_a_page_that_switches_to_them() {
+    let page = "<script>fetch('manifest.json'); load(url.replace('.js', '.min.js'))</script>";
+    source_tree().file("index.html", page).run_both(|_, run| {
+        assert!(!run.is_hashed("libs/modules/egret/egret.js") && !run.is_hashed("libs/modules/egret/egret.min.js"));
     });
 }
 
@@ -121,7 +163,7 @@ fn a_game_in_a_folder_of_any_name_is_found() {
         .fold(Project::empty(), |p, (path, bytes)| p.file(&format!("{top}/{path}"), bytes));
     project.file("notes/todo.txt", "").run_both(|_, run| {
         assert_eq!(run.problems(), "");
-        assert!(run.is_hashed(&format!("{top}/resource/resource.png")), "{:?}", run.paths());
+        assert!(run.is_hashed(&format!("{top}/resource/resource_atlas.png")), "{:?}", run.paths());
         assert!(run.paths().iter().all(|path| path.starts_with(top)));
     });
 }
@@ -163,6 +205,7 @@ fn it_chooses_how_to_merge() {
     };
     assert_eq!(choice(dotted().group("g", "ui.a,ui.b,ui.c")), ["prefix", ""]);
     assert_eq!(choice(dotted().group("early", "ui.a").group("late", "ui.b,ui.c")), ["group", ""]);
+    assert_eq!(choice(dotted().group("ui", "ui.a,ui.b,ui.c")), ["group", ""]);
     assert_eq!(choice(dotted().resource("ui", "json", "ui.json", "{}")), ["folder", ""]);
     assert_eq!(choice(dotted().resource("ui.wide", "image", "w.png", png(&picture(2100, 2, 0, 1)))), ["folder", ""]);
 }
@@ -175,6 +218,7 @@ fn nine_slice_images_stay_loose_for_a_loader_that_drops_their_grids() {
         let project = source_tree().file("libs/modules/egret/egret.js", loader).entry(panel);
         project.group("more", "panel,p2,p3,p4").image("p2", "2.png").image("p3", "3.png").image("p4", "4.png")
     };
-    game("").run_both(|_, run| assert_eq!(run.listed(), ["preload:sheet", "panel:image", "more:sheet"]));
-    game("config['scale9grid']").run_both(|_, run| assert_eq!(run.listed(), ["preload:sheet", "more:sheet"]));
+    game("").run_both(|_, run| assert_eq!(run.listed(), ["preload_atlas:sheet", "panel:image", "more_atlas:sheet"]));
+    game("config['scale9grid']")
+        .run_both(|_, run| assert_eq!(run.listed(), ["preload_atlas:sheet", "more_atlas:sheet"]));
 }

@@ -56,6 +56,12 @@ fn a_header_cannot_ask_for_too_many_pixels() {
 }
 
 #[test]
+fn a_frame_of_a_gif_cannot_ask_for_more_than_its_image() {
+    let gif = b"GIF89a\x01\0\x01\0\x80\0\0\0\0\0\0\0\0,\0\0\0\0\0\x20\0\x20\0\x02\x02D\x01\0;";
+    assert!(refused(|p| p.file("resource/a.png", gif)).contains("a.png: the image is broken: Memory limit exceeded"));
+}
+
+#[test]
 fn a_pct_range_cannot_ask_for_all_memory() {
     let atlas = |names: &str| format!("PCT:1.0\nP:a.png,RGBA8888,8,8,0\nB:0,0,1,1,1\n{names}\n");
     let said = |names: &str| refused(|p| p.chain(&["scan"]).file("resource/x.pct", atlas(names)));
@@ -79,7 +85,7 @@ fn a_manifest_reaches_nothing_outside_the_project() {
         .iter()
         .fold(Project::with(&["atlas\nby = \"group\""]), |p, name| p.image(name, &format!("{name}.png")));
     let run = names.group("../../../up", "a,b,c").publish();
-    assert_eq!(run.paths(), ["resource/_________up.pct", "resource/_________up.png", RES]);
+    assert_eq!(run.paths(), ["resource/_________up_atlas.pct", "resource/_________up_atlas.png", RES]);
 }
 
 #[test]

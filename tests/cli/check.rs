@@ -68,6 +68,15 @@ fn it_lists_every_kind_of_problem_in_one_run() {
 }
 
 #[test]
+fn a_skin_may_name_a_resource_or_a_skin_that_is_not_there() {
+    let skin = "<e:Image source='ui.a'/>\n<e:Image source='gone_png'/>\n<e:Button skinName='resource/Gone.exml'/>";
+    let project =
+        game().file("resource/a.exml", skin).file("resource/default.thm.json", r#"{"exmls": ["resource/a.exml"]}"#);
+    let run = project.run(&["check"]).exits(0).says("a.exml:2:18: the skin shows `gone_png`, which names no resource");
+    run.says("a.exml:3:21: `resource/Gone.exml` is missing").says("2 warnings");
+}
+
+#[test]
 fn it_goes_on_after_errors() {
     let more = "{\"resources\": [{\"name\": \"x\"},\n{\"name\": 1},\n{\"name\": \"y\", \"type\": \"bin\", \"url\": \"y.bin\"}]}";
     let project = game().resource("ui.b", "image", "b.png", "oops").file("resource/more.res.json", more);

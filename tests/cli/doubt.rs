@@ -107,3 +107,41 @@ fn a_change_after_hashing_gets_a_warning() {
         .says("warning[groups]")
         .says("changed after it was named by its hash");
 }
+
+#[test]
+fn a_path_that_is_spelt_in_any_way_stays() {
+    let scripts = [
+        "icons = root + 'art/'; load(icons + id + '.png')",
+        "folder = 'resource/' + language + '/'",
+        "load(['resource', 'art', id + '.png'].join('/'))",
+        "load('resource/art/$id.png'.replace('$id', id))",
+        "load(root + 'art/a' + '.png')",
+        "load('/games/one/resource/art/a.png')",
+        "load('https://cdn.example/one/resource/art/' + id + '.png')",
+    ];
+    let others = [
+        ("resource/items.xml", "<items icon='resource/art/{0}.png'/>"),
+        ("resource/a.exml", "<e:Image source=\"{'resource/art/' + data.id + '.png'}\"/>"),
+    ];
+    for (name, text) in scripts.map(|code| ("js/more.js", code)).into_iter().chain(others) {
+        assert!(game().file(name, text).publish().paths().contains(&"resource/art/a.png"), "{text}");
+    }
+}
+
+#[test]
+fn a_pattern_that_many_files_have_pins_its_files_and_those_beside_each() {
+    let project = (0..20).fold(game(), |project, n| {
+        let project = project.resource(&format!("p{n}"), "bin", &format!("art/{n}.bin"), "");
+        let project = project.resource(&format!("q{n}"), "bin", &format!("levels/{n}/art/x.bin"), "");
+        project.file(&format!("resource/levels/{n}/level.json"), r#"{"folder": "art/"}"#)
+    });
+    assert!(!project.publish().paths().iter().any(|path| path.ends_with(".d41d8cd9.bin")));
+}
+
+#[test]
+fn a_url_that_is_missing_in_one_section_of_a_pack_fails_no_rename_in_another() {
+    let section = |path| json!({"path": path, "files": [{"type": "image", "key": path, "url": "x.png"}]});
+    let project =
+        game().file("pack.json", json!({"a": section("a"), "b": section("b")}).to_string()).file("a/x.png", "");
+    assert!(project.publish().says("`x.png` is missing").is_hashed("a/x.png"));
+}

@@ -32,14 +32,17 @@ fn grouped(options: &str) -> Run {
 fn images_share_an_atlas_only_if_the_same_groups_load_them() {
     let run =
         grouped("by = \"group\"").says("7 images merged, 4 unmerged").says("y/i.png: stays loose: no group has it");
-    assert_eq!(layout(&run), "early(a,b,c,d) late(e,f,g) h i j k");
+    assert_eq!(layout(&run), "early_atlas(a,b,c,d) late_atlas(e,f,g) h i j k");
     assert_eq!(
         run.json(RES)["groups"],
-        json!([{"name": "early", "keys": "early,h"}, {"name": "late", "keys": "late,h"}])
+        json!([{"name": "early", "keys": "early_atlas,h"}, {"name": "late", "keys": "late_atlas,h"}])
     );
     run.says("x/h.png: stays loose: too few images");
-    assert_eq!(layout(&grouped("by = \"folder\"")), "x(a,b,c) d x_2(e,f,g) h y(i,j,k)");
-    assert_eq!(layout(&grouped("by = \"group\"\nungrouped = \"folder\"")), "early(a,b,c,d) late(e,f,g) h y(i,j,k)");
+    assert_eq!(layout(&grouped("by = \"folder\"")), "x_atlas(a,b,c) d x_atlas_2(e,f,g) h y_atlas(i,j,k)");
+    assert_eq!(
+        layout(&grouped("by = \"group\"\nungrouped = \"folder\"")),
+        "early_atlas(a,b,c,d) late_atlas(e,f,g) h y_atlas(i,j,k)"
+    );
 }
 
 #[test]
@@ -70,7 +73,7 @@ fn what_gains_nothing_from_an_atlas_stays_loose_unless_it_is_chosen() {
         .resource("broken", "image", "x/broken.png", "oops")
         .entry(json!({"name": "own", "type": "image", "url": "x/a.png", "anchor": "1,2"}))
         .publish();
-    assert_eq!(layout(&run), "x(a,b,c) photo sky mist rope vast vector broken own");
+    assert_eq!(layout(&run), "x_atlas(a,b,c) photo sky mist rope vast vector broken own");
     run.says("photo.png: stays loose: a JPEG")
         .says("sky.png: stays loose: it is as large as a background")
         .says("vast.png: stays loose: it is too large")
@@ -81,10 +84,12 @@ fn what_gains_nothing_from_an_atlas_stays_loose_unless_it_is_chosen() {
 
 #[test]
 fn a_found_atlas_takes_no_name_that_is_in_use() {
-    for taken in ["x", "X", "x.a"] {
+    for taken in ["x_atlas", "X_atlas", "x_atlas.a"] {
         let run = game("by = \"folder\"", "x/a x/b x/c").resource(taken, "text", "t.txt", "").publish();
-        assert_eq!(layout(&run), format!("x_2(a,b,c) {taken}"));
+        assert_eq!(layout(&run), format!("x_atlas_2(a,b,c) {taken}"));
     }
+    let run = game("by = \"folder\"", "x/a x/b x/c").group("x_atlas", "a,b,c").publish();
+    assert_eq!(layout(&run), "x_atlas_2(a,b,c)");
 }
 
 #[test]
@@ -101,8 +106,8 @@ fn a_group_of_one_manifest_may_load_the_images_of_another() {
         .group("early", "a,b,c")
         .file("resource/more.res.json", more.to_string())
         .publish();
-    assert_eq!(layout(&run), "early(a,b,c) late(d,e,f)");
-    assert_eq!(run.json("resource/more.res.json")["groups"][0]["keys"], "late");
+    assert_eq!(layout(&run), "early_atlas(a,b,c) late_atlas(d,e,f)");
+    assert_eq!(run.json("resource/more.res.json")["groups"][0]["keys"], "late_atlas");
 }
 
 #[test]
@@ -113,7 +118,7 @@ fn one_url_may_have_several_names_and_one_name_several_types() {
         .resource("hit", "sound", "hit.mp3", "")
         .publish()
         .says("`hit` is also the name of the image x/hit.png");
-    assert_eq!(layout(&run), "x(a,also,b,c) hit raw hit");
+    assert_eq!(layout(&run), "x_atlas(a,also,b,c) hit raw hit");
     assert_eq!(run.frames()["a"], run.frames()["also"]);
     assert!(run.is_hashed("resource/x/b.png") && run.is_hashed("resource/x/hit.png"));
 }
@@ -134,7 +139,7 @@ fn a_custom_type_is_hashed_unless_files_of_its_name_lie_beside_it() {
         .resource("hero_ske", "bones", "x/hero_ske.bin", "")
         .publish()
         .says("x/hero.png: keeps its name: x/hero_ske.bin has a custom type");
-    assert_eq!(run.listed(), ["x:sheet", "hero:image", "level:level", "hero_ske:bones"]);
+    assert_eq!(run.listed(), ["x_atlas:sheet", "hero:image", "level:level", "hero_ske:bones"]);
     assert!(run.is_hashed("resource/x/one.lvl") && !run.is_hashed("resource/x/hero_ske.bin"));
 }
 
@@ -175,6 +180,21 @@ fn with_several_roots_nothing_moves_until_the_config_names_one() {
     let config = std::fs::read_to_string(project.path("aigrette.toml")).unwrap();
     let with_root = |root| format!("resource-roots = {{ \"{RES}\" = \"{root}\" }}\n{config}");
     let project = project.file("aigrette.toml", with_root("resource/hd"));
-    assert!(project.publish().is_hashed("resource/hd/hd.pct"));
+    assert!(project.publish().is_hashed("resource/hd/hd_atlas.pct"));
     project.file("aigrette.toml", with_root("../hd")).run(&["publish"]).exits(2).says("is no folder of the project");
+}
+
+#[test]
+fn a_rival_root_needs_neither_a_slash_nor_every_file() {
+    let project = rooted(RES, "root = hd ? 'resource/hd' : 'resource'", &["resource", "resource/hd"]);
+    std::fs::remove_file(project.path("resource/hd/c.png")).unwrap();
+    assert_eq!(project.publish().says("its files are in each of").listed(), ["a:image", "b:image", "c:image"]);
+}
+
+#[test]
+fn an_image_that_code_singles_out_or_that_a_sheet_has_too_stays_loose() {
+    let project = game("by = \"folder\"", "x/a x/b x/c x/d x/e x/f").file("resource/s.png", "");
+    let project = project.resource("s", "sheet", "s.json", r#"{"file": "s.png", "frames": {"d": {}}}"#);
+    let run = project.file("js/more.js", "RES.getResourceInfo('e').url; RES.destroyRes('f')").publish();
+    assert_eq!(layout(&run), "x_atlas(a,b,c) d e f s");
 }

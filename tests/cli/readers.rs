@@ -237,7 +237,7 @@ fn the_controller_loads_after_egrets_loader_and_has_the_hashes_of_unhashed_files
         json!(["js/loader.js", "js/version.js", "js/main.js"].map(|js| run.path(js)))
     );
     assert!(run.is_hashed("js/version.js") && run.is_hashed("manifest.json") && run.problems().is_empty());
-    assert!(run.text("js/version.js").ends_with("({\"resource/\\u9e6d \\u003c/script>.txt\":\"c4ca4238\"});\n"));
+    assert!(run.text("js/version.js").ends_with("RES, {\"resource/\\u9e6d \\u003c/script>.txt\":\"c4ca4238\"});\n"));
 
     let run = game(("old.html", "<script egret=lib src='js/loader.js'></SCRIPT >\n")).publish();
     assert!(

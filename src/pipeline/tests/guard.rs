@@ -60,7 +60,8 @@ fn the_command_at_fault_is_named_whatever_it_broke() {
         (editing("i.html", "m.js", "n.js"), "i.html:1:14: `n.js`"),
         (editing("r/x.res.json", "\"b.txt", "\"c.txt"), "r/x.res.json:2:87: `c.txt`"),
         (editing("r/x.res.json", "name\": \"b", "name\": \"c"), "r/x.res.json:1:13: the key `b` of the group `g`"),
-        (editing("r/x.res.json", "name\": \"a", "name\": \"c"), "r/s.exml: the source `a`"),
+        (editing("r/x.res.json", "name\": \"a", "name\": \"c"), "r/s.exml:1:18: `a`"),
+        (editing("m.js", "x.res", "wrong.res"), "m.js:1:7: `r/wrong.res.json`"),
     ];
     for (step, what) in cases {
         assert_eq!(said(vec![idle(), step, idle()]), [format!("Error[2] {what} leads nowhere after this command")]);
@@ -73,6 +74,24 @@ fn a_reference_that_a_rename_wrote_is_guarded_too() {
     assert_eq!(said(steps), ["Error[2] m.js:1:7: `r/y.res.json` leads nowhere after this command"]);
     let steps = vec![moving("r/b.txt", None), renaming("r/x.res.json", "r/y.res.json")];
     assert_eq!(said(steps), ["Error[1] r/x.res.json:2:87: `b.txt` leads nowhere after this command"]);
+}
+
+#[test]
+fn a_string_is_guarded_in_a_bundle_and_a_spoilt_sheet_gets_a_warning() {
+    let bundle = on_finish(|cx| {
+        let script = cx.remove(&path("m.js"))?;
+        cx.remove(&path("c.mp3"))?;
+        cx.create_file("all.js", script.contents().clone())
+    });
+    let said = said_of(&[("m.js", "load('c.mp3')"), ("c.mp3", "")], vec![bundle]);
+    assert_eq!(said, ["Error[1] all.js:1:7: `c.mp3` leads nowhere after this command"]);
+
+    let listing = r#"{"resources": [{"name": "s", "type": "sheet", "url": "s.json"}]}"#;
+    let files = [("a.png", ""), ("s.json", r#"{"file": "a.png", "frames": {}}"#), ("x.res.json", listing)];
+    assert!(
+        said_of(&files, vec![editing("s.json", "}}", "")])[0]
+            .starts_with("Warning[1] x.res.json:1:16: `s` has the type")
+    );
 }
 
 #[test]

@@ -24,9 +24,11 @@ pub(super) fn read(bytes: &[u8]) -> Vec<Link> {
     let pieces = lines.flat_map(|line| CUTS.iter().flat_map(|&cuts| line.split(cuts)));
     let mut seen = HashSet::new();
     let paths = pieces.map(str::trim).filter(|piece| looks_like_file(piece) && seen.insert(*piece));
-    paths.map(|path| Link::unplaced(path, Strength::Mention)).collect()
+    let patterns =
+        |path: &str| if path.contains(['{', '%', '$']) { super::pattern::read(path, false) } else { Vec::new() };
+    paths.flat_map(|path| patterns(path).into_iter().chain([Link::unplaced(path, Strength::Mention)])).collect()
 }
 
 fn looks_like_file(piece: &str) -> bool {
-    piece.len() <= 1024 && super::pattern::has_extension(url::split(piece).0)
+    piece.len() <= 1024 && url::has_extension(url::split(piece).0)
 }

@@ -119,5 +119,7 @@ fn is_spine_atlas(path: &ProjectPath) -> bool {
 fn string_links(span: std::ops::Range<usize>, text: &str, syntax: Syntax) -> impl Iterator<Item = Link> {
     let compound = text.contains(['"', '\'', '(', '<', ',', ';', '|', '\n']) && !text.starts_with("data:");
     let inner = if compound { mention::read(text.as_bytes()) } else { Vec::new() };
-    Link::weak(span, text, syntax).into_iter().chain(inner.into_iter().filter(move |link| link.url != text))
+    Link::weak(span, text, syntax)
+        .into_iter()
+        .chain(inner.into_iter().filter(move |link| link.url != text && !link.strength.is_pattern()))
 }

@@ -1,75 +1,87 @@
 //! Tells from a string with gaps which paths code may make of it. One that names no folder and no part of a file's
 //! name, such as `*.png`, says nothing, since engines are full of those.
 
-use crate::formats::url;
+use crate::formats::url::{self, has_extension};
 use crate::refs::link::{Link, Strength};
 
-const LONGEST: usize = 2048;
+pub(super) const LONGEST: usize = 2048;
 
 /// `text` has `*` for each unknown part. `is_cut` is whether the last name in it comes from several strings.
 pub(super) fn read(text: &str, is_cut: bool) -> Vec<Link> {
     if text.len() > LONGEST || !Link::may_be_in(text) {
         return Vec::new();
     }
-    let text = with_gaps(text);
-    if text.contains('*') {
-        let parts = text.split(['"', '\'', '<', '>', '\n']).flat_map(|part| part.split("url("));
-        let paths =
-            parts.filter_map(|part| path_of(if text.contains("url(") { part.split(')').next()? } else { part }));
-        return paths.filter(|path| tells(path)).map(|path| Link::unplaced(path, Strength::Computed)).collect();
+    if text == ".min.js" {
+        // A page may put this in the place of the ending of each script that it loads.
+        return vec![Link::unplaced("*.js", Strength::Computed)];
     }
-    let link = path_of(&text).and_then(|path| match has_extension(path) {
-        // One string that names a file is a link of its own.
-        true => is_cut.then(|| Link::unplaced(path, Strength::Mention)),
-        false => (path.contains('/') && has_word(path)).then(|| Link::unplaced(path, Strength::Start)),
-    });
-    link.into_iter().collect()
+    let text = with_gaps(text);
+    if !text.contains('*') {
+        return link(&text, is_cut).into_iter().collect();
+    }
+    let (parts, is_style) = (text.split(['"', '\'', '<', '>', '\n']), text.contains("url("));
+    let parts = parts.flat_map(|part| part.split("url(")).filter(|part| part.contains('*'));
+    parts.filter_map(|part| link(if is_style { part.split(')').next()? } else { part }, is_cut)).collect()
 }
 
-/// Makes gaps of placeholders, such as `{0}`, `${name}` and `%02d`.
+fn link(text: &str, is_cut: bool) -> Option<Link> {
+    let path = path_of(text)?;
+    let (known, has_folder) =
+        (path.trim_start_matches('*'), path.rsplit_once('/').is_some_and(|(above, _)| has_word(above)));
+    let (pattern, strength) = match (has_extension(path), known.contains('*')) {
+        // The path is not whole, so more will follow.
+        (false, false) if known.contains('/') && has_word(known) => (known.to_owned(), Strength::Start),
+        (false, true) if has_folder => (format!("{}*", path.trim_end_matches('*')), Strength::Computed),
+        (false, _) => return None,
+        (true, false) if is_cut && (has_folder || path == known) => (known.to_owned(), Strength::Mention),
+        // One string that ends in a file's whole name is a link of its own.
+        (true, false) if path == known || known.contains('/') => return None,
+        (true, _) if has_folder || has_word(path.rsplit_once('.')?.0) => (path.to_owned(), Strength::Computed),
+        (true, _) => return None,
+    };
+    Some(Link::unplaced(pattern, strength))
+}
+
+/// Makes gaps of placeholders, such as `{0}`, `${name}`, `$name`, `%02d` and `##`.
 fn with_gaps(text: &str) -> String {
     let (mut result, mut rest) = (String::with_capacity(text.len()), text);
-    while let Some(at) = rest.find(['{', '%']) {
+    while let Some(at) = rest.find(['{', '%', '$', '#']) {
         let (plain, from) = rest.split_at(at);
-        let name = from.bytes().skip(1).take_while(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(byte)).count();
+        let word =
+            |also: u8| from.bytes().skip(1).take_while(|&byte| byte.is_ascii_alphanumeric() || byte == also).count();
         let length = match from.as_bytes() {
             [b'%', b's' | b'd', next, ..] if !next.is_ascii_hexdigit() => 2,
             [b'%', b's' | b'd'] => 2,
             [b'%', b'0', b'1'..=b'9', b'd', ..] => 4,
-            [b'{', inside @ ..] if inside.get(name) == Some(&b'}') => name + 2,
+            [b'{', ..] => from.bytes().take(40).position(|byte| byte == b'}').map_or(0, |end| end + 1),
+            [b'$', ..] => word(b'$') + 1,
+            // Anywhere else it starts a fragment.
+            [b'#', ..] if !has_extension(plain) && has_extension(from) => word(b'#') + 1,
             _ => 0,
         };
-        result.extend(if length == 0 { [plain, &from[..1]] } else { [plain.trim_end_matches('$'), "*"] });
+        result.push_str(plain);
+        result.push_str(if length == 0 {
+            &from[..1]
+        } else if result.ends_with('*') {
+            ""
+        } else {
+            "*"
+        });
         rest = &from[length.max(1)..];
     }
     result + rest
 }
 
-/// The path of a URL, unless its host is known and so another's.
+/// The path of a URL. Its host may be the game's own.
 fn path_of(text: &str) -> Option<&str> {
     let text = url::split(text.trim()).0;
     match text.split_once("//").filter(|(scheme, _)| !scheme.contains('/')) {
-        Some((_, rest)) => Some(&rest[rest.split('/').next()?.rfind('*')?..]),
+        Some((_, rest)) if rest.contains('*') => Some(&rest[rest.find('/')?..]),
+        Some(_) => None,
         None => Some(text).filter(|text| !url::is_external(text)),
-    }
-}
-
-fn tells(pattern: &str) -> bool {
-    let known = pattern.trim_start_matches('*');
-    match pattern.rsplit_once('/') {
-        // `base + "art/a.png"` ends in a string that is a link of its own.
-        _ if !pattern.contains('*') || !known.contains('*') && known.contains('/') && has_extension(known) => false,
-        Some((folders, _)) if has_word(folders) => true,
-        _ => has_extension(pattern) && pattern.rsplit_once('.').is_some_and(|(stem, _)| has_word(stem)),
     }
 }
 
 fn has_word(text: &str) -> bool {
     text.chars().any(char::is_alphanumeric)
-}
-
-pub(super) fn has_extension(path: &str) -> bool {
-    let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
-    extension.bytes().all(|byte| byte.is_ascii_alphanumeric())
-        && extension.bytes().any(|byte| byte.is_ascii_alphabetic())
 }

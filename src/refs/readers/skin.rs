@@ -1,7 +1,7 @@
 //! Egret's `.exml` skins. They name the images that they show, and say which of them stretch or repeat.
 
 use super::markup::{self, Attribute, Node, Tag};
-use super::{mention, pattern};
+use super::{mention, script};
 use crate::refs::link::{Document, Link, Strength, Use};
 
 pub(super) fn is_root(tag: &Tag) -> bool {
@@ -24,17 +24,16 @@ fn read_tag(tag: &Tag, skin: &mut Document) {
         "fillmode" => attribute.value != "scale",
         _ => false,
     });
-    // A value in braces is bound to data.
-    for attribute in tag.attributes.iter().filter(|attribute| !attribute.value.starts_with('{')) {
-        let value = attribute.value.trim();
-        if !["source", "icon", "font"].contains(&property(attribute)) || value.is_empty() {
-            skin.links.extend(mention::read(value.as_bytes()));
-            continue;
-        }
-        let ways = [Use::Shows].into_iter().chain(stretches.then_some(Use::Stretches));
-        skin.uses.extend(ways.map(|how| (how, value.to_owned())));
-        if value.contains(['/', '\\']) || pattern::has_extension(value) {
+    for attribute in &tag.attributes {
+        let (value, property) = (attribute.value.trim(), property(attribute));
+        let is_skin = property == "skinname" && value.to_lowercase().ends_with(".exml");
+        if let Some(binding) = value.strip_prefix('{') {
+            skin.embed(script::read(binding.as_bytes()));
+        } else if is_skin || ["source", "icon", "font"].contains(&property) && !value.is_empty() {
+            skin.uses.extend(stretches.then(|| (Use::Stretches, value.to_owned())));
             skin.links.push(Link { strength: Strength::NameOrPath, ..attribute.link().against_page() });
+        } else {
+            skin.links.extend(mention::read(value.as_bytes()));
         }
     }
 }

@@ -3,8 +3,8 @@
 
 use super::shapes::Found;
 use crate::formats::json::Text;
+use crate::formats::url;
 use crate::refs::link::{Link, Role, Syntax, Use};
-use crate::refs::readers::pattern;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Format {
@@ -41,7 +41,7 @@ impl Keyed {
             self.sources.push(value.to_string());
         }
         let format = match *key {
-            "image" | "source" | "template" if pattern::has_extension(value) => Format::Tiled,
+            "image" | "source" | "template" if url::has_extension(value) => Format::Tiled,
             "src" => Format::WebApp,
             "images" | "audio" => Format::Skeleton,
             _ => return,

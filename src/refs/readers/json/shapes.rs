@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use crate::formats::json::{self, Object, StringLit, Value};
 use crate::formats::names;
 use crate::formats::res::Manifest;
-use crate::refs::link::{Base, Document, Hold, Link, Role, Strength, Syntax};
+use crate::refs::link::{Base, Document, Hold, Link, Role, Strength, Syntax, Use};
 use crate::{Diagnostic, ProjectPath};
 
 /// The keys of a Phaser pack's entry that hold URLs.
@@ -87,6 +87,8 @@ impl Found {
         self.strong(page, Base::File);
         self.companion(names::derived(&page.value));
         self.frame_names(frames);
+        let held = frames.as_object().into_iter().flat_map(|frames| &frames.properties);
+        self.document.uses.extend(held.map(|frame| (Use::Holds, frame.name.as_str().to_owned())));
         Some(Role::Sheet)
     }
 

@@ -16,6 +16,26 @@ use crate::refs::link::Document;
 use crate::refs::{Link, Syntax};
 
 pub(super) fn read(bytes: &[u8]) -> Document {
+    let mut document = read_as_it_is(bytes);
+    if let Some(other) = as_double_bytes(bytes) {
+        document.embed(read_as_it_is(&other));
+    }
+    document
+}
+
+/// The text without the backslashes that are the second halves of characters in GBK or Shift JIS, if it has any.
+fn as_double_bytes(bytes: &[u8]) -> Option<Vec<u8>> {
+    str::from_utf8(bytes).err()?;
+    let mut is_second = false;
+    let other = bytes.iter().map(|&byte| {
+        let was_second = is_second;
+        is_second = !was_second && !byte.is_ascii();
+        if was_second && byte == b'\\' { 0xFF } else { byte }
+    });
+    Some(other.collect()).filter(|other| other != bytes)
+}
+
+fn read_as_it_is(bytes: &[u8]) -> Document {
     let (mut lexer, mut links, mut sums, mut uses) = (Lexer::new(bytes), Vec::new(), Sums::default(), Uses::default());
     let mut before = [const { Token::Value }; 3];
     while let Some(token) = lexer.next() {
@@ -34,7 +54,7 @@ pub(super) fn read(bytes: &[u8]) -> Document {
             (Token::Unread(line), _) => links.extend(mention::read(line)),
             _ => {}
         }
-        sums.step(&token, &before[2], &text, &mut links);
+        sums.step(&token, &before[2], &text, lexer.ahead(), &mut links);
         uses.step(&token, &before, text, &lexer);
         before.rotate_left(1);
         before[2] = token;
@@ -113,7 +133,7 @@ mod tests {
 
     #[test]
     fn a_sum_or_a_template_is_a_pattern() {
-        let cases: [(&str, &[&str]); 12] = [
+        let cases: [(&str, &[&str]); 16] = [
             ("load('art/hero_' + n + '.png', done)", &["art/hero_*.png"]),
             ("load(base + 'art/' + f(a, 'x') + list[i].id + '.png?v=' + v)", &["*art/*.png"]),
             ("url = 'art/' + (big ? 'a' : 'b') + '.png'", &["art/*.png"]),
@@ -124,7 +144,17 @@ mod tests {
             ("html = '<img src=\"art/' + n + '.png\">'", &["art/*.png"]),
             ("load(name + '_tex.png'); load(name + '.png'); say(a + '/' + b)", &["*_tex.png"]),
             ("format('art/{0}/%02d.png')", &["art/*/*.png"]),
-            ("load('https://cdn.example/art/' + n); load('//' + host + '/art/' + n)", &["*/art/*"]),
+            ("load('https://cdn.example/a/' + n); load('//' + host + '/b/' + n)", &["/a/*", "/b/*"]),
+            (
+                "load(['r', 'ui', f(a, b) + '.png'].join('/')); join(root, 'fx', n); say(['a', b].join(', '))",
+                &["r/ui/*.png", "*/fx/*"],
+            ),
+            (
+                "a = 'art/$id.png'; b = 'art/n##.png'; c = 'art/${ id }.png'; d = 'art/a.svg#b.c'",
+                &["art/*.png", "art/n*.png", "art/*.png"],
+            ),
+            ("load('art/NAME.png'.replace('NAME', n))", &["art/*"]),
+            ("folder = 'r/' + language + '/icons/'", &["r/*/icons/*"]),
             ("get('./manifest.json?v=' + Math.random())", &[]),
         ];
         for (source, patterns) in cases {
@@ -132,6 +162,8 @@ mod tests {
             assert_eq!(strings(source, Strength::Start), [""; 0], "{source}");
         }
         assert_eq!(strings("const icons = 'art/icons/', one = 'art/a.png'", Strength::Start), ["art/icons/"]);
+        assert_eq!(strings("a = root + 'art/icon_'; b += 'fx/'", Strength::Start), ["art/icon_", "fx/"]);
+        assert_eq!(strings("load(root + 'art/2' + '.png')", Strength::Mention), ["art/2.png"]);
     }
 
     #[test]

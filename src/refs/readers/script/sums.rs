@@ -1,4 +1,4 @@
-//! Follows strings through `+`, `concat` and templates, so that `"art/" + n + ".png"` is known as `art/*.png`.
+//! Follows strings through `+`, `concat`, `join` and templates, so that `"art/" + n + ".png"` is known as `art/*.png`.
 //! Where it loses track a pattern ends early, and so matches more.
 
 use super::lexer::Token;
@@ -10,6 +10,8 @@ pub(super) struct Sums {
     sum: Sum,
     /// For each open bracket, the sum that it interrupts. `None` for those of `concat`, through which a sum goes on.
     outer: Vec<Option<Sum>>,
+    /// The items so far of the innermost list, each with a `/` after it.
+    items: String,
 }
 
 #[derive(Default)]
@@ -21,6 +23,9 @@ struct Sum {
     is_cut: bool,
     /// Whether a term is due, as after `+`.
     is_open: bool,
+    /// While a bracket interrupts it: the items before it in its own list, and whether that bracket follows `join`.
+    items: String,
+    is_joining: bool,
 }
 
 impl Sum {
@@ -53,8 +58,8 @@ impl Sum {
 }
 
 impl Sums {
-    /// `text` is the value of the token, if it is a string.
-    pub fn step(&mut self, token: &Token, last: &Token, text: &str, links: &mut Vec<Link>) {
+    /// `text` is the value of the token, if it is a string, and `ahead` the code that follows it.
+    pub fn step(&mut self, token: &Token, last: &Token, text: &str, ahead: &[u8], links: &mut Vec<Link>) {
         match *token {
             Token::String(_) => {
                 self.sum.term(links);
@@ -73,9 +78,14 @@ impl Sums {
             Token::Sign(b'+') => self.sum.is_open = true,
             Token::Sign(b'=') if *last == Token::Sign(b'+') => self.sum.gap(),
             Token::Sign(b',') if matches!(self.outer.last(), Some(None)) => self.sum.is_open = true,
+            Token::Sign(b',') => self.end_item(links),
             Token::Sign(b'.') => {}
             Token::Word(b"concat") if *last == Token::Sign(b'.') => {}
-            // `"art/NAME.png".replace(…)` and the like.
+            // Any part of the name in `"art/NAME.png".replace(…)` may be a placeholder.
+            Token::Word(b"replace" | b"replaceAll" | b"format") if *last == Token::Sign(b'.') => {
+                self.sum.text.truncate(self.sum.text.rfind('/').map_or(self.sum.text.len(), |slash| slash + 1));
+                self.sum.gap();
+            }
             Token::Word(_) if *last == Token::Sign(b'.') => self.sum.gap(),
             Token::Sign(b'(') if *last == Token::Word(b"concat") => {
                 self.outer.push(None);
@@ -85,12 +95,25 @@ impl Sums {
                 self.sum.term(links);
                 self.sum.gap();
             }
-            Token::Sign(b'(' | b'[') => self.open(),
+            Token::Sign(b'(' | b'[') => {
+                self.sum.is_joining = *last == Token::Word(b"join");
+                self.open();
+            }
             Token::Sign(b'{') => {
                 self.sum.end(links);
                 self.open();
             }
-            Token::Sign(b')' | b']' | b'}') => self.close(links),
+            Token::Sign(closer @ (b')' | b']' | b'}')) => {
+                let is_joining = self.outer.last().and_then(Option::as_ref).is_some_and(|outer| outer.is_joining);
+                if is_joining
+                    || closer == b']'
+                        && [&b".join('/')"[..], b".join(\"/\")"].iter().any(|call| ahead.starts_with(call))
+                {
+                    self.end_item(links);
+                    links.extend(pattern::read(self.items.trim_end_matches('/'), true));
+                }
+                self.close(links);
+            }
             Token::Sign(_) => self.sum.end(links),
         }
     }
@@ -100,7 +123,15 @@ impl Sums {
         self.outer.into_iter().flatten().for_each(|mut sum| sum.end(links));
     }
 
+    fn end_item(&mut self, links: &mut Vec<Link>) {
+        if self.items.len() <= pattern::LONGEST {
+            self.items.extend([&self.sum.text, "/"]);
+        }
+        self.sum.end(links);
+    }
+
     fn open(&mut self) {
+        self.sum.items = std::mem::take(&mut self.items);
         self.sum.gap();
         self.sum.is_open = false;
         self.outer.push(Some(std::mem::take(&mut self.sum)));
@@ -112,6 +143,7 @@ impl Sums {
             outer => {
                 self.sum.end(links);
                 self.sum = outer.flatten().unwrap_or_default();
+                (self.items, self.sum.is_joining) = (std::mem::take(&mut self.sum.items), false);
             }
         }
     }

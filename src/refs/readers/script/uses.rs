@@ -32,6 +32,9 @@ impl Uses {
             (Token::String(_), [_, Token::Word(b"getGroupByName"), Token::Sign(b'(')]) => {
                 self.found.push((Use::Lists, text));
             }
+            (Token::String(_), [_, Token::Word(b"getResourceInfo" | b"destroyRes"), Token::Sign(b'(')]) => {
+                self.found.push((Use::SinglesOut, text));
+            }
             (Token::String(_) | Token::Template { .. }, _) if (1..=256).contains(&text.len()) => {
                 let is_value = matches!(before, [_, Token::String(_), Token::Sign(b',')]);
                 if std::mem::replace(&mut self.is_after_source, text == "source") && is_value {
