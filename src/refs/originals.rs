@@ -11,36 +11,35 @@ use crate::path::fold;
 
 pub(super) struct Originals {
     paths: Vec<ProjectPath>,
-    index: OnceLock<Index>,
+    /// The files by their folded paths, in the order of those.
+    files: OnceLock<Vec<(String, ProjectPath)>>,
+    folders: OnceLock<Folders>,
     /// The graph is built several times in a run, and asks the same each time.
     answers: Mutex<HashMap<String, Arc<[ProjectPath]>>>,
 }
 
-/// Files and folders by their folded paths, in the order of those. A folder's ends in `/`.
-struct Index {
-    files: Vec<(String, ProjectPath)>,
-    folders: Vec<(String, String)>,
-    folder_names: HashSet<String>,
+struct Folders {
+    /// Each as its folded path and a `/`, and as it is.
+    paths: Vec<(String, String)>,
+    /// Folded.
+    names: HashSet<String>,
 }
 
 impl Originals {
     pub fn new(paths: Vec<ProjectPath>) -> Self {
-        Self { paths, index: OnceLock::new(), answers: Mutex::default() }
+        Self { paths, files: OnceLock::new(), folders: OnceLock::new(), answers: Mutex::default() }
     }
 
-    fn index(&self) -> &Index {
-        self.index.get_or_init(|| {
+    fn files(&self) -> &[(String, ProjectPath)] {
+        self.files.get_or_init(|| {
             let mut files: Vec<_> = self.paths.iter().map(|path| (fold(path.as_str()), path.clone())).collect();
             files.sort();
-            let all = ProjectPath::folders_of(&self.paths);
-            let folders = all.iter().map(|&folder| (fold(folder) + "/", folder.to_owned())).collect();
-            let folder_names = all.iter().filter_map(|folder| folder.rsplit('/').next()).map(fold).collect();
-            Index { files, folders, folder_names }
+            files
         })
     }
 
     fn range<'a>(&'a self, folded: &str) -> &'a [(String, ProjectPath)] {
-        let files = &self.index().files;
+        let files = self.files();
         let from = &files[files.partition_point(|(path, _)| path.as_str() < folded)..];
         &from[..from.partition_point(|(path, _)| path.starts_with(folded))]
     }
@@ -52,9 +51,13 @@ impl Originals {
     /// The folders whose paths end in this pattern.
     pub fn folders(&self, pattern: &str) -> Vec<&str> {
         let pattern = fold(without_lead(pattern).0.trim_end_matches('/')) + "/";
-        let Index { folders, folder_names, .. } = self.index();
+        let Folders { paths, names } = self.folders.get_or_init(|| {
+            let all = ProjectPath::folders_of(&self.paths);
+            let paths = all.iter().map(|&folder| (fold(folder) + "/", folder.to_owned())).collect();
+            Folders { paths, names: all.iter().filter_map(|folder| folder.rsplit('/').next()).map(fold).collect() }
+        });
         let name = pattern.rsplit('/').nth(1).unwrap_or_default();
-        let folders = if name.contains('*') || folder_names.contains(name) { &folders[..] } else { &[] };
+        let folders = if name.contains('*') || names.contains(name) { &paths[..] } else { &[] };
         let found = folders.iter().filter(|(folded, _)| ends_in(folded, &pattern));
         found.map(|(_, folder)| folder.as_str()).collect()
     }
@@ -91,13 +94,7 @@ impl Originals {
                 (true, true) => is_like(path, &anywhere),
                 (false, _) => ends_in(path, pattern),
             };
-            return self
-                .index()
-                .files
-                .iter()
-                .filter(|(path, _)| is_match(path))
-                .map(|(_, path)| path.clone())
-                .collect();
+            return self.files().iter().filter(|(path, _)| is_match(path)).map(|(_, path)| path.clone()).collect();
         };
         // The first folders may be those under which the game is hosted.
         let tails = [0].into_iter().chain(folders.match_indices('/').map(|(slash, _)| slash + 1));
