@@ -116,14 +116,12 @@ impl Command for Atlas {
         let (mut plans, sources): (Vec<Plan>, Vec<_>) =
             plans.into_iter().zip(sources).filter(|(_, sources)| !sources.is_empty()).unzip();
         listing::name_found(&mut plans, &references);
-        let baked: Vec<Result<Baked>> = plans
-            .par_iter()
-            .zip(sources)
-            .map(|(plan, sources)| bake::bake(&plan.name, &sources, &self.0.packing(), cx))
-            .collect();
+        let bake = |(plan, sources): (&Plan, Vec<Source>)| bake::bake(&plan.name, &sources, &self.0.packing(), cx);
+        let (baked, merged): (Vec<Result<Baked>>, _) =
+            rayon::join(|| plans.par_iter().zip(sources).map(bake).collect(), || merged_files(&plans, &references));
         cx.report(summary(&plans, &references));
 
-        for path in merged_files(&plans, &references) {
+        for path in merged {
             match references.to(&path).find(|reference| reference.is_computed()) {
                 Some(user) => {
                     let note = format!("is merged, and published too, since {} may compute its path", user.from());

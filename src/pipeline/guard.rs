@@ -44,6 +44,8 @@ impl Guard {
                     .help("list the file under the command's `exclude`, or remove the attribute")
             }));
         }
+        // Freeing a large graph takes a millisecond, for which the next command need not wait.
+        rayon::spawn(move || drop(before));
         errors
     }
 

@@ -15,17 +15,18 @@ const LFS_POINTER_SIZES: RangeInclusive<u64> = 110..=145;
 
 /// Gives the references that lead nowhere. They are reported at the end, unless a command has supplied their files.
 pub(super) fn prepare(cx: &mut Context) -> Result<Vec<(Gap, Diagnostic)>> {
-    let pointers = lfs_pointers(cx);
+    let (graph, pointers) = rayon::join(|| cx.graph(), || lfs_pointers(cx));
     // A pointer is no JSON either, but that is not the cause.
     let is_explained = |error: &Diagnostic| pointers.iter().any(|pointer| pointer.0.file == error.0.file);
-    cx.record(cx.graph().errors().filter(|error| !is_explained(error)));
+    cx.record(graph.errors().filter(|error| !is_explained(error)));
     cx.record(pointers);
     make_manifests_strict(cx)?;
 
     let graph = cx.graph();
-    cx.record(graph.misspellings());
-    cx.record(graph.manifest_mistakes());
-    graph.mend()?.into_iter().try_for_each(|(path, contents)| cx.replace(&path, contents))?;
+    let (mistakes, (misspellings, mended)) =
+        rayon::join(|| graph.manifest_mistakes(), || (graph.misspellings(), graph.mend()));
+    cx.record(mistakes.into_iter().chain(misspellings));
+    mended?.into_iter().try_for_each(|(path, contents)| cx.replace(&path, contents))?;
     tidy_group_keys(cx)?;
     Ok(graph.dangling())
 }

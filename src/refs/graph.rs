@@ -104,9 +104,9 @@ impl References {
 
         let (names, rules) = (graph.names(), &scanner.rules);
         let connector = Connector { graph: &graph, names: &names, originals: scanner.originals(files), rules };
-        let (mut all, unresolved) = connector.connect();
+        let ((mut all, unresolved), unknown_keys) =
+            rayon::join(|| connector.connect(), || graph.find_unknown_keys(&names));
         graph.pin_doubtful(&mut all, &names);
-        let unknown_keys = graph.find_unknown_keys(&names);
         (graph.all, graph.unresolved, graph.unknown_keys) = (all, unresolved, unknown_keys);
         for (index, reference) in graph.all.iter().enumerate() {
             graph.incoming.entry(reference.to().clone()).or_default().push(index);

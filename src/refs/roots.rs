@@ -23,12 +23,13 @@ pub(super) fn named_folders<'a, 's>(
 
 /// One folder, or several if each has most of the files. Code may then choose among them as the game runs.
 pub(super) fn of(path: &ProjectPath, manifest: &Manifest, named: &BTreeSet<&str>, resolver: &Resolver) -> Vec<String> {
-    let urls: Vec<&str> =
-        manifest.resources.iter().filter(|one| !one.is_external()).map(|one| url::split(one.url()).0).collect();
-    let files = |root, step| urls.iter().step_by(step).map(move |url| resolver.find(root, url).map(|found| found.path));
+    let files = |root, step| {
+        let local = manifest.resources.iter().step_by(step).filter(|one| !one.is_external());
+        local.map(move |one| resolver.find(root, url::split(one.url()).0).map(|found| found.path))
+    };
     let count = |root| files(root, 1).flatten().count();
     // A sample rules out most folders.
-    let is_likely = |root| files(root, urls.len() / 64 + 1).flatten().next().is_some();
+    let is_likely = |root| files(root, manifest.resources.len() / 64 + 1).flatten().next().is_some();
 
     let own = path.folder();
     let above = [""].into_iter().chain(path.ancestors()).chain([resolver.page_folder(path)]);

@@ -48,9 +48,11 @@ const LARGEST_UNKNOWN: u64 = 16 << 20;
 
 /// Whether the file's name says that it can hold references.
 pub(super) fn is_known(file: &Source) -> bool {
-    file.path.is_page()
-        || [SCRIPTS, DATA].iter().any(|extensions| file.path.has_extension(extensions))
-        || is_spine_atlas(file.origin)
+    // Most files are images.
+    !file.path.as_str().ends_with(".png")
+        && (file.path.is_page()
+            || [SCRIPTS, DATA].iter().any(|extensions| file.path.has_extension(extensions))
+            || is_spine_atlas(file.origin))
 }
 
 /// Whether to read a file of an unknown format, once something refers to it. Until then it may be prose, such
