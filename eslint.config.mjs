@@ -6,9 +6,16 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error", "no-eval": "error" } },
   { files: ["**/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
-  { files: ["runtime/**", "project-template/libs/**", "tests/**"], languageOptions: { globals: { Aigrette: "readonly" } } },
+  {
+    files: ["runtime/**", "project-template/libs/**", "tests/**"],
+    languageOptions: { globals: { Aigrette: "readonly" } },
+  },
   // It runs beside Egret, on whatever that runs on.
-  { files: ["plugins/**/*.js"], languageOptions: { ecmaVersion: 5, globals: { Promise: "readonly" } }, rules: { "no-var": "off" } },
+  {
+    files: ["plugins/**/*.js"],
+    languageOptions: { ecmaVersion: 5, globals: { Promise: "readonly" } },
+    rules: { "no-var": "off" },
+  },
   // Tests run in Node, and hand functions to the browser.
   { files: ["**/*.mjs"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

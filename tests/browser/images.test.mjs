@@ -20,6 +20,11 @@ async function compare(options) {
   fs.writeFileSync(path.join(project, "resource/default.res.json"), JSON.stringify({ groups: [], resources }));
   const said = aigrette("publish", project);
 
+  const published = JSON.parse(fs.readFileSync(path.join(project, "dist/publish/resource/default.res.json")));
+  const loose = published.resources.filter(({ type }) => type === "image").map(({ url }) => url);
+  assert.deepEqual(loose, ["animated.gif", "animated.png", "animated.webp"]);
+  const merged = files.filter((name) => !loose.includes(name));
+
   const { page, faults } = await open(project);
   const differences = await page.evaluate(async (files) => {
     const load = async (src) => {
@@ -31,19 +36,24 @@ async function compare(options) {
     const pixels = (width, height, draw) => {
       const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
       draw(context);
-      return context.getImageData(0, 0, width, height).data.map((value, at, all) => (at % 4 < 3 ? (value * all[at | 3]) / 255 : value));
+      return context
+        .getImageData(0, 0, width, height)
+        .data.map((value, at, all) => (at % 4 < 3 ? (value * all[at | 3]) / 255 : value));
     };
     const { file, frames } = await (await fetch("dist/publish/resource/all.json")).json();
     const sheet = await load(`dist/publish/resource/${file}`);
     const differenceOf = async (name) => {
-      const [loose, { x, y, w, h, offX, offY, sourceW, sourceH }] = [await load(`resource/${name}`), frames[`all.${name}`]];
+      const [loose, { x, y, w, h, offX, offY, sourceW, sourceH }] = [
+        await load(`resource/${name}`),
+        frames[`all.${name}`],
+      ];
       if (loose.width !== sourceW || loose.height !== sourceH) return [name, 999];
       const wanted = pixels(sourceW, sourceH, (context) => context.drawImage(loose, 0, 0));
       const found = pixels(sourceW, sourceH, (context) => context.drawImage(sheet, x, y, w, h, offX, offY, w, h));
       return [name, Math.max(...wanted.map((value, at) => Math.abs(value - found[at])))];
     };
     return Promise.all(files.map(differenceOf));
-  }, files);
+  }, merged);
   assert.deepEqual(faults, []);
   assert.ok(differences.length > 80);
   return { said, differences };
@@ -54,14 +64,26 @@ const tolerance = (name) => (/lossy/.test(name) ? 4 : /shifted|slight|webp/.test
 
 test("with `srgb`, every kind of image has the pixels that Chromium gives it", async () => {
   const { said, differences } = await compare('color = "srgb"');
-  assert.deepEqual(differences.filter(([name, difference]) => difference > tolerance(name)), []);
+  assert.deepEqual(
+    differences.filter(([name, difference]) => difference > tolerance(name)),
+    [],
+  );
   assert.doesNotMatch(said, /warning/);
 });
 
 test("by default, one warning lists exactly the images that then look different", async () => {
   const { said, differences } = await compare("");
   const different = differences.filter(([, difference]) => difference > 10).map(([name]) => name);
-  assert.deepEqual(different, differences.map(([name]) => name).filter((name) => name.includes("shifted")));
-  assert.deepEqual(said.match(/^warning.*/gm).map((line) => line.match(/(?<=resource\/)[^, ]+/g)), [different]);
-  assert.deepEqual(differences.filter(([name, by]) => !/shifted|slight/.test(name) && by > tolerance(name)), []);
+  assert.deepEqual(
+    different,
+    differences.map(([name]) => name).filter((name) => name.includes("shifted")),
+  );
+  assert.deepEqual(
+    said.match(/^warning.*/gm).map((line) => line.match(/(?<=resource\/)[^, ]+/g)),
+    [different],
+  );
+  assert.deepEqual(
+    differences.filter(([name, by]) => !/shifted|slight/.test(name) && by > tolerance(name)),
+    [],
+  );
 });

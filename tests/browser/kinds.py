@@ -111,6 +111,8 @@ def kinds() -> dict[str, bytes]:
     smooth.putdata([(20 + 4 * x, 30 + 6 * y, 200 - 2 * x - 2 * y) for y in range(32) for x in range(48)])
     for orientation in range(1, 9):
         files[f"lossy-turned{orientation}.jpg"] = saved(smooth, "JPEG", exif=b"Exif\0\0" + exif(orientation))
+    for form in ["png", "gif", "webp"]:
+        files[f"animated.{form}"] = saved(smooth, form, save_all=True, append_images=[smooth.rotate(180)])
     return files | {
         "lossy-progressive.JPEG": saved(smooth, "JPEG", progressive=True, subsampling=0),
         "lossy-grey.jpg": saved(smooth.convert("L"), "JPEG"),

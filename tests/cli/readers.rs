@@ -75,6 +75,17 @@ fn a_map_leads_through_its_tilesets_and_templates() {
 }
 
 #[test]
+fn an_atlas_leads_to_its_other_pages() {
+    let second = r#"{"frames": {}, "meta": {"image": "art/p.png"}}"#;
+    let first = r#"{"frames": {}, "meta": {"image": "q.png", "related_multi_packs": ["second.json"]}}"#;
+    let project = game().file("resource/q.png", "").file("resource/second.json", second);
+    let run = project.resource("first", "atlas", "first.json", first).publish();
+    assert_follows(&run, "resource/second.json", second);
+    assert_eq!(run.json("resource/first.json")["meta"]["related_multi_packs"][0], run.name("resource/second.json"));
+    assert!(run.is_hashed("resource/second.json"));
+}
+
+#[test]
 fn a_spine_page_is_renamed_unless_code_hands_it_over_by_name() {
     let atlas = "\nart/p.png\nsize: 8,8\nother.png\n  xy: 0, 0\n\nart/q.png\nsize: 8,8\n";
     let skeleton = json!({"skeleton": {"images": "./art/"}, "bones": []}).to_string();
