@@ -13,6 +13,7 @@ const FOR_HOSTS: [&str; 8] =
     ["favicon.ico", "robots.txt", "CNAME", "_headers", "_redirects", ".htaccess", ".nojekyll", ".well-known"];
 /// The kinds of file that lie among resources for the developers' sake.
 const TOOL_EXTENSIONS: [&str; 12] = ["bat", "cmd", "doc", "docx", "key", "log", "pem", "py", "sh", "ts", "xls", "xlsx"];
+const CODE: [&str; 7] = ["go", "java", "js", "php", "py", "rb", "ts"];
 const MEDIA: [&str; 10] = ["gif", "jpeg", "jpg", "m4a", "mp3", "mp4", "ogg", "png", "wav", "webp"];
 
 pub struct Input {
@@ -38,12 +39,8 @@ impl Input {
         let starts = game.pages.iter().chain(game.manifests().map(|(path, _)| path));
         let reached = graph.reach(starts, |to| graph.is_direct(to));
         let scripts: Vec<ProjectPath> = reached.iter().copied().filter(|path| is_script(path)).cloned().collect();
-        // A pattern also matches files that nobody means.
-        let is_named = |path: &ProjectPath| {
-            graph.to(path).any(|to| {
-                reached.contains(to.from()) && if to.is_computed() { is_script(path) } else { graph.is_direct(to) }
-            })
-        };
+        let is_named =
+            |path: &ProjectPath| graph.to(path).any(|to| reached.contains(to.from()) && graph.spells_kind(to));
 
         let mut entries = BTreeMap::<&str, Vec<&ProjectPath>>::new();
         game.files.iter().for_each(|path| entries.entry(entry_of(path, &game.top)).or_default().push(path));
@@ -54,8 +51,9 @@ impl Input {
             let place = join(&game.top, entry);
             let is_loaded = |path: &&ProjectPath| reached.contains(path) && !path.has_extension(&["ts"]);
             let (loaded, before) = (files.iter().copied().filter(is_loaded).collect::<Vec<_>>(), globs.len());
-            // In a release, images and sounds are there to be loaded, whether or not we see how.
-            let is_served = !game.is_source && files.iter().any(|path| path.has_extension(&MEDIA));
+            // In a release, media and data are there to be loaded, whether or not we see how.
+            let is_data = files[0].as_str() != place && !files.iter().any(|path| path.has_extension(&CODE));
+            let is_served = !game.is_source && (is_data || files.iter().any(|path| path.has_extension(&MEDIA)));
             if files[0].as_str() == place {
                 globs.extend((!loaded.is_empty() || is_served).then(|| escape(&place)));
             } else if is_of_a_tool(entry) {

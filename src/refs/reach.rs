@@ -6,6 +6,7 @@ use super::link::Strength;
 use super::originals::without_lead;
 use super::{Reference, References};
 use crate::ProjectPath;
+use crate::formats::url;
 use crate::path::{fold, join};
 
 impl References {
@@ -38,6 +39,11 @@ impl References {
             }
             _ => !found.is_guess,
         }
+    }
+
+    /// Whether the text has the file's extension, and so does not match it just for lying in a folder.
+    pub(crate) fn spells_kind(&self, reference: &Reference) -> bool {
+        if reference.computed { url::has_extension(&self.link(reference).url) } else { self.is_direct(reference) }
     }
 
     /// How the paths in a file start, as far as it spells them, whether or not they lead anywhere; and whether more follows.

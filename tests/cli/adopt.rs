@@ -87,7 +87,7 @@ fn a_source_tree_gets_only_a_config_and_publishes_only_what_it_loads() {
 
 #[test]
 fn a_built_release_keeps_its_media_and_what_hosts_look_for() {
-    let kept = [".htaccess", ".well-known/a.txt", "CNAME", "ads/1.png", "ads/list.json", "share.png"];
+    let kept = [".htaccess", ".well-known/a.txt", "CNAME", "ads/1.png", "ads/list.json", "levels/1.json", "share.png"];
     let private =
         ["README.md", "cert.pem", "js/main.js.map", "resource/plan.xlsx", "secret.json", "server/a.png", "api/db.js"];
     let project =
@@ -145,11 +145,16 @@ impl Project {
 
 #[test]
 fn a_folder_counts_once_a_script_has_its_name_or_loads_from_it() {
-    let code = "load('levels/' + n + '.json'); load(root + 'voices' + '/' + name); new Worker('scripts/work.js')";
-    let project =
-        ["levels/1.json", "voices/a.mp3", "scripts/work.js"].iter().fold(source_tree(), |p, path| p.file(path, "0"));
+    let code = "load('levels/' + n + '.json'); load(root + 'voices' + '/' + name); new Worker('scripts/work.js'); `data/${n}.xls`";
+    let project = ["levels/1.json", "voices/a.mp3", "scripts/work.js", "resource/data/1.xls"]
+        .iter()
+        .fold(source_tree(), |p, path| p.file(path, "0"));
     project.file("bin-debug/Main.js", code).run_both(|_, run| {
-        assert!(["levels/1.json", "voices/a.mp3", "scripts/work.js"].iter().all(|path| run.paths().contains(path)));
+        assert!(
+            ["levels/1.json", "voices/a.mp3", "scripts/work.js", "resource/data/1.xls"]
+                .iter()
+                .all(|path| run.paths().contains(path))
+        );
         assert!(!run.paths().contains(&"scripts/node.js") && !run.paths().contains(&"design/mock.png"));
     });
 }
