@@ -65,7 +65,8 @@ fn references(name: &str, bytes: &[u8]) {
     assert_eq!(after.errors().count(), source.errors().count());
     for (old, new) in &moves {
         let followers = |graph: &References, file| graph.to(file).filter(|to| to.follows()).count();
-        assert_eq!(followers(&after, new), followers(&before, old), "{old}");
+        // A URL that led nowhere may happen to have the new name.
+        assert!(followers(&after, new) >= followers(&before, old), "{old}");
     }
     let garbled = |bytes: &[u8]| bytes.utf8_chunks().flat_map(|chunk| chunk.invalid().to_vec()).collect::<Vec<_>>();
     assert_eq!(garbled(&files[name].bytes().unwrap()), garbled(bytes));

@@ -68,9 +68,9 @@ pub(super) fn is_searchable(file: &Source) -> Result<bool> {
 }
 
 pub(super) fn read(file: &Source, root: &str, bytes: &[u8]) -> Result<Document> {
-    if let Some(text) = text::is_utf16(bytes).then(|| text::decode(bytes).ok()).flatten() {
+    if text::is_utf16(bytes) {
         // The spans are those of the decoded text, so these links cannot be rewritten.
-        let mut document = read_plain(file, root, text.as_bytes())?;
+        let mut document = read_plain(file, root, text::decode(bytes).as_ref().map_or(bytes, |text| text.as_bytes()))?;
         document.links = document.links.into_iter().map(Link::displaced).collect();
         return Ok(document);
     }
