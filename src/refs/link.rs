@@ -202,6 +202,10 @@ pub enum Use {
     Lists,
     /// A script asks for the resource's entry or frees it, which a frame does not allow.
     SinglesOut,
+    /// A script gets the resource or the frame, and nowhere asks whether there is one.
+    Gets,
+    /// A script loads the group.
+    Loads,
 }
 
 #[derive(Debug, Default)]

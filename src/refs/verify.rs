@@ -2,13 +2,13 @@
 //! so they count only if they are still broken at the end.
 
 use std::cell::LazyCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
 
 use super::faults::Locator;
 use super::graph::UnknownKey;
-use super::link::{Link, Role, Strength};
+use super::link::{Link, Role, Strength, Use};
 use super::scan::Scanned;
 use super::{Reference, References};
 use crate::formats::url;
@@ -29,6 +29,10 @@ enum Kind {
     /// A pattern, and a file that it matched.
     Computed(ProjectPath),
     GroupKey,
+    /// The name of a resource or a frame, in a script.
+    Resource,
+    /// The name of a group, in a script.
+    Group,
 }
 
 impl Gap {
@@ -65,7 +69,34 @@ impl References {
             false => gap_of(to),
         }));
         suspects.extend(self.stray_strings(before, &lost));
+        let had = before.presence();
+        suspects.extend(self.unknown_names().filter(|gap| had(gap)));
         suspects
+    }
+
+    /// The resources and groups that scripts ask for by name, and that no manifest has.
+    fn unknown_names(&self) -> impl Iterator<Item = Gap> {
+        let asked = self.scanned.values().flat_map(|file| {
+            file.document.uses.iter().filter_map(|(how, name)| {
+                let kind = match how {
+                    Use::Gets => Kind::Resource,
+                    Use::Loads => Kind::Group,
+                    _ => return None,
+                };
+                Some(Gap { origin: file.origin.clone(), kind, text: name.clone() })
+            })
+        });
+        let has = self.presence();
+        asked.filter(move |gap| !has(gap))
+    }
+
+    /// Tells whether the manifests have the resource or the group that a script names.
+    fn presence(&self) -> impl Fn(&Gap) -> bool {
+        let names = LazyCell::new(|| self.names());
+        move |gap| match gap.kind {
+            Kind::Group => self.manifests().flat_map(|(_, all)| all.groups()).any(|group| group.name() == gap.text),
+            _ => names.is_known(&gap.text),
+        }
     }
 
     /// The strings that are new in their files, and stand for one that led somewhere: a copy of one whose file is `lost`,
@@ -146,6 +177,15 @@ impl References {
                     found.push(fault.file(&file.origin).command(command));
                 }
             }
+        }
+        let is_any_lost = suspects.keys().any(|gap| matches!(gap.kind, Kind::Resource | Kind::Group));
+        for gap in is_any_lost.then(|| self.unknown_names()).into_iter().flatten().collect::<BTreeSet<_>>() {
+            // A later command may have bundled the script that was there when the name was lost.
+            let lost = suspects.iter().find(|(lost, _)| (&lost.kind, &lost.text) == (&gap.kind, &gap.text));
+            let what = if gap.kind == Kind::Group { "group" } else { "resource" };
+            let fault = Diagnostic::error(format!("the {what} `{}` is gone after this command", gap.text))
+                .help("keep it in a manifest, or take the call that names it out of the script");
+            found.extend(lost.map(|(_, command)| fault.file(&gap.origin).command(command)));
         }
         for unknown in &self.unknown_keys {
             let fault = |group: &str| broken(format!("the key `{}` of the group `{group}`", unknown.key));

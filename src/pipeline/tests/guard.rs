@@ -95,6 +95,31 @@ fn a_string_is_guarded_in_a_bundle_and_a_spoilt_sheet_gets_a_warning() {
 }
 
 #[test]
+fn the_names_that_scripts_ask_for_are_guarded() {
+    let said =
+        |script, steps| said_of(&[("a.png", ""), ("b.txt", ""), ("m.js", script), ("x.res.json", MANIFEST)], steps);
+    let naming = |old, new| editing("x.res.json", old, new);
+    let without_a = || naming("name\": \"a", "name\": \"c");
+    let gone = |what| [format!("Error[1] m.js: the {what} is gone after this command")];
+    assert_eq!(said("RES.getRes('a'); RES.getRes('a')", vec![without_a()]), gone("resource `a`"));
+    assert_eq!(said("R.getResAsync('a', f)", vec![without_a(), renaming("m.js", "n.js")]), gone("resource `a`"));
+    assert_eq!(said("RES.loadGroup('g', 1)", vec![naming("\"g\"", "\"h\"")]), gone("group `g`"));
+
+    let bundle = on_finish(|cx| {
+        let script = cx.remove(&path("m.js"))?;
+        cx.create_file("all.js", script.contents().clone())
+    });
+    let wanted = "Error[1] all.js: the resource `a` is gone after this command";
+    assert_eq!(said("RES.getRes('a')", vec![without_a(), bundle]), [wanted]);
+
+    for script in ["RES.getRes('a' + n)", "RES.hasRes('a') && RES.getRes('a')", "RES.getRes('never'); say('a')"] {
+        assert_eq!(said(script, vec![without_a()]), [""; 0], "{script}");
+    }
+    assert_eq!(said("RES.getRes('a')", vec![without_a(), editing("m.js", "'a'", "'c'")]), [""; 0]);
+    assert_eq!(said("RES.getRes('a')", vec![naming("name\": \"a", "subkeys\": \"a\", \"name\": \"s")]), [""; 0]);
+}
+
+#[test]
 fn a_later_command_may_mend_it_and_the_last_to_break_it_is_at_fault() {
     let mended = || vec![moving("r/a.png", Some("r/d.png")), editing("r/x.res.json", "a.png", "d.png")];
     assert_eq!(said(mended()), [""; 0]);

@@ -1,5 +1,7 @@
-//! Finds the resources that a script stretches, as compiled skins do, and the groups that it lists. It errs towards
-//! too many: a false one costs an image its trimming.
+//! Finds what a script does with the resources and groups that it names. Of those that it stretches, as compiled skins
+//! do, it finds too many rather than too few: a false one costs an image only its trimming.
+
+use foldhash::HashSet;
 
 use super::lexer::{Lexer, Token};
 use crate::refs::Use;
@@ -14,12 +16,24 @@ pub(super) struct Uses {
     of_states: Vec<String>,
     is_after_source: bool,
     stretches_any: bool,
+    /// The resources that the script can do without, since it asks whether they exist.
+    optional: HashSet<String>,
     found: Vec<(Use, String)>,
 }
 
 impl Uses {
     /// `text` is the value of the token, if it is a string.
     pub fn step(&mut self, token: &Token, before: &[Token; 3], text: String, lexer: &Lexer) {
+        if let (Token::String(_), [Token::Sign(b'.'), Token::Word(call), Token::Sign(b'(')]) = (token, before)
+            && matches!(lexer.ahead(), [b',' | b')', ..])
+        {
+            match *call {
+                b"getRes" | b"getResAsync" => self.found.push((Use::Gets, text.clone())),
+                b"loadGroup" => self.found.push((Use::Loads, text.clone())),
+                b"hasRes" => self.optional.extend([text.clone()]),
+                _ => {}
+            }
+        }
         match (token, before) {
             (Token::Sign(b'{'), _) => self.blocks.push((self.strings.len(), false)),
             (Token::Sign(b'}'), _) => self.close(),
@@ -58,6 +72,7 @@ impl Uses {
             self.close();
         }
         self.found.extend(self.of_states.into_iter().filter(|_| self.stretches_any).map(|name| (Use::Stretches, name)));
+        self.found.retain(|(how, name)| *how != Use::Gets || !self.optional.contains(name));
         self.found
     }
 }
