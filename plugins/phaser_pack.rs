@@ -112,6 +112,14 @@ impl Entries<'_> {
                 let path = url.split('?').next().and_then(|url| url.rfind('/')).map_or("", |slash| &url[..=slash]);
                 json!({ "type": "atlasPCT", "key": key, "atlasURL": url, "path": path })
             }
+            ("atlas", _, Some(file))
+                if file.is_generated() && file.contents().text()?.contains(r#""rotated":true"#) =>
+            {
+                return Err(Diagnostic::error(format!(
+                    "the atlas `{key}` has rotated frames, which Phaser draws wrongly"
+                ))
+                .help("drop `rotate` from `atlas`"));
+            }
             ("atlas", Some(page), _) => json!({ "type": "atlas", "key": key, "textureURL": page, "atlasURL": url }),
             ("sheet", Some(page), Some(file)) => {
                 // Phaser cannot read Egret's sheets, but it takes an atlas's data in place of its URL.

@@ -88,8 +88,8 @@
     const hash = JSON.parse(text);
     const frames = new Map();
     for (const [key, { frame, spriteSourceSize: kept, sourceSize, trimmed, rotated }] of Object.entries(hash.frames)) {
-      if (rotated) throw new Error(`the frame "${key}" is rotated`);
-      frames.set(key, trimmed ? regionOf(frame, kept.x, kept.y, sourceSize.w, sourceSize.h) : regionOf(frame));
+      const region = trimmed ? regionOf(frame, kept.x, kept.y, sourceSize.w, sourceSize.h) : regionOf(frame);
+      frames.set(key, rotated ? { ...region, rotated } : region);
     }
     return [{ file: hash.meta.image, frames }];
   }
@@ -212,7 +212,12 @@
   function paint(frame, canvas) {
     const { page, x, y, width, height, offsetX, offsetY, sourceWidth, sourceHeight } = frame;
     Object.assign(canvas, { width: sourceWidth, height: sourceHeight });
-    canvas.getContext("2d")?.drawImage(page, x, y, width, height, offsetX, offsetY, width, height);
+    const context = canvas.getContext("2d");
+    if (frame.rotated) {
+      context?.setTransform(0, -1, 1, 0, offsetX, offsetY + height);
+      context?.drawImage(page, x, y, height, width, 0, 0, height, width);
+      context?.resetTransform();
+    } else context?.drawImage(page, x, y, width, height, offsetX, offsetY, width, height);
     pictures.set(frame, canvas);
     return canvas;
   }

@@ -9,7 +9,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use serde::{Serialize, Serializer};
-use sha2::{Digest as _, Sha256};
 
 use crate::stamp::Stamp;
 use crate::{Diagnostic, Digest, Result};
@@ -70,10 +69,10 @@ impl Contents {
         };
         let unreadable = |error| self.unreadable(path, &error);
         let mut file = fs::File::open(path).map_err(unreadable)?;
-        let (mut buffer, mut hasher) = ([0; 1 << 15], Sha256::new());
+        let (mut buffer, mut hasher) = ([0; 1 << 15], blake3::Hasher::new());
         loop {
             match file.read(&mut buffer) {
-                Ok(0) => return self.confirm(&file, path, stamp, Digest::finish(hasher)),
+                Ok(0) => return self.confirm(&file, path, stamp, Digest::finish(&hasher)),
                 Ok(count) => {
                     hasher.update(&buffer[..count]);
                     take(&buffer[..count])?;

@@ -4,21 +4,20 @@ use std::fmt;
 
 use serde::de::{Error, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use sha2::{Digest as _, Sha256};
 
 use crate::{Diagnostic, Result};
 
-/// The SHA-256 of some bytes. It displays as 64 hex digits, and serialises so in formats of text.
+/// The BLAKE3 hash of some bytes. It displays as 64 hex digits, and serialises so in formats of text.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Digest([u8; 32]);
 
 impl Digest {
     /// The digest of these bytes.
     pub fn of(bytes: &[u8]) -> Self {
-        Self(Sha256::digest(bytes).into())
+        Self(blake3::hash(bytes).into())
     }
 
-    pub(crate) fn finish(hasher: Sha256) -> Self {
+    pub(crate) fn finish(hasher: &blake3::Hasher) -> Self {
         Self(hasher.finalize().into())
     }
 }
@@ -88,8 +87,8 @@ mod tests {
     #[test]
     fn it_is_written_and_read_as_hex() {
         let written = serde_json::to_string(&Digest::of(b"abc")).unwrap();
-        assert_eq!(written, "\"ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad\"");
+        assert_eq!(written, "\"6437b3ac38465133ffb63b75273a8db548c558465d79db03fd359c6cd5bd9d85\"");
         assert_eq!(serde_json::from_str::<Digest>(&written).unwrap(), Digest::of(b"abc"));
-        assert!(serde_json::from_str::<Digest>("\"ba78\"").is_err());
+        assert!(serde_json::from_str::<Digest>("\"6437\"").is_err());
     }
 }

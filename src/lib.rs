@@ -49,7 +49,7 @@ pub use pipeline::{Command, Context, File, Profile, Registry, Transform, Work};
 
 pub use store::cache::Cacheable;
 
-/// A registry with the commands `atlas`, `groups`, `manifest`, `phaser-pack`, `scan` and `version`.
+/// A registry with the commands `atlas`, `groups`, `manifest`, `optimize`, `phaser-pack`, `scan` and `version`.
 pub fn builtins() -> Registry {
     plugins::builtins().built_in()
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use aigrette::texture::{Effort, Image, Size, Sprite, Trim};
+use aigrette::texture::{Effort, Image, Size, Sprite};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
@@ -78,7 +78,7 @@ impl Game {
         let mut alike: HashMap<_, Vec<PathBuf>> = HashMap::new();
         for file in files_in(&self.0.join("resource")).filter(|file| file.extension() == Some("png".as_ref())) {
             let image = Image::decode(&fs::read(&file)?).map_err(|error| error.to_string())?;
-            alike.entry(Sprite::cut(&image, Trim::Tight).digest()).or_default().push(file);
+            alike.entry(Sprite::cut(&image).digest()).or_default().push(file);
         }
         Ok(alike.into_values().filter(|files| files.len() > 1).flatten().collect())
     }

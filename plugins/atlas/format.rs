@@ -12,6 +12,10 @@ pub fn numbered(stem: &str, page: usize) -> String {
     if page == 0 { stem.to_owned() } else { format!("{stem}-{page}") }
 }
 
+pub fn page_name(stem: &str, page: usize, extension: &str) -> String {
+    format!("{}.{extension}", numbered(stem, page))
+}
+
 impl Format {
     pub fn extension(self) -> &'static str {
         match self {
@@ -47,16 +51,17 @@ impl Format {
     /// The text of each descriptor. `frames` has a name and a nine-slice centre for each source.
     pub fn describe(self, baked: &Baked, stem: &str, frames: &[(&str, Option<Rect>)]) -> Result<Vec<String>> {
         let mut atlas = Atlas::default();
-        let page = |(index, &size)| Page::new(format!("{}.png", numbered(stem, index)), size, baked.padding);
+        let page =
+            |(index, &size): (usize, _)| Page::new(page_name(stem, index, baked.pages[index].1), size, baked.padding);
         atlas.pages = baked.layout.pages.iter().enumerate().map(page).collect();
         for ((slot, &shape), &(name, nine_slice)) in baked.layout.slots.iter().zip(&baked.shapes).zip(frames) {
             let mut frame = Frame::new(name, slot.rect.x, slot.rect.y, shape);
-            frame.nine_slice = nine_slice;
+            (frame.nine_slice, frame.rotated) = (nine_slice, slot.rotated);
             atlas.pages[slot.page].frames.push(frame);
         }
         match self {
             Self::Pct => Ok(vec![pct::write(&atlas)?]),
-            Self::Egret => Ok(atlas.pages.iter().map(sheet::write).collect()),
+            Self::Egret => atlas.pages.iter().map(sheet::write).collect(),
             Self::Json => atlas.pages.iter().map(json_hash::write).collect(),
         }
     }

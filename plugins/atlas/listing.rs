@@ -8,7 +8,7 @@ use serde_json::Map;
 
 use super::super::count;
 use super::bake::Baked;
-use super::format::numbered;
+use super::format::{numbered, page_name};
 use super::options::{Format, Keys, Options};
 use super::select::{Member, Plan};
 
@@ -90,7 +90,7 @@ impl<'a> Namer<'a> {
         cx: &mut Context,
     ) -> Result<Vec<Resource>> {
         let format = options.format;
-        let stem = self.stem(&plan.name, baked.pages.len(), format);
+        let stem = self.stem(&plan.name, &baked.pages.iter().map(|page| page.1).collect::<Vec<_>>(), format);
         let holders: Vec<String> = (0..=format.descriptor_of(baked.pages.len() - 1))
             .map(|index| self.resource_name(&plan.name, index))
             .collect();
@@ -112,6 +112,7 @@ impl<'a> Namer<'a> {
         }
 
         cx.report(Diagnostic::info(format!("{}: {}", holders[0], baked.summary())));
+        baked.warnings.iter().for_each(|warning| cx.report(warning.clone()));
 
         let root = self.references.resource_root(plan.manifest);
         let in_root = |name: String| ProjectPath::new(&format!("./{root}/{name}"));
@@ -130,8 +131,8 @@ impl<'a> Namer<'a> {
             resources.push(if grids.is_empty() { resource } else { resource.with("scale9grids", grids) });
             cx.create_file(path, text)?;
         }
-        for (index, page) in baked.pages.into_iter().enumerate() {
-            cx.create_file(in_root(format!("{}.png", numbered(&stem, index)))?, page)?;
+        for (index, (page, extension)) in baked.pages.into_iter().enumerate() {
+            cx.create_file(in_root(page_name(&stem, index, extension))?, page)?;
         }
         Ok(resources)
     }
@@ -141,18 +142,21 @@ impl<'a> Namer<'a> {
     }
 
     /// Egret looks for a sheet's page `ui.png` first among all resources, as `ui_png`. So a page's name must be
-    /// unique in the whole project, and so must that form of it.
-    fn stem(&mut self, atlas: &str, pages: usize, format: Format) -> String {
+    /// unique in the whole project, and so must that form of it. `pages` has the extension of each.
+    fn stem(&mut self, atlas: &str, pages: &[&str], format: Format) -> String {
         let plain = |c: char| if c.is_alphanumeric() || c == '-' { c } else { '_' };
         let files_of = |stem: &str| {
-            let stems = (0..pages).map(|page| numbered(stem, page).to_lowercase());
-            stems
-                .flat_map(|stem| ["png", format.extension()].map(|extension| format!("{stem}.{extension}")))
-                .collect::<Vec<_>>()
+            let names = |(page, image): (usize, &&str)| {
+                [*image, format.extension()].map(|extension| page_name(stem, page, extension).to_lowercase())
+            };
+            pages.iter().enumerate().flat_map(names).collect::<Vec<_>>()
         };
         let stem = first_free(&atlas.chars().take(48).map(plain).collect::<String>(), |stem| {
             files_of(stem).iter().all(|name| !self.files.contains(name))
-                && (0..pages).all(|page| self.is_free(&format!("{}_png", numbered(stem, page))))
+                && pages
+                    .iter()
+                    .enumerate()
+                    .all(|(page, image)| self.is_free(&format!("{}_{image}", numbered(stem, page))))
         });
         self.files.extend(files_of(&stem));
         stem

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use aigrette::texture::{Color, Header, Image, Shape, Sprite, Trim};
+use aigrette::texture::{Color, Header, Image, Shape, Sprite};
 use aigrette::{Context, Diagnostic, Digest, File, Result};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::super::count;
-use super::{Format, Packing};
+use super::options::{Options, Trim};
 
 /// From this many pixels on an image is taken for a background, and an opaque one from half as many.
 const BACKGROUND: u64 = 512 * 512;
@@ -20,11 +20,19 @@ const NOTICEABLE: u8 = 10;
 /// How to make a sprite of an image.
 #[derive(Clone, Copy, Serialize)]
 pub struct Recipe {
-    pub trim: Trim,
+    /// Whether it is drawn in nine slices or repeated, which trimming or rotating would spoil.
+    pub is_stretched: bool,
+    is_trimmed: bool,
     /// `None` keeps the samples, and finds out whether that shows.
-    pub color: Option<Color>,
+    color: Option<Color>,
     /// Whether to turn down an image that gains nothing from an atlas.
-    pub is_choosy: bool,
+    is_choosy: bool,
+}
+
+impl Recipe {
+    pub fn new(options: &Options, is_stretched: bool, is_choosy: bool) -> Self {
+        Self { is_stretched, is_trimmed: options.trim != Trim::None && !is_stretched, color: options.color, is_choosy }
+    }
 }
 
 /// A measured image.
@@ -36,8 +44,11 @@ pub struct Source {
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Measured {
+    /// The box around what shows, and the digest of that.
     pub shape: Shape,
     pub pixels: Digest,
+    pub is_blank: bool,
+    pub is_opaque: bool,
     pub is_animated: bool,
     /// By how much it looks different without its gamma or profile.
     shift: u8,
@@ -64,10 +75,24 @@ impl Unfit {
 }
 
 impl Source {
+    /// The part that a page holds, unless its animation has one box.
+    pub fn shape(&self, options: &Options) -> Shape {
+        self.measured.shape.widened(if self.recipe.is_trimmed { options.trim_margin } else { u32::MAX })
+    }
+
+    pub fn may_rotate(&self, options: &Options) -> bool {
+        options.rotate && !self.recipe.is_stretched
+    }
+
+    /// An error if it is too large for a page.
+    pub fn check_size(&self, options: &Options) -> Result<()> {
+        options.layout().check(&self.shape(options), self.may_rotate(options))
+    }
+
     /// Itself, unless the format cannot hold its name, or it is too large for a page, for which `remedy` is.
-    pub fn checked(self, name: &str, format: Format, packing: &Packing, remedy: &str) -> Result<Self> {
-        packing.layout().check(&self.measured.shape).map_err(|error| error.help(remedy))?;
-        format.check_name(name)?;
+    pub fn checked(self, name: &str, options: &Options, remedy: &str) -> Result<Self> {
+        self.check_size(options).map_err(|error| error.help(remedy))?;
+        options.format.check_name(name)?;
         Ok(self)
     }
 
@@ -87,7 +112,7 @@ fn cut(file: &File, recipe: Recipe, cx: &Context) -> Result<Arc<Cut>> {
     })
 }
 
-fn decode(bytes: &[u8], Recipe { trim, color, is_choosy }: Recipe) -> Result<Cut> {
+fn decode(bytes: &[u8], Recipe { is_trimmed, color, is_choosy, .. }: Recipe) -> Result<Cut> {
     let header = match Header::read(bytes)? {
         None => return Ok(Err(Unfit::Format)),
         Some(header) if is_choosy && header.is_lossy => return Ok(Err(Unfit::Lossy)),
@@ -103,12 +128,14 @@ fn decode(bytes: &[u8], Recipe { trim, color, is_choosy }: Recipe) -> Result<Cut
             (stored, shift)
         }
     };
-    let sprite = Sprite::cut(&image, trim);
-    let (area, is_opaque) = (sprite.shape().kept.size().area(), || image.rgba().chunks(4).all(|pixel| pixel[3] == 255));
-    if is_choosy && (area >= BACKGROUND || area >= BACKGROUND / 2 && is_opaque()) {
+    let sprite = Sprite::cut(&image);
+    let (shape, is_blank, is_opaque) = (sprite.shape(), sprite.is_blank(), sprite.is_opaque());
+    let area = if is_trimmed { shape.kept.size() } else { shape.source }.area();
+    if is_choosy && (area >= BACKGROUND || area >= BACKGROUND / 2 && is_opaque) {
         return Ok(Err(Unfit::Background));
     }
-    let measured = Measured { shape: sprite.shape(), pixels: sprite.digest(), is_animated: header.is_animated, shift };
+    let measured =
+        Measured { shape, pixels: sprite.digest(), is_blank, is_opaque, is_animated: header.is_animated, shift };
     Ok(Ok((sprite, measured)))
 }
 

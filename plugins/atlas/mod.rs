@@ -4,22 +4,23 @@
 mod assign;
 mod bake;
 mod format;
+mod items;
 mod judge;
 mod listing;
+mod max_size;
 mod measure;
 mod options;
 mod pack;
 mod select;
 
 pub use assign::{groups_by_key, prefix};
-pub use options::{Format, Packing};
+pub use options::{Format, Options};
 pub use pack::Pack;
 
 use std::collections::BTreeSet;
 
 use aigrette::formats::res::Resource;
 use aigrette::refs::References;
-use aigrette::texture::Trim;
 use aigrette::{Command, Context, Diagnostic, ProjectPath, Result, Severity};
 use foldhash::HashSet;
 use rayon::prelude::*;
@@ -27,7 +28,6 @@ use rayon::prelude::*;
 use self::bake::Baked;
 use self::listing::Namer;
 use self::measure::{Recipe, Source, Unfit};
-use self::options::Options;
 use self::select::{Member, Plan, loose};
 use super::count;
 
@@ -44,12 +44,10 @@ impl Atlas {
 
     /// Measures the members of all plans at once, and drops those that turn out not to be mergeable.
     fn measure(&self, plans: &mut [Plan], cx: &mut Context) -> Option<Vec<Vec<Source>>> {
-        let Packing { trim, color, .. } = self.0.packing();
         let images = plans.iter().flat_map(|plan| {
-            plan.members.iter().map(|member| {
-                let trim = if member.is_stretched { Trim::None } else { trim };
-                (member.file.clone(), Recipe { trim, color, is_choosy: !plan.is_chosen })
-            })
+            plan.members
+                .iter()
+                .map(|member| (member.file.clone(), Recipe::new(&self.0, member.is_stretched, !plan.is_chosen)))
         });
         let (mut outcomes, mut sound) = (measure::measure(images.collect(), cx).into_iter(), true);
         let mut measure_plan = |plan: &mut Plan| {
@@ -80,16 +78,16 @@ impl Atlas {
 
     /// What the user chose to merge and cannot be is an error. Any other such image stays as the game has it.
     fn admit(&self, member: &Member, outcome: Result<Result<Source, Unfit>>, is_chosen: bool) -> Result<Source> {
-        let (packing, path) = (self.0.packing(), member.file.path());
+        let path = member.file.path();
         let checked = match outcome {
             Ok(Err(unfit)) => return Err(loose(unfit.reason(), path)),
             Ok(Ok(source)) if source.measured.is_animated => return Err(loose("it is animated", path)),
-            Ok(Ok(source)) if !is_chosen && packing.layout().check(&source.measured.shape).is_err() => {
+            Ok(Ok(source)) if !is_chosen && source.check_size(&self.0).is_err() => {
                 return Err(loose(Unfit::TooLarge.reason(), path));
             }
             Ok(Ok(source)) => {
                 let remedy = "raise `max-size`, or list the image under `exclude`";
-                source.checked(member.name(), self.0.format, &packing, remedy)
+                source.checked(member.name(), &self.0, remedy)
             }
             Err(error) => Err(error),
         };
@@ -116,10 +114,10 @@ impl Command for Atlas {
         let (mut plans, sources): (Vec<Plan>, Vec<_>) =
             plans.into_iter().zip(sources).filter(|(_, sources)| !sources.is_empty()).unzip();
         listing::name_found(&mut plans, &references);
-        let bake = |(plan, sources): (&Plan, Vec<Source>)| bake::bake(&plan.name, &sources, &self.0.packing(), cx);
+        let bake = |(plan, sources): (&Plan, Vec<Source>)| bake::bake(&plan.name, &sources, &self.0, cx);
         let (baked, merged): (Vec<Result<Baked>>, _) =
             rayon::join(|| plans.par_iter().zip(sources).map(bake).collect(), || merged_files(&plans, &references));
-        cx.report(summary(&plans, &references));
+        cx.report(summary(&plans, &baked, &references));
 
         for path in merged {
             match references.to(&path).find(|reference| reference.is_computed()) {
@@ -137,11 +135,13 @@ impl Command for Atlas {
     }
 }
 
-fn summary(plans: &[Plan], references: &References) -> Diagnostic {
+fn summary(plans: &[Plan], baked: &[Result<Baked>], references: &References) -> Diagnostic {
     let resources = references.manifests().flat_map(|(_, manifest)| &manifest.resources);
     let listed = resources.filter(|resource| resource.kind() == "image").count();
     let merged = plans.iter().map(|plan| plan.members.len()).sum();
-    Diagnostic::info(format!("{} merged, {} unmerged", count(merged, "image"), listed - merged))
+    let filled = bake::permille(baked.iter().flatten().map(|baked| &baked.layout));
+    let filled = if merged > 0 { format!(", {filled} permille filled") } else { String::new() };
+    Diagnostic::info(format!("{} merged, {} unmerged{filled}", count(merged, "image"), listed - merged))
 }
 
 /// The files that no resource lists once these are merged.

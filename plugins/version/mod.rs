@@ -7,9 +7,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use aigrette::refs::Pin;
 use aigrette::{Command, Context, Diagnostic, File, ProjectPath, Result};
-use md5::{Digest as _, Md5};
+use md5::{Digest, Md5};
 use rayon::prelude::*;
 use serde::Deserialize;
+use sha2::Sha256;
 
 use super::count;
 
@@ -53,18 +54,13 @@ impl Version {
     }
 
     fn hash(&self, file: &File, cx: &Context) -> Result<String> {
-        let mut hash = match self.algorithm {
-            Algorithm::Sha256 => file.contents().digest()?.to_string(),
-            Algorithm::Md5 => cx.cached(file.contents(), |work| {
-                work.describe(format_args!("the hash of {}", file.path()), [file]);
-                let mut hasher = Md5::new();
-                file.contents().stream(|bytes| {
-                    hasher.update(bytes);
-                    Ok(())
-                })?;
-                Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect::<String>())
-            })?,
-        };
+        let mut hash: String = cx.cached(file.contents(), |work| {
+            work.describe(format_args!("the hash of {}", file.path()), [file]);
+            match self.algorithm {
+                Algorithm::Md5 => hex::<Md5>(file),
+                Algorithm::Sha256 => hex::<Sha256>(file),
+            }
+        })?;
         hash.truncate(self.length);
         Ok(hash)
     }
@@ -103,6 +99,15 @@ impl Version {
         unhashed.iter().for_each(|path| cx.seal(path));
         cx.replace(script, controller::write(&versions)?)
     }
+}
+
+fn hex<H: Digest>(file: &File) -> Result<String> {
+    let mut hasher = H::new();
+    file.contents().stream(|bytes| {
+        hasher.update(bytes);
+        Ok(())
+    })?;
+    Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
 }
 
 impl Command for Version {

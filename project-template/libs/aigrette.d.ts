@@ -16,6 +16,8 @@ declare namespace Aigrette {
     /** The size of the untrimmed picture. */
     sourceWidth: number;
     sourceHeight: number;
+    /** Whether it lies a quarter turn clockwise, so that on the page it is `height` wide and `width` high. */
+    rotated?: boolean;
   }
 
   /** A picture on a loaded image. A loose image is a frame that covers its whole page. */

@@ -7,7 +7,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::Profile;
 use crate::pipeline::project;
-use crate::plugins::atlas::{Format, Packing};
+use crate::plugins::atlas::{Format, Options};
 
 /// An asset pipeline for 2D games: atlases, content-hashed names, and manifests that point at them.
 #[derive(Parser)]
@@ -135,13 +135,16 @@ pub struct PackArguments {
     /// The images; each becomes a frame named by its path in this folder
     pub dir: PathBuf,
     /// The descriptor to write; pages go beside it
-    #[arg(long, short, value_name = "FILE")]
-    pub out: PathBuf,
+    #[arg(long, short, value_name = "FILE", required_unless_present = "sweep")]
+    pub out: Option<PathBuf>,
+    /// Print what square pages of several sizes would hold; without `--out`, write nothing
+    #[arg(long)]
+    pub sweep: bool,
     /// The descriptor's format [default: pct for .pct, json for .json]
     #[arg(long)]
     pub format: Option<Format>,
     #[command(flatten)]
-    pub packing: Packing,
+    pub options: Options,
     /// Accepted for scripts that pass it to every command: `pack` keeps no cache
     #[arg(long, hide = true)]
     pub no_cache: bool,

@@ -4,6 +4,7 @@ mod args;
 mod init;
 mod pack;
 mod print;
+mod sweep;
 mod watch;
 
 use std::process::ExitCode;
@@ -14,6 +15,7 @@ use clap::Parser;
 use self::args::{Action, Arguments, Common, ProjectArguments};
 use crate::pipeline::clean;
 use crate::pipeline::project::{self, Outcome, Report, Request};
+use crate::texture::Capacity;
 use crate::{Diagnostic, Profile, Registry};
 
 /// Runs the `aigrette` command line, on this process's arguments, with the commands of this registry.
@@ -31,15 +33,16 @@ pub fn run(registry: &Registry) -> ExitCode {
     };
     // JSON may nest 512 deep, and is read recursively.
     let threads = rayon::ThreadPoolBuilder::new().num_threads(common.jobs.map_or(0, usize::from)).stack_size(8 << 20);
+    let mut rows = None;
     let report = match threads.build() {
-        Ok(pool) => pool.install(|| act(&action, &common, registry)),
+        Ok(pool) => pool.install(|| act(&action, &common, registry, &mut rows)),
         Err(error) => {
             let error = Diagnostic::error(format!("cannot start threads: {error}")).help("lower `--jobs`");
             Some(Report::new(Outcome::Failed, vec![error]))
         }
     };
     let Some(report) = report else { return ExitCode::SUCCESS };
-    print::report(&action, &common, &report, start.elapsed());
+    print::report(&action, &common, &report, rows.as_deref(), start.elapsed());
     ExitCode::from(match report.outcome {
         Outcome::Done { .. } | Outcome::Checked { .. } => 0,
         Outcome::Failed => 1,
@@ -47,8 +50,8 @@ pub fn run(registry: &Registry) -> ExitCode {
     })
 }
 
-/// `None` when watch mode was stopped, and has said all.
-fn act(action: &Action, common: &Common, registry: &Registry) -> Option<Report> {
+/// `None` when watch mode was stopped, and has said all. `rows` gets those of `pack --sweep`.
+fn act(action: &Action, common: &Common, registry: &Registry, rows: &mut Option<Vec<Capacity>>) -> Option<Report> {
     let mut diagnostics = Vec::new();
     Some(match action {
         Action::Build(arguments) => project::run(&request(arguments, Profile::Build, common), registry),
@@ -58,7 +61,7 @@ fn act(action: &Action, common: &Common, registry: &Registry) -> Option<Report> 
         Action::Clean(places) => {
             clean::run(&places.project, places.out.as_deref(), places.cache(), registry, print::waiting)
         }
-        Action::Pack(arguments) => Report::new(pack::run(arguments, common.strict, &mut diagnostics), diagnostics),
+        Action::Pack(arguments) => pack::run(arguments, common.strict, rows),
         Action::Init(arguments) => Report::new(init::run(arguments, common.strict, &mut diagnostics), diagnostics),
     })
 }

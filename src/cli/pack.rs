@@ -4,37 +4,61 @@
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Sender};
 
 use super::args::PackArguments;
 use crate::formats::{json_hash, pct, sheet};
-use crate::pipeline::project::Outcome;
+use crate::pipeline::project::{Outcome, Report};
 use crate::pipeline::{Chain, Environment, Release, Settings, Step};
 use crate::plugins::atlas::{Format, Pack};
 use crate::refs::Scanner;
 use crate::store::output::Synced;
 use crate::store::source::{self, Selection};
 use crate::store::{real_path, staging};
-use crate::texture::Image;
-use crate::{Diagnostic, Globs, Profile, ProjectPath, Result};
+use crate::texture::{Capacity, Image};
+use crate::{Diagnostic, File, Globs, Profile, ProjectPath, Result};
 
-pub fn run(arguments: &PackArguments, strict: bool, diagnostics: &mut Vec<Diagnostic>) -> Outcome {
-    let (outcome, error) = match prepare(arguments) {
-        Err(error) => (Outcome::Refused, Some(error)),
-        Ok((name, command)) => match pack(arguments, &name, command, strict, diagnostics) {
-            Ok(Some(synced)) => (Outcome::Done { out: arguments.out.clone(), synced }, None),
-            outcome => (Outcome::Failed, outcome.err()),
-        },
+/// `rows` gets those of `--sweep`.
+pub fn run(arguments: &PackArguments, strict: bool, rows: &mut Option<Vec<Capacity>>) -> Report {
+    let ((sender, receiver), mut diagnostics) = (mpsc::channel(), Vec::new());
+    let outcome = match prepare(arguments, arguments.sweep.then_some(sender)) {
+        Err(error) => Err((Outcome::Refused, error)),
+        Ok((target, command)) => {
+            pack(arguments, target, command, strict, &mut diagnostics).map_err(|error| (Outcome::Failed, error))
+        }
     };
-    diagnostics.extend(error);
-    outcome
+    let outcome = outcome.unwrap_or_else(|(outcome, error)| {
+        diagnostics.push(error);
+        outcome
+    });
+    *rows = receiver.try_recv().ok();
+    Report::new(outcome, diagnostics)
 }
 
-/// The descriptor's file name, and the command that makes it.
-fn prepare(PackArguments { dir, out, format, packing, .. }: &PackArguments) -> Result<(ProjectPath, Pack)> {
-    let refuse = |path: &Path, cause, remedy| Diagnostic::error(cause).file(path.display()).help(remedy);
-    if !dir.is_dir() {
-        return Err(refuse(dir, "there is no such folder", "name the folder that holds the images"));
+/// Where an atlas goes.
+struct Target<'a> {
+    out: &'a Path,
+    /// The real folder and the name of the descriptor.
+    folder: PathBuf,
+    name: ProjectPath,
+}
+
+fn refuse(path: &Path, cause: &str, remedy: &str) -> Diagnostic {
+    Diagnostic::error(cause).file(path.display()).help(remedy)
+}
+
+fn prepare(arguments: &PackArguments, sweep: Option<Sender<Vec<Capacity>>>) -> Result<(Option<Target<'_>>, Pack)> {
+    if !arguments.dir.is_dir() {
+        return Err(refuse(&arguments.dir, "there is no such folder", "name the folder that holds the images"));
     }
+    let (target, format) = arguments.out.as_deref().map(|out| target(out, arguments.format)).transpose()?.unzip();
+    let mut options = arguments.options.clone();
+    options.format = format.or(arguments.format).unwrap_or(Format::Json);
+    let command = Pack::new(target.as_ref().map(|target| target.name.clone()), options, sweep)?;
+    Ok((target, command))
+}
+
+fn target(out: &Path, format: Option<Format>) -> Result<(Target<'_>, Format)> {
     let name = out.file_name().and_then(|name| ProjectPath::new(name.to_str()?).ok());
     let name = name.filter(|name| !out.is_dir() && !name.has_extension(Image::EXTENSIONS));
     let name =
@@ -47,7 +71,7 @@ fn prepare(PackArguments { dir, out, format, packing, .. }: &PackArguments) -> R
         ));
     }
     let format = match format {
-        Some(format) => *format,
+        Some(format) => format,
         None if name.has_extension(&["pct"]) => Format::Pct,
         None if name.has_extension(&["json"]) => Format::Json,
         None => {
@@ -58,18 +82,17 @@ fn prepare(PackArguments { dir, out, format, packing, .. }: &PackArguments) -> R
             ));
         }
     };
-    Ok((name.clone(), Pack::new(name, format, *packing)?))
+    Ok((Target { out, folder: real_path(&out.with_file_name(".")), name }, format))
 }
 
 fn pack(
-    PackArguments { dir, out, .. }: &PackArguments,
-    name: &ProjectPath,
+    PackArguments { dir, options, .. }: &PackArguments,
+    target: Option<Target>,
     command: Pack,
     strict: bool,
     diagnostics: &mut Vec<Diagnostic>,
-) -> Result<Option<Synced>> {
-    let (real_dir, folder) = (real_path(dir), real_path(&out.with_file_name(".")));
-    let earlier = earlier_pages(&folder, name);
+) -> Result<Outcome> {
+    let (real_dir, earlier) = (real_path(dir), target.as_ref().map(Target::earlier_pages).unwrap_or_default());
     let everything = Selection { input: Some(Globs::new(["**"])?), ..Selection::default() };
     let listing = source::list(dir, &everything, &Default::default());
     let mut images = listing.contents();
@@ -79,15 +102,18 @@ fn pack(
         let error = Diagnostic::error("the folder has no images").file(dir.display());
         return Err(error.help("name a folder with PNG, JPEG, GIF, WebP or BMP files"));
     }
-    let namesakes = images.iter().map(|(path, _)| path).filter(|path| path.stem().starts_with(name.stem()));
-    let at_risk: HashSet<PathBuf> = namesakes.map(|path| real_path(&path.under(&real_dir))).collect();
-    let later_pages =
-        (1..).map(|page| folder.join(Pack::page_name(name, page))).skip_while(|page| earlier.contains(page));
-    diagnostics.extend(later_pages.take_while(|page| at_risk.contains(page)).map(|page| {
-        Diagnostic::warning("this image has the name of a page, and is packed as a frame")
-            .file(page.display())
-            .help("delete it if an earlier, larger atlas left it; better, put `--out` outside the images")
-    }));
+    let (count, mut at_risk) = (images.len(), HashSet::new());
+    if let Some(Target { folder, name, .. }) = &target {
+        let namesakes = images.iter().map(|(path, _)| path).filter(|path| path.stem().starts_with(name.stem()));
+        at_risk.extend(namesakes.map(|path| real_path(&path.under(&real_dir))));
+        let pages = (1..).map(|page| folder.join(Pack::page_name(name, page, options.encoding.extension())));
+        let later = pages.skip_while(|page| earlier.contains(page)).take_while(|page| at_risk.contains(page));
+        diagnostics.extend(later.map(|page| {
+            Diagnostic::warning("this image has the name of a page, and is packed as a frame")
+                .file(page.display())
+                .help("delete it if an earlier, larger atlas left it; better, put `--out` outside the images")
+        }));
+    }
 
     let scanner = Scanner::new(Vec::new(), Default::default());
     let environment = Environment {
@@ -101,26 +127,40 @@ fn pack(
     let mut chain = Chain::new(images, environment);
     let settings = Settings { built_in: true, ..Settings::default() };
     chain.run(Step { name: "pack".to_owned(), settings, command: Box::new(command) });
-    let Some(Release { mut files, .. }) = chain.finish(diagnostics, strict) else { return Ok(None) };
-
-    if let Some(source) = files.iter().map(|file| file.path().under(&folder)).find(|target| at_risk.contains(target)) {
-        let error = Diagnostic::error("a page of the atlas would overwrite this image").file(source.display());
-        return Err(error.help("give `--out` another name, or another folder"));
+    match (chain.finish(diagnostics, strict), target) {
+        (None, _) => Ok(Outcome::Failed),
+        (Some(_), None) => Ok(Outcome::Checked { files: count }),
+        (Some(Release { files, .. }), Some(target)) => target.write(files, &at_risk),
     }
-    // Pages go first, so that no descriptor names one that is not there.
-    files.sort_by_key(|file| !file.path().has_extension(&["png"]));
-    staging::overwrite(&folder, files.iter().map(|file| (file.path(), file.contents())).collect())?;
-    let bytes = files.iter().map(|file| file.contents().size()).sum::<Result<u64>>()?;
-    let written = files.iter().map(|file| file.path().clone()).collect();
-    Ok(Some(Synced { files: files.len(), bytes, written, removed: Vec::new() }))
 }
 
-/// The pages of the atlas that is already there. They are no input, though they may lie among it.
-fn earlier_pages(folder: &Path, name: &ProjectPath) -> HashSet<PathBuf> {
-    let texts = (0..).map_while(|page| fs::read_to_string(folder.join(Pack::descriptor_name(name, page))).ok());
-    let named = texts.flat_map(|text| match pct::read(&text) {
-        Ok(atlas) => atlas.pages.into_iter().map(|page| page.file).collect(),
-        Err(_) => Vec::from_iter(sheet::read(&text).ok().map(|page| page.file).or_else(|| json_hash::page_name(&text))),
-    });
-    named.map(|page| folder.join(page)).collect()
+impl Target<'_> {
+    /// The pages of the atlas that is already there. They are no input, though they may lie among it.
+    fn earlier_pages(&self) -> HashSet<PathBuf> {
+        let Self { folder, name, .. } = self;
+        let texts = (0..).map_while(|page| fs::read_to_string(folder.join(Pack::descriptor_name(name, page))).ok());
+        let named = texts.flat_map(|text| match pct::read(&text) {
+            Ok(atlas) => atlas.pages.into_iter().map(|page| page.file).collect(),
+            Err(_) => {
+                Vec::from_iter(sheet::read(&text).ok().map(|page| page.file).or_else(|| json_hash::page_name(&text)))
+            }
+        });
+        named.map(|page| folder.join(page)).collect()
+    }
+
+    fn write(&self, mut files: Vec<File>, at_risk: &HashSet<PathBuf>) -> Result<Outcome> {
+        if let Some(source) =
+            files.iter().map(|file| file.path().under(&self.folder)).find(|path| at_risk.contains(path))
+        {
+            let cause = "a page of the atlas would overwrite this image";
+            return Err(refuse(&source, cause, "give `--out` another name, or another folder"));
+        }
+        // Pages go first, so that no descriptor names one that is not there.
+        files.sort_by_key(|file| !file.path().has_extension(Image::EXTENSIONS));
+        staging::overwrite(&self.folder, files.iter().map(|file| (file.path(), file.contents())).collect())?;
+        let bytes = files.iter().map(|file| file.contents().size()).sum::<Result<u64>>()?;
+        let written = files.iter().map(|file| file.path().clone()).collect();
+        let synced = Synced { files: files.len(), bytes, written, removed: Vec::new() };
+        Ok(Outcome::Done { out: self.out.to_owned(), synced })
+    }
 }

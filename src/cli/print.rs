@@ -8,18 +8,25 @@ use anstyle::{AnsiColor, Style};
 use serde_json::{Value, json};
 
 use super::args::{Action, Common};
+use super::sweep;
 use crate::diagnostic::Fields;
 use crate::pipeline::config;
 use crate::pipeline::project::{Outcome, Report};
 use crate::plugins::count;
 use crate::store::output::Synced;
+use crate::texture::Capacity;
 use crate::{Diagnostic, Severity};
 
-pub fn report(action: &Action, common: &Common, report: &Report, took: Duration) {
+pub fn report(action: &Action, common: &Common, report: &Report, rows: Option<&[Capacity]>, took: Duration) {
     let shown = shown(report, common.verbose, true);
+    if let Some(rows) = rows.filter(|_| !common.json) {
+        let _ = std::io::stdout().lock().write_all(sweep::table(rows).as_bytes());
+    }
     say(&shown, &closing_line(action, report, took));
     if common.json {
-        emit(&json_line(action.name(), report, &shown, took));
+        let mut line = json_line(action.name(), report, &shown, took);
+        rows.into_iter().for_each(|rows| line["sweep"] = json!(rows));
+        emit(&line);
     }
 }
 

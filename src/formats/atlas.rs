@@ -1,6 +1,7 @@
 //! What every atlas descriptor says, whatever its format.
 
 use crate::texture::{Rect, Shape, Size};
+use crate::{Diagnostic, Result};
 
 /// Pages, and the frames on them.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -45,16 +46,24 @@ pub struct Frame {
     pub shape: Shape,
     /// The centre that stretches in a nine-slice image, within the source. PCT has no field for it.
     pub nine_slice: Option<Rect>,
+    /// Whether it is stored a quarter turn clockwise. Only a JSON hash can say so.
+    pub rotated: bool,
 }
 
 impl Frame {
     /// A frame with its top-left corner at `x`, `y`.
     pub fn new(name: impl Into<String>, x: u32, y: u32, shape: Shape) -> Self {
-        Self { name: name.into(), x, y, shape, nine_slice: None }
+        Self { name: name.into(), x, y, shape, nine_slice: None, rotated: false }
     }
 
     /// Where it lies on the page.
     pub fn rect(&self) -> Rect {
-        Rect::at(self.x, self.y, self.shape.kept.size())
+        let size = self.shape.kept.size();
+        Rect::at(self.x, self.y, if self.rotated { size.turned() } else { size })
+    }
+
+    pub(super) fn check_upright(&self, format: &str) -> Result<()> {
+        let error = || Diagnostic::error(format!("{format} cannot hold the rotated frame {:?}", self.name));
+        if self.rotated { Err(error().help("lay it out upright, or write a JSON hash")) } else { Ok(()) }
     }
 }

@@ -37,8 +37,8 @@ struct Fields {
 fn by_name<S: Serializer>(frames: &[Frame], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_map(frames.iter().map(|frame| {
         let fields = Fields {
-            frame: frame.rect(),
-            rotated: false,
+            frame: Rect::at(frame.x, frame.y, frame.shape.kept.size()),
+            rotated: frame.rotated,
             trimmed: frame.shape.is_trimmed(),
             sprite_source_size: frame.shape.kept,
             source_size: frame.shape.source,

@@ -8,7 +8,8 @@ use crate::texture::{Rect, Shape, Size};
 use crate::{Diagnostic, Result};
 
 /// Writes the sheet of one page.
-pub fn write(page: &Page) -> String {
+pub fn write(page: &Page) -> Result<String> {
+    page.frames.iter().try_for_each(|frame| frame.check_upright("an Egret sheet"))?;
     let frames = page.frames.iter().map(|frame| {
         let Shape { source, kept } = frame.shape;
         let mut fields = json!({
@@ -20,7 +21,7 @@ pub fn write(page: &Page) -> String {
         }
         (frame.name.clone(), fields)
     });
-    json!({ "file": page.file, "frames": frames.collect::<Map<_, _>>() }).to_string()
+    Ok(json!({ "file": page.file, "frames": frames.collect::<Map<_, _>>() }).to_string())
 }
 
 /// Reads a sheet. It does not state its page's size, which is given as the box around the frames.

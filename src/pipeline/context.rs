@@ -103,7 +103,7 @@ impl Context {
 
     /// Adds a file for the commands that follow. It is an error to take a path that a file has.
     pub fn create_file(&mut self, path: impl AsRef<str>, contents: impl Into<Contents>) -> Result<()> {
-        let file = File::new(ProjectPath::new(path.as_ref())?, contents.into());
+        let file = File::generated(ProjectPath::new(path.as_ref())?, contents.into());
         match &mut self.passing {
             Some(passing) => passing.files(&self.files)?.insert(file),
             None => self.files_mut()?.insert(file),

@@ -9,11 +9,16 @@ pub struct File {
     path: ProjectPath,
     origin: ProjectPath,
     contents: Contents,
+    is_generated: bool,
 }
 
 impl File {
     pub(crate) fn new(path: ProjectPath, contents: Contents) -> Self {
-        Self { origin: path.clone(), path, contents }
+        Self { origin: path.clone(), path, contents, is_generated: false }
+    }
+
+    pub(super) fn generated(path: ProjectPath, contents: Contents) -> Self {
+        Self { is_generated: true, ..Self::new(path, contents) }
     }
 
     /// Where the file would be published now.
@@ -24,6 +29,11 @@ impl File {
     /// The path under which it entered the chain, from the project or from a command. It never changes.
     pub fn origin(&self) -> &ProjectPath {
         &self.origin
+    }
+
+    /// Whether a command created it. Otherwise it comes from the project.
+    pub fn is_generated(&self) -> bool {
+        self.is_generated
     }
 
     /// The handle on its bytes.
@@ -46,11 +56,14 @@ impl File {
 
 impl Stored for File {
     fn store(&self) -> Result<Entry> {
-        Ok(Entry { contents: Some(self.contents.clone()), ..(self.path.clone(), self.origin.clone()).store()? })
+        Ok(Entry {
+            contents: Some(self.contents.clone()),
+            ..(self.path.clone(), self.origin.clone(), self.is_generated).store()?
+        })
     }
 
     fn load(mut entry: Entry) -> Option<Self> {
         let contents = entry.contents.take()?;
-        Stored::load(entry).map(|(path, origin)| Self { path, origin, contents })
+        Stored::load(entry).map(|(path, origin, is_generated)| Self { path, origin, contents, is_generated })
     }
 }

@@ -50,7 +50,8 @@ pub(super) fn explain(message: &str, key: Option<&str>) -> Diagnostic {
 }
 
 /// What to do about a message that has this in it.
-const REMEDIES: [(&str, &str); 7] = [
+const REMEDIES: [(&str, &str); 8] = [
+    ("expected a side", "write a whole number, or a width and a height in quotes"),
     ("expected a sequence", "write a list, such as [\"js/**\"], or a `[[…]]` table for each item"),
     ("expected u", "write a whole number, 0 or more, without quotes"),
     ("expected a boolean", "write true or false, without quotes"),

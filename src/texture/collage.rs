@@ -1,18 +1,23 @@
-//! A page as the sprites on it. It is drawn a strip at a time as it is encoded, so it is never in memory whole.
+//! A page as the sprites on it. A lossless PNG is drawn a strip at a time as it is encoded.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::encode::{Picture, encode_png};
-use super::{Effort, Image, LayoutOptions, Rect, Size, Slot, Sprite};
+use rayon::prelude::*;
+
+use super::encode::{Picture, encode};
+use super::image::Pixel;
+use super::{EncodeOptions, Image, LayoutOptions, Rect, Shape, Size, Slot, Sprite};
 use crate::Result;
 
 /// Sprites in their slots, each with a border that continues its source: transparent where it was trimmed, else the
 /// edge pixel. Filtering then samples there what it would in the loose image.
+///
+/// A page of opaque sprites is opaque throughout, and black between them, so that it needs no alpha.
 pub struct Collage<'a> {
     size: Size,
     border: u32,
-    sprites: Vec<(&'a Sprite, Rect)>,
+    sprites: Vec<(&'a Sprite, Shape, Slot)>,
 }
 
 impl<'a> Collage<'a> {
@@ -21,61 +26,106 @@ impl<'a> Collage<'a> {
         Self { size: Size { w: size.w.max(1), h: size.h.max(1) }, border: options.padding, sprites: Vec::new() }
     }
 
-    /// Puts a sprite into its slot.
-    pub fn paste(&mut self, sprite: &'a Sprite, slot: &Slot) {
-        self.sprites.push((sprite, slot.rect));
+    /// Puts a sprite into the slot that `shape` got, which is its own or one that keeps more around it.
+    pub fn paste(&mut self, sprite: &'a Sprite, shape: Shape, slot: &Slot) {
+        self.sprites.push((sprite, shape, *slot));
     }
 
-    /// Encodes the page as an RGBA PNG.
+    /// Encodes the page. It is an error to ask for a JPEG unless every sprite [is opaque](Sprite::is_opaque).
     ///
     /// # Panics
     /// When these are not the page, the sprites or the options with which the slots were laid out.
-    pub fn encode_png(&self, effort: Effort) -> Result<Vec<u8>> {
-        encode_png(self, effort)
+    pub fn encode(&self, options: &EncodeOptions) -> Result<Vec<u8>> {
+        encode(&self.page(options), options)
+    }
+
+    fn page(&self, options: &EncodeOptions) -> Page<'a> {
+        let is_opaque = self.sprites.iter().all(|(sprite, ..)| sprite.is_opaque());
+        let shown = self.sprites.par_iter().filter(|(sprite, ..)| !sprite.is_blank());
+        let patches = shown.map(|&(sprite, shape, Slot { rect, rotated, .. })| {
+            let (own, border) = (sprite.shape(), self.border);
+            let patch = |x: u32, y: u32| Patch {
+                pixels: Cow::Borrowed(&sprite.pixels),
+                x: x + own.kept.x - shape.kept.x,
+                y: y + own.kept.y - shape.kept.y,
+                borders: own.edges().map(|on_edge| if on_edge { border } else { 0 }),
+            };
+            if !rotated && !options.bleed && !options.premultiply {
+                return patch(rect.x, rect.y);
+            }
+            let mut cell = Image::blank(shape.kept.size().padded(border));
+            patch(border, border).draw(&mut cell, 0);
+            cell.treat_alpha(options);
+            let pixels = Cow::Owned(if rotated { cell.turned() } else { cell });
+            Patch { pixels, x: rect.x - border, y: rect.y - border, borders: [0; 4] }
+        });
+        Page { size: self.size, ground: [[0, 0, 0, if is_opaque { 255 } else { 0 }]], patches: patches.collect() }
     }
 }
 
-impl Picture for Collage<'_> {
+/// Pixels at a place, and how far their left, top, right and bottom edges are repeated.
+struct Patch<'a> {
+    pixels: Cow<'a, Image>,
+    x: u32,
+    y: u32,
+    borders: [u32; 4],
+}
+
+impl Patch<'_> {
+    /// Draws on a strip that starts at the row `first`.
+    fn draw(&self, strip: &mut Image, first: u32) {
+        let (Rect { x, y, w, h }, [left, top, right, bottom]) =
+            (Rect::at(self.x, self.y, self.pixels.size()), self.borders);
+        for row in first.max(y - top)..(first + strip.size().h).min(y + h + bottom) {
+            let from = self.pixels.row(row.saturating_sub(y).min(h - 1));
+            let to = &mut strip.row_mut(row - first)[(x - left) as usize..(x + w + right) as usize];
+            let (before, rest) = to.split_at_mut(left as usize);
+            let (middle, after) = rest.split_at_mut(w as usize);
+            before.fill(from[0]);
+            middle.copy_from_slice(from);
+            after.fill(from[from.len() - 1]);
+        }
+    }
+}
+
+struct Page<'a> {
+    size: Size,
+    ground: [Pixel; 1],
+    patches: Vec<Patch<'a>>,
+}
+
+impl Picture for Page<'_> {
     fn size(&self) -> Size {
         self.size
     }
 
     fn strip(&self, rows: Range<u32>) -> Cow<'_, [u8]> {
-        let mut strip = Image::blank(Size { w: self.size.w, h: rows.end - rows.start });
-        for &(sprite, Rect { x, y, .. }) in &self.sprites {
-            let Size { w, h } = sprite.pixels.size();
-            let [left, top, right, bottom] =
-                sprite.shape().edges().map(|on_edge| if on_edge { self.border } else { 0 });
-            for row in rows.start.max(y - top)..rows.end.min(y + h + bottom) {
-                let from = sprite.pixels.row(row.saturating_sub(y).min(h - 1));
-                let to = &mut strip.row_mut(row - rows.start)[(x - left) as usize..(x + w + right) as usize];
-                let (before, rest) = to.split_at_mut(left as usize);
-                let (middle, after) = rest.split_at_mut(w as usize);
-                before.fill(from[0]);
-                middle.copy_from_slice(from);
-                after.fill(from[from.len() - 1]);
-            }
-        }
+        let mut strip = Image::filled(Size { w: self.size.w, h: rows.end - rows.start }, self.ground[0]);
+        self.patches.iter().for_each(|patch| patch.draw(&mut strip, rows.start));
         Cow::Owned(strip.into_rgba())
+    }
+
+    fn colors(&self) -> Vec<&[Pixel]> {
+        self.patches.iter().map(|patch| patch.pixels.pixels()).chain([&self.ground[..]]).collect()
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::texture::Trim;
     use crate::texture::sprite::tests::drawn;
 
     #[test]
     fn the_border_is_the_edge_pixel_only_where_nothing_was_trimmed() {
-        let sprite = Sprite::cut(&drawn(&["ab.", "c..", "..."]), Trim::Tight);
-        assert_eq!(sprite.shape().kept, Rect { x: 0, y: 0, w: 2, h: 2 });
-        let size = Size { w: 4, h: 4 };
-        let mut page = Collage::new(size, &LayoutOptions::new(size, 1, Default::default()));
-        page.paste(&sprite, &Slot { page: 0, rect: Rect { x: 1, y: 1, w: 2, h: 2 }, drawn: true });
-        let whole = Sprite::cut(&drawn(&["aab.", "aab.", "cc..", "...."]), Trim::None).pixels;
-        for rows in (0..4).flat_map(|start| (start + 1..=4).map(move |end| start..end)) {
-            assert_eq!(page.strip(rows.clone()), whole.strip(rows));
+        let sprite = Sprite::cut(&drawn(&["ab.", "c..", "..."]));
+        let (size, rect) = (Size { w: 4, h: 4 }, Rect { x: 1, y: 1, w: 2, h: 2 });
+        for (rotated, rows) in [(false, ["aab ", "aab ", "cc  ", "    "]), (true, [" caa", " caa", "  bb", "    "])] {
+            let mut page = Collage::new(size, &LayoutOptions::new(size, 1, Default::default()));
+            page.paste(&sprite, sprite.shape(), &Slot { page: 0, rect, rotated, drawn: true });
+            let (page, whole) = (page.page(&EncodeOptions::default()), drawn(&rows));
+            for rows in (0..4).flat_map(|start| (start + 1..=4).map(move |end| start..end)) {
+                assert_eq!(page.strip(rows.clone()), whole.strip(rows));
+            }
         }
     }
 }

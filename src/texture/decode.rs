@@ -25,6 +25,8 @@ pub struct Header {
     pub is_lossy: bool,
     /// Whether it holds an animation, which one frame of an atlas cannot stand for.
     pub is_animated: bool,
+    /// Whether its samples have more than the 8 bits that [`Image::decode`] keeps.
+    pub is_deep: bool,
 }
 
 impl Header {
@@ -36,12 +38,12 @@ impl Header {
             Err(_) if is_svg() => return Ok(None),
             _ => format_of(bytes)?,
         };
-        let (size, is_animated) = if format == ImageFormat::Png {
+        let (size, is_animated, is_deep) = if format == ImageFormat::Png {
             let reader = png_reader(bytes, false)?;
-            let png::Info { width, height, animation_control, frame_control, .. } = *reader.info();
+            let png::Info { width, height, bit_depth, animation_control, frame_control, .. } = *reader.info();
             // Without a control before it, the picture that we would decode is no part of the animation.
             let moves = animation_control.is_some_and(|control| control.num_frames > 1 || frame_control.is_none());
-            (Size { w: width, h: height }, moves)
+            (Size { w: width, h: height }, moves, bit_depth == png::BitDepth::Sixteen)
         } else {
             let (w, h) = other_decoder(bytes, format)?.dimensions();
             let moves = match format {
@@ -49,11 +51,11 @@ impl Header {
                 ImageFormat::Gif => gif_frames(bytes).is_ok_and(|frames| frames.take(2).flatten().count() > 1),
                 _ => false,
             };
-            (Size { w, h }, moves)
+            (Size { w, h }, moves, false)
         };
         let is_lossy =
             format == ImageFormat::Jpeg || format == ImageFormat::WebP && webp_chunk(bytes, b"VP8 ").is_some();
-        Ok(Some(Self { size, is_lossy, is_animated }))
+        Ok(Some(Self { size, is_lossy, is_animated, is_deep }))
     }
 
     /// An error if the image is past the limits of [`Image::decode`].

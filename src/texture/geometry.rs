@@ -23,6 +23,10 @@ impl Size {
         self.w >= other.w && self.h >= other.h
     }
 
+    pub(crate) fn turned(self) -> Self {
+        Self { w: self.h, h: self.w }
+    }
+
     /// This size with a border on every side.
     pub(crate) fn padded(self, padding: u32) -> Self {
         let both = padding.saturating_mul(2);
@@ -65,13 +69,5 @@ impl Rect {
 
     pub(crate) fn bottom(self) -> u32 {
         self.y + self.h
-    }
-
-    pub(crate) fn contains(self, other: Self) -> bool {
-        self.x <= other.x && self.y <= other.y && self.right() >= other.right() && self.bottom() >= other.bottom()
-    }
-
-    pub(crate) fn overlaps(self, other: Self) -> bool {
-        self.x < other.right() && other.x < self.right() && self.y < other.bottom() && other.y < self.bottom()
     }
 }

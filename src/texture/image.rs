@@ -14,17 +14,18 @@ pub struct Image {
 impl Image {
     /// A fully transparent image.
     pub fn blank(size: Size) -> Self {
+        Self::filled(size, [0; 4])
+    }
+
+    pub(super) fn filled(size: Size, pixel: Pixel) -> Self {
         let size = Size { w: size.w.max(1), h: size.h.max(1) };
-        Self { size, rgba: vec![0; size.area() as usize * 4] }
+        let count = size.area() as usize;
+        Self { size, rgba: if pixel == [0; 4] { vec![0; count * 4] } else { pixel.repeat(count) } }
     }
 
     /// Wraps pixels. `None` unless there are four bytes for each, and at least one pixel.
     pub fn from_rgba(size: Size, rgba: Vec<u8>) -> Option<Self> {
         (!rgba.is_empty() && Some(rgba.len() as u64) == size.area().checked_mul(4)).then_some(Self { size, rgba })
-    }
-
-    pub(super) fn into_rgba(self) -> Vec<u8> {
-        self.rgba
     }
 
     /// The width and the height.
@@ -35,6 +36,31 @@ impl Image {
     /// The samples: red, green, blue and alpha for each pixel.
     pub fn rgba(&self) -> &[u8] {
         &self.rgba
+    }
+
+    /// Whether every pixel is fully opaque.
+    pub fn is_opaque(&self) -> bool {
+        // Within a row there is no early exit, so that the loop is vectorised.
+        (0..self.size.h)
+            .all(|y| self.row(y).iter().fold(!0, |all, pixel| all & u32::from_le_bytes(*pixel)) >> 24 == 255)
+    }
+
+    /// The image after a quarter turn clockwise.
+    pub(super) fn turned(&self) -> Self {
+        let column = |x: usize| (0..self.size.h).rev().flat_map(move |y| self.row(y)[x]);
+        Self { size: self.size.turned(), rgba: (0..self.size.w as usize).flat_map(column).collect() }
+    }
+
+    pub(super) fn into_rgba(self) -> Vec<u8> {
+        self.rgba
+    }
+
+    pub(super) fn pixels(&self) -> &[Pixel] {
+        self.rgba.as_chunks().0
+    }
+
+    pub(super) fn pixels_mut(&mut self) -> &mut [Pixel] {
+        self.rgba.as_chunks_mut().0
     }
 
     pub(super) fn row(&self, y: u32) -> &[Pixel] {

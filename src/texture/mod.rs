@@ -3,6 +3,7 @@
 //! An atlas is made in three stages, each of which can be cached by its own input: [`Sprite::cut`] measures an
 //! image, [`lay_out`] places the measured sizes, and a [`Collage`] draws a page.
 
+mod alpha;
 mod collage;
 mod color;
 mod decode;
@@ -10,23 +11,21 @@ mod encode;
 mod geometry;
 mod image;
 mod layout;
-mod max_rects;
-mod search;
-mod splice;
 mod sprite;
 
 pub use collage::Collage;
 pub use color::Color;
 pub use decode::Header;
 pub(crate) use decode::gif_frames;
+pub use encode::{EncodeOptions, Encoding, recompress_png};
 pub use geometry::{Rect, Size};
 pub use image::Image;
-pub use layout::{Item, Layout, LayoutOptions, Slot, lay_out};
-pub use sprite::{Shape, Sprite, Trim};
+pub use layout::{Capacity, Item, Layout, LayoutOptions, Packer, Slot, lay_out, sweep};
+pub use sprite::{Shape, Sprite};
 
 use serde::{Deserialize, Serialize};
 
-/// How much time to spend on layout and compression. Every level is lossless.
+/// How much time to spend on layout and compression. It never makes a lossless encoding lossy.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]

@@ -6,18 +6,6 @@ use super::image::Pixel;
 use super::{Image, Rect, Size};
 use crate::Digest;
 
-/// What to cut from an image.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Trim {
-    /// Every fully transparent row and column around the picture.
-    #[default]
-    Tight,
-    /// Nothing.
-    None,
-}
-
 /// Which part of its source a sprite is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -39,6 +27,24 @@ impl Shape {
         self.kept != Rect::at(0, 0, self.source)
     }
 
+    /// The shape with this many more pixels on each side, as far as the source has them.
+    #[must_use]
+    pub fn widened(self, margin: u32) -> Self {
+        let Self { source, kept } = self;
+        let (x, y) = (kept.x.saturating_sub(margin), kept.y.saturating_sub(margin));
+        let (right, bottom) =
+            (kept.right().saturating_add(margin).min(source.w), kept.bottom().saturating_add(margin).min(source.h));
+        Self { source, kept: Rect { x, y, w: right - x, h: bottom - y } }
+    }
+
+    /// The smallest shape that keeps all that this and another of the same source keep.
+    #[must_use]
+    pub fn joined(self, other: Self) -> Self {
+        let (a, b) = (self.kept, other.kept);
+        let (x, y) = (a.x.min(b.x), a.y.min(b.y));
+        Self { kept: Rect { x, y, w: a.right().max(b.right()) - x, h: a.bottom().max(b.bottom()) - y }, ..self }
+    }
+
     /// Whether the left, top, right and bottom sides lie on the source's edge.
     pub(super) fn edges(&self) -> [bool; 4] {
         let Self { source, kept } = self;
@@ -46,7 +52,7 @@ impl Shape {
     }
 }
 
-/// The kept pixels of an image. Colour under alpha 0 is cleared, so sprites that look the same are equal.
+/// The visible part of an image. Colour under alpha 0 is cleared, so sprites that look the same are equal.
 #[derive(Clone, Debug)]
 pub struct Sprite {
     shape: Shape,
@@ -54,20 +60,26 @@ pub struct Sprite {
 }
 
 impl Sprite {
-    /// Trims an image. Of a fully transparent one it keeps a pixel, since engines reject empty frames.
-    pub fn cut(image: &Image, trim: Trim) -> Self {
-        let kept = match trim {
-            Trim::Tight => visible_bounds(image).unwrap_or(Rect { x: 0, y: 0, w: 1, h: 1 }),
-            Trim::None => Rect::at(0, 0, image.size()),
-        };
-        let mut pixels = Image::blank(kept.size());
-        for y in 0..kept.h {
-            for (to, from) in pixels.row_mut(y).iter_mut().zip(&image.row(kept.y + y)[kept.x as usize..]) {
-                let word = u32::from_le_bytes(*from);
-                *to = (if word >> 24 == 0 { 0 } else { word }).to_le_bytes();
-            }
+    /// Cuts off every fully transparent row and column. Of a blank image it keeps a pixel, since engines reject empty frames.
+    pub fn cut(image: &Image) -> Self {
+        let kept = visible_bounds(image).unwrap_or(Rect { x: 0, y: 0, w: 1, h: 1 });
+        let mut pixels = Vec::with_capacity(kept.size().area() as usize);
+        for row in (kept.y..kept.bottom()).map(|y| &image.row(y)[kept.x as usize..kept.right() as usize]) {
+            let words = row.iter().map(|pixel| u32::from_le_bytes(*pixel));
+            pixels.extend(words.map(|word| (if word >> 24 == 0 { 0 } else { word }).to_le_bytes()));
         }
+        let pixels = Image::from_rgba(kept.size(), pixels.into_flattened()).expect("the box is not empty");
         Self { shape: Shape { source: image.size(), kept }, pixels }
+    }
+
+    /// Whether nothing of its image shows.
+    pub fn is_blank(&self) -> bool {
+        self.pixels.rgba() == [0; 4]
+    }
+
+    /// Whether every pixel of its image is fully opaque.
+    pub fn is_opaque(&self) -> bool {
+        !self.shape.is_trimmed() && self.pixels.is_opaque()
     }
 
     /// Which part of its source this is.
@@ -99,16 +111,20 @@ fn visible_bounds(image: &Image) -> Option<Rect> {
 pub(super) mod tests {
     use super::*;
 
-    /// An image whose letters are opaque pixels and whose dots are transparent, but not black.
+    /// An image whose letters are opaque pixels and whose spaces are transparent. So are dots, but not black.
     pub fn drawn(rows: &[&str]) -> Image {
-        let pixel = |letter| if letter == b'.' { [9, 9, 9, 0] } else { [letter, 0, 0, 255] };
+        let pixel = |letter| match letter {
+            b' ' => [0; 4],
+            b'.' => [9, 9, 9, 0],
+            _ => [letter, 0, 0, 255],
+        };
         let size = Size { w: rows[0].len() as u32, h: rows.len() as u32 };
         Image::from_rgba(size, rows.concat().bytes().flat_map(pixel).collect()).unwrap()
     }
 
     #[test]
     fn a_transparent_image_keeps_one_pixel() {
-        let shape = Sprite::cut(&drawn(&["...", "..."]), Trim::Tight).shape();
+        let shape = Sprite::cut(&drawn(&["...", "..."])).shape();
         assert_eq!((shape.source, shape.kept), (Size { w: 3, h: 2 }, Rect { x: 0, y: 0, w: 1, h: 1 }));
     }
 }

@@ -55,8 +55,8 @@ fn a_mistake_is_located_and_the_nearest_word_suggested() {
       help: did you mean `egret`?
     error[atlas]: aigrette.toml:3:1: `padding`: invalid value: integer `-1`, expected u32
       help: write a whole number, 0 or more, without quotes
-    error[atlas]: aigrette.toml:1:1: `max-size` is 0
-      help: choose from 1 to 16384 pixels
+    error[atlas]: aigrette.toml:1:1: `max-size` is 0×0
+      help: choose from 1 to 16384 pixels a side
     error[groups]: aigrette.toml:3:1: unknown key `exclud`
       help: did you mean `exclude`?
     error[version]: aigrette.toml:1:1: `length` is 40

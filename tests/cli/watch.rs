@@ -89,7 +89,7 @@ fn a_rebuild_is_one_line_and_one_object() {
     let lines = said.lines().filter(|line| !line.starts_with("  help")).map(|line| line.split(" in ").next().unwrap());
     insta::assert_snapshot!(lines.collect::<Vec<_>>().join("\n"), @"
     warning: other.html:1:10: `missing.png` is missing
-    dist/build: 10 files, 54.0 kB (10 written, 0 removed)
+    dist/build: 10 files, 13.6 kB (10 written, 0 removed)
     watching for changes; Ctrl-C stops
     resource/loose.png changed: 1 written, 0 removed
     warning: manifest.json:1:27: `js/main.js` is missing

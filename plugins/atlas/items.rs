@@ -1,0 +1,72 @@
+//! What the layout is told of measured images: the box that each keeps, and which are duplicates, neighbours, or
+//! frames of one animation.
+
+use std::collections::BTreeMap;
+use std::hash::Hash;
+
+use aigrette::ProjectPath;
+use aigrette::texture::{Item, Shape};
+use foldhash::HashMap;
+
+use super::measure::Source;
+use super::options::{Options, Trim};
+
+pub fn items(sources: &[Source], options: &Options) -> Vec<Item> {
+    let animations = numbered(sources.iter().map(|source| animation_of(source.file.origin())));
+    let animations: Vec<_> = sources
+        .iter()
+        .zip(animations)
+        .map(|(source, number)| animation_of(source.file.origin()).map(|_| number))
+        .collect();
+    let mut shapes: Vec<Shape> = sources.iter().map(|source| source.shape(options)).collect();
+    if options.trim == Trim::Group {
+        share_boxes(sources, &animations, &mut shapes, options);
+    }
+    // Pixels count only as "the same as those of sprite N", so a repaint finds the same layout.
+    let pictures = numbered(sources.iter().zip(&shapes).map(|(Source { measured, .. }, shape)| {
+        let own = measured.shape.kept;
+        (!measured.is_blank).then(|| (measured.pixels, own.size(), own.x - shape.kept.x, own.y - shape.kept.y))
+    }));
+    let folders = numbered(sources.iter().map(|source| source.file.origin().folder()));
+    let item = |(index, source): (usize, &Source)| {
+        let mut item = Item::new(shapes[index], pictures[index]);
+        (item.folder, item.animation, item.may_rotate) =
+            (folders[index], animations[index], source.may_rotate(options));
+        item
+    };
+    sources.iter().enumerate().map(item).collect()
+}
+
+/// For each key, the index of the first that equals it.
+fn numbered<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> Vec<usize> {
+    let mut firsts = HashMap::default();
+    keys.enumerate().map(|(index, key)| *firsts.entry(key).or_insert(index)).collect()
+}
+
+/// What the frames of a numbered animation share: all of `hero/walk_07@2x.png` but the number.
+fn animation_of(path: &ProjectPath) -> Option<(&str, &str, &str)> {
+    let is_scale = |scale: &str| scale.strip_suffix('x').is_some_and(|factor| factor.parse::<f32>().is_ok());
+    let (name, scale) = path.stem().rsplit_once('@').filter(|(_, scale)| is_scale(scale)).unwrap_or((path.stem(), ""));
+    let start = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    (start.len() < name.len()).then_some((path.folder(), start, scale))
+}
+
+/// Gives the frames of an animation and a source size one box, unless that grows them too much, or beyond a page.
+fn share_boxes(sources: &[Source], animations: &[Option<usize>], shapes: &mut [Shape], options: &Options) {
+    let mut groups: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+    for (index, animation) in animations.iter().enumerate() {
+        if let Some(animation) = animation.filter(|_| !sources[index].recipe.is_stretched) {
+            groups.entry((animation, shapes[index].source)).or_default().push(index);
+        }
+    }
+    for frames in groups.values() {
+        let shown = frames.iter().filter(|&&frame| !sources[frame].measured.is_blank);
+        let Some(shared) = shown.map(|&frame| shapes[frame]).reduce(Shape::joined) else { continue };
+        let own: u64 = frames.iter().map(|&frame| shapes[frame].kept.size().area()).sum();
+        let growth = shared.kept.size().area() * frames.len() as u64 - own;
+        let is_cheap = u128::from(growth) * 100 <= u128::from(own) * u128::from(options.group_growth());
+        if is_cheap && options.layout().check(&shared, options.rotate).is_ok() {
+            frames.iter().for_each(|&frame| shapes[frame] = shared);
+        }
+    }
+}

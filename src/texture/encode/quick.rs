@@ -1,0 +1,138 @@
+//! A deflate coder for scanlines that looks for a match once per pixel, not once per byte.
+//!
+//! It exists for `effort = "fast"`, where no crate meets both targets: fdeflate finds no matches and has a fixed
+//! code, so pixel art comes out three times as large, and libdeflate's lowest level takes three times as long.
+
+use super::huffman::{Bits, Code, write_header};
+
+const WINDOW: usize = 1 << 15;
+const HASH_BITS: u32 = 14;
+const LONGEST: usize = 258;
+const END: usize = 256;
+
+/// Some literals, and then a match unless its length is 0.
+#[derive(Clone, Copy)]
+struct Sequence {
+    literals: u32,
+    length: u16,
+    distance: u16,
+}
+
+/// One block that ends on a byte, of lines that each have a filter type and pixels of `step` bytes.
+/// A lone pixel is worth a match only in lines that are not filtered.
+pub(super) fn deflate(lines: &[u8], line: usize, step: usize, is_filtered: bool, is_last: bool) -> Vec<u8> {
+    let sequences = match (step, is_filtered) {
+        (4, true) => parse::<4, 8>(lines, line),
+        (4, false) => parse::<4, 4>(lines, line),
+        (3, true) => parse::<3, 6>(lines, line),
+        (3, false) => parse::<3, 3>(lines, line),
+        (2, _) => parse::<2, 4>(lines, line),
+        _ => parse::<1, 4>(lines, line),
+    };
+    let (symbols, distances) = codes(lines, &sequences);
+    let room: usize = sequences.iter().map(|sequence| sequence.literals as usize * 14 + 48).sum();
+    let mut bits = Bits::with_room(room / 8 + 512);
+    write_header(&mut bits, &symbols, &distances, is_last);
+    let lengths: [(u64, u32); LONGEST + 1] = std::array::from_fn(|length| {
+        let (symbol, extra, count) = length_symbol(length.max(3));
+        symbols.followed_by(symbol, extra, count)
+    });
+    let mut rest = lines;
+    for &Sequence { literals, length, distance } in &sequences {
+        let (fours, others) = rest[..literals as usize].as_chunks::<4>();
+        for four in fours {
+            let (word, count) = four.iter().fold((0, 0), |(word, count), &byte| {
+                let (more, added) = symbols.of(byte.into());
+                (word | more << count, count + added)
+            });
+            bits.put(word, count);
+        }
+        for &byte in others {
+            let (word, count) = symbols.of(byte.into());
+            bits.put(word, count);
+        }
+        if length > 0 {
+            let (symbol, extra, count) = distance_symbol(distance);
+            let (first, second) = (lengths[usize::from(length)], distances.followed_by(symbol, extra, count));
+            bits.put(first.0 | second.0 << first.1, first.1 + second.1);
+        }
+        rest = &rest[literals as usize + usize::from(length)..];
+    }
+    let (word, count) = symbols.of(END);
+    bits.put(word, count);
+    bits.finish(is_last)
+}
+
+fn parse<const STEP: usize, const SHORTEST: usize>(lines: &[u8], line: usize) -> Vec<Sequence> {
+    let word = |at: usize| lines[at..].first_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes));
+    let key = |at: usize| word(at) << (64 - 8 * SHORTEST);
+    let hash = |at: usize| (key(at).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - HASH_BITS)) as usize;
+    let (mut sequences, mut done) = (Vec::with_capacity(lines.len() / 16), 0);
+    let mut latest = vec![0u32; 1 << HASH_BITS];
+    for start in (0..lines.len()).step_by(line) {
+        let (mut at, end) = (start + 1, (start + line).min(lines.len().saturating_sub(8)));
+        while at + SHORTEST <= end {
+            let from = std::mem::replace(&mut latest[hash(at)], at as u32) as usize;
+            if (key(from) != key(at)) | (at - from > WINDOW) {
+                at += STEP;
+                continue;
+            }
+            let (mut length, most) = (0, (end - at).min(LONGEST));
+            while length < most {
+                let same = (word(from + length) ^ word(at + length)).trailing_zeros() as usize / 8;
+                length += same;
+                if same < 8 {
+                    break;
+                }
+            }
+            let length = length.min(most) / STEP * STEP;
+            sequences.push(Sequence {
+                literals: (at - done) as u32,
+                length: length as u16,
+                distance: (at - from) as u16,
+            });
+            at += length;
+            done = at;
+            // A run goes on from its last pixel, which is the cheapest distance.
+            latest[hash(at - STEP)] = (at - STEP) as u32;
+        }
+    }
+    sequences.push(Sequence { literals: (lines.len() - done) as u32, length: 0, distance: 0 });
+    sequences
+}
+
+/// Codes that suit a sample of the sequences, and have a word for every symbol.
+fn codes(lines: &[u8], sequences: &[Sequence]) -> (Code<286>, Code<30>) {
+    let (mut symbols, mut distances, mut at) = ([1; 286], [1; 30], 0);
+    for &Sequence { literals, length, distance } in sequences {
+        let end = at + literals as usize;
+        // One in four stretches of 256 bytes.
+        if literals > 256 {
+            lines[at..end].chunks(256).step_by(4).flatten().for_each(|&byte| symbols[usize::from(byte)] += 1);
+        } else if at & 0x300 == 0 {
+            lines[at..end].iter().for_each(|&byte| symbols[usize::from(byte)] += 1);
+        }
+        if length > 0 && end & 0x300 == 0 {
+            symbols[length_symbol(length.into()).0] += 1;
+            distances[distance_symbol(distance).0] += 1;
+        }
+        at = end + usize::from(length);
+    }
+    (Code::new(&symbols), Code::new(&distances))
+}
+
+/// The symbol, its extra bits, and their number.
+fn length_symbol(length: usize) -> (usize, u64, u32) {
+    let value = length - 3;
+    let count = (value | 4).ilog2() - 2;
+    match length {
+        LONGEST => (285, 0, 0),
+        _ => (257 + 4 * count as usize + (value >> count), value as u64 & ((1 << count) - 1), count),
+    }
+}
+
+fn distance_symbol(distance: u16) -> (usize, u64, u32) {
+    let value = usize::from(distance - 1);
+    let count = (value | 2).ilog2() - 1;
+    (2 * count as usize + (value >> count), value as u64 & ((1 << count) - 1), count)
+}

@@ -1,0 +1,167 @@
+//! From sprites to pages: duplicates share a cell, cells join into pieces, and a packer places those.
+
+use foldhash::HashMap;
+
+use super::super::{Effort, Rect, Size};
+use super::piece::{Cell, Joining, Piece, join};
+use super::search::{self, Budget};
+use super::{Fill, Item, Layout, LayoutOptions, Packer, Slot, shelf};
+
+/// The sprites, as the distinct pictures that need room.
+pub(super) struct Cells<'a> {
+    items: &'a [Item],
+    options: &'a LayoutOptions,
+    cells: Vec<Cell<'a>>,
+    /// The indices of the items that each cell shows.
+    sharers: Vec<Vec<usize>>,
+}
+
+/// Pieces, and the pages that hold them.
+struct Attempt {
+    pieces: Vec<Piece>,
+    pages: Vec<Fill>,
+    area: u64,
+}
+
+impl<'a> Cells<'a> {
+    pub fn new(items: &'a [Item], options: &'a LayoutOptions) -> Self {
+        let (mut cells, mut sharers, mut cell_of) = (Vec::<Cell>::new(), Vec::<Vec<usize>>::new(), HashMap::default());
+        for (index, item) in items.iter().enumerate() {
+            let size = item.shape.kept.size().padded(options.padding);
+            let cell = *cell_of.entry((size, item.picture)).or_insert(cells.len());
+            if cell == cells.len() {
+                cells.push(Cell { size, item, may_rotate: options.packer == Packer::Best });
+                sharers.push(Vec::new());
+            }
+            cells[cell].may_rotate &= item.may_rotate;
+            sharers[cell].push(index);
+        }
+        Self { items, options, cells, sharers }
+    }
+
+    pub fn area(&self) -> u64 {
+        self.cells.iter().map(|cell| cell.size.area()).sum()
+    }
+
+    /// Lays out every cell, each of which must fit a page.
+    pub fn arrange(&self, effort: Effort) -> Layout {
+        // The longest strips that cost no more than this share of the area, in permille, are worth their bytes.
+        let (glance, allowance) = match effort {
+            Effort::Fast => (Effort::Fast, 25),
+            Effort::Balanced => (Effort::Fast, 10),
+            Effort::Max => (Effort::Balanced, 5),
+        };
+        let (floor, mut attempts) = (self.area(), Vec::<Attempt>::new());
+        let is_near = |area: u64, least: u64| area * 1000 <= least * (1000 + allowance);
+        for joining in self.joinings() {
+            let pieces = join(&self.cells, joining, self.largest());
+            let is_new =
+                |last: &Attempt| last.pieces.iter().map(|piece| piece.size).ne(pieces.iter().map(|piece| piece.size));
+            if attempts.last().is_none_or(|last| is_new(last) && !is_near(last.area, floor + floor / 200)) {
+                attempts.push(self.attempt(pieces, glance));
+            }
+        }
+        let chosen = |attempts: &[Attempt]| {
+            let (pages, least) = attempts.iter().map(Attempt::cost).min().unwrap_or_default();
+            attempts
+                .iter()
+                .position(|attempt| attempt.pages.len() == pages && is_near(attempt.area, least))
+                .unwrap_or_default()
+        };
+        if effort != glance && self.options.packer == Packer::Best {
+            let (first, finest) = (chosen(&attempts), attempts.len() - 1);
+            self.deepen(&mut attempts[first], effort);
+            // A search gets further with smaller pieces, which a glance does not show.
+            if first != finest && !is_near(attempts[first].area, floor + floor / 50) {
+                self.deepen(&mut attempts[finest], effort);
+            }
+        }
+        let best = &attempts[chosen(&attempts)];
+        self.layout(&best.pieces, &best.pages)
+    }
+
+    /// As much as fits on the first page.
+    pub fn first_page(&self) -> Layout {
+        let pieces = join(&self.cells, Joining { width: 0, tolerance: 0, blocks: None }, self.largest());
+        let first = Vec::from_iter(self.fills(&pieces, self.options.effort).next());
+        self.layout(&pieces, &first)
+    }
+
+    fn largest(&self) -> Size {
+        self.options.round_down(self.options.max_size)
+    }
+
+    /// The ways to join cells, from that of the fewest bytes to that of the least area.
+    fn joinings(&self) -> Vec<Joining> {
+        let full = self.largest().w.min((self.area().isqrt() as u32).saturating_mul(5) / 4);
+        let strips = [(full, 20), (full / 2, 20), (full / 4, 0), (0, 0)];
+        let joinings = match (self.options.packer, self.options.blocks) {
+            (Packer::Shelf, blocks) => vec![((0, 0), blocks.then_some(full))],
+            (Packer::Best, true) => [full, full / 2, 0]
+                .into_iter()
+                .zip(&strips[1..])
+                .map(|(blocks, &strip)| (strip, Some(blocks)))
+                .collect(),
+            (Packer::Best, false) => strips.map(|strip| (strip, None)).into(),
+        };
+        joinings.into_iter().map(|((width, tolerance), blocks)| Joining { width, tolerance, blocks }).collect()
+    }
+
+    fn fills<'p>(&'p self, pieces: &'p [Piece], effort: Effort) -> Box<dyn Iterator<Item = Fill> + 'p> {
+        match self.options.packer {
+            Packer::Best => Box::new(search::fill_pages(pieces, self.options, Budget::of(effort))),
+            Packer::Shelf => Box::new(shelf::fill_pages(pieces, self.largest())),
+        }
+    }
+
+    fn attempt(&self, pieces: Vec<Piece>, effort: Effort) -> Attempt {
+        let pages: Vec<Fill> = self.fills(&pieces, effort).collect();
+        Attempt { area: pages.iter().map(|page| self.options.round_up(page.size).area()).sum(), pieces, pages }
+    }
+
+    fn deepen(&self, attempt: &mut Attempt, effort: Effort) {
+        let other = self.attempt(attempt.pieces.clone(), effort);
+        if other.cost() < attempt.cost() {
+            *attempt = other;
+        }
+    }
+
+    /// An item that is on none of these pages gets an empty slot.
+    fn layout(&self, pieces: &[Piece], pages: &[Fill]) -> Layout {
+        let mut slots = vec![Slot::default(); self.items.len()];
+        for (page, &(piece, rect)) in
+            pages.iter().enumerate().flat_map(|(page, fill)| fill.placed.iter().map(move |placed| (page, placed)))
+        {
+            let piece = &pieces[piece as usize];
+            let rotated = rect.size() != piece.size;
+            let height = piece.size.h / (piece.cells.len() / piece.columns) as u32;
+            for (row, cells) in (0..).zip(piece.cells.chunks(piece.columns)) {
+                let mut along = 0;
+                for &cell in cells {
+                    let (x, y) = if rotated { (row * height, along) } else { (along, row * height) };
+                    self.assign(cell, page, (rect.x + x, rect.y + y), rotated, &mut slots);
+                    along += self.cells[cell].size.w;
+                }
+            }
+        }
+        Layout { pages: pages.iter().map(|page| self.options.round_up(page.size)).collect(), slots }
+    }
+
+    fn assign(&self, cell: usize, page: usize, (x, y): (u32, u32), rotated: bool, slots: &mut [Slot]) {
+        let (size, padding) = (self.cells[cell].item.shape.kept.size(), self.options.padding);
+        let rect = Rect::at(x + padding, y + padding, if rotated { size.turned() } else { size });
+        // Duplicates can differ in their borders. An untrimmed one needs its border most: tiles show seams without it.
+        let trimmed_sides = |index: &&usize| self.items[**index].shape.edges().iter().filter(|&&on| !on).count();
+        let drawn = self.sharers[cell].iter().min_by_key(trimmed_sides);
+        for index in &self.sharers[cell] {
+            slots[*index] = Slot { page, rect, rotated, drawn: Some(index) == drawn };
+        }
+    }
+}
+
+impl Attempt {
+    /// A page costs a request and draw calls, so fewer win before less area.
+    fn cost(&self) -> (usize, u64) {
+        (self.pages.len(), self.area)
+    }
+}

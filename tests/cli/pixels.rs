@@ -1,0 +1,161 @@
+//! The encodings of pages, and `optimize`.
+
+use std::io::Cursor;
+
+use aigrette::texture::{Header, Image, Size};
+use image::ImageFormat;
+
+use crate::project::{Project, picture, png, tree};
+
+/// Smooth colours with a little grain, inside a transparent margin.
+fn painting(side: u32, margin: u32) -> Image {
+    let pixel = |at: u32| {
+        let (x, y, grain) = (at % side, at / side, fastrand::Rng::with_seed(at.into()).u8(..4));
+        let inside = x.min(y).min(side - 1 - x).min(side - 1 - y) >= margin;
+        if inside { [(x * 3) as u8 + grain, (y * 3) as u8, (x + y) as u8 + grain, 255] } else { [0; 4] }
+    };
+    Image::from_rgba(Size { w: side, h: side }, (0..side * side).flat_map(pixel).collect()).unwrap()
+}
+
+/// A PNG that is hardly compressed.
+fn bulky(image: &Image, prepare: impl Fn(&mut png::Encoder<&mut Vec<u8>>)) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, image.size().w, image.size().h);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_compression(png::Compression::NoCompression);
+    prepare(&mut encoder);
+    encoder.write_header().unwrap().write_image_data(image.rgba()).unwrap();
+    bytes
+}
+
+fn saved(image: &Image, format: ImageFormat) -> Vec<u8> {
+    let (Size { w, h }, mut bytes) = (image.size(), Cursor::new(Vec::new()));
+    let rgba = image::DynamicImage::from(image::RgbaImage::from_raw(w, h, image.rgba().to_vec()).unwrap());
+    rgba.to_rgb8().write_to(&mut bytes, format).unwrap();
+    bytes.into_inner()
+}
+
+fn decoded(bytes: &[u8]) -> Image {
+    Image::decode(bytes).unwrap()
+}
+
+#[test]
+fn pages_have_the_extension_of_their_encoding_and_are_hashed() {
+    let source = painting(64, 0);
+    for (encoding, page, tolerance) in
+        [("webp", "webp", 0), ("png8", "png", 24), ("webp-lossy", "webp", 12), ("jpeg", "jpg", 12)]
+    {
+        let project = Project::with(&[&format!("atlas\nencoding = \"{encoding}\""), "version"]).game();
+        let run = project.resource("ui.a", "image", "a.png", png(&source)).run(&["publish", "--strict"]).exits(0);
+        assert!(run.is_hashed(&format!("resource/ui.{page}")));
+        let difference = run.frames()["ui.a"].difference(&source);
+        assert!(difference <= tolerance && (difference == 0) == (tolerance == 0), "{encoding}: {difference}");
+    }
+}
+
+#[test]
+fn a_page_with_transparency_is_no_jpeg() {
+    let project = Project::empty().png("art/a.png", &painting(40, 0)).png("art/b.png", &painting(40, 1));
+    let run = project.run(&["pack", "art", "--out", "out/p.pct", "--encoding", "jpeg", "--max-size", "42"]).exits(0);
+    run.says("b.png: the image has transparency, so page 2 of `p` is a PNG and no JPEG");
+    assert_eq!(tree(&project.path("out")).keys().collect::<Vec<_>>(), ["p-1.png", "p.jpg", "p.pct"]);
+}
+
+#[test]
+fn bleed_reaches_into_the_border_and_premultiply_darkens_it_too() {
+    let row = |pixels: &[[u8; 4]]| Image::from_rgba(Size { w: pixels.len() as u32, h: 1 }, pixels.concat()).unwrap();
+    let project = Project::empty().png("art/a.png", &row(&[[0; 4], [200, 100, 0, 51]]));
+    let page = |flag| {
+        project.run(&["pack", "art", "--out", "a.pct", flag]).exits(0);
+        decoded(&tree(&project.path(""))["a.png"]).rgba().to_vec()
+    };
+    assert_eq!(page("--bleed"), [[200, 100, 0, 0], [200, 100, 0, 51], [200, 100, 0, 51]].concat().repeat(3));
+    assert_eq!(page("--premultiply"), [[0; 4], [40, 20, 0, 51], [40, 20, 0, 51]].concat().repeat(3));
+}
+
+#[test]
+fn optimize_loses_nothing_and_grows_nothing_by_default() {
+    let hidden = Image::from_rgba(
+        Size { w: 30, h: 30 },
+        (0..900u32).flat_map(|at| [at as u8, 1, 2, (at % 2 * 255) as u8]).collect(),
+    )
+    .unwrap();
+    let gamma = bulky(&painting(30, 2), |encoder| encoder.set_source_gamma(png::ScaledFloat::new(0.55)));
+    let jpeg = saved(&painting(30, 0), ImageFormat::Jpeg);
+    let project = Project::with(&["optimize"])
+        .resource("a", "image", "a.png", bulky(&hidden, |_| {}))
+        .resource("b", "image", "b.png", &gamma)
+        .resource("c", "image", "c.jpg", &jpeg)
+        .resource("d", "image", "d.bmp", saved(&painting(30, 0), ImageFormat::Bmp))
+        .resource("e", "image", "e.png", "GIF");
+    let run = project.publish().says("3 of 5 images re-encoded").says("e.png: stays as it is: the image is broken");
+    let file = |name: &str| &run.files[&format!("resource/{name}")];
+    assert_eq!(decoded(file("a.png")), hidden);
+    assert!(file("b.png").len() < gamma.len());
+    assert_eq!(decoded(file("b.png")).to_srgb(file("b.png")).unwrap(), decoded(&gamma).to_srgb(&gamma).unwrap());
+    assert_eq!((file("c.jpg"), &file("e.png")[..]), (&jpeg, &b"GIF"[..]));
+    assert_eq!((decoded(file("d.png")), run.resources()[3]["url"].as_str()), (painting(30, 0), Some("d.png")));
+
+    project.write("resource/a.png", file("a.png"));
+    let again = project.publish().says("2 of 5 images re-encoded");
+    let encoded: Vec<_> = again.redone().into_iter().filter(|work| work.starts_with("the encoding")).collect();
+    assert_eq!(encoded, ["the encoding of resource/a.png: resource/a.png changed"]);
+    assert_eq!(again.files, run.files);
+}
+
+#[test]
+fn an_extension_changes_only_where_every_reference_can_follow() {
+    let bytes = bulky(&painting(40, 2), |_| {});
+    let project = Project::with(&["atlas", "optimize\nencoding = \"webp\""])
+        .image("ui.a", "frame.png")
+        .resource("listed", "image", "listed.png", &bytes)
+        .resource("named", "image", "named.png", &bytes)
+        .resource("twin", "image", "twin.png", &bytes)
+        .resource(
+            "gamma",
+            "image",
+            "gamma.png",
+            bulky(&painting(40, 2), |encoder| encoder.set_source_gamma(png::ScaledFloat::new(0.55))),
+        )
+        .file("resource/TWIN.webp", saved(&picture(2, 2, 0, 0), ImageFormat::WebP))
+        .file("unlisted.png", &bytes)
+        .file("index.html", "<img src=resource/listed.png><script>load('resource/named.png')</script>");
+    let run = project
+        .publish()
+        .says("twin.png: keeps its format: resource/twin.webp is taken")
+        .says("unlisted.png: keeps its format: nothing refers");
+    assert!(run.text("index.html").starts_with("<img src=resource/listed.webp>"));
+    for path in
+        ["resource/listed.webp", "resource/named.png", "resource/twin.png", "resource/gamma.png", "unlisted.png"]
+    {
+        assert!(run.files[path].len() < bytes.len() && decoded(&run.files[path]) == painting(40, 2), "{path}");
+        assert_eq!(run.files[path].starts_with(b"RIFF"), path.ends_with("webp"));
+    }
+    // A page has the encoding that its atlas was given.
+    assert!(run.files.contains_key("resource/ui.png"));
+}
+
+#[test]
+fn lossy_options_spare_what_they_cannot_hold() {
+    let mut animation = Vec::new();
+    let frames =
+        [0, 200].map(|grey| image::Frame::new(image::RgbaImage::from_pixel(90, 90, image::Rgba([grey, 0, 0, 255]))));
+    image::codecs::gif::GifEncoder::new(&mut animation).encode_frames(frames).unwrap();
+    let run = Project::with(&["optimize\nencoding = \"jpeg\"\nquality = 70"])
+        .resource("a", "image", "a.png", png(&painting(64, 0)))
+        .resource("b", "image", "b.png", png(&painting(64, 1)))
+        .resource("c", "image", "c.gif", &animation)
+        .resource("d", "image", "d.png", png(&picture(1, 1, 0, 0)))
+        .publish();
+    assert!(Header::read(&run.files["resource/a.jpg"]).unwrap().unwrap().is_lossy);
+    assert_eq!(decoded(&run.files["resource/b.png"]), painting(64, 1));
+    assert!(run.files["resource/c.gif"] == animation && run.files.contains_key("resource/d.png"));
+}
+
+#[test]
+fn optimize_premultiplies_a_loose_image_and_never_a_page() {
+    let source = png(&Image::from_rgba(Size { w: 1, h: 1 }, vec![200, 100, 0, 51]).unwrap());
+    let project = Project::with(&["atlas\npremultiply = true", "optimize\npremultiply = true\nencoding = \"webp\""]);
+    let run = project.resource("ui.a", "image", "a.png", &source).file("b.png", &source).publish();
+    assert_eq!([run.frames()["ui.a"].rgba(), decoded(&run.files["b.png"]).rgba()], [[40, 20, 0, 51]; 2]);
+}
