@@ -104,7 +104,11 @@ fn pack(
     }
     let (count, mut at_risk) = (images.len(), HashSet::new());
     if let Some(Target { folder, name, .. }) = &target {
-        let namesakes = images.iter().map(|(path, _)| path).filter(|path| path.stem().starts_with(name.stem()));
+        let is_number = |rest: &str| rest.strip_prefix('-').is_some_and(|number| number.parse::<usize>().is_ok());
+        let is_page = |path: &ProjectPath| {
+            path.stem().strip_prefix(name.stem()).is_some_and(|rest| rest.is_empty() || is_number(rest))
+        };
+        let namesakes = images.iter().map(|(path, _)| path).filter(|path| is_page(path));
         at_risk.extend(namesakes.map(|path| real_path(&path.under(&real_dir))));
         let pages = (1..).map(|page| folder.join(Pack::page_name(name, page, options.encoding.extension())));
         let later = pages.skip_while(|page| earlier.contains(page)).take_while(|page| at_risk.contains(page));

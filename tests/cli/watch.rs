@@ -86,10 +86,11 @@ fn a_rebuild_is_one_line_and_one_object() {
     fs::remove_file(project.path("js/main.js")).unwrap();
     assert_eq!(watching.next()["removed"], json!(["js/main.js"]));
     let said = watching.stop();
+    let said = said.replacen(said.split(" kB").next().unwrap().rsplit(' ').next().unwrap(), "N", 1);
     let lines = said.lines().filter(|line| !line.starts_with("  help")).map(|line| line.split(" in ").next().unwrap());
     insta::assert_snapshot!(lines.collect::<Vec<_>>().join("\n"), @"
     warning: other.html:1:10: `missing.png` is missing
-    dist/build: 10 files, 13.6 kB (10 written, 0 removed)
+    dist/build: 10 files, N kB (10 written, 0 removed)
     watching for changes; Ctrl-C stops
     resource/loose.png changed: 1 written, 0 removed
     warning: manifest.json:1:27: `js/main.js` is missing
@@ -136,7 +137,7 @@ fn a_broken_save_keeps_the_output_and_the_next_recovers() {
         let manifest = fs::read(project.path(crate::project::RES)).unwrap();
         let config = fs::read(project.path("aigrette.toml")).unwrap();
         let saves = [
-            ("resource/ui.a.png", art(20), 3000),
+            ("resource/ui.a.png", art(20), 1000),
             ("resource/loose.png", art(21), 0),
             ("level.json", b"{\"lives\": 3}".to_vec(), 5),
             (crate::project::RES, manifest, 50),

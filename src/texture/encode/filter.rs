@@ -1,7 +1,5 @@
 //! PNG's row filters, in loops that the compiler vectorises.
 
-use std::ops::Range;
-
 /// The filter types of the PNG specification, and a choice among them.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Filter {
@@ -10,13 +8,9 @@ pub(super) enum Filter {
     Up = 2,
     Average = 3,
     Paeth = 4,
-    /// For each row, the one that leaves the smallest differences in a sample of it.
+    /// For each row, the one that leaves the smallest differences.
     Adaptive,
 }
-
-/// That sample is this many bytes of every so many.
-const PIECE: usize = 128;
-const PERIOD: usize = 768;
 
 /// The scanlines of all these rows but the first, which is the one above them. A pixel takes `step` bytes.
 pub(super) fn scanlines(rows: &[u8], length: usize, step: usize, filter: Filter) -> Vec<u8> {
@@ -25,13 +19,7 @@ pub(super) fn scanlines(rows: &[u8], length: usize, step: usize, filter: Filter)
         let row = Row { row, above, step };
         let filter = if filter == Filter::Adaptive { row.choose(&mut scratch) } else { filter };
         lines.push(filter as u8);
-        // The first pixel has zeros to its left.
-        lines.extend(row.row[..step].iter().zip(above).map(|(sample, &up)| match filter {
-            Filter::None | Filter::Sub => *sample,
-            Filter::Average => sample.wrapping_sub(up / 2),
-            _ => sample.wrapping_sub(up),
-        }));
-        row.filter(filter, step..length, &mut lines);
+        row.filter(filter, &mut lines);
     }
     lines
 }
@@ -46,34 +34,33 @@ impl Row<'_> {
     fn choose(&self, scratch: &mut Vec<u8>) -> Filter {
         let cost = |&filter: &Filter| {
             scratch.clear();
-            for start in (self.step..self.row.len()).step_by(PERIOD) {
-                self.filter(filter, start..self.row.len().min(start + PIECE), scratch);
-            }
-            let sum: u32 = scratch.iter().map(|&byte| u32::from(byte.min(byte.wrapping_neg()))).sum();
-            // Only rows of one filter match each other, so another must be clearly better.
-            if filter == Filter::Paeth { sum - sum / 32 } else { sum }
+            self.filter(filter, scratch);
+            let size = |piece: &[u8]| piece.iter().map(|&byte| u16::from(byte.min(byte.wrapping_neg()))).sum::<u16>();
+            scratch.chunks(256).map(|piece| u32::from(size(piece))).sum::<u32>()
         };
-        [Filter::Paeth, Filter::Average, Filter::Sub].into_iter().min_by_key(cost).unwrap_or(Filter::Paeth)
+        [Filter::Paeth, Filter::Average, Filter::Sub, Filter::Up].into_iter().min_by_key(cost).unwrap_or(Filter::Paeth)
     }
 
-    /// Appends these bytes, none of which is in the first pixel.
-    fn filter(&self, filter: Filter, bytes: Range<usize>, out: &mut Vec<u8>) {
+    fn filter(&self, filter: Filter, out: &mut Vec<u8>) {
+        let start = out.len();
+        out.extend_from_slice(self.row);
+        let out = &mut out[start..];
         match filter {
-            Filter::None => out.extend_from_slice(&self.row[bytes]),
-            Filter::Sub => self.predict(bytes, out, |left, _, _| left),
-            Filter::Up => self.predict(bytes, out, |_, up, _| up),
-            Filter::Average => self.predict(bytes, out, |left, up, _| (left & up) + ((left ^ up) >> 1)),
-            Filter::Paeth | Filter::Adaptive => self.predict(bytes, out, paeth),
+            Filter::None => {}
+            Filter::Sub => self.predict(out, |left, _, _| left),
+            Filter::Up => self.predict(out, |_, up, _| up),
+            Filter::Average => self.predict(out, |left, up, _| (left & up) + ((left ^ up) >> 1)),
+            Filter::Paeth | Filter::Adaptive => self.predict(out, paeth),
         }
     }
 
-    /// Appends each sample's difference from what `guess` makes of its left, upper and upper-left neighbours.
+    /// Takes from each sample what `guess` makes of its left, upper and upper-left neighbours.
     #[inline(always)]
-    fn predict(&self, bytes: Range<usize>, out: &mut Vec<u8>, guess: impl Fn(u8, u8, u8) -> u8) {
-        let (before, length, start) = (bytes.start - self.step, bytes.len(), out.len());
-        let (left, corner) = (&self.row[before..][..length], &self.above[before..][..length]);
-        out.extend_from_slice(&self.row[bytes.clone()]);
-        let (out, up, mut at) = (&mut out[start..][..length], &self.above[bytes.start..][..length], 0);
+    fn predict(&self, out: &mut [u8], guess: impl Fn(u8, u8, u8) -> u8) {
+        let (first, out) = out.split_at_mut(self.step);
+        first.iter_mut().zip(self.above).for_each(|(sample, &up)| *sample = sample.wrapping_sub(guess(0, up, 0)));
+        let (length, mut at) = (out.len(), 0);
+        let (left, up, corner) = (&self.row[..length], &self.above[self.step..][..length], &self.above[..length]);
         // Unlike an iterator, this is quick in the unoptimised builds of tests too.
         while at < length {
             out[at] = out[at].wrapping_sub(guess(left[at], up[at], corner[at]));

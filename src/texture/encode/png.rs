@@ -1,7 +1,7 @@
 //! Lossless PNG. A picture is drawn, filtered and compressed in strips, so it is never in memory whole.
 //!
 //! The row filter matters more than the deflate level, and the best one depends on the art: pixel art compresses best
-//! unfiltered, and painted art filtered. So each strip tries them on a few of its rows.
+//! unfiltered, and painted art filtered. So each strip tries them on a few of its rows, except in a hurry.
 
 use std::ops::Range;
 
@@ -15,26 +15,27 @@ use super::splice::{Strip, reopen, splice};
 use super::{Picture, quick};
 use crate::{Diagnostic, Result};
 
-/// Up to this many bytes, everything is tried on the whole picture.
+/// Up to this many bytes of a strip, or pixels of a picture, every choice is tried on all of it.
 const SMALL: usize = 1 << 16;
 
 /// What an effort spends.
 struct Plan {
-    /// The bytes that one thread compresses at once, and the share of their rows on which filters are tried.
+    /// The bytes that one thread compresses at once.
     strip: usize,
-    sample: usize,
+    /// The filters to try, on one row of this many.
     filters: &'static [Filter],
-    /// That of libdeflate.
-    level: i32,
+    sample: usize,
+    /// The levels of libdeflate for that trial, and for the strip.
+    levels: (i32, i32),
 }
 
 impl Plan {
     fn of(effort: Effort) -> Self {
-        let filters = &[Filter::None, Filter::Adaptive, Filter::Sub, Filter::Paeth, Filter::Up, Filter::Average];
+        let filters = &[Filter::None, Filter::Paeth, Filter::Adaptive, Filter::Sub, Filter::Up, Filter::Average];
         match effort {
-            Effort::Fast => Self { strip: 1 << 19, sample: 16, filters: &filters[..2], level: 1 },
-            Effort::Balanced => Self { strip: 1 << 20, sample: 16, filters: &filters[..3], level: 6 },
-            Effort::Max => Self { strip: 1 << 22, sample: 1, filters, level: 12 },
+            Effort::Fast => Self { strip: 1 << 19, filters: &filters[..2], sample: 16, levels: (1, 1) },
+            Effort::Balanced => Self { strip: 1 << 20, filters: &filters[..4], sample: 16, levels: (1, 6) },
+            Effort::Max => Self { strip: 1 << 22, filters, sample: 2, levels: (6, 12) },
         }
     }
 }
@@ -78,6 +79,11 @@ impl Encoder<'_> {
         (self.picture.size().w as usize * self.samples.bits()).div_ceil(8)
     }
 
+    /// The bytes from one pixel to the next, as filters count them.
+    fn step(&self) -> usize {
+        self.samples.bits().div_ceil(8)
+    }
+
     fn strip(&self, rows: Range<u32>) -> Result<Strip> {
         let (plan, size, length) = (Plan::of(self.effort), self.picture.size(), self.row_length());
         let pixels = self.picture.strip(rows.start.saturating_sub(1)..rows.end);
@@ -85,36 +91,45 @@ impl Encoder<'_> {
         if rows.start == 0 {
             stored = [&vec![0; length], &stored[..]].concat().into();
         }
-        let (step, is_last) = (self.samples.bits().div_ceil(8), rows.end == size.h);
-        let lines = |rows: &[u8], filter| scanlines(rows, length, step, filter);
-        let quick =
-            |lines: &[u8], filter, is_last| quick::deflate(lines, length + 1, step, filter != Filter::None, is_last);
-
-        let is_small = stored.len() <= SMALL;
-        let count =
-            if is_small { rows.len() } else { (rows.len() / plan.sample).max(SMALL / 4 / length).clamp(1, rows.len()) };
-        let sample = &stored[(rows.len() - count) / 2 * length..][..(count + 1) * length];
-        // The quick coder is a fair judge of whole pixels only, and its header is too long for a small picture.
-        let is_quick = !is_small && step > 2 && self.effort != Effort::Max;
-        let trials = plan.filters.iter().map(|&filter| {
-            let lines = lines(sample, filter);
-            let bytes = if is_quick { quick(&lines, filter, true) } else { deflate(&lines, plan.level.min(6))? }.len();
-            // Unfiltered rows match those above them, of which a short sample has too few.
-            Ok((if filter == Filter::None && count < rows.len() { bytes - bytes / 4 / count.max(2) } else { bytes }, filter))
-        });
-        let (bytes, filter) = trials.collect::<Result<Vec<_>>>()?.into_iter().min().unwrap_or((0, Filter::None));
-        // On painted art a search for matches takes five times as long, and often gains nothing.
-        let is_close = || Ok::<_, Diagnostic>(deflate(&lines(sample, filter), plan.level)?.len() * 102 > bytes * 100);
-        let all = lines(&stored, filter);
-        let blocks = if is_quick && (self.effort == Effort::Fast || filter != Filter::None && is_close()?) {
-            quick(&all, filter, is_last)
-        } else if is_last {
-            deflate(&all, plan.level)?
-        } else {
-            reopen(deflate(&all, plan.level)?)
-                .ok_or_else(|| Diagnostic::error("a strip of the page does not inflate"))?
+        // The quick coder needs whole pixels, and its header is too long for a small picture.
+        let (is_last, is_quick) = (rows.end == size.h, stored.len() > SMALL && self.step() > 2);
+        let (filter, is_quick) = match self.effort {
+            Effort::Fast if is_quick => (Filter::Paeth, true),
+            effort => self.try_out(&stored, is_quick && effort == Effort::Balanced)?,
         };
-        Ok(Strip { blocks, length: all.len(), sum: libdeflater::adler32(&all) })
+        let lines = scanlines(&stored, length, self.step(), filter);
+        let blocks = if is_quick {
+            quick::deflate(&lines, length + 1, self.step(), is_last)
+        } else if is_last {
+            deflate(&lines, plan.levels.1)?
+        } else {
+            let stream = deflate(&lines, plan.levels.1)?;
+            reopen(stream).ok_or_else(|| Diagnostic::error("a strip of the page does not inflate"))?
+        };
+        Ok(Strip { blocks, length: lines.len(), sum: libdeflater::adler32(&lines) })
+    }
+
+    /// The best filter for all these rows but the first, and whether the quick coder does as well as a search.
+    fn try_out(&self, rows: &[u8], may_be_quick: bool) -> Result<(Filter, bool)> {
+        let (plan, length) = (Plan::of(self.effort), self.row_length());
+        let all = rows.len() / length - 1;
+        let count = (all / plan.sample).max(SMALL / length).clamp(1, all);
+        let sample = &rows[(all - count) / 2 * length..][..(count + 1) * length];
+        let trials = plan.filters.iter().map(|&filter| {
+            let lines = scanlines(sample, length, self.step(), filter);
+            let bytes = deflate(&lines, plan.levels.0)?.len();
+            // Unfiltered rows match those above them, of which a short sample has too few.
+            let bonus = if filter == Filter::None && count < all { bytes / 4 / count.max(2) } else { 0 };
+            Ok((bytes - bonus, filter, lines))
+        });
+        let (_, filter, lines) =
+            trials.collect::<Result<Vec<_>>>()?.into_iter().min().unwrap_or((0, Filter::None, Vec::new()));
+        // On painted art a search for matches takes five times as long, and often gains nothing.
+        let quick = || quick::deflate(&lines, length + 1, self.step(), true).len();
+        Ok((
+            filter,
+            may_be_quick && filter != Filter::None && quick() * 100 < deflate(&lines, plan.levels.1)?.len() * 102,
+        ))
     }
 }
 

@@ -1,12 +1,12 @@
-//! A deflate coder for scanlines that looks for a match once per pixel, not once per byte.
+//! A deflate coder for filtered scanlines that looks for a match once per pixel, not once per byte.
 //!
-//! It exists for `effort = "fast"`, where no crate meets both targets: fdeflate finds no matches and has a fixed
-//! code, so pixel art comes out three times as large, and libdeflate's lowest level takes three times as long.
+//! No crate is both as quick and as tight. fdeflate has a fixed code and finds no matches, so like frames side by side
+//! gain nothing, and libdeflate's lowest level takes twice as long for about the same size.
 
 use super::huffman::{Bits, Code, write_header};
 
 const WINDOW: usize = 1 << 15;
-const HASH_BITS: u32 = 14;
+const HASH_BITS: u32 = 13;
 const LONGEST: usize = 258;
 const END: usize = 256;
 
@@ -18,17 +18,9 @@ struct Sequence {
     distance: u16,
 }
 
-/// One block that ends on a byte, of lines that each have a filter type and pixels of `step` bytes.
-/// A lone pixel is worth a match only in lines that are not filtered.
-pub(super) fn deflate(lines: &[u8], line: usize, step: usize, is_filtered: bool, is_last: bool) -> Vec<u8> {
-    let sequences = match (step, is_filtered) {
-        (4, true) => parse::<4, 8>(lines, line),
-        (4, false) => parse::<4, 4>(lines, line),
-        (3, true) => parse::<3, 6>(lines, line),
-        (3, false) => parse::<3, 3>(lines, line),
-        (2, _) => parse::<2, 4>(lines, line),
-        _ => parse::<1, 4>(lines, line),
-    };
+/// One block that ends on a byte, of lines that each have a filter type and pixels of three or four bytes.
+pub(super) fn deflate(lines: &[u8], line: usize, step: usize, is_last: bool) -> Vec<u8> {
+    let sequences = if step == 4 { parse::<4>(lines, line) } else { parse::<3>(lines, line) };
     let (symbols, distances) = codes(lines, &sequences);
     let room: usize = sequences.iter().map(|sequence| sequence.literals as usize * 14 + 48).sum();
     let mut bits = Bits::with_room(room / 8 + 512);
@@ -63,21 +55,20 @@ pub(super) fn deflate(lines: &[u8], line: usize, step: usize, is_filtered: bool,
     bits.finish(is_last)
 }
 
-fn parse<const STEP: usize, const SHORTEST: usize>(lines: &[u8], line: usize) -> Vec<Sequence> {
-    let word = |at: usize| lines[at..].first_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes));
-    let key = |at: usize| word(at) << (64 - 8 * SHORTEST);
-    let hash = |at: usize| (key(at).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - HASH_BITS)) as usize;
-    let (mut sequences, mut done) = (Vec::with_capacity(lines.len() / 16), 0);
-    let mut latest = vec![0u32; 1 << HASH_BITS];
+fn parse<const STEP: usize>(lines: &[u8], line: usize) -> Vec<Sequence> {
+    let word = |at: usize| u64::from_le_bytes(lines[at..at + 8].try_into().unwrap_or_default());
+    let hash = |word: u64| (word.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - HASH_BITS)) as usize;
+    let (mut sequences, mut done) = (Vec::with_capacity(lines.len() / 32), 0);
+    let mut latest = [0u32; 1 << HASH_BITS];
     for start in (0..lines.len()).step_by(line) {
         let (mut at, end) = (start + 1, (start + line).min(lines.len().saturating_sub(8)));
-        while at + SHORTEST <= end {
-            let from = std::mem::replace(&mut latest[hash(at)], at as u32) as usize;
-            if (key(from) != key(at)) | (at - from > WINDOW) {
+        while at + 8 <= end {
+            let from = std::mem::replace(&mut latest[hash(word(at))], at as u32) as usize;
+            if (word(from) != word(at)) | (at - from > WINDOW) {
                 at += STEP;
                 continue;
             }
-            let (mut length, most) = (0, (end - at).min(LONGEST));
+            let (mut length, most) = (8, (end - at).min(LONGEST));
             while length < most {
                 let same = (word(from + length) ^ word(at + length)).trailing_zeros() as usize / 8;
                 length += same;
@@ -86,6 +77,11 @@ fn parse<const STEP: usize, const SHORTEST: usize>(lines: &[u8], line: usize) ->
                 }
             }
             let length = length.min(most) / STEP * STEP;
+            // Differences from -1 to 2 have such short words that a few of them cost less than a match.
+            if length < 16 && word(at).wrapping_add(0x0101_0101_0101_0101) & 0xFCFC_FCFC_FCFC_FCFC == 0 {
+                at += STEP;
+                continue;
+            }
             sequences.push(Sequence {
                 literals: (at - done) as u32,
                 length: length as u16,
@@ -94,7 +90,7 @@ fn parse<const STEP: usize, const SHORTEST: usize>(lines: &[u8], line: usize) ->
             at += length;
             done = at;
             // A run goes on from its last pixel, which is the cheapest distance.
-            latest[hash(at - STEP)] = (at - STEP) as u32;
+            latest[hash(word(at - STEP))] = (at - STEP) as u32;
         }
     }
     sequences.push(Sequence { literals: (lines.len() - done) as u32, length: 0, distance: 0 });
