@@ -9,7 +9,7 @@ use serde::de::{DeserializeOwned, IntoDeserializer};
 
 use super::max_size::MaxSize;
 
-const GROUP_GROWTH: u32 = 50;
+const GROUP_GROWTH: u32 = 40;
 
 // The comments of the flags are their help.
 #[derive(Clone, Deserialize, clap::Args)]
@@ -60,7 +60,7 @@ pub struct Options {
     /// The transparent pixels to keep around a trimmed picture
     #[arg(long, value_name = "PX", default_value_t = 0, help_heading = "Layout")]
     pub trim_margin: u32,
-    /// By how much one box may grow an animation's area, under `--trim group` [default: 50]
+    /// By how much one box may grow an animation's area, under `--trim group` [default: 40]
     #[arg(long, value_name = "PERCENT", help_heading = "Layout")]
     group_growth: Option<u32>,
     /// Keep each numbered animation on one page where it fits, even if that costs area

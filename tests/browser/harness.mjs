@@ -12,7 +12,7 @@ import { chromium } from "playwright-core";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const TARGET = path.resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target");
-const PROGRAM = process.env.AIGRETTE ?? path.join(TARGET, "debug/aigrette");
+export const PROGRAM = process.env.AIGRETTE ?? path.join(TARGET, "debug/aigrette");
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".json": "application/json", ".png": "image/png" };
 
 const cleanups = [];

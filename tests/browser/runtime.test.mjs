@@ -41,6 +41,14 @@ for (const format of ["pct", "egret", "json"]) {
   }
 }
 
+test("getAsset gives the loose picture from rotated frames and from WebP pages", async () => {
+  loose ??= await assets();
+  // The tallest images fit this page only on their side.
+  assert.deepEqual(await assets('atlas\nformat = "json"\nrotate = true\nmax-size = "128x48"', "groups"), loose);
+  const webp = 'encoding = "webp"\nbleed = true';
+  assert.deepEqual(await assets(`atlas\ntrim-margin = 1\n${webp}`, `optimize\n${webp}`, "groups", "version"), loose);
+});
+
 test("mistakes and failures say what is wrong, and a failed load can be tried again", async () => {
   const { page } = await opened(["atlas", "groups"], (page) => page.route("**/ui.png", (route) => route.abort(), { times: 1 }));
   const said = await page.evaluate(async () => {

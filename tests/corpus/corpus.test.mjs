@@ -3,11 +3,13 @@ import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import fs from "node:fs";
+import { createRequire } from "node:module";
 import path from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
-import { ROOT, aigrette, chain, folderWith } from "../browser/harness.mjs";
+import { PROGRAM, ROOT, aigrette, chain, folderWith } from "../browser/harness.mjs";
 
+const decodePct = createRequire(import.meta.url)(path.join(ROOT, "node_modules/phaser/src/textures/parsers/PCTDecode.js"));
 const CORPUS = process.env.AIGRETTE_CORPUS;
 assert.ok(CORPUS, "set AIGRETTE_CORPUS to a folder that tools/corpus has filled, as tools/test does");
 
@@ -23,24 +25,66 @@ function tree(folder) {
   return new Map(names.sort().map((name) => [name, fs.readFileSync(path.join(folder, name))]));
 }
 
-// The ceilings are those of the tightest other packer that was measured on each set.
-const AREAS = { ground: 6_071_403, ships: 7_281_350, creatures: 7_573_504, units: 14_123_008 };
+/** Packs a folder, and gives the judgement and the output's folder. */
+async function packed(set, descriptor, ...flags) {
+  const [sources, out] = [path.join(CORPUS, set), folderWith()];
+  await promisify(execFile)(PROGRAM, ["pack", sources, "--out", path.join(out, descriptor), ...flags]);
+  const descriptors = fs.readdirSync(out).filter((name) => path.extname(name) === path.extname(descriptor));
+  return { ...(await checkAtlas(sources, descriptors.map((name) => path.join(out, name)))), out };
+}
 
-for (const [set, ceiling] of Object.entries(AREAS)) {
-  test(`${set} packs exactly and tightly, as PCT and as JSON`, async (t) => {
-    const [sources, out] = [path.join(CORPUS, set), folderWith()];
-    aigrette("pack", sources, "--out", path.join(out, "pct/atlas.pct"));
-    aigrette("pack", sources, "--out", path.join(out, "json/atlas.json"));
-    const hashes = [...tree(path.join(out, "json"))].filter(([name]) => name.endsWith(".json"));
-    const [pct, json] = await Promise.all([
-      checkAtlas(sources, [path.join(out, "pct/atlas.pct")]),
-      checkAtlas(sources, hashes.map(([name]) => path.join(out, "json", name))),
+// The floor is the area of the distinct frames with their borders. The other two are the least of any other packer that
+// keeps the pixels, and the bytes of tex-packer-cli.
+const SETS = {
+  ground: { floor: 5_868_309, area: 6_071_403, bytes: 7_820_688, plain: 8_872_279 },
+  ships: { floor: 6_899_503, area: 7_281_350, bytes: 7_708_932, plain: 8_305_841 },
+  creatures: { floor: 7_310_721, area: 7_573_504, bytes: 6_529_796, plain: 8_545_863 },
+  units: { floor: 13_800_848, area: 14_123_008, bytes: 12_245_226, plain: 22_960_217 },
+};
+
+for (const [set, peers] of Object.entries(SETS)) {
+  test(`${set} packs exactly, and smaller than with any other packer`, async (t) => {
+    const [balanced, fast] = await Promise.all([packed(set, "a.pct"), packed(set, "a.json", "--effort", "fast")]);
+    t.diagnostic(`balanced: ${balanced.area} px, ${balanced.page_bytes} bytes; fast: ${fast.area} px, ${fast.page_bytes} bytes`);
+    assert.ok(balanced.area < Math.min(peers.area, peers.floor * 1.03) && balanced.page_bytes < peers.bytes);
+    assert.ok(fast.area < peers.floor * 1.06 && fast.page_bytes < peers.plain);
+  });
+}
+
+for (const set of ["creatures", "units"]) {
+  test(`${set} with a box for each animation has full blocks, a tenth the size of JSON`, async (t) => {
+    const { out, descriptor_bytes: bytes } = await packed(set, "a.pct", "--trim", "group", "--effort", "fast");
+    const { frames, pages } = decodePct(fs.readFileSync(path.join(out, "a.pct"), "utf8"));
+    const hash = Object.entries(frames).map(([name, { x, y, w, h, trimX, trimY, sourceW, sourceH, trimmed }]) => [
+      name,
+      {
+        frame: { x, y, w, h },
+        rotated: false,
+        trimmed,
+        spriteSourceSize: { x: trimX, y: trimY, w, h },
+        sourceSize: { w: sourceW, h: sourceH },
+      },
     ]);
-    const indented = hashes.reduce((sum, [, bytes]) => sum + JSON.stringify(JSON.parse(bytes), null, 2).length, 0);
-    const saving = 1 - pct.descriptor_bytes / indented;
-    t.diagnostic(`${JSON.stringify(pct)}; ${(100 * saving).toFixed(1)}% smaller than indented JSON`);
-    assert.ok(saving >= 0.85);
-    assert.ok(pct.area === json.area && pct.area < ceiling);
+    const saving = 1 - bytes / JSON.stringify({ frames: Object.fromEntries(hash) }, null, 2).length;
+    t.diagnostic(`${bytes} bytes for ${pages.length} pages, ${(100 * saving).toFixed(1)}% smaller than indented JSON`);
+    assert.ok(saving >= 0.9);
+    const blocks = [...fs.readFileSync(path.join(out, "a.pct"), "utf8").matchAll(/^B:\d+,\d+,(\d+),.*\n(.*)/gm)];
+    const size = (item) => ((range) => (range ? range[2] - range[1] + 1 : 1))(/#(\d+)-(\d+)/.exec(item));
+    const count = (names) => names.split(",").reduce((sum, item) => sum + size(item), 0);
+    assert.ok(blocks.length > 100 && blocks.every(([, columns, names]) => count(names) % columns === 0));
+  });
+}
+
+for (const flags of [
+  "--effort max",
+  "--rotate --max-size 500x300 --multiple-of 4 --bleed",
+  "--packer shelf --max-size 512 --power-of-two --square --trim-margin 2 --keep-animations",
+  "--encoding webp --trim none --effort fast",
+]) {
+  test(`${flags} packs exactly, and the same with any number of jobs`, async () => {
+    const runs = ["1", "3"].map((jobs) => packed("creatures/mr_bomb", "a.json", "--jobs", jobs, ...flags.split(" ")));
+    const [one, three] = await Promise.all(runs);
+    assert.deepEqual(tree(one.out), tree(three.out));
   });
 }
 

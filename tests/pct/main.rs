@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use aigrette::formats::{Atlas, Frame, Page, pct};
-use aigrette::texture::{Effort, Item, LayoutOptions, Rect, Shape, Size, lay_out};
+use aigrette::texture::{Effort, Item, LayoutOptions, Packer, Rect, Shape, Size, lay_out};
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -87,7 +87,9 @@ fn atlases(count: usize) -> Vec<Atlas> {
                 }
             }
         }
-        let layout = lay_out(&sprites, &LayoutOptions::new(Size { w: side, h: side }, padding, Effort::Fast)).unwrap();
+        let mut options = LayoutOptions::new(Size { w: side, h: side }, padding, Effort::Fast);
+        options.packer = if side % 8 == 0 { Packer::Best } else { Packer::Shelf };
+        let layout = lay_out(&sprites, &options).unwrap();
         let mut atlas = Atlas::default();
         atlas.pages = layout.pages.iter().map(|&size| Page::new("page.png", size, padding)).collect();
         for ((name, Item { shape, .. }), slot) in names.into_iter().zip(sprites).zip(layout.slots) {
