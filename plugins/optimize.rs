@@ -2,7 +2,7 @@
 //! unless every reference to it can follow.
 
 use aigrette::texture::{Effort, EncodeOptions, Encoding, Header, Image, recompress_png};
-use aigrette::{Command, Contents, Context, Diagnostic, File, ProjectPath, Result};
+use aigrette::{Command, Context, Diagnostic, File, ProjectPath, Result};
 use foldhash::HashSet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -54,43 +54,52 @@ impl Optimize {
         }
     }
 
-    /// The smallest form of the file. It may be the file itself.
-    fn smallest(&self, file: &File, leeway: Leeway) -> Result<File> {
-        let (path, bytes, wanted) = (file.path(), file.contents().bytes()?, self.0);
-        let Some(header) = Header::read(&bytes)? else { return Ok(file.clone()) };
-        let changes_pixels = wanted.bleed || wanted.premultiply;
-        // A lossless copy of a lossy image is several times as large, and the largest are past what is decoded.
-        if header.is_lossy && wanted.encoding.is_lossless() && !changes_pixels || header.check_size().is_err() {
+    /// The file in the encoding if that is smaller, or else as a smaller PNG if it is one, or else as it is.
+    fn optimized(&self, file: &File, leeway: Leeway) -> Result<File> {
+        let (path, bytes) = (file.path(), file.contents().bytes()?);
+        let Some(header) = Header::read(&bytes)?.filter(|header| header.check_size().is_ok()) else {
             return Ok(file.clone());
-        }
+        };
         let target = Some(self.target(path)?).filter(|target| target == path || matches!(leeway, Leeway::Free));
-        let mut forms: Vec<(ProjectPath, Vec<u8>)> = Vec::new();
-        let mut is_untreated = false;
-        let recompressed = recompress_png(&bytes, wanted.effort);
-        let is_plain_png = wanted.encoding == Encoding::Png && recompressed.is_some() && !changes_pixels;
-        if !header.is_animated && !is_plain_png {
-            let stored = Image::decode(&bytes)?;
-            // No other format carries the gamma or the profile, so the samples have to.
-            let shown = stored.to_srgb(&bytes).filter(|shown| stored.difference(shown) > 0);
-            let is_exact = shown.is_none() && !header.is_deep;
-            let image = shown.unwrap_or(stored);
-            let is_opaque = image.is_opaque();
-            is_untreated = changes_pixels && !is_opaque;
-            let fits = header.size.w.max(header.size.h) <= wanted.encoding.longest_side();
-            let is_able = fits && (is_opaque || wanted.encoding != Encoding::Jpeg);
-            match target.filter(|_| is_able && (is_exact || is_untreated || !wanted.encoding.is_lossless())) {
-                Some(target) => forms.push((target, image.encode(&wanted)?)),
-                None if is_untreated => forms.push((path.clone(), image.encode(&self.in_place(path))?)),
-                None => {}
-            }
+        let recompressed = || recompress_png(&bytes, self.0.effort).filter(|smaller| smaller.len() < bytes.len());
+        Ok(match self.converted(path, target, &bytes, header)?.or_else(|| Some((path.clone(), recompressed()?))) {
+            Some((path, bytes)) => file.clone().with_path(path).with_contents(bytes),
+            None => file.clone(),
+        })
+    }
+
+    fn converted(
+        &self,
+        path: &ProjectPath,
+        target: Option<ProjectPath>,
+        bytes: &[u8],
+        header: Header,
+    ) -> Result<Option<(ProjectPath, Vec<u8>)>> {
+        let EncodeOptions { encoding, bleed, premultiply, .. } = self.0;
+        // A lossless copy of a lossy image is several times as large, and a PNG keeps its chunks only as it stands.
+        let is_futile = target.is_none()
+            || header.is_lossy && encoding.is_lossless()
+            || encoding == Encoding::Png && bytes.starts_with(b"\x89PNG");
+        if header.is_animated || is_futile && !bleed && !premultiply {
+            return Ok(None);
         }
+        let stored = Image::decode(bytes)?;
+        // The new file has no gamma or profile, so its samples have to be those that a browser shows.
+        let shown = stored.to_srgb(bytes).filter(|shown| stored.difference(shown) > 0);
+        let is_exact = shown.is_none() && !header.is_deep;
+        let image = shown.unwrap_or(stored);
+        let (is_opaque, fits) = (image.is_opaque(), header.size.w.max(header.size.h) <= encoding.longest_side());
+        let target = target.filter(|_| fits && (is_opaque || encoding != Encoding::Jpeg));
         // What `bleed` or `premultiply` asks for is done, even if the file grows.
-        if !is_untreated {
-            forms.extend(recompressed.map(|bytes| (path.clone(), bytes)));
-            forms.retain(|(_, form)| form.len() < bytes.len());
-        }
-        let smallest = forms.into_iter().min_by_key(|(_, form)| form.len());
-        Ok(smallest.map_or_else(|| file.clone(), |(path, form)| file.clone().with_path(path).with_contents(form)))
+        let is_due = (bleed || premultiply) && !is_opaque;
+        Ok(match target {
+            Some(target) if is_due => Some((target, image.encode(&self.0)?)),
+            None if is_due => Some((path.clone(), image.encode(&self.in_place(path))?)),
+            Some(target) if !is_futile && (is_exact || !encoding.is_lossless()) => {
+                Some((target, image.encode(&self.0)?)).filter(|(_, new)| new.len() < bytes.len())
+            }
+            _ => None,
+        })
     }
 
     /// The lossless options for a file that keeps its name. Browsers go by content, so a GIF or a BMP can be a PNG.
@@ -130,7 +139,7 @@ impl Command for Optimize {
         let outcomes = plan.par_iter().with_max_len(1).map(|(file, leeway)| {
             cx.cached(&(file.path(), file.origin(), file.contents(), leeway), |work| {
                 work.describe(format_args!("the encoding of {}", file.path()), [file]);
-                self.smallest(file, *leeway)
+                self.optimized(file, *leeway)
             })
         });
         let (outcomes, mut moves) = (outcomes.collect::<Vec<Result<File>>>(), Vec::new());
@@ -141,7 +150,7 @@ impl Command for Optimize {
                 cx.report(warning.file(file.path()).help("mend it, or list it under `exclude`"));
                 file.clone()
             });
-            let contents: &Contents = new.contents();
+            let contents = new.contents();
             (before, after) = (before + file.contents().size()?, after + contents.size()?);
             if contents.digest()? != file.contents().digest()? {
                 changed += 1;

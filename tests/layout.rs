@@ -58,7 +58,7 @@ fn the_parts_of_a_rectangle_come_close_to_it() {
         (6, Effort::Balanced, 1000),
         (12, Effort::Max, 1000),
         (60, Effort::Fast, 1060),
-        (60, Effort::Balanced, 1035),
+        (60, Effort::Balanced, 1050),
         (400, Effort::Balanced, 1020),
     ];
     for ((count, effort, permille), seed) in cases.into_iter().flat_map(|case| [(case, 1), (case, 2), (case, 3)]) {

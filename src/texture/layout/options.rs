@@ -112,7 +112,11 @@ impl LayoutOptions {
 
     /// The tallest page of at most this area that is about this wide.
     pub(super) fn within(&self, area: u64, width: u32) -> Size {
-        let w = if self.square { area.isqrt() as u32 } else { self.round_down(Size { w: width, h: 0 }).w };
+        let w = if self.square {
+            area.isqrt() as u32
+        } else {
+            self.round_down(Size { w: width.min(self.max_size.w), h: 0 }).w
+        };
         let h = (area / u64::from(w.max(1))).min(self.max_size.h.into()) as u32;
         self.round_down(Size { w: w.min(self.max_size.w), h })
     }

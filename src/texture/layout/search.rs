@@ -48,7 +48,8 @@ struct Trial {
     slack: i16,
     /// The best that this order or its forebears gave.
     best: Fill,
-    /// The area that the order places within the next size to reach.
+    /// The width of the smaller page to reach next, and the area that the order places on it.
+    width: u32,
     progress: u64,
 }
 
@@ -102,7 +103,7 @@ impl Search<'_> {
             trial = self.improve(trial, work);
         }
         if trial.best.used == self.area {
-            trial = self.improve(self.resize(trial, &orders, work / 2), work / 2);
+            trial = self.improve(self.resize(trial, &orders, work / 3), work * 2 / 3);
         }
         Some(trial.best)
     }
@@ -135,7 +136,8 @@ impl Search<'_> {
                 (skyline.fill(order, page, slack), index)
             });
         let (best, index) = fills.min_by_key(|(fill, index)| (self.rank(fill), *index))?;
-        Some(Trial { order: passes[index].0.to_vec(), slack: passes[index].2, best, progress: 0 })
+        let width = self.options.round_up(best.size).w;
+        Some(Trial { order: passes[index].0.to_vec(), slack: passes[index].2, best, width, progress: 0 })
     }
 
     /// Tries other widths for a page that holds everything: first at any height, and then under the best so far.
@@ -187,30 +189,56 @@ impl Search<'_> {
     fn climb(&self, mut trial: Trial, seed: u64, steps: u64) -> Trial {
         let (mut rng, mut skyline, length) = (Rng::with_seed(seed), Skyline::default(), trial.order.len() as u32);
         // A small step back is allowed at first, to get out of a dead end.
-        let leeway = self.area.min(self.largest.area()) / 2000;
+        let leeway = self.area.min(self.largest.area()) / 500;
         for left in (0..steps).rev() {
-            let size = self.options.round_up(trial.best.size);
-            let page =
-                if trial.best.used < self.area { self.largest } else { self.options.within(size.area() - 1, size.w) };
-            if self.is_enough(&trial.best) || trial.best.used == self.area && page.area() < self.area {
+            if self.is_enough(&trial.best) {
                 break;
+            }
+            let (page, to_beat) = if trial.best.used < self.area {
+                (self.largest, trial.best.used)
+            } else {
+                let area = self.options.round_up(trial.best.size).area() - 1;
+                (self.options.within(area, trial.next_width(&mut rng)), trial.progress)
+            };
+            if trial.best.used == self.area && page.area() < self.area {
+                continue;
             }
             // Near neighbours change places as often as far ones.
             let (a, reach) = (rng.u32(..length), 2 << rng.u32(..=length.ilog2()));
             let (a, b) = (a as usize, ((a + rng.u32(1..=reach)) % length) as usize);
             trial.order.swap(a, b);
             let fill = skyline.fill(&trial.order, page, trial.slack);
-            if fill.used + leeway * left / steps
-                < trial.progress.max(if page == self.largest { trial.best.used } else { 0 })
-            {
+            if fill.used + leeway * left / steps < to_beat {
                 trial.order.swap(a, b);
                 continue;
             }
-            trial.progress = if fill.used == self.area { 0 } else { fill.used };
+            (trial.width, trial.progress) =
+                if fill.used == self.area { (self.options.round_up(fill.size).w, 0) } else { (page.w, fill.used) };
             if self.rank(&fill) < self.rank(&trial.best) {
                 trial.best = fill;
             }
         }
         trial
+    }
+}
+
+impl Trial {
+    /// Mostly the present width. Otherwise one near it, or one that some of the first pieces fill exactly.
+    fn next_width(&self, rng: &mut Rng) -> u32 {
+        let width = self.width;
+        match rng.u32(..5) {
+            0 => rng.u32(width - width / 16..=width + width / 16),
+            1 => {
+                let (near, mut sum) = (rng.u32(width * 3 / 4..=width * 5 / 4), 0);
+                for w in self.order.iter().filter(|_| rng.u32(..5) > 0).map(|offer| offer.w as u32) {
+                    if sum + w / 2 >= near {
+                        break;
+                    }
+                    sum += w;
+                }
+                sum
+            }
+            _ => width,
+        }
     }
 }
