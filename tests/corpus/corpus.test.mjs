@@ -82,7 +82,7 @@ for (const flags of [
   "--encoding webp --trim none --effort fast",
 ]) {
   test(`${flags} packs exactly, and the same with any number of jobs`, async () => {
-    const runs = ["1", "3"].map((jobs) => packed("creatures/mr_bomb", "a.json", "--jobs", jobs, ...flags.split(" ")));
+    const runs = ["1", "3"].map((jobs) => packed("creatures/snowball", "a.json", "--jobs", jobs, ...flags.split(" ")));
     const [one, three] = await Promise.all(runs);
     assert.deepEqual(tree(one.out), tree(three.out));
   });
