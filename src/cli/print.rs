@@ -104,6 +104,9 @@ pub fn warned(report: &Report) -> String {
 fn closing_line(action: &Action, report: &Report, took: Duration) -> String {
     let (out, synced) = match &report.outcome {
         Outcome::Done { out, synced } => (out, synced),
+        Outcome::Checked { files } if matches!(action, Action::Pack(_)) => {
+            return format!("measured {} and wrote nothing{}", count(*files, "image"), warned(report));
+        }
         Outcome::Checked { files } => {
             let found = Some(warned(report)).filter(|warnings| !warnings.is_empty());
             return format!("checked {}{}", count(*files, "file"), found.as_deref().unwrap_or(", no problems"));

@@ -159,7 +159,8 @@ fn a_sweep_prints_its_table_and_writes_only_what_is_asked() {
     let project =
         folder(&sizes.into_iter().zip(0..).map(|((w, h), i)| (format!("{i}.png"), picture(w, h, 0, i))).collect());
     let before = tree(&project.path(""));
-    assert_snapshot!(project.run(&["pack", "art", "--sweep", "--packer", "shelf"]).exits(0).printed, @"
+    let run = project.run(&["pack", "art", "--sweep", "--packer", "shelf"]).exits(0);
+    assert_snapshot!(run.says("measured 24 images and wrote nothing").printed, @"
     page         placed  overflow  shelves  permille
     256×256           6        18        3       437
     512×512          24         0        5       640  <- the smallest that holds everything

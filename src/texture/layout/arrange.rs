@@ -45,11 +45,11 @@ impl<'a> Cells<'a> {
 
     /// Lays out every cell, each of which must fit a page.
     pub fn arrange(&self, effort: Effort) -> Layout {
-        // The longest strips that cost no more than this share of the area, in permille, are worth their bytes.
-        let (glance, allowance) = match effort {
-            Effort::Fast => (Effort::Fast, 25),
-            Effort::Balanced => (Effort::Fast, 10),
-            Effort::Max => (Effort::Balanced, 5),
+        // In permille of the area: what long strips may cost and be worth their bytes, and the waste that is let be.
+        let (glance, allowance, enough) = match effort {
+            Effort::Fast => (Effort::Fast, 25, 60),
+            Effort::Balanced => (Effort::Fast, 10, 18),
+            Effort::Max => (Effort::Balanced, 5, 8),
         };
         let (floor, mut attempts) = (self.area(), Vec::<Attempt>::new());
         let is_near = |area: u64, least: u64| area * 1000 <= least * (1000 + allowance);
@@ -72,7 +72,7 @@ impl<'a> Cells<'a> {
             let (first, finest) = (chosen(&attempts), attempts.len() - 1);
             self.deepen(&mut attempts[first], effort);
             // A search gets further with smaller pieces, which a glance does not show.
-            if first != finest && !is_near(attempts[first].area, floor + floor / 50) {
+            if first != finest && attempts[first].area * 1000 > floor * (1000 + enough) {
                 self.deepen(&mut attempts[finest], effort);
             }
         }
