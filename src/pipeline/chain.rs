@@ -61,7 +61,7 @@ impl Chain {
             });
         }
         match self.has_stopped() {
-            true => self.cx.record(dangling.into_iter().map(|(_, fault)| fault)),
+            true => self.cx.record(guard.unmended(dangling)),
             false => self.cx.record(guard.finish(dangling)),
         }
         self.diagnostics.splice(..0, self.cx.drain());

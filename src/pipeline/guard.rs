@@ -49,6 +49,12 @@ impl Guard {
         errors
     }
 
+    /// The faults of the `source` that are still there, for a chain that stopped early.
+    pub fn unmended(self, source: Vec<(Gap, Diagnostic)>) -> Vec<Diagnostic> {
+        let remaining: BTreeMap<Gap, Diagnostic> = self.graph.dangling().into_iter().collect();
+        source.into_iter().filter(|(gap, _)| remaining.contains_key(gap)).map(|(_, fault)| fault).collect()
+    }
+
     /// What leads nowhere at the end. What did so in the `source` already is told as the source has it.
     pub fn finish(self, source: Vec<(Gap, Diagnostic)>) -> Vec<Diagnostic> {
         let mut faults = self.graph.breaches(&self.suspects);
