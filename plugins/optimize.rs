@@ -1,11 +1,12 @@
 //! `optimize`: re-encodes loose images. An image stays as it is unless the result is smaller, and keeps its extension
 //! unless every reference to it can follow.
 
+use aigrette::refs::Reliance;
 use aigrette::texture::{Effort, EncodeOptions, Encoding, Header, Image, recompress_png};
-use aigrette::{Command, Context, Diagnostic, File, ProjectPath, Result};
+use aigrette::{Command, Context, Diagnostic, File, ProjectPath, Result, Work};
 use foldhash::HashSet;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::count;
 
@@ -28,13 +29,14 @@ pub struct Options {
 
 pub struct Optimize(EncodeOptions);
 
-/// The extensions that a file may have after this command.
-#[derive(Clone, Copy, Serialize)]
-enum Leeway {
-    /// Its own, and that of the encoding.
-    Free,
-    /// Only its own.
-    Pinned,
+/// An image, and what its references allow.
+#[derive(Clone)]
+struct Job {
+    file: File,
+    /// Whether it must keep its extension.
+    is_pinned: bool,
+    /// A file that has the browser draw it, which takes straight alpha.
+    shown_by: Option<ProjectPath>,
 }
 
 impl Optimize {
@@ -54,97 +56,120 @@ impl Optimize {
         }
     }
 
+    fn run(&self, job: &Job, cx: &Context) -> Result<File> {
+        let Job { file, is_pinned, shown_by } = job;
+        cx.cached(&(file.path(), file.origin(), file.contents(), is_pinned, shown_by), |work| {
+            work.describe(format_args!("the encoding of {}", file.path()), [file]);
+            self.optimized(job, work)
+        })
+    }
+
     /// The file in the encoding if that is smaller, or else as a smaller PNG if it is one, or else as it is.
-    fn optimized(&self, file: &File, leeway: Leeway) -> Result<File> {
-        let (path, bytes) = (file.path(), file.contents().bytes()?);
+    fn optimized(&self, Job { file, is_pinned, shown_by }: &Job, work: &mut Work) -> Result<File> {
+        let (path, bytes, mut options) = (file.path(), file.contents().bytes()?, self.0);
         let Some(header) = Header::read(&bytes)?.filter(|header| header.check_size().is_ok()) else {
             return Ok(file.clone());
         };
-        let target = Some(self.target(path)?).filter(|target| target == path || matches!(leeway, Leeway::Free));
-        let recompressed = || recompress_png(&bytes, self.0.effort).filter(|smaller| smaller.len() < bytes.len());
-        Ok(match self.converted(path, target, &bytes, header)?.or_else(|| Some((path.clone(), recompressed()?))) {
+        let image = Image::decode(&bytes)?;
+        let obstacle = shown_by.as_ref().map(|page| format!("{page} has the browser draw it"));
+        let obstacle = obstacle.or(header.is_animated.then(|| "it is animated".to_owned()));
+        if let Some(obstacle) = obstacle.filter(|_| options.premultiply && !image.is_opaque()) {
+            options.premultiply = false;
+            let warning = Diagnostic::warning(format!("is not premultiplied, since {obstacle}"));
+            work.report(warning.file(path).help("list it under `exclude`"));
+        }
+        let target = Some(self.target(path)?).filter(|target| target == path || !is_pinned);
+        let recompressed = || recompress_png(&bytes, options.effort).filter(|smaller| smaller.len() < bytes.len());
+        let converted = converted(path, target, (&bytes, header, image), options)?;
+        Ok(match converted.or_else(|| Some((path.clone(), recompressed()?))) {
             Some((path, bytes)) => file.clone().with_path(path).with_contents(bytes),
             None => file.clone(),
         })
     }
 
-    fn converted(
-        &self,
-        path: &ProjectPath,
-        target: Option<ProjectPath>,
-        bytes: &[u8],
-        header: Header,
-    ) -> Result<Option<(ProjectPath, Vec<u8>)>> {
-        let EncodeOptions { encoding, bleed, premultiply, .. } = self.0;
-        // A lossless copy of a lossy image is several times as large, and a PNG keeps its chunks only as it stands.
-        let is_futile = target.is_none()
-            || header.is_lossy && encoding.is_lossless()
-            || encoding == Encoding::Png && bytes.starts_with(b"\x89PNG");
-        if header.is_animated || is_futile && !bleed && !premultiply {
-            return Ok(None);
-        }
-        let stored = Image::decode(bytes)?;
-        // The new file has no gamma or profile, so its samples have to be those that a browser shows.
-        let shown = stored.to_srgb(bytes).filter(|shown| stored.difference(shown) > 0);
-        let is_exact = shown.is_none() && !header.is_deep;
-        let image = shown.unwrap_or(stored);
-        let (is_opaque, fits) = (image.is_opaque(), header.size.w.max(header.size.h) <= encoding.longest_side());
-        let target = target.filter(|_| fits && (is_opaque || encoding != Encoding::Jpeg));
-        // What `bleed` or `premultiply` asks for is done, even if the file grows.
-        let is_due = (bleed || premultiply) && !is_opaque;
-        Ok(match target {
-            Some(target) if is_due => Some((target, image.encode(&self.0)?)),
-            None if is_due => Some((path.clone(), image.encode(&self.in_place(path))?)),
-            Some(target) if !is_futile && (is_exact || !encoding.is_lossless()) => {
-                Some((target, image.encode(&self.0)?)).filter(|(_, new)| new.len() < bytes.len())
-            }
-            _ => None,
-        })
-    }
-
-    /// The lossless options for a file that keeps its name. Browsers go by content, so a GIF or a BMP can be a PNG.
-    fn in_place(&self, path: &ProjectPath) -> EncodeOptions {
-        let mut options = self.0;
-        options.encoding = if path.has_extension(&["webp"]) { Encoding::Webp } else { Encoding::Png };
-        (options.quality, options.dither) = (None, false);
-        options
-    }
-
-    /// Each selected image, and whether it may get another extension.
-    fn plan(&self, cx: &mut Context) -> Result<Vec<(File, Leeway)>> {
+    fn plan(&self, cx: &mut Context) -> Result<Vec<Job>> {
         let references = cx.references()?;
-        let mut taken: HashSet<String> = cx.files().map(|file| file.path().as_str().to_lowercase()).collect();
         let is_loose = |file: &&File| file.path().has_extension(Image::EXTENSIONS) && !file.is_generated();
         let images: Vec<File> = cx.files().filter(is_loose).filter(|file| cx.selects(file)).cloned().collect();
         let mut plan = Vec::with_capacity(images.len());
         for file in images {
-            let target = self.target(file.path())?;
-            let reason = match references.pin(file.path()) {
-                _ if target == *file.path() => None,
-                Some(pin) => Some(pin.to_string()),
-                None => (!taken.insert(target.as_str().to_lowercase())).then(|| format!("{target} is taken")),
+            let reliance = references.reliance(file.path());
+            let reason = match reliance {
+                Some((Reliance::Bytes, from)) => {
+                    cx.report(
+                        Diagnostic::note(format!("stays as it is: {from} relies on its bytes")).file(file.path()),
+                    );
+                    continue;
+                }
+                _ if self.target(file.path())? == *file.path() => None,
+                Some((Reliance::Format, from)) => Some(format!("{from} has it as an icon, or states its type")),
+                _ => references.pin(file.path()).map(|pin| pin.to_string()),
             };
-            plan.push((file.clone(), if reason.is_some() { Leeway::Pinned } else { Leeway::Free }));
-            if let Some(reason) = reason {
-                cx.report(Diagnostic::note(format!("keeps its format: {reason}")).file(file.path()));
-            }
+            reason.iter().for_each(|reason| cx.report(keeps_format(&file, reason)));
+            let shown_by = reliance.filter(|_| self.0.premultiply).map(|(_, from)| from.clone());
+            plan.push(Job { file, is_pinned: reason.is_some(), shown_by });
         }
         Ok(plan)
     }
 }
 
+fn keeps_format(file: &File, reason: &str) -> Diagnostic {
+    Diagnostic::note(format!("keeps its format: {reason}")).file(file.path())
+}
+
+/// The image in the encoding, under the `target` path, if it can be and that is worth it.
+fn converted(
+    path: &ProjectPath,
+    target: Option<ProjectPath>,
+    (bytes, header, stored): (&[u8], Header, Image),
+    options: EncodeOptions,
+) -> Result<Option<(ProjectPath, Vec<u8>)>> {
+    let EncodeOptions { encoding, bleed, premultiply, .. } = options;
+    // What `bleed` or `premultiply` asks for is done, even if the file grows.
+    let is_opaque = stored.is_opaque();
+    let is_due = (bleed || premultiply) && !is_opaque;
+    let fits = header.size.w.max(header.size.h) <= encoding.longest_side() && (is_opaque || encoding != Encoding::Jpeg);
+    // A lossless copy of a lossy image is several times as large, and a PNG keeps its chunks only as it stands.
+    let is_futile =
+        header.is_lossy && encoding.is_lossless() || encoding == Encoding::Png && bytes.starts_with(b"\x89PNG");
+    let target = target.filter(|_| fits && !is_futile);
+    if header.is_animated || target.is_none() && !is_due {
+        return Ok(None);
+    }
+    // The new file has no gamma or profile, so its samples have to be those that a browser shows.
+    let shown = stored.to_srgb(bytes).filter(|shown| stored.difference(shown) > 0);
+    let is_exact = shown.is_none() && !header.is_deep;
+    let image = shown.unwrap_or(stored);
+    Ok(match target {
+        Some(target) if is_due || is_exact || !encoding.is_lossless() => {
+            Some((target, image.encode(&options)?)).filter(|(_, new)| is_due || new.len() < bytes.len())
+        }
+        Some(_) => None,
+        None => Some((path.clone(), image.encode(&in_place(path, options))?)),
+    })
+}
+
+/// The lossless options for a file that keeps its name. Browsers go by content, so a GIF or a BMP can be a PNG.
+fn in_place(path: &ProjectPath, mut options: EncodeOptions) -> EncodeOptions {
+    options.encoding = if path.has_extension(&["webp"]) { Encoding::Webp } else { Encoding::Png };
+    (options.quality, options.dither) = (None, false);
+    options
+}
+
 impl Command for Optimize {
     fn on_finish(&mut self, cx: &mut Context) -> Result<()> {
         let plan = self.plan(cx)?;
-        let outcomes = plan.par_iter().with_max_len(1).map(|(file, leeway)| {
-            cx.cached(&(file.path(), file.origin(), file.contents(), leeway), |work| {
-                work.describe(format_args!("the encoding of {}", file.path()), [file]);
-                self.optimized(file, *leeway)
-            })
-        });
-        let (outcomes, mut moves) = (outcomes.collect::<Vec<Result<File>>>(), Vec::new());
-        let (mut changed, mut before, mut after) = (0, 0, 0);
-        for ((file, _), outcome) in plan.iter().zip(outcomes) {
+        let outcomes: Vec<Result<File>> = plan.par_iter().with_max_len(1).map(|job| self.run(job, cx)).collect();
+        let mut taken: HashSet<String> = cx.files().map(|file| file.path().as_str().to_lowercase()).collect();
+        let (mut moves, mut before, mut after) = (Vec::new(), 0, 0);
+        for (job @ Job { file, .. }, mut outcome) in plan.iter().zip(outcomes) {
+            if let Ok(new) = &outcome
+                && new.path() != file.path()
+                && !taken.insert(new.path().as_str().to_lowercase())
+            {
+                cx.report(keeps_format(file, &format!("{} is taken", new.path())));
+                outcome = self.run(&Job { is_pinned: true, ..job.clone() }, cx);
+            }
             let new = outcome.unwrap_or_else(|error| {
                 let warning = Diagnostic::warning(format!("stays as it is: {}", error.cause()));
                 cx.report(warning.file(file.path()).help("mend it, or list it under `exclude`"));
@@ -153,12 +178,11 @@ impl Command for Optimize {
             let contents = new.contents();
             (before, after) = (before + file.contents().size()?, after + contents.size()?);
             if contents.digest()? != file.contents().digest()? {
-                changed += 1;
                 cx.replace(file.path(), contents.clone())?;
                 moves.push((file.path().clone(), new.path().clone()));
             }
         }
-        let images = count(plan.len(), "image");
+        let (changed, images) = (moves.len(), count(plan.len(), "image"));
         cx.report(Diagnostic::info(format!("{changed} of {images} re-encoded, {before} bytes to {after}")));
         cx.rename(moves)
     }

@@ -3,7 +3,7 @@
 use image::ImageFormat;
 
 use super::{json, text};
-use crate::texture::{Image, gif_frames};
+use crate::texture::{Image, gif_frames, jpeg_is_whole};
 use crate::{Contents, Diagnostic, ProjectPath, Result};
 
 /// It reads only images, JSON and WAV.
@@ -61,17 +61,6 @@ fn png_is_whole(bytes: &[u8]) -> bool {
     false
 }
 
-/// Whether the end marker follows the headers, which may hold a thumbnail with its own.
-fn jpeg_is_whole(bytes: &[u8]) -> bool {
-    let mut rest = &bytes[2..];
-    while let [0xFF, marker, high, low, ..] = *rest
-        && !matches!(marker, 0xDA | 0xFF)
-    {
-        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
-    }
-    rest.windows(2).rev().any(|pair| pair == [0xFF, 0xD9])
-}
-
 /// Whether a WebP or a WAV is as long as it says. Streams give the greatest size, and some count the header.
 fn riff_is_whole(bytes: &[u8]) -> bool {
     match bytes.strip_prefix(b"RIFF").and_then(<[u8]>::first_chunk).map(|size| u32::from_le_bytes(*size)) {
@@ -103,6 +92,8 @@ mod tests {
             assert_eq!(image(&[&file[..], b"trailing \xFF\xDA bytes"].concat()), Ok(()));
             for length in (0..file.len() - 32).step_by(7) {
                 assert!(image(&file[..length]).is_err(), "format {kind} at {length} of {}", file.len());
+                let decoded = Image::decode(&file[..length]).ok();
+                assert!(decoded.is_none() || decoded == Image::decode(&file).ok(), "format {kind} at {length}");
             }
         }
     }

@@ -94,6 +94,10 @@ pub(super) enum Hold {
     Nothing,
     /// To leave its folder, which is also stated elsewhere.
     Folder,
+    /// To take another format, since the link states it or is an icon's.
+    Format,
+    /// To be encoded anew, since code gets its bytes and no picture.
+    Encoding,
     /// To change, since the link comes with its digest.
     Contents,
     /// To part from the files of its own name beside it, which an unknown loader may derive from the URL.

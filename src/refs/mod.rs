@@ -15,6 +15,7 @@ mod originals;
 mod pin;
 mod reach;
 mod readers;
+mod reliance;
 mod resolve;
 mod rewrite;
 mod roots;
@@ -26,6 +27,7 @@ pub use graph::{Reference, References};
 pub use link::{Link, Reader, Syntax, Use};
 pub use order::Order;
 pub use pin::Pin;
+pub use reliance::Reliance;
 
 pub(crate) use link::Document;
 pub(crate) use scan::{Recall, Rules, Scanner, Source};

@@ -72,6 +72,8 @@ impl Image {
     pub fn decode(bytes: &[u8]) -> Result<Self> {
         match format_of(bytes)? {
             ImageFormat::Png => decode_png(bytes),
+            // The decoder would fill in the rest with grey.
+            ImageFormat::Jpeg if !jpeg_is_whole(bytes) => Err(broken("it is cut short")),
             format => decode_other(bytes, format),
         }
     }
@@ -98,6 +100,17 @@ fn format_of(bytes: &[u8]) -> Result<ImageFormat> {
         _ if bytes.is_empty() => Err(broken("the file is empty")),
         _ => Err(Diagnostic::lfs_pointer(bytes).unwrap_or_else(|| broken("it is no PNG, JPEG, GIF, WebP or BMP"))),
     }
+}
+
+/// Whether the end marker follows the headers, which may hold a thumbnail with its own.
+pub(crate) fn jpeg_is_whole(bytes: &[u8]) -> bool {
+    let mut rest = &bytes[2..];
+    while let [0xFF, marker, high, low, ..] = *rest
+        && !matches!(marker, 0xDA | 0xFF)
+    {
+        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+    }
+    rest.windows(2).rev().any(|pair| pair == [0xFF, 0xD9])
 }
 
 /// The decoder would take as much memory for a chunk as its header asks.

@@ -16,7 +16,7 @@ mod sprite;
 pub use collage::Collage;
 pub use color::Color;
 pub use decode::Header;
-pub(crate) use decode::gif_frames;
+pub(crate) use decode::{gif_frames, jpeg_is_whole};
 pub use encode::{EncodeOptions, Encoding, recompress_png};
 pub use geometry::{Rect, Size};
 pub use image::Image;

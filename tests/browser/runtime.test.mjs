@@ -41,12 +41,30 @@ for (const format of ["pct", "egret", "json"]) {
   }
 }
 
-test("getAsset gives the loose picture from rotated frames and from WebP pages", async () => {
+test("getAsset gives the loose picture from rotated frames, and from bled ones with a margin", async () => {
   loose ??= await assets();
   // The tallest images fit this page only on their side.
   assert.deepEqual(await assets('atlas\nformat = "json"\nrotate = true\nmax-size = "128x48"', "groups"), loose);
-  const webp = 'encoding = "webp"\nbleed = true';
-  assert.deepEqual(await assets(`atlas\ntrim-margin = 1\n${webp}`, `optimize\n${webp}`, "groups", "version"), loose);
+  assert.deepEqual(await assets("atlas\ntrim-margin = 1\nbleed = true", "optimize\nbleed = true", "groups", "version"), loose);
+});
+
+test("a WebP gives the loose picture, but for Chromium rounding the other way as it premultiplies", async () => {
+  const samples = async (...commands) => {
+    const { page } = await opened(commands);
+    return page.evaluate(async (names) => {
+      await Aigrette.loadGroup("all");
+      const canvases = names.map((name) => Aigrette.getAsset(name));
+      return canvases.flatMap((canvas) => [...canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data]);
+    }, NAMES);
+  };
+  const webp = 'encoding = "webp"';
+  const [before, after] = [await samples(), await samples(`atlas\n${webp}`, `optimize\n${webp}`, "groups", "version")];
+  const agrees = (value, at) => {
+    const [alpha, stored] = [before[at | 3], (sample) => Math.round((sample * before[at | 3]) / 255)];
+    return at % 4 === 3 || alpha === 255 ? value === after[at] : Math.abs(stored(value) - stored(after[at])) <= 1;
+  };
+  assert.equal(after.length, before.length);
+  assert.ok(before.length > 0 && before.every(agrees));
 });
 
 test("mistakes and failures say what is wrong, and a failed load can be tried again", async () => {

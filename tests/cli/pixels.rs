@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use aigrette::texture::{Header, Image, Size};
+use aigrette::texture::{Effort, EncodeOptions, Encoding, Header, Image, Size};
 use image::ImageFormat;
 
 use crate::project::{Project, picture, png, tree};
@@ -158,4 +158,57 @@ fn optimize_premultiplies_a_loose_image_and_never_a_page() {
     let project = Project::with(&["atlas\npremultiply = true", "optimize\npremultiply = true\nencoding = \"webp\""]);
     let run = project.resource("ui.a", "image", "a.png", &source).file("b.png", &source).publish();
     assert_eq!([run.frames()["ui.a"].rgba(), decoded(&run.files["b.png"]).rgba()], [[40, 20, 0, 51]; 2]);
+}
+
+#[test]
+fn optimize_keeps_what_references_rely_on() {
+    let bytes = bulky(&painting(40, 2), |_| {});
+    let page = "<link rel=apple-touch-icon href=icon.png><link rel=manifest href=app.json><img src=plain.png>\
+                <source type=image/png srcset='typed.png 2x'><link rel=preload href=signed.png integrity=sha256-x>";
+    let project = Project::with(&["optimize\nencoding = \"webp\""]).file("index.html", page);
+    let project = ["icon", "app", "plain", "typed", "signed"]
+        .into_iter()
+        .fold(project, |project, name| project.file(&format!("{name}.png"), &bytes))
+        .file("app.json", r#"{"icons": [{"src": "app.png", "type": "image/png"}]}"#)
+        .resource("map", "bin", "map.png", &bytes)
+        .resource("own", "heights", "own.png", &bytes);
+    let run = project.publish().says("map.png: stays as it is: resource/default.res.json relies on its bytes");
+    for path in ["icon.png", "app.png", "typed.png", "plain.webp"] {
+        assert!(run.files[path].len() < bytes.len(), "{path}");
+    }
+    assert!(["signed.png", "resource/map.png", "resource/own.png"].iter().all(|&path| run.files[path] == bytes));
+}
+
+#[test]
+fn what_the_browser_draws_is_not_premultiplied() {
+    let source = Image::from_rgba(Size { w: 1, h: 1 }, vec![200, 100, 0, 51]).unwrap();
+    let project = Project::with(&["optimize\npremultiply = true"]).png("a.png", &source);
+    let run = project.file("a.css", "p { background: url(a.png) }").publish();
+    let run = run.says("a.png: is not premultiplied, since a.css has the browser draw it");
+    assert_eq!(decoded(&run.files["a.png"]), source);
+}
+
+#[test]
+fn a_lossy_image_takes_no_lossless_name_even_to_bleed() {
+    let lossy = painting(40, 2).encode(&EncodeOptions::new(Encoding::WebpLossy, Effort::Fast)).unwrap();
+    let run = Project::with(&["optimize\nbleed = true"]).resource("a", "image", "a.webp", lossy).publish();
+    assert_ne!(decoded(&run.files["resource/a.webp"]).rgba()[..3], [0; 3]);
+    let run = Project::with(&["optimize\nencoding = \"webp\""])
+        .resource("a", "image", "a.jpg", saved(&painting(40, 0), ImageFormat::Jpeg))
+        .resource("b", "image", "a.png", bulky(&painting(40, 2), |_| {}))
+        .publish();
+    assert_eq!(run.paths(), ["resource/a.jpg", "resource/a.webp", "resource/default.res.json"]);
+}
+
+#[test]
+fn an_image_that_is_cut_short_is_never_encoded_anew() {
+    for (name, whole) in [("a.png", png(&painting(64, 0))), ("a.jpg", saved(&painting(64, 0), ImageFormat::Jpeg))] {
+        let part = &whole[..whole.len() * 3 / 4];
+        for command in ["optimize", "optimize\nencoding = \"webp-lossy\""] {
+            let project = Project::with(&[command]).resource("a", "image", name, part);
+            let run = project.publish().says("stays as it is: the image is broken");
+            assert_eq!(run.files[&format!("resource/{name}")], part);
+            project.run(&["pack", "resource", "--out", "a.pct"]).exits(1).says("the image is broken");
+        }
+    }
 }

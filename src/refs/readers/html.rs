@@ -51,10 +51,11 @@ fn links(tag: &Tag, attribute @ Attribute { name, value, span }: &Attribute, byt
     };
     let inner = match name.as_str() {
         _ if loads && !url.is_empty() && !url.starts_with('#') => {
-            let hold = if tag.value("integrity").is_some() { Hold::Contents } else { Hold::Nothing };
-            return vec![Link { hold, ..attribute.link() }];
+            return vec![Link { hold: hold(tag), ..attribute.link() }];
         }
-        "srcset" | "imagesrcset" => candidates(value),
+        "srcset" | "imagesrcset" => {
+            candidates(value).into_iter().map(|link| Link { hold: hold(tag), ..link }).collect()
+        }
         "style" => css::read(value.as_bytes()),
         _ if name.starts_with("data-") && !value.contains(['"', '\'', '(', ',']) => {
             return Link::weak(span.clone(), url, Syntax::Markup).into_iter().collect();
@@ -64,6 +65,16 @@ fn links(tag: &Tag, attribute @ Attribute { name, value, span }: &Attribute, byt
     // Behind a character reference the offsets in the value are no longer those in the file.
     let is_plain = bytes[span.clone()] == *value.as_bytes();
     inner.into_iter().map(|link| if is_plain { link.shifted(span.start) } else { link.displaced() }).collect()
+}
+
+fn hold(tag: &Tag) -> Hold {
+    if tag.value("integrity").is_some() {
+        Hold::Contents
+    } else if tag.value("type").is_some() || tag.value("rel").is_some_and(|rel| rel.to_lowercase().contains("icon")) {
+        Hold::Format
+    } else {
+        Hold::Nothing
+    }
 }
 
 /// The URLs of a `srcset`. Each runs up to a space, and may hold commas but not end in one.

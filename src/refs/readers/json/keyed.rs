@@ -4,7 +4,7 @@
 use super::shapes::Found;
 use crate::formats::json::Text;
 use crate::formats::url;
-use crate::refs::link::{Link, Role, Syntax, Use};
+use crate::refs::link::{Hold, Link, Role, Syntax, Use};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Format {
@@ -46,7 +46,8 @@ impl Keyed {
             "images" | "audio" => Format::Skeleton,
             _ => return,
         };
-        self.fields.push((format, Link::new(span.clone(), &**value, Syntax::Json)));
+        let hold = if format == Format::WebApp { Hold::Format } else { Hold::Nothing };
+        self.fields.push((format, Link { hold, ..Link::new(span.clone(), &**value, Syntax::Json) }));
     }
 
     /// Whether the file's other strings are paths for certain, even one that is also a resource's name.

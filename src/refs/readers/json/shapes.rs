@@ -66,7 +66,11 @@ impl Found {
         for resource in objects(top, "resources") {
             self.names(resource, &["name", "type", "subkeys"]);
             let kind = json::string(resource, "type").map_or("", |kind| &kind.value);
-            let hold = if KNOWN_TYPES.split(' ').any(|known| known == kind) { Hold::Nothing } else { Hold::Siblings };
+            let hold = match kind {
+                "bin" => Hold::Encoding,
+                _ if KNOWN_TYPES.split(' ').any(|known| known == kind) => Hold::Nothing,
+                _ => Hold::Siblings,
+            };
             if let Some(url) = json::string(resource, "url") {
                 self.strong(url, Base::Resources).hold = hold;
             }
@@ -154,7 +158,11 @@ impl Found {
                 self.frame_names(frames);
             }
             // An entry's own `path` is the folder of its pages, and would not follow the descriptor.
-            let hold = if json::field(entry, "path").is_some() { Hold::Folder } else { Hold::Nothing };
+            let hold = match json::string(entry, "type") {
+                _ if json::field(entry, "path").is_some() => Hold::Folder,
+                Some(kind) if kind.value == "binary" => Hold::Encoding,
+                _ => Hold::Nothing,
+            };
             for url in PACK_URLS.into_iter().flat_map(|key| strings(entry, key)) {
                 let link = self.strong(url, Base::Page);
                 (link.prefix, link.hold) = (prefix.clone(), hold);
