@@ -45,7 +45,8 @@ fn painting(has_alpha: bool) -> Image {
 #[test]
 fn a_png_has_the_smallest_form_that_loses_nothing() {
     let mut rng = fastrand::Rng::with_seed(1);
-    let forms: [(fn(Pixel) -> Pixel, [u8; 2]); 8] = [
+    type Form = (fn(Pixel) -> Pixel, [u8; 2]);
+    let forms: [Form; 8] = [
         (|any| any, [8, 6]),
         (|[r, g, b, _]| [r, g, b, 255], [8, 2]),
         (|[r, .., a]| [r, r, r, a], [8, 4]),

@@ -80,6 +80,7 @@ fn a_page_is_the_smallest_that_its_limits_allow() {
     };
     assert_eq!(page(|options| options.power_of_two = true), (1, 256 * 128));
     assert_eq!(page(|options| options.square = true), (1, 160 * 160));
+    assert_eq!(page(|options| (options.square, options.packer) = (true, Packer::Shelf)), (1, 160 * 160));
     assert_eq!(page(|options| options.multiple_of = 100), (1, 300 * 100));
     assert_eq!(page(|options| (options.square, options.power_of_two) = (true, true)), (1, 256 * 256));
 }
@@ -101,6 +102,20 @@ fn like_frames_share_their_rows() {
     let rows: BTreeSet<_> =
         sprites.iter().zip(&layout.slots).map(|(sprite, slot)| (sprite.folder, slot.rect.y)).collect();
     assert_eq!(rows.len(), 20);
+}
+
+#[test]
+fn animations_are_kept_together_on_tiny_pages_too() {
+    let mut sprites = distinct([(3, 3); 8]);
+    sprites.iter_mut().zip([0, 0, 0, 1, 1, 2, 2, 2]).for_each(|(sprite, animation)| sprite.animation = Some(animation));
+    for side in 10..20 {
+        let mut options = within(side, side, 1, Effort::Fast);
+        options.keep_animations = true;
+        let slots = lay_out(&sprites, &options).unwrap().slots;
+        let places: BTreeSet<_> =
+            sprites.iter().zip(slots).map(|(sprite, slot)| (sprite.animation, slot.page)).collect();
+        assert_eq!(places.len(), 3, "{side}");
+    }
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! From measured images to pages, in two stages that are each cached by their own input: the layout by the shapes and
 //! duplicates, and a page by what is on it.
 
-use aigrette::texture::{Collage, EncodeOptions, Layout, Shape, Slot, lay_out};
+use aigrette::texture::{Collage, EncodeOptions, Encoding, Layout, Shape, Slot, lay_out};
 use aigrette::{Contents, Context, Diagnostic, Result};
 use rayon::prelude::*;
 
@@ -66,13 +66,14 @@ pub fn bake(name: &str, sources: &[Source], options: &Options, cx: &Context) -> 
 
 /// A page is a JPEG only if all on it is opaque.
 fn encoding_of(drawn: &[Drawn], page: usize, name: &str, options: &Options) -> (EncodeOptions, Option<Diagnostic>) {
-    let (wanted, other) = (options.encode(), options.encode().with_transparency());
-    match drawn.iter().find(|(source, ..)| !source.measured.is_opaque).filter(|_| other.encoding != wanted.encoding) {
-        None => (wanted, None),
+    let mut encode = options.encode();
+    match drawn.iter().find(|(source, ..)| encode.encoding == Encoding::Jpeg && !source.measured.is_opaque) {
+        None => (encode, None),
         Some((source, ..)) => {
+            (encode.encoding, encode.quality) = (Encoding::Png, None);
             let cause = format!("the image has transparency, so page {} of `{name}` is a PNG and no JPEG", page + 1);
             let remedy = "give the opaque images an atlas of their own, or choose the encoding `webp-lossy`";
-            (other, Some(Diagnostic::warning(cause).file(source.file.path()).help(remedy)))
+            (encode, Some(Diagnostic::warning(cause).file(source.file.path()).help(remedy)))
         }
     }
 }

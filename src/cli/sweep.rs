@@ -11,10 +11,11 @@ pub fn table(rows: &[Capacity]) -> String {
     };
     let shelves = rows.iter().any(|row| row.shelves.is_some()).then(|| "shelves".to_owned());
     let mut text = line("page", "placed", "overflow", shelves, "permille") + "\n";
-    for (index, Capacity { page, placed, overflow, shelves, permille }) in rows.iter().enumerate() {
+    for (index, Capacity { page, allowed, placed, overflow, shelves, permille }) in rows.iter().enumerate() {
         let shelves = shelves.map(|shelves| shelves.to_string());
         text += &line(&page.to_string(), &placed.to_string(), &overflow.to_string(), shelves, &permille.to_string());
-        text += if Some(index) == smallest { "  <- the smallest that holds everything\n" } else { "\n" };
+        text += if Some(index) == smallest { "  <- the smallest that holds everything" } else { "" };
+        text += if *allowed { "\n" } else { "  (over --max-size)\n" };
     }
     text + if smallest.is_none() { "no single page holds everything\n" } else { "" }
 }

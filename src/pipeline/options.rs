@@ -15,7 +15,7 @@ pub(super) struct Fault {
     pub error: Diagnostic,
 }
 
-pub(super) fn read<O: DeserializeOwned>(table: toml::Table) -> Result<O, Fault> {
+pub(super) fn read<O: DeserializeOwned>(mut table: toml::Table) -> Result<O, Fault> {
     let mut known = None;
     // The probe always fails; it is there to learn the keys.
     let _ = O::deserialize(Probe(&mut known));
@@ -28,8 +28,17 @@ pub(super) fn read<O: DeserializeOwned>(table: toml::Table) -> Result<O, Fault> 
             return Ok(nothing);
         }
     }
-    serde_path_to_error::deserialize(table).map_err(|error| {
+    serde_path_to_error::deserialize(table.clone()).map_err(|error| {
         let key = error.path().iter().next().map(ToString::to_string);
+        // Where one of several words is wanted, only a wrong word gets serde to list them.
+        if error.inner().message().contains("expected string only")
+            && let Some(value) = table.get_mut(&error.path().to_string()).filter(|value| !value.is_str())
+        {
+            *value = value.to_string().into();
+            if let Err(fault) = read::<O>(table) {
+                return fault;
+            }
+        }
         Fault { error: explain(error.inner().message(), key.as_deref()), key }
     })
 }

@@ -74,6 +74,8 @@ fn options_that_cannot_all_be_honoured_are_refused() {
         ("dither = true", "only `png8` can `dither`"),
         ("bleed = true\npremultiply = true", "would blacken"),
         ("bleed = true\nencoding = \"png8\"", "cannot hold a `bleed`"),
+        ("premultiply = true\nencoding = \"webp-lossy\"", "brighter than its alpha"),
+        ("trim = false", "choose from `tight`, `group`, `none`"),
         ("max-size = 16384\nencoding = \"webp\"", "holds 16383 pixels a side"),
         ("encoding = \"jpg\"", "did you mean `jpeg`?"),
     ];
@@ -172,8 +174,15 @@ fn a_sweep_prints_its_table_and_writes_only_what_is_asked() {
     let rows = serde_json::from_str::<Value>(&run.printed).unwrap()["sweep"].take();
     assert_eq!(
         rows[3],
-        json!({ "page": { "w": 512, "h": 512 }, "placed": 24, "overflow": 0, "shelves": null, "permille": 640 })
+        json!({ "page": { "w": 512, "h": 512 }, "allowed": false, "placed": 24, "overflow": 0, "shelves": null, "permille": 640 })
     );
+    let limits = ["pack", "art", "--sweep", "--packer", "shelf", "--max-size", "1024x300", "--multiple-of", "7"];
+    assert_snapshot!(project.run(&limits).exits(0).printed, @"
+    page         placed  overflow  shelves  permille
+    252×252           6        18        3       451
+    511×511          24         0        5       643  <- the smallest that holds everything  (over --max-size)
+    1022×1022        24         0        3       160  (over --max-size)
+    ");
     assert_eq!(tree(&project.path("")), before);
     let run = project.run(&["pack", "art", "--sweep", "--out", "a.pct", "--effort", "fast"]).exits(0);
     assert!(run.printed.contains("the smallest") && project.path("a.png").exists());

@@ -3,7 +3,6 @@
 mod codecs;
 mod filter;
 mod huffman;
-
 mod png;
 mod quick;
 mod recompress;
@@ -103,15 +102,13 @@ impl EncodeOptions {
                 "`png8` has one transparent colour, so it cannot hold a `bleed`",
                 "use `premultiply`, or another `encoding`",
             ),
+            Self { premultiply: true, encoding: Encoding::WebpLossy, .. } => (
+                "`webp-lossy` can make a colour brighter than its alpha, which is haze under `premultiply`",
+                "use `bleed`, or another `encoding`",
+            ),
             _ => return Ok(()),
         };
         Err(Diagnostic::error(cause).help(remedy))
-    }
-
-    /// These options for a picture that JPEG cannot hold, as lossless PNG. Others stay as they are.
-    #[must_use]
-    pub fn with_transparency(self) -> Self {
-        if self.encoding == Encoding::Jpeg { Self { encoding: Encoding::Png, quality: None, ..self } } else { self }
     }
 }
 

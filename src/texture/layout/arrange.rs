@@ -110,7 +110,7 @@ impl<'a> Cells<'a> {
     fn fills<'p>(&'p self, pieces: &'p [Piece], effort: Effort) -> Box<dyn Iterator<Item = Fill> + 'p> {
         match self.options.packer {
             Packer::Best => Box::new(search::fill_pages(pieces, self.options, Budget::of(effort))),
-            Packer::Shelf => Box::new(shelf::fill_pages(pieces, self.largest())),
+            Packer::Shelf => Box::new(shelf::fill_pages(pieces, self.options)),
         }
     }
 

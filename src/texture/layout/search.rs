@@ -11,9 +11,11 @@ use super::piece::Piece;
 use super::skyline::{Offer, Skyline};
 use super::{Fill, LayoutOptions};
 
+/// What to sort a width and a height by.
+type Key = fn(u32, u32) -> (u32, u32);
+
 /// The orders to start from, the most promising first: the greatest of each key leads.
-const ORDERS: [fn(u32, u32) -> (u32, u32); 5] =
-    [|_, h| (h, 0), |w, h| (w * h, 0), |w, h| (w + h, h), |w, h| (w, h), |w, h| (w.max(h), h)];
+const ORDERS: [Key; 5] = [|_, h| (h, 0), |w, h| (w * h, 0), |w, h| (w + h, h), |w, h| (w, h), |w, h| (w.max(h), h)];
 const SLACKS: [i16; 4] = [2, 0, 4, 8];
 /// A round runs this many climbs side by side, whatever the number of cores.
 const CLIMBS: u64 = 4;
@@ -71,7 +73,7 @@ pub(super) fn fill_pages(pieces: &[Piece], options: &LayoutOptions, budget: Budg
         sizes.map(move |Size { w, h }| Offer { piece: index, w: w as i16, h: h as i16 })
     });
     let offers: Vec<Offer> = ways.collect();
-    let sorted = |key: &fn(u32, u32) -> (u32, u32)| {
+    let sorted = |key: &Key| {
         let mut order = offers.clone();
         order.sort_by_cached_key(|offer| Reverse(key(offer.w as u32, offer.h as u32)));
         order

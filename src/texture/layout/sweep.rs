@@ -14,6 +14,8 @@ use crate::Result;
 pub struct Capacity {
     /// The size of the page.
     pub page: Size,
+    /// Whether the page is within the largest size of the options.
+    pub allowed: bool,
     /// The sprites on it. Duplicates each count.
     pub placed: usize,
     /// The sprites that found no room.
@@ -24,11 +26,12 @@ pub struct Capacity {
     pub permille: u64,
 }
 
-/// Tries pages whose side is a power of two. They go from 256 to the largest page, and further either way as far as it
-/// takes to show the smallest that holds everything.
+/// Tries pages whose side is a power of two, or the next allowed multiple below. They go from 256 to the largest page,
+/// and further either way as far as it takes to show the smallest that holds everything.
 pub fn sweep(sprites: &[Item], options: &LayoutOptions) -> Result<Vec<Capacity>> {
-    let largest = options.largest_page()?;
-    let try_side = |side: u32| {
+    options.largest_page()?;
+    let try_side = |power: u32| {
+        let side = power / options.multiple_of * options.multiple_of;
         let page = Size { w: side, h: side };
         let one = LayoutOptions { packer: options.packer, ..LayoutOptions::new(page, options.padding, options.effort) };
         let layout = Cells::new(sprites, &one).first_page();
@@ -37,21 +40,23 @@ pub fn sweep(sprites: &[Item], options: &LayoutOptions) -> Result<Vec<Capacity>>
         let (shelves, count) = ((options.packer == Packer::Shelf).then(rows), placed().count());
         Capacity {
             page,
+            allowed: options.max_size.holds(page),
             placed: count,
             overflow: sprites.len() - count,
             shelves,
             permille: layout.used() * 1000 / page.area(),
         }
     };
-    let longest = largest.w.max(largest.h);
-    let mut rows = vec![try_side(256.min(1 << longest.ilog2()))];
-    while rows[0].overflow == 0 && rows[0].page.w > 1 {
-        rows.insert(0, try_side(rows[0].page.w / 2));
+    let (least, longest) = (options.multiple_of.next_power_of_two(), options.max_size.w.max(options.max_size.h));
+    let mut low = 256.min(1 << longest.ilog2()).max(least);
+    let (mut high, mut rows) = (low, vec![try_side(low)]);
+    while rows[0].overflow == 0 && low > least {
+        low /= 2;
+        rows.insert(0, try_side(low));
     }
-    while let Some(last) =
-        rows.last().filter(|last| last.page.w * 2 <= if last.overflow > 0 { LONGEST_SIDE } else { longest })
-    {
-        rows.push(try_side(last.page.w * 2));
+    while high * 2 <= if rows.iter().all(|row| row.overflow > 0) { LONGEST_SIDE } else { longest } {
+        high *= 2;
+        rows.push(try_side(high));
     }
     Ok(rows)
 }

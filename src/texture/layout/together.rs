@@ -56,7 +56,7 @@ pub(super) fn arrange(items: &[Item], options: &LayoutOptions) -> Layout {
             members
         };
         let (mut best, mut low, mut high, mut room) = (None, groups[0].area, page_area, page_area);
-        while best.is_none() && room == page_area || (high - low) * 200 > page_area {
+        while best.is_none() && room == page_area || high - low > (page_area / 200).max(1) {
             let members = choose(room);
             match on_one_page(&members, Effort::Fast) {
                 Some(layout) => (best, low) = (Some((members, layout)), room),
