@@ -63,7 +63,7 @@ fn scale(folder: &Path, scratch: &Path, targets: &mut Targets) -> Result<()> {
         let mut commands =
             [all.join("0"), all.clone()].map(|images| aigrette("pack", &images, &scratch.join("atlas.pct")));
         commands.iter_mut().for_each(|command| _ = command.args(["--effort", effort]));
-        let costs = measure(&mut commands, 5, scratch)?;
+        let costs = measure(&mut commands, TURNS, scratch)?;
         let ratio = costs[1].seconds / costs[0].seconds;
         println!("| `{effort}` | {} | {} | {ratio:.1} | {:.0} MB |", costs[0], costs[1], costs[1].peak_megabytes);
         targets.hold(ratio <= 12.0, format!("`{effort}` on ten times the sprites"));
