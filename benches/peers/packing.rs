@@ -29,7 +29,7 @@ const SETS: [(&str, Record); 4] = [
     ("units", Record { area: 14_123_008, exact_bytes: 12_245_226, assetpack_bytes: 6_730_842 }),
 ];
 
-/// Art that nothing was tuned on.
+/// Other kinds of art, held to the same means.
 const OTHERS: [&str; 4] = ["halos", "effects", "forest", "worldmap"];
 
 /// One set.
