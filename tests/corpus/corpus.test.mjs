@@ -44,8 +44,15 @@ const SETS = {
 
 for (const [set, peers] of Object.entries(SETS)) {
   test(`${set} packs exactly, and smaller than with any other packer`, async (t) => {
-    const [balanced, fast] = await Promise.all([packed(set, "a.pct"), packed(set, "a.json", "--effort", "fast")]);
+    const runs = [packed(set, "a.pct"), packed(set, "a.json"), packed(set, "a.json", "--effort", "fast")];
+    const [balanced, json, fast] = await Promise.all(runs);
+    const hashes = [...tree(json.out)].filter(([name]) => name.endsWith(".json"));
+    const indented = hashes.reduce((sum, [, bytes]) => sum + JSON.stringify(JSON.parse(bytes), null, 2).length, 0);
+    const saving = 1 - balanced.descriptor_bytes / indented;
     t.diagnostic(`balanced: ${balanced.area} px, ${balanced.page_bytes} bytes; fast: ${fast.area} px, ${fast.page_bytes} bytes`);
+    t.diagnostic(`PCT is ${(100 * saving).toFixed(1)}% smaller than indented JSON`);
+    assert.ok(saving >= 0.85);
+    assert.equal(balanced.area, json.area);
     assert.ok(balanced.area < Math.min(peers.area, peers.floor * 1.03) && balanced.page_bytes < peers.bytes);
     assert.ok(fast.area < peers.floor * 1.06 && fast.page_bytes < peers.plain);
   });
