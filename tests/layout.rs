@@ -39,6 +39,28 @@ fn mixed_sizes_on_several_pages_come_close_to_their_own_area() {
     }
 }
 
+#[test]
+fn two_pages_share_their_sprites_so_that_neither_wastes_much() {
+    let options = within(1024, 1024, 0, Effort::Balanced);
+    let permille = |seed: u64| {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let sizes: Vec<_> = (0..40).map(|_| (rng.u32(16..24) * 10, rng.u32(16..24) * 10)).collect();
+        let floor: u64 = sizes.iter().map(|&(w, h)| u64::from(w * h)).sum();
+        area(&distinct(sizes), &options) * 1000 / floor
+    };
+    let mean = (1..=8).map(permille).sum::<u64>() / 8;
+    assert!(mean <= 1016, "{mean} permille of the floor");
+}
+
+#[test]
+fn a_sweep_fills_the_page_that_a_layout_would_leave_smaller() {
+    let sprites = distinct([[(300, 300); 4], [(400, 400); 4], [(250, 600); 4]].concat());
+    let options = within(1024, 1024, 0, Effort::Balanced);
+    assert_eq!(lay_out(&sprites, &options).unwrap().pages, [Size { w: 800, h: 1000 }; 2]);
+    let row = &sweep(&sprites, &options).unwrap()[2];
+    assert!(row.page.w == 1024 && row.permille > 850, "{row:?}");
+}
+
 /// The parts of a rectangle, whose largest is cut in two until there are enough.
 fn cut(w: u32, h: u32, count: usize, seed: u64) -> Vec<Item> {
     let (mut parts, mut rng) = (vec![(w, h)], fastrand::Rng::with_seed(seed));

@@ -46,13 +46,15 @@ impl<'a> Cells<'a> {
     /// Lays out every cell, each of which must fit a page.
     pub fn arrange(&self, effort: Effort) -> Layout {
         // In permille of the area: what long strips may cost and be worth their bytes, and the waste that is let be.
+        // Past that waste they may cost nothing.
         let (glance, allowance, enough) = match effort {
             Effort::Fast => (Effort::Fast, 25, 60),
-            Effort::Balanced => (Effort::Fast, 10, 18),
+            Effort::Balanced => (Effort::Fast, 10, 15),
             Effort::Max => (Effort::Balanced, 5, 8),
         };
         let (floor, mut attempts) = (self.area(), Vec::<Attempt>::new());
         let is_near = |area: u64, least: u64| area * 1000 <= least * (1000 + allowance);
+        let is_enough = |area: u64| area * 1000 <= floor * (1000 + enough);
         for joining in self.joinings() {
             let pieces = join(&self.cells, joining, self.largest());
             let is_new =
@@ -63,16 +65,17 @@ impl<'a> Cells<'a> {
         }
         let chosen = |attempts: &[Attempt]| {
             let (pages, least) = attempts.iter().map(Attempt::cost).min().unwrap_or_default();
+            let is_good = |area: u64| area == least || is_near(area, least) && is_enough(area);
             attempts
                 .iter()
-                .position(|attempt| attempt.pages.len() == pages && is_near(attempt.area, least))
+                .position(|attempt| attempt.pages.len() == pages && is_good(attempt.area))
                 .unwrap_or_default()
         };
         if effort != glance && self.options.packer == Packer::Best {
             let (first, finest) = (chosen(&attempts), attempts.len() - 1);
             self.deepen(&mut attempts[first], effort);
             // A search gets further with smaller pieces, which a glance does not show.
-            if first != finest && attempts[first].area * 1000 > floor * (1000 + enough) {
+            if first != finest && !is_enough(attempts[first].area) {
                 self.deepen(&mut attempts[finest], effort);
             }
         }
@@ -83,7 +86,7 @@ impl<'a> Cells<'a> {
     /// As much as fits on the first page.
     pub fn first_page(&self) -> Layout {
         let pieces = join(&self.cells, Joining { width: 0, tolerance: 0, blocks: None }, self.largest());
-        let first = Vec::from_iter(self.fills(&pieces, self.options.effort).next());
+        let first = Vec::from_iter(self.fills(&pieces, Budget::of(self.options.effort).unyielding()).next());
         self.layout(&pieces, &first)
     }
 
@@ -107,15 +110,15 @@ impl<'a> Cells<'a> {
         joinings.into_iter().map(|((width, tolerance), blocks)| Joining { width, tolerance, blocks }).collect()
     }
 
-    fn fills<'p>(&'p self, pieces: &'p [Piece], effort: Effort) -> Box<dyn Iterator<Item = Fill> + 'p> {
+    fn fills<'p>(&'p self, pieces: &'p [Piece], budget: Budget) -> Box<dyn Iterator<Item = Fill> + 'p> {
         match self.options.packer {
-            Packer::Best => Box::new(search::fill_pages(pieces, self.options, Budget::of(effort))),
+            Packer::Best => Box::new(search::fill_pages(pieces, self.options, budget)),
             Packer::Shelf => Box::new(shelf::fill_pages(pieces, self.options)),
         }
     }
 
     fn attempt(&self, pieces: Vec<Piece>, effort: Effort) -> Attempt {
-        let pages: Vec<Fill> = self.fills(&pieces, effort).collect();
+        let pages: Vec<Fill> = self.fills(&pieces, Budget::of(effort)).collect();
         Attempt { area: pages.iter().map(|page| self.options.round_up(page.size).area()).sum(), pieces, pages }
     }
 

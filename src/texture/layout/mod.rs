@@ -2,6 +2,7 @@
 //! pixels, so a repaint moves nothing.
 
 mod arrange;
+mod climb;
 mod options;
 mod piece;
 mod search;

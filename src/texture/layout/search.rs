@@ -4,9 +4,11 @@
 use std::cmp::Reverse;
 
 use fastrand::Rng;
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::super::{Effort, Size};
+use super::climb::{Goal, Trial};
 use super::piece::Piece;
 use super::skyline::{Offer, Skyline};
 use super::{Fill, LayoutOptions};
@@ -17,9 +19,6 @@ type Key = fn(u32, u32) -> (u32, u32);
 /// The orders to start from, the most promising first: the greatest of each key leads.
 const ORDERS: [Key; 5] = [|_, h| (h, 0), |w, h| (w * h, 0), |w, h| (w + h, h), |w, h| (w, h), |w, h| (w.max(h), h)];
 const SLACKS: [i16; 4] = [2, 0, 4, 8];
-/// A round runs this many climbs side by side, whatever the number of cores.
-const CLIMBS: u64 = 4;
-const ROUNDS: u64 = 3;
 
 /// What an effort spends.
 #[derive(Clone, Copy)]
@@ -31,28 +30,23 @@ pub(super) struct Budget {
     floor: u64,
     /// The waste at which a page is left alone, in permille.
     enough: u64,
+    /// Whether the page before the last may hold less, to waste less.
+    may_yield: bool,
 }
 
 impl Budget {
     pub fn of(effort: Effort) -> Self {
         match effort {
-            Effort::Fast => Self { orders: 3, rate: 2, floor: 2_000, enough: 20 },
-            Effort::Balanced => Self { orders: 5, rate: 30, floor: 30_000, enough: 7 },
-            Effort::Max => Self { orders: 5, rate: 1_000, floor: 1_000_000, enough: 1 },
+            Effort::Fast => Self { orders: 3, rate: 2, floor: 2_000, enough: 20, may_yield: false },
+            Effort::Balanced => Self { orders: 5, rate: 30, floor: 60_000, enough: 7, may_yield: true },
+            Effort::Max => Self { orders: 5, rate: 2_000, floor: 4_000_000, enough: 1, may_yield: true },
         }
     }
-}
 
-/// An order, and what came of it.
-#[derive(Clone)]
-struct Trial {
-    order: Vec<Offer>,
-    slack: i16,
-    /// The best that this order or its forebears gave.
-    best: Fill,
-    /// The width of the smaller page to reach next, and the area that the order places on it.
-    width: u32,
-    progress: u64,
+    /// The same, with every page but the last as full as it goes.
+    pub fn unyielding(self) -> Self {
+        Self { may_yield: false, ..self }
+    }
 }
 
 struct Search<'a> {
@@ -64,7 +58,7 @@ struct Search<'a> {
     count: usize,
 }
 
-/// All pages but the last are filled as far as they go, and the last takes the size that suits what is left.
+/// Pages are filled as far as they go, but the last two take the sizes that suit what is left.
 pub(super) fn fill_pages(pieces: &[Piece], options: &LayoutOptions, budget: Budget) -> impl Iterator<Item = Fill> {
     let largest = options.round_down(options.max_size);
     let ways = (0..).zip(pieces).flat_map(|(index, piece)| {
@@ -94,20 +88,36 @@ pub(super) fn fill_pages(pieces: &[Piece], options: &LayoutOptions, budget: Budg
 impl Search<'_> {
     fn page(&self, queues: &[Vec<Offer>]) -> Option<Fill> {
         let orders: Vec<_> = queues.iter().filter(|queue| !queue.is_empty()).map(|queue| self.pool(queue)).collect();
-        let mut trial = self.best_of(
-            orders.iter().zip(SLACKS.iter().cycle()).map(|(order, &slack)| (&order[..], self.largest, slack)).collect(),
-        )?;
-        let Budget { rate, floor, .. } = self.budget;
+        let (area, options, largest) = (self.area, self.options, self.largest);
+        let Budget { rate, floor, enough, may_yield, .. } = self.budget;
+        let goal = Goal { options, largest, area, least: area, enough };
+        let passes = orders.iter().zip(SLACKS.iter().cycle()).map(|(order, &slack)| (&order[..], largest, slack));
+        let mut trial = goal.best_of(passes.collect())?;
         // A few pieces have few arrangements, and pages that are not the last share the floor.
-        let floor = floor.min((self.count as u64).saturating_pow(3) * 4) * trial.best.used / self.area;
+        let floor = floor.min((self.count as u64).saturating_pow(3) * 4) * trial.best.used / area;
         let work = floor.max(trial.best.used * rate / 1000);
-        if trial.best.used < self.area {
-            trial = self.improve(trial, work);
+        // The last page is counted on for nine tenths. Where its size goes in jumps, it had better get little.
+        let least = area.saturating_sub(largest.area() * 9 / 10);
+        if may_yield && !options.power_of_two && !options.square && area > largest.area() && trial.best.used > least {
+            let snug = Goal { least, ..goal }.improve(trial.clone(), work).best;
+            if self.leaves_one_page(&snug, &queues[0]) {
+                return Some(snug);
+            }
         }
-        if trial.best.used == self.area {
-            trial = self.improve(self.resize(trial, &orders, work / 3), work * 2 / 3);
+        if trial.best.used < area {
+            trial = goal.improve(trial, work);
+        }
+        if trial.best.used == area {
+            trial = goal.improve(self.resize(&goal, trial, &orders, work / 2), work * 2 / 3);
         }
         Some(trial.best)
+    }
+
+    /// Whether the first pass over the next page would place all the rest.
+    fn leaves_one_page(&self, fill: &Fill, queue: &[Offer]) -> bool {
+        let placed: HashSet<u32> = fill.placed.iter().map(|&(piece, _)| piece).collect();
+        let rest: Vec<Offer> = queue.iter().filter(|offer| !placed.contains(&offer.piece)).copied().collect();
+        fill.used + Skyline::default().fill(&rest, self.largest, SLACKS[0], 0).used == self.area
     }
 
     /// What one page chooses from: the start of the order, and a sample of the rest to fill gaps with.
@@ -121,29 +131,8 @@ impl Search<'_> {
         start.iter().chain(rest.iter().step_by(rest.len() / start.len().max(256) + 1)).copied().collect()
     }
 
-    /// More placed area wins, then the smaller page, then the squarer, then the wider.
-    fn rank(&self, fill: &Fill) -> (Reverse<u64>, u64, u32, u32) {
-        let size = self.options.round_up(fill.size);
-        (Reverse(fill.used), size.area(), size.w.max(size.h), size.h)
-    }
-
-    fn is_enough(&self, fill: &Fill) -> bool {
-        let page = if fill.used == self.area { self.options.round_up(fill.size) } else { self.largest };
-        (page.area() - fill.used) * 1000 <= page.area() * self.budget.enough
-    }
-
-    fn best_of(&self, passes: Vec<(&[Offer], Size, i16)>) -> Option<Trial> {
-        let fills =
-            passes.par_iter().enumerate().map_init(Skyline::default, |skyline, (index, &(order, page, slack))| {
-                (skyline.fill(order, page, slack), index)
-            });
-        let (best, index) = fills.min_by_key(|(fill, index)| (self.rank(fill), *index))?;
-        let width = self.options.round_up(best.size).w;
-        Some(Trial { order: passes[index].0.to_vec(), slack: passes[index].2, best, width, progress: 0 })
-    }
-
     /// Tries other widths for a page that holds everything: first at any height, and then under the best so far.
-    fn resize(&self, mut trial: Trial, orders: &[Vec<Offer>], work: u64) -> Trial {
+    fn resize(&self, goal: &Goal, mut trial: Trial, orders: &[Vec<Offer>], work: u64) -> Trial {
         let mut widths = vec![u32::MAX; orders[0].iter().map(|offer| offer.piece as usize + 1).max().unwrap_or(0)];
         orders[0]
             .iter()
@@ -159,88 +148,21 @@ impl Search<'_> {
         let exact = exact.iter().flat_map(|&w| orders.iter().map(move |order| (order, w, 0))).take(passes / 2);
         let mut rng = Rng::with_seed(self.area);
         for (is_bounded, exact) in [(false, Vec::from_iter(exact)), (true, Vec::new())] {
-            let random =
-                |pass: usize| (&orders[pass % orders.len()], rng.u32(least..=most), SLACKS[pass % SLACKS.len()]);
+            // A narrow page has a short ragged end, so it is tried more often.
+            let mut width = || rng.u32(least..=most).min(rng.u32(least..=most));
+            let random = |pass: usize| (&orders[pass % orders.len()], width(), SLACKS[pass % SLACKS.len()]);
             let area = self.options.round_up(trial.best.size).area();
             let page = |w: u32| match is_bounded {
                 true => self.options.within(area - u64::from(self.options.square), w),
                 false => Size { w: self.options.round_up(Size { w, h: 0 }).w, ..self.largest },
             };
             let passes = exact.into_iter().chain((0..).map(random)).take(passes);
-            let other = self.best_of(passes.map(|(order, w, slack)| (&order[..], page(w), slack)).collect());
-            trial = other.filter(|other| self.rank(&other.best) < self.rank(&trial.best)).unwrap_or(trial);
-            if self.is_enough(&trial.best) {
+            let other = goal.best_of(passes.map(|(order, w, slack)| (&order[..], page(w), slack)).collect());
+            trial = other.filter(|other| goal.rank(&other.best) < goal.rank(&trial.best)).unwrap_or(trial);
+            if goal.is_enough(&trial.best) {
                 break;
             }
         }
         trial
-    }
-
-    /// Changes the order at random, and keeps what places more.
-    fn improve(&self, mut trial: Trial, work: u64) -> Trial {
-        let steps = work / (trial.best.placed.len() + trial.order.len() / 8) as u64 / (ROUNDS * CLIMBS);
-        for round in (0..ROUNDS).filter(|_| steps > 0) {
-            let seeds = (round * CLIMBS..(round + 1) * CLIMBS).into_par_iter();
-            let climbs = seeds.map(|seed| (self.climb(trial.clone(), seed, steps), seed));
-            let best = climbs.min_by_key(|(trial, seed)| (self.rank(&trial.best), Reverse(trial.progress), *seed));
-            trial = best.map_or(trial, |(best, _)| best);
-        }
-        trial
-    }
-
-    fn climb(&self, mut trial: Trial, seed: u64, steps: u64) -> Trial {
-        let (mut rng, mut skyline, length) = (Rng::with_seed(seed), Skyline::default(), trial.order.len() as u32);
-        // A small step back is allowed at first, to get out of a dead end.
-        let leeway = self.area.min(self.largest.area()) / 500;
-        for left in (0..steps).rev() {
-            if self.is_enough(&trial.best) {
-                break;
-            }
-            let (page, to_beat) = if trial.best.used < self.area {
-                (self.largest, trial.best.used)
-            } else {
-                let area = self.options.round_up(trial.best.size).area() - 1;
-                (self.options.within(area, trial.next_width(&mut rng)), trial.progress)
-            };
-            if trial.best.used == self.area && page.area() < self.area {
-                continue;
-            }
-            // Near neighbours change places as often as far ones.
-            let (a, reach) = (rng.u32(..length), 2 << rng.u32(..=length.ilog2()));
-            let (a, b) = (a as usize, ((a + rng.u32(1..=reach)) % length) as usize);
-            trial.order.swap(a, b);
-            let fill = skyline.fill(&trial.order, page, trial.slack);
-            if fill.used + leeway * left / steps < to_beat {
-                trial.order.swap(a, b);
-                continue;
-            }
-            (trial.width, trial.progress) =
-                if fill.used == self.area { (self.options.round_up(fill.size).w, 0) } else { (page.w, fill.used) };
-            if self.rank(&fill) < self.rank(&trial.best) {
-                trial.best = fill;
-            }
-        }
-        trial
-    }
-}
-
-impl Trial {
-    /// Mostly the present width. Otherwise one near it, or one that some of the first pieces fill exactly.
-    fn next_width(&self, rng: &mut Rng) -> u32 {
-        let width = self.width;
-        match rng.u32(..5) {
-            0 => rng.u32(width - width / 16..=width + width / 16),
-            1 => {
-                let (near, mut sum) = (rng.u32(width * 3 / 4..=width * 5 / 4), 0);
-                for w in self.order.iter().filter(|_| rng.u32(..5) > 0).map(|offer| offer.w as u32) {
-                    if sum + w / 2 >= near {
-                        break;
-                    }
-                    sum += w;
-                }
-                sum
-            }
-            _ => width,
-        }
     }
 }

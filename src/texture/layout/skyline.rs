@@ -45,13 +45,15 @@ pub(super) struct Skyline {
 }
 
 impl Skyline {
-    /// Places as many pieces as fit. One that leaves no more than `slack` of a gap counts as filling it.
-    pub fn fill(&mut self, order: &[Offer], page: Size, slack: i16) -> Fill {
+    /// Places as many pieces as fit. One that leaves no more than `slack` of a gap counts as filling it. The pass
+    /// ends early once the gaps given up leave no room for the `wanted` area.
+    pub fn fill(&mut self, order: &[Offer], page: Size, slack: i16, wanted: u64) -> Fill {
         self.reset(order, page);
-        let mut fill = Fill::default();
+        let mut fill = Fill { placed: Vec::with_capacity(order.len()), ..Fill::default() };
+        let mut open = page.area();
         let least = |sides: &[i16]| sides.iter().copied().min().unwrap_or_default();
         let (narrowest, lowest) = (least(&self.widths), least(&self.heights));
-        while self.pieces.len() > LANES {
+        while self.pieces.len() > LANES && open >= wanted {
             let at = (0..self.steps.len()).min_by_key(|&at| self.steps[at].y).unwrap_or_default();
             let Step { x, w, y } = self.steps[at];
             let room = page.h as i16 - y;
@@ -75,7 +77,9 @@ impl Skyline {
                     self.steps.insert(at + usize::from(is_left), Step { x: rest, w: w - across, y });
                 }
             } else {
-                self.steps[at].y += gap.left.min(gap.right);
+                let rise = gap.left.min(gap.right);
+                self.steps[at].y += rise;
+                open -= w as u64 * rise as u64;
             }
             for at in (at.max(1)..self.steps.len().min(at + 3)).rev() {
                 if self.steps[at - 1].y == self.steps[at].y {
