@@ -30,7 +30,8 @@ const SETS: [(&str, Record); 4] = [
 ];
 
 /// Other kinds of art, held to the same means.
-const OTHERS: [&str; 4] = ["halos", "effects", "forest", "worldmap"];
+const OTHERS: [[&str; 4]; 2] =
+    [["halos", "effects", "forest", "worldmap"], ["objects", "decals", "hotspots", "outfits"]];
 
 /// One set.
 struct Row {
@@ -54,7 +55,7 @@ pub fn run(corpus: &Path, scratch: &Path, targets: &mut Targets) -> Result<()> {
         targets.hold(max.bytes * 100 <= least * 97, format!("`max` bytes on {set}, 3% below every peer"));
         targets.hold(ours.iter().all(|cost| cost.peak_megabytes < 300.0), format!("memory on {set}, under 300 MB"));
     }
-    table(&OTHERS, corpus, scratch, targets).map(drop)
+    OTHERS.iter().try_for_each(|sets| table(sets, corpus, scratch, targets).map(drop))
 }
 
 /// Prints the table of these sets, and holds it to the targets that go for any art.
