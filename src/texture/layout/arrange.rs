@@ -59,7 +59,8 @@ impl<'a> Cells<'a> {
             let pieces = join(&self.cells, joining, self.largest());
             let is_new =
                 |last: &Attempt| last.pieces.iter().map(|piece| piece.size).ne(pieces.iter().map(|piece| piece.size));
-            if attempts.last().is_none_or(|last| is_new(last) && !is_near(last.area, floor + floor / 200)) {
+            let is_final = |last: &Attempt| is_near(last.area, floor + floor / 200) && is_enough(last.area);
+            if attempts.last().is_none_or(|last| is_new(last) && !is_final(last)) {
                 attempts.push(self.attempt(pieces, glance));
             }
         }
