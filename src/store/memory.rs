@@ -9,8 +9,8 @@ use foldhash::{HashMap, HashSet};
 
 use crate::Digest;
 
-/// 48 million pixels.
-const LIMIT: usize = 192 << 20;
+/// 100 million pixels. Sprites past it are decoded twice: once to be measured, and once to be drawn.
+const LIMIT: usize = 384 << 20;
 
 pub struct Memory(Mutex<State>);
 
