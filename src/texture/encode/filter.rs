@@ -72,9 +72,9 @@ impl Row<'_> {
 /// The Paeth predictor in 8-bit arithmetic, which the compiler vectorises twice as wide as the 16-bit form.
 #[inline(always)]
 fn paeth(left: u8, up: u8, corner: u8) -> u8 {
-    let (to_left, to_up) = (up.abs_diff(corner), left.abs_diff(corner));
+    let (to_left, to_up) = (distance(up, corner), distance(left, corner));
     // With both neighbours on one side of the corner its distance is their sum, so it cannot win.
-    let to_corner = if (left < corner) == (up < corner) { u8::MAX } else { to_left.abs_diff(to_up) };
+    let to_corner = if (left < corner) == (up < corner) { u8::MAX } else { distance(to_left, to_up) };
     if to_left <= to_up && to_left <= to_corner {
         left
     } else if to_up <= to_corner {
@@ -82,6 +82,12 @@ fn paeth(left: u8, up: u8, corner: u8) -> u8 {
     } else {
         corner
     }
+}
+
+/// `u8::abs_diff` widens to 32 bits, which makes the vectorised loop several times as long.
+#[inline(always)]
+fn distance(a: u8, b: u8) -> u8 {
+    a.saturating_sub(b) | b.saturating_sub(a)
 }
 
 #[cfg(test)]
