@@ -56,32 +56,35 @@ pub(super) fn deflate(lines: &[u8], line: usize, step: usize, is_last: bool) -> 
 }
 
 fn parse<const STEP: usize>(lines: &[u8], line: usize) -> Vec<Sequence> {
-    let word = |at: usize| u64::from_le_bytes(lines[at..at + 8].try_into().unwrap_or_default());
-    let hash = |word: u64| (word.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - HASH_BITS)) as usize;
+    let sixteen = |at: usize| u128::from_le_bytes(lines[at..at + 16].try_into().unwrap_or_default());
+    let hash = |eight: u64| (eight.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - HASH_BITS)) as usize;
     let (mut sequences, mut done) = (Vec::with_capacity(lines.len() / 32), 0);
     let mut latest = [0u32; 1 << HASH_BITS];
     for start in (0..lines.len()).step_by(line) {
-        let (mut at, end) = (start + 1, (start + line).min(lines.len().saturating_sub(8)));
+        let (mut at, end) = (start + 1, (start + line).min(lines.len().saturating_sub(16)));
         while at + 8 <= end {
-            let from = std::mem::replace(&mut latest[hash(word(at))], at as u32) as usize;
-            if (word(from) != word(at)) | (at - from > WINDOW) {
+            let here = sixteen(at);
+            let from = std::mem::replace(&mut latest[hash(here as u64)], at as u32) as usize;
+            let unlike = here ^ sixteen(from);
+            // Differences from -1 to 2 have such short words that a match pays only from 16 of them on, not from 8.
+            let is_cheap = (here as u64).wrapping_add(0x0101_0101_0101_0101) & 0xFCFC_FCFC_FCFC_FCFC == 0;
+            let (too_short, too_far) =
+                (unlike as u64 | ((unlike >> 64) as u64 * u64::from(is_cheap)), (at - from - 1) / WINDOW);
+            // One branch for all, since none of it can be predicted.
+            if too_short | too_far as u64 != 0 {
                 at += STEP;
                 continue;
             }
             let (mut length, most) = (8, (end - at).min(LONGEST));
             while length < most {
-                let same = (word(from + length) ^ word(at + length)).trailing_zeros() as usize / 8;
-                length += same;
-                if same < 8 {
+                let unlike = sixteen(from + length) ^ sixteen(at + length);
+                if unlike != 0 {
+                    length += unlike.trailing_zeros() as usize / 8;
                     break;
                 }
+                length += 16;
             }
             let length = length.min(most) / STEP * STEP;
-            // Differences from -1 to 2 have such short words that a few of them cost less than a match.
-            if length < 16 && word(at).wrapping_add(0x0101_0101_0101_0101) & 0xFCFC_FCFC_FCFC_FCFC == 0 {
-                at += STEP;
-                continue;
-            }
             sequences.push(Sequence {
                 literals: (at - done) as u32,
                 length: length as u16,
@@ -90,7 +93,7 @@ fn parse<const STEP: usize>(lines: &[u8], line: usize) -> Vec<Sequence> {
             at += length;
             done = at;
             // A run goes on from its last pixel, which is the cheapest distance.
-            latest[hash(word(at - STEP))] = (at - STEP) as u32;
+            latest[hash(sixteen(at - STEP) as u64)] = (at - STEP) as u32;
         }
     }
     sequences.push(Sequence { literals: (lines.len() - done) as u32, length: 0, distance: 0 });
