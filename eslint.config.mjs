@@ -16,6 +16,6 @@ export default [
     languageOptions: { ecmaVersion: 5, globals: { Promise: "readonly" } },
     rules: { "no-var": "off" },
   },
-  // Tests run in Node, and hand functions to the browser.
+  // The Vite plugin and the tests run in Node, and the tests hand functions to the browser.
   { files: ["**/*.mjs"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -25,6 +25,22 @@ declare namespace Aigrette {
     page: HTMLImageElement;
     /** The centre that stretches, in the untrimmed picture. */
     scale9grid?: Rect;
+    pivot?: Pivot;
+  }
+
+  /** The point around which a picture turns, in parts of its untrimmed size from the top left. */
+  interface Pivot {
+    x: number;
+    y: number;
+  }
+
+  interface Animation {
+    name: string;
+    /** The names of its pictures, in their order. */
+    frames: string[];
+    frameRate: number;
+    /** How often it plays again, or -1 for ever. */
+    repeat: number;
   }
 
   /** One image of an atlas, with its frames by name. */
@@ -61,6 +77,9 @@ declare namespace Aigrette {
   /** From `assets.js`. Where a loaded image lies on its page, for renderers that draw from the page itself. */
   function getFrame(name: string): Frame;
 
+  /** From `assets.js`. An animation that `atlas` made of numbered frames. It throws when the name is unknown. */
+  function getAnimation(name: string): Animation;
+
   /**
    * From `assets.js`. Loads changed images again, into the canvases and frames that the game already has. The client of
    * `aigrette watch --serve` calls it; a game need not.
@@ -68,4 +87,36 @@ declare namespace Aigrette {
    * @returns The URLs of the images that it had loaded, and has replaced.
    */
   function refresh(renew: (url: string) => string | undefined): Promise<string[]>;
+
+  interface PhaserOptions {
+    /** The pixels that the game shows for each of its units. The nearest scale at or above it is loaded. By default 1. */
+    scale?: number;
+    /** Whether to load WebP where there is a choice. By default the browser is asked. */
+    webp?: boolean;
+  }
+
+  /**
+   * From `phaser.js`. Has Phaser's packs honour what Phaser has no field for: the keys of merged images, pivots and
+   * nine-slice borders in PCT, scales, and WebP. Call it before the game is made, and again to change the options.
+   */
+  function installPhaser(phaser: { Loader: object; Textures: object }, options?: PhaserOptions): void;
+
+  /** As much of Pixi's `Spritesheet` as `pixi.js` needs. */
+  interface PixiSheet<Texture> {
+    textures: Record<string, Texture>;
+    animations: Record<string, Texture[]>;
+    linkedSheets: PixiSheet<Texture>[];
+  }
+
+  /** From `pixi.js`. The frames and the animations of all pages of an atlas. Pixi keeps them page by page. */
+  function wholeSheet<Texture>(sheet: PixiSheet<Texture>): Omit<PixiSheet<Texture>, "linkedSheets">;
+}
+
+/** What the Vite plugin gives. */
+declare module "virtual:aigrette" {
+  /** The URL of each manifest, by the path that it has without a hash, such as `assets/pack.json`. */
+  export const manifests: Record<string, string>;
+  /** The URL of the manifest, in a project that has only one. */
+  const url: string;
+  export default url;
 }

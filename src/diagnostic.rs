@@ -137,6 +137,11 @@ impl Diagnostic {
         &self.0.cause
     }
 
+    /// What to do about it.
+    pub fn remedy(&self) -> Option<&str> {
+        self.0.remedy.as_deref()
+    }
+
     pub(crate) fn position(mut self, position: Option<Position>) -> Self {
         self.0.position = position;
         self

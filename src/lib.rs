@@ -45,11 +45,11 @@ pub use diagnostic::{Diagnostic, Result, Severity};
 pub use digest::Digest;
 pub use globs::Globs;
 pub use path::ProjectPath;
-pub use pipeline::{Command, Context, File, Profile, Registry, Transform, Work};
+pub use pipeline::{Command, Context, File, Profile, Registry, Seal, Transform, Work};
 
 pub use store::cache::Cacheable;
 
-/// A registry with the commands `atlas`, `groups`, `manifest`, `optimize`, `phaser-pack`, `scan` and `version`.
+/// A registry with the built-in commands, such as `scan`, `atlas` and `version`.
 pub fn builtins() -> Registry {
     plugins::builtins().built_in()
 }

@@ -87,10 +87,7 @@ impl ProjectPath {
 
     /// The way to this file from `folder`, with `..` where that is needed.
     pub(crate) fn relative_to(&self, folder: &str) -> String {
-        let from: Vec<&str> = folder.split('/').filter(|part| !part.is_empty()).collect();
-        let to: Vec<&str> = self.0.split('/').collect();
-        let shared = from.iter().zip(&to[..to.len() - 1]).take_while(|(a, b)| a == b).count();
-        "../".repeat(from.len() - shared) + &to[shared..].join("/")
+        way_to(&self.0, folder)
     }
 
     /// The folders that hold this file, outermost first.
@@ -130,6 +127,14 @@ impl ProjectPath {
 /// `rsplit_once` for an ASCII byte. That one takes several times as long on texts as short as paths.
 fn split_at_last(text: &str, byte: u8) -> Option<(&str, &str)> {
     text.bytes().rposition(|other| other == byte).map(|at| (&text[..at], &text[at + 1..]))
+}
+
+/// The way to a file from `folder`, with `..` where that is needed.
+pub(crate) fn way_to(file: &str, folder: &str) -> String {
+    let from: Vec<&str> = folder.split('/').filter(|part| !part.is_empty()).collect();
+    let to: Vec<&str> = file.split('/').collect();
+    let shared = from.iter().zip(&to[..to.len() - 1]).take_while(|(a, b)| a == b).count();
+    "../".repeat(from.len() - shared) + &to[shared..].join("/")
 }
 
 /// `rest` inside `folder`, where the empty folder is the top of the project.

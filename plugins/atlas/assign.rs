@@ -3,10 +3,12 @@
 
 use aigrette::formats::res::Resource;
 use aigrette::refs::{References, Use};
-use aigrette::texture::Image;
+use aigrette::texture::{Encoding, Image};
 use aigrette::{File, ProjectPath};
 use foldhash::HashMap;
 
+use super::super::scan;
+use super::cut::Unfit;
 use super::judge::foreign_fields;
 use super::options::{By, Options, Ungrouped};
 
@@ -14,7 +16,7 @@ use super::options::{By, Options, Ungrouped};
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Home<'a> {
     /// By a prefix or a list: the user's own choice.
-    Chosen(&'a str),
+    Chosen(String),
     /// With the groups that load it, each a name and a number that tells namesakes apart.
     Found { folder: Option<String>, groups: Vec<(usize, &'a str)> },
 }
@@ -27,7 +29,7 @@ pub struct Assigner<'a> {
 
 impl<'a> Assigner<'a> {
     pub fn new(options: &'a Options, references: &'a References) -> Self {
-        let by_groups = matches!(options.by, By::Folder | By::Group);
+        let by_groups = matches!(options.by, Some(By::Folder | By::Group));
         Self {
             options,
             references,
@@ -35,15 +37,18 @@ impl<'a> Assigner<'a> {
         }
     }
 
-    /// The atlas, or the reason for having none.
-    pub fn home(&self, resource: &'a Resource, file: &File) -> Result<Home<'a>, String> {
-        if let Some(name) = self.list_of(file) {
-            return Ok(Home::Chosen(name));
+    /// The atlas, or the reason for having none. `draft` is the resource root, if the manifest is a draft.
+    pub fn home(&self, resource: &'a Resource, file: &File, draft: Option<&str>) -> Result<Home<'a>, String> {
+        if let Some(name) = list_of(self.options, file) {
+            return Ok(Home::Chosen(name.to_owned()));
+        }
+        if let Some(root) = draft {
+            return self.home_in_draft(resource, file, root).map(Home::Chosen);
         }
         let groups = self.groups_by_key.get(resource.name()).cloned().unwrap_or_default();
-        let folder = match self.options.by {
+        let folder = match self.options.by.unwrap_or(By::Prefix) {
             By::Prefix => {
-                return prefix(resource.name()).map(Home::Chosen).ok_or_else(|| "its name has no prefix".into());
+                return Ok(Home::Chosen(prefix(resource.name()).ok_or("its name has no prefix")?.to_owned()));
             }
             By::List => return Err("no list under `atlases` has it".into()),
             By::Group if !groups.is_empty() => None,
@@ -62,14 +67,30 @@ impl<'a> Assigner<'a> {
         }
     }
 
-    /// Of several lists that have a file, the one with the longest glob counts.
-    fn list_of(&self, file: &File) -> Option<&'a str> {
-        let matches = self.options.atlases.iter().rev().flat_map(|(name, globs)| {
-            let matching = [file.path(), file.origin()].into_iter().flat_map(|path| globs.matching(path));
-            matching.map(move |index| (globs.patterns()[index].len(), name.as_str()))
-        });
-        matches.max_by_key(|&(length, _)| length).map(|(_, name)| name)
+    /// In Phaser a frame is asked for otherwise than a loose image. So here its path alone decides, never its pixels.
+    fn home_in_draft(&self, resource: &Resource, file: &File, root: &str) -> Result<String, String> {
+        let folders = scan::folders(file.origin(), root);
+        let is_lossless = !matches!(self.options.encoding, Encoding::Jpeg | Encoding::WebpLossy);
+        let group = || self.groups_by_key.get(resource.name()).and_then(|groups| groups.first());
+        match self.options.by.unwrap_or(By::Folder) {
+            By::List => Err("no list under `atlases` has it".into()),
+            By::Prefix => prefix(resource.name()).map(str::to_owned).ok_or_else(|| "its name has no prefix".into()),
+            _ if is_lossless && file.path().has_extension(&["jpg", "jpeg"]) => Err(Unfit::Lossy.reason().into()),
+            By::Group => group().map(|&(_, name)| name.to_owned()).ok_or_else(|| "no group has it".into()),
+            By::Folder if folders.is_empty() => Err("it lies in no folder of its own".into()),
+            By::Folder if resource.name().starts_with(&(folders.join(".") + ".")) => Ok(folders.join(".")),
+            By::Folder => Ok(folders.join("/")),
+        }
     }
+}
+
+/// Of several lists that have a file, the one with the longest glob counts.
+pub fn list_of<'a>(options: &'a Options, file: &File) -> Option<&'a str> {
+    let matches = options.atlases.iter().rev().flat_map(|(name, globs)| {
+        let matching = [file.path(), file.origin()].into_iter().flat_map(|path| globs.matching(path));
+        matching.map(move |index| (globs.patterns()[index].len(), name.as_str()))
+    });
+    matches.max_by_key(|&(length, _)| length).map(|(_, name)| name)
 }
 
 impl Home<'_> {
@@ -77,7 +98,7 @@ impl Home<'_> {
     /// Egret's loaders keep groups and resources in one table, and end a group when its namesake has loaded.
     pub fn name(&self, manifest: &ProjectPath) -> String {
         let name = match self {
-            Self::Chosen(name) => return (*name).to_owned(),
+            Self::Chosen(name) => return name.clone(),
             Self::Found { folder: Some(folder), .. } => folder.rsplit('/').next().unwrap_or_default().to_owned(),
             Self::Found { groups, .. } => groups.iter().take(3).map(|&(_, name)| name).collect::<Vec<_>>().join("_"),
         };

@@ -1,27 +1,20 @@
 //! The files of an atlas in each format. Pages are `ui.png`, `ui-1.png` and so on, beside their descriptor.
 
-use aigrette::Result;
-use aigrette::formats::{Atlas, Frame, Page, json_hash, pct, sheet};
-use aigrette::texture::Rect;
+use aigrette::formats::variant::{Variant, scale_mark};
+use aigrette::formats::{Atlas, Frame, Page, json_hash, multiatlas, pct, res, sheet};
+use aigrette::{Contents, Diagnostic, Result};
 
 use super::Format;
-use super::bake::Baked;
+use super::bake::{Baked, Sheets};
 
 /// The name of a page, or of its descriptor: `stem` for the first, and numbered after it.
 pub fn numbered(stem: &str, page: usize) -> String {
     if page == 0 { stem.to_owned() } else { format!("{stem}-{page}") }
 }
 
-pub fn page_name(stem: &str, page: usize, extension: &str) -> String {
-    format!("{}.{extension}", numbered(stem, page))
-}
-
 impl Format {
     pub fn extension(self) -> &'static str {
-        match self {
-            Self::Pct => "pct",
-            Self::Egret | Self::Json => "json",
-        }
+        if self == Self::Pct { "pct" } else { "json" }
     }
 
     /// The `type` of a descriptor in a res manifest.
@@ -30,39 +23,111 @@ impl Format {
             Self::Pct => "pct",
             Self::Egret => "sheet",
             Self::Json => "atlas",
+            Self::Phaser => "multiatlas",
+            Self::Pixi => "pixi",
         }
     }
 
     pub fn check_name(self, frame: &str) -> Result<()> {
         match self {
             Self::Pct => pct::check_name(frame),
-            Self::Egret | Self::Json => Ok(()),
+            Self::Phaser => multiatlas::check_name(frame),
+            Self::Pixi if frame == "__proto__" => {
+                Err(Diagnostic::error("Pixi cannot have a frame named \"__proto__\"").help("rename the image"))
+            }
+            Self::Egret | Self::Json | Self::Pixi => Ok(()),
         }
     }
 
-    /// The index of the descriptor that has this page.
-    pub fn descriptor_of(self, page: usize) -> usize {
-        match self {
-            Self::Pct => 0,
-            Self::Egret | Self::Json => page,
-        }
+    /// Whether one descriptor has a loader fetch all pages.
+    pub fn is_one_resource(self) -> bool {
+        !matches!(self, Self::Egret | Self::Json)
     }
 
-    /// The text of each descriptor. `frames` has a name and a nine-slice centre for each source.
-    pub fn describe(self, baked: &Baked, stem: &str, frames: &[(&str, Option<Rect>)]) -> Result<Vec<String>> {
-        let mut atlas = Atlas::default();
-        let page =
-            |(index, &size): (usize, _)| Page::new(page_name(stem, index, baked.pages[index].1), size, baked.padding);
-        atlas.pages = baked.layout.pages.iter().enumerate().map(page).collect();
-        for ((slot, &shape), &(name, nine_slice)) in baked.layout.slots.iter().zip(&baked.shapes).zip(frames) {
-            let mut frame = Frame::new(name, slot.rect.x, slot.rect.y, shape);
-            (frame.nine_slice, frame.rotated) = (nine_slice, slot.rotated);
-            atlas.pages[slot.page].frames.push(frame);
-        }
-        match self {
-            Self::Pct => Ok(vec![pct::write(&atlas)?]),
-            Self::Egret => atlas.pages.iter().map(sheet::write).collect(),
-            Self::Json => atlas.pages.iter().map(json_hash::write).collect(),
+    /// Whether each page has a descriptor, and can have animations in it.
+    fn is_hash(self) -> bool {
+        matches!(self, Self::Json | Self::Pixi)
+    }
+}
+
+/// How the files of an atlas are named.
+pub struct Naming<'a> {
+    pub stem: &'a str,
+    /// What follows the stem of a descriptor, such as `.json`.
+    pub ending: &'a str,
+    /// Whether even the first variant has its scale and encoding in its names, by which Pixi chooses.
+    pub marks_first: bool,
+}
+
+impl Naming<'_> {
+    /// The names of one variant's descriptors, and of its pages.
+    pub fn files(&self, baked: &Baked, variant: usize) -> (Vec<String>, Vec<String>) {
+        let (Self { stem, ending, .. }, sheets) = (self, &baked.variants[variant]);
+        let is_marked = variant > 0 || self.marks_first && baked.variants.len() > 1;
+        let (scale, encoding) =
+            if is_marked { (scale_mark(sheets.scale), format!(".{}", sheets.extension)) } else { Default::default() };
+        let count = if matches!(baked.format, Format::Pct | Format::Phaser) { 1 } else { sheets.pages.len() };
+        let descriptors = (0..count).map(|page| format!("{}{scale}{encoding}{ending}", numbered(stem, page)));
+        let pages = sheets.pages.iter().enumerate();
+        let pages = pages.map(|(page, (_, extension))| format!("{}{scale}.{extension}", numbered(stem, page)));
+        (descriptors.collect(), pages.collect())
+    }
+}
+
+/// One variant of an atlas, with names.
+pub struct Written {
+    /// The descriptors, and then the pages.
+    pub files: Vec<(String, Contents)>,
+    /// Its `url` is the name of the first descriptor.
+    pub variant: Variant,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// `keys` has the name of each frame.
+pub fn write(baked: &Baked, variant: usize, naming: &Naming, keys: &[&str]) -> Result<Written> {
+    let ((descriptors, pages), sheets, format) = (naming.files(baked, variant), &baked.variants[variant], baked.format);
+    let mut atlas = with_frames(sheets, &pages, baked.padding, keys);
+    let mut warnings = sheets.warnings.clone();
+    for sequence in baked.animations.iter().filter(|_| format.is_hash()) {
+        let (page, animation) = (sheets.layout.slots[sequence.frames[0]].page, sequence.local(keys));
+        if sequence.frames.iter().all(|&frame| sheets.layout.slots[frame].page == page) {
+            atlas.pages[page].animations.push(animation);
+        } else {
+            let cause = format!("no page holds all of `{}`, so it is no animation in Pixi", sequence.name);
+            let warning = Diagnostic::warning(cause).file(baked.sources[sequence.frames[0]].file.path());
+            warnings.push(warning.help("raise `max-size`, or give these images `animations = false`"));
         }
     }
+    let texts = match format {
+        Format::Pct => vec![pct::write(&atlas)?],
+        Format::Phaser => vec![multiatlas::write(&atlas)?],
+        Format::Egret => atlas.pages.iter().map(sheet::write).collect::<Result<_>>()?,
+        Format::Json | Format::Pixi => {
+            // Only the first names the others, since files in a cycle cannot be hashed.
+            let others = |page| if page == 0 && format == Format::Pixi { &descriptors[1..] } else { &[] };
+            let pages = atlas.pages.iter().enumerate();
+            pages.map(|(index, page)| json_hash::write_linked(page, others(index))).collect::<Result<_>>()?
+        }
+    };
+
+    let mut variant = Variant::new(&descriptors[0], sheets.scale, sheets.extension);
+    for frame in atlas.pages.iter().flat_map(|page| &page.frames).filter(|_| format != Format::Egret) {
+        variant.pivots.extend(frame.pivot.map(|pivot| (frame.name.clone(), pivot)));
+        variant.scale9grids.extend(frame.nine_slice.map(|centre| (frame.name.clone(), res::write_grid(centre))));
+    }
+    let images = pages.into_iter().zip(sheets.pages.iter().map(|(image, _)| image.clone()));
+    let files = descriptors.into_iter().zip(texts.into_iter().map(Contents::from)).chain(images).collect();
+    Ok(Written { files, variant, warnings })
+}
+
+fn with_frames(sheets: &Sheets, pages: &[String], padding: u32, keys: &[&str]) -> Atlas {
+    let mut atlas = Atlas::default();
+    atlas.pages = pages.iter().zip(&sheets.layout.pages).map(|(name, &size)| Page::new(name, size, padding)).collect();
+    atlas.pages.iter_mut().for_each(|page| page.scale = sheets.scale);
+    for ((slot, &(shape, nine_slice, pivot)), &name) in sheets.layout.slots.iter().zip(&sheets.frames).zip(keys) {
+        let mut frame = Frame::new(name, slot.rect.x, slot.rect.y, shape);
+        (frame.nine_slice, frame.pivot, frame.rotated) = (nine_slice, pivot, slot.rotated);
+        atlas.pages[slot.page].frames.push(frame);
+    }
+    atlas
 }

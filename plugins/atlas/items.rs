@@ -5,23 +5,27 @@ use std::collections::BTreeMap;
 use std::hash::Hash;
 
 use aigrette::ProjectPath;
+use aigrette::formats::variant::split_scale;
 use aigrette::texture::{Item, Shape};
 use foldhash::HashMap;
 
+use super::animations::Sequence;
 use super::measure::Source;
 use super::options::{Options, Trim};
 
-pub fn items(sources: &[Source], options: &Options) -> Vec<Item> {
+/// `declared` are the animations that the game is told of. They count instead of those that the files' names suggest.
+pub fn items(sources: &[Source], declared: &[Sequence], options: &Options) -> Vec<Item> {
     let animations = numbered(sources.iter().map(|source| animation_of(source.file.origin())));
-    let animations: Vec<_> = sources
+    let mut animations: Vec<_> = sources
         .iter()
         .zip(animations)
         .map(|(source, number)| animation_of(source.file.origin()).map(|_| number))
         .collect();
-    let mut shapes: Vec<Shape> = sources.iter().map(|source| source.shape(options)).collect();
-    if options.trim == Trim::Group {
-        share_boxes(sources, &animations, &mut shapes, options);
+    for (sequence, number) in declared.iter().zip(sources.len()..) {
+        sequence.frames.iter().for_each(|&frame| animations[frame] = Some(number));
     }
+    let mut shapes: Vec<Shape> = sources.iter().map(Source::shape).collect();
+    share_boxes(sources, &animations, &mut shapes, options);
     // Pixels count only as "the same as those of sprite N", so a repaint finds the same layout.
     let pictures = numbered(sources.iter().zip(&shapes).map(|(Source { measured, .. }, shape)| {
         let own = measured.shape.kept;
@@ -30,8 +34,7 @@ pub fn items(sources: &[Source], options: &Options) -> Vec<Item> {
     let folders = numbered(sources.iter().map(|source| source.file.origin().folder()));
     let item = |(index, source): (usize, &Source)| {
         let mut item = Item::new(shapes[index], pictures[index]);
-        (item.folder, item.animation, item.may_rotate) =
-            (folders[index], animations[index], source.may_rotate(options));
+        (item.folder, item.animation, item.may_rotate) = (folders[index], animations[index], source.may_rotate());
         item
     };
     sources.iter().enumerate().map(item).collect()
@@ -45,8 +48,7 @@ fn numbered<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> Vec<usize> {
 
 /// What the frames of a numbered animation share: all of `hero/walk_07@2x.png` but the number.
 fn animation_of(path: &ProjectPath) -> Option<(&str, &str, &str)> {
-    let is_scale = |scale: &str| scale.strip_suffix('x').is_some_and(|factor| factor.parse::<f32>().is_ok());
-    let (name, scale) = path.stem().rsplit_once('@').filter(|(_, scale)| is_scale(scale)).unwrap_or((path.stem(), ""));
+    let (name, scale) = path.stem().split_at(split_scale(path.stem()).0.len());
     let start = name.trim_end_matches(|c: char| c.is_ascii_digit());
     (start.len() < name.len()).then_some((path.folder(), start, scale))
 }
@@ -55,7 +57,8 @@ fn animation_of(path: &ProjectPath) -> Option<(&str, &str, &str)> {
 fn share_boxes(sources: &[Source], animations: &[Option<usize>], shapes: &mut [Shape], options: &Options) {
     let mut groups: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     for (index, animation) in animations.iter().enumerate() {
-        if let Some(animation) = animation.filter(|_| !sources[index].recipe.is_stretched) {
+        let shares = sources[index].treatment.trim == Trim::Group && !sources[index].is_stretched();
+        if let Some(animation) = animation.filter(|_| shares) {
             groups.entry((animation, shapes[index].source)).or_default().push(index);
         }
     }
@@ -65,7 +68,8 @@ fn share_boxes(sources: &[Source], animations: &[Option<usize>], shapes: &mut [S
         let own: u64 = frames.iter().map(|&frame| shapes[frame].kept.size().area()).sum();
         let growth = shared.kept.size().area() * frames.len() as u64 - own;
         let is_cheap = u128::from(growth) * 100 <= u128::from(own) * u128::from(options.group_growth());
-        if is_cheap && options.layout().check(&shared, options.rotate).is_ok() {
+        if is_cheap && options.layout().check(&shared, frames.iter().all(|&frame| sources[frame].may_rotate())).is_ok()
+        {
             frames.iter().for_each(|&frame| shapes[frame] = shared);
         }
     }

@@ -55,7 +55,7 @@ impl<'a> Judge<'a> {
         } else if self.movieclip_images.contains(name) {
             Some("it is a movieclip's image".to_owned())
         } else if path.has_extension(&["ktx", "pvr"]) {
-            Some(super::measure::Unfit::Format.reason().to_owned())
+            Some(super::cut::Unfit::Format.reason().to_owned())
         } else {
             None
         }

@@ -1,23 +1,23 @@
 //! Names an atlas's files, resources and frames so that they hide nothing in the game's one namespace.
 
-use aigrette::formats::res::{self, Names, Resource};
+use aigrette::formats::res::{Names, Resource};
 use aigrette::refs::References;
 use aigrette::{Context, Diagnostic, ProjectPath, Result};
 use foldhash::{HashMap, HashSet};
-use serde_json::Map;
+use serde_json::{Map, Value, json};
 
 use super::super::count;
 use super::bake::Baked;
-use super::format::{numbered, page_name};
-use super::options::{Format, Keys, Options};
+use super::format::{self, Naming, numbered};
+use super::options::{Format, Keys};
 use super::select::{Member, Plan};
 
 /// An error for each atlas whose name is taken.
 pub fn clashes(plans: &[Plan], references: &References) -> Vec<Diagnostic> {
     let (names, mut spellings, mut errors) = (references.names(), HashMap::default(), Vec::new());
-    for (plan, example) in
-        plans.iter().filter_map(|plan| Some((plan, plan.members.first().filter(|_| plan.is_chosen)?.name())))
-    {
+    // No game asks for an atlas in a pack by its name.
+    let named = plans.iter().filter(|plan| plan.is_chosen && plan.section.is_none());
+    for (plan, example) in named.filter_map(|plan| Some((plan, plan.members.first()?.name))) {
         let name = plan.name.as_str();
         let other = *spellings.entry((references.resource_root(plan.manifest), name.to_lowercase())).or_insert(name);
         let error = if let Some(taken) = names.lookup(name) {
@@ -66,14 +66,18 @@ pub struct Namer<'a> {
     /// The names that atlases have, or will ask for.
     reserved: HashSet<String>,
     given: HashSet<String>,
+    /// The keys of all packs.
+    keys: HashSet<&'a str>,
     /// The lower-case names of all files, in whatever folder.
     files: HashSet<String>,
 }
 
 impl<'a> Namer<'a> {
     pub fn new(plans: &[Plan], references: &'a References, cx: &Context) -> Self {
+        let entries = references.packs().flat_map(|(_, pack)| pack.sections()).flat_map(|section| &section.entries);
         Self {
             references,
+            keys: entries.flat_map(|entry| entry.keys()).collect(),
             names: references.names(),
             reserved: plans.iter().map(|plan| plan.name.clone()).collect(),
             given: HashSet::default(),
@@ -81,60 +85,67 @@ impl<'a> Namer<'a> {
         }
     }
 
-    /// Adds the atlas's files to the chain, and gives the resources that stand for it.
-    pub fn publish(
-        &mut self,
-        plan: &Plan<'a>,
-        baked: Baked,
-        options: &Options,
-        cx: &mut Context,
-    ) -> Result<Vec<Resource>> {
-        let format = options.format;
-        let stem = self.stem(&plan.name, &baked.pages.iter().map(|page| page.1).collect::<Vec<_>>(), format);
-        let holders: Vec<String> = (0..=format.descriptor_of(baked.pages.len() - 1))
-            .map(|index| self.resource_name(&plan.name, index))
-            .collect();
-        let holder_of: Vec<usize> = baked.layout.slots.iter().map(|slot| format.descriptor_of(slot.page)).collect();
-        let key = |(member, &holder): (&Member<'a>, &usize)| self.key(member, &holders[holder], options.keys);
-        let keys: Vec<&str> = plan.members.iter().zip(&holder_of).map(key).collect();
-        let full = plan.members.iter().zip(&keys).filter(|(member, key)| member.name() == **key).count();
-        if options.keys == Keys::Short && full > 0 && plan.is_chosen {
+    /// Adds the atlas's files to the chain, and gives the resources that stand for it, with URLs from [`Self::folder`].
+    pub fn publish(&mut self, plan: &Plan<'a>, baked: &Baked, cx: &mut Context) -> Result<Vec<Resource>> {
+        let (format, first) = (baked.format, &baked.variants[0]);
+        let (ending, marks_first) = (&format!(".{}", format.extension()), format == Format::Pixi);
+        let stem = self.stem(&plan.name, baked, &Naming { stem: "", ending, marks_first });
+        let naming = Naming { stem: &stem, ending, marks_first };
+        let holder_of = |frame: usize| if format.is_one_resource() { 0 } else { first.layout.slots[frame].page };
+        let holders = if format.is_one_resource() { 1 } else { first.pages.len() };
+        let holders: Vec<String> = (0..holders).map(|index| self.resource_name(plan, index)).collect();
+        let key = |(frame, member): (usize, &Member<'a>)| self.key(plan, member, &holders[holder_of(frame)]);
+        let keys: Vec<&str> = plan.members.iter().enumerate().map(key).collect();
+        let full = plan.members.iter().zip(&keys).filter(|(member, key)| member.name == **key).count();
+        if plan.options.keys == Some(Keys::Short)
+            && full > 0
+            && plan.is_chosen
+            && !plan.is_draft
+            && plan.section.is_none()
+        {
             let cause = format!(
                 "the atlas `{}` keeps the full name of {}: a short one would hide another name, or lie on a later page",
                 plan.name,
                 count(full, "frame")
             );
-            cx.report(
-                Diagnostic::warning(cause)
-                    .file(plan.manifest)
-                    .help("ask for them by full name, or use `keys = \"full\"`"),
-            );
+            let remedy = "ask for them by full name, or use `keys = \"full\"`";
+            cx.report(Diagnostic::warning(cause).file(plan.manifest).help(remedy));
         }
-
         cx.report(Diagnostic::info(format!("{}: {}", holders[0], baked.summary())));
-        baked.warnings.iter().for_each(|warning| cx.report(warning.clone()));
 
-        let root = self.references.resource_root(plan.manifest);
-        let in_root = |name: String| ProjectPath::new(&format!("./{root}/{name}"));
-        let frames: Vec<_> = keys.iter().zip(&plan.members).map(|(&key, member)| (key, member.nine_slice)).collect();
-        let mut resources = Vec::new();
-        for (index, text) in format.describe(&baked, &stem, &frames)?.into_iter().enumerate() {
-            let path = in_root(format!("{}.{}", numbered(&stem, index), format.extension()))?;
-            let held = || frames.iter().zip(&holder_of).filter(|(_, holder)| **holder == index).map(|(frame, _)| frame);
-            let subkeys = held().map(|&(key, _)| key).collect::<Vec<_>>().join(",");
-            let resource =
-                Resource::new(&holders[index], format.resource_kind(), &path.url_from(root)).with("subkeys", subkeys);
-            // Egret's sheets hold their own grids.
-            let grids = held().filter(|_| format != Format::Egret);
-            let grids: Map<_, _> =
-                grids.filter_map(|&(key, grid)| Some((key.to_owned(), res::write_grid(grid?).into()))).collect();
-            resources.push(if grids.is_empty() { resource } else { resource.with("scale9grids", grids) });
-            cx.create_file(path, text)?;
+        let mut variants = Vec::new();
+        for index in 0..baked.variants.len() {
+            let written = format::write(baked, index, &naming, &keys)?;
+            written.warnings.into_iter().for_each(|warning| cx.report(warning));
+            for (name, contents) in written.files {
+                cx.create_file(ProjectPath::new(&format!("./{}/{name}", self.folder(plan)))?, contents)?;
+            }
+            variants.push(written.variant);
         }
-        for (index, (page, extension)) in baked.pages.into_iter().enumerate() {
-            cx.create_file(in_root(page_name(&stem, index, extension))?, page)?;
-        }
-        Ok(resources)
+        let descriptors = naming.files(baked, 0).0;
+        let resources = holders.iter().zip(descriptors).enumerate().map(|(index, (name, url))| {
+            let held = || (0..keys.len()).filter(|&frame| holder_of(frame) == index).map(|frame| keys[frame]);
+            let table = |field: &dyn Fn(&str) -> Option<Value>| {
+                held().filter_map(|key| Some((key.to_owned(), field(key)?))).collect::<Map<_, _>>()
+            };
+            let animations = baked.animations.iter().filter(|one| one.frames.iter().all(|&at| holder_of(at) == index));
+            let fields = [
+                ("scale9grids", json!(table(&|key| variants[0].scale9grids.get(key).map(|grid| json!(grid))))),
+                ("pivots", json!(table(&|key| variants[0].pivots.get(key).map(|pivot| json!(pivot))))),
+                ("animations", animations.map(|one| json!(one.global(&keys, &baked.sources))).collect()),
+                ("variants", json!(if variants.len() > 1 || first.scale != 1.0 { &variants[..] } else { &[] })),
+            ];
+            let resource = Resource::new(name, format.resource_kind(), &url);
+            let resource = resource.with("subkeys", held().collect::<Vec<_>>().join(","));
+            let stated = fields.into_iter().filter(|(_, value)| *value != json!({}) && *value != json!([]));
+            stated.fold(resource, |resource, (key, value)| resource.with(key, value))
+        });
+        Ok(resources.collect())
+    }
+
+    /// Where the files of an atlas go: into the resource root, or beside the pack.
+    pub fn folder(&self, plan: &Plan<'a>) -> &'a str {
+        self.references.resource_root(plan.manifest)
     }
 
     fn is_free(&self, name: &str) -> bool {
@@ -142,40 +153,42 @@ impl<'a> Namer<'a> {
     }
 
     /// Egret looks for a sheet's page `ui.png` first among all resources, as `ui_png`. So a page's name must be
-    /// unique in the whole project, and so must that form of it. `pages` has the extension of each.
-    fn stem(&mut self, atlas: &str, pages: &[&str], format: Format) -> String {
+    /// unique in the whole project, and so must that form of it.
+    fn stem(&mut self, atlas: &str, baked: &Baked, naming: &Naming) -> String {
         let plain = |c: char| if c.is_alphanumeric() || c == '-' { c } else { '_' };
         let files_of = |stem: &str| {
-            let names = |(page, image): (usize, &&str)| {
-                [*image, format.extension()].map(|extension| page_name(stem, page, extension).to_lowercase())
-            };
-            pages.iter().enumerate().flat_map(names).collect::<Vec<_>>()
+            let of_variant = |variant| <[_; 2]>::from(Naming { stem, ..*naming }.files(baked, variant)).concat();
+            (0..baked.variants.len()).flat_map(of_variant).map(|name| name.to_lowercase()).collect::<Vec<_>>()
         };
         let stem = first_free(&atlas.chars().take(48).map(plain).collect::<String>(), |stem| {
+            let pages = Naming { stem, ..*naming }.files(baked, 0).1;
             files_of(stem).iter().all(|name| !self.files.contains(name))
-                && pages
-                    .iter()
-                    .enumerate()
-                    .all(|(page, image)| self.is_free(&format!("{}_{image}", numbered(stem, page))))
+                && pages.iter().all(|page| self.is_free(&page.replace('.', "_")))
         });
         self.files.extend(files_of(&stem));
         stem
     }
 
     /// The atlas's own name for its first descriptor, unless another manifest's atlas has taken it.
-    fn resource_name(&mut self, atlas: &str, descriptor: usize) -> String {
-        let is_own = |name: &str| name == atlas && !self.given.contains(name);
-        let name = first_free(&numbered(atlas, descriptor), |name| is_own(name) || self.is_free(name));
+    fn resource_name(&mut self, plan: &Plan, descriptor: usize) -> String {
+        let is_own = |name: &str| name == plan.name && !self.given.contains(name);
+        let is_key = |name: &str| plan.section.is_some() && self.keys.contains(name);
+        let name =
+            first_free(&numbered(&plan.name, descriptor), |name| (is_own(name) || self.is_free(name)) && !is_key(name));
         self.given.insert(name.clone());
         name
     }
 
     /// Loaders find `ui.ok` as the key `ok` of the resource `ui`, so a short key works only in that resource.
-    fn key(&self, member: &Member<'a>, holder: &str, keys: Keys) -> &'a str {
-        match member.name().split_once('.') {
-            Some((prefix, rest)) if keys == Keys::Short && prefix == holder && self.is_free(rest) => rest,
-            _ => member.name(),
-        }
+    fn key(&self, plan: &Plan, member: &Member<'a>, holder: &str) -> &'a str {
+        let rest = member.name.strip_prefix(holder);
+        let short = match plan.options.keys {
+            _ if plan.section.is_some() => None,
+            None | Some(Keys::Short) if plan.is_draft => rest.and_then(|rest| rest.strip_prefix(['.', '/'])),
+            Some(Keys::Short) => rest.and_then(|rest| rest.strip_prefix('.')).filter(|rest| self.is_free(rest)),
+            _ => None,
+        };
+        short.filter(|short| plan.options.format.check_name(short).is_ok()).unwrap_or(member.name)
     }
 }
 

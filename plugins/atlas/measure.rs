@@ -1,154 +1,160 @@
 //! The first stage of an atlas: what each image is like, cached by its digest.
 
-use std::sync::Arc;
-
-use aigrette::texture::{Color, Header, Image, Shape, Sprite};
-use aigrette::{Context, Diagnostic, Digest, File, Result};
+use aigrette::formats::Pivot;
+use aigrette::formats::variant::split_scale;
+use aigrette::texture::{Beyond, Rect, Shape, Size};
+use aigrette::{Context, Diagnostic, File, Result};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::super::count;
-use super::options::{Options, Trim};
-
-/// From this many pixels on an image is taken for a background, and an opaque one from half as many.
-const BACKGROUND: u64 = 512 * 512;
+use super::cut::{Measured, Recipe, Unfit, cut};
+use super::options::{Format, Options, Trim};
+use super::rules::Treatment;
+use super::select::Member;
 
 /// A colour that shifts by more than this, out of 255, is a change that people notice. The usual slip, of a plain gamma
 /// of 2.2 for sRGB, comes to 9.
 const NOTICEABLE: u8 = 10;
 
-/// How to make a sprite of an image.
-#[derive(Clone, Copy, Serialize)]
-pub struct Recipe {
-    /// Whether it is drawn in nine slices or repeated, which trimming or rotating would spoil.
-    pub is_stretched: bool,
-    is_trimmed: bool,
-    /// `None` keeps the samples, and finds out whether that shows.
-    color: Option<Color>,
-    /// Whether to turn down an image that gains nothing from an atlas.
-    is_choosy: bool,
-}
-
-impl Recipe {
-    pub fn new(options: &Options, is_stretched: bool, is_choosy: bool) -> Self {
-        Self { is_stretched, is_trimmed: options.trim != Trim::None && !is_stretched, color: options.color, is_choosy }
-    }
+/// An image, and how to make a frame of it.
+#[derive(Clone)]
+pub struct Order {
+    pub file: File,
+    pub recipe: Recipe,
+    pub treatment: Treatment,
+    /// The `scale9grid` that its manifest has.
+    grid: Option<Rect>,
 }
 
 /// A measured image.
+#[derive(Clone)]
 pub struct Source {
-    pub file: File,
-    pub recipe: Recipe,
+    order: Order,
     pub measured: Measured,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Measured {
-    /// The box around what shows, and the digest of that.
-    pub shape: Shape,
-    pub pixels: Digest,
-    pub is_blank: bool,
-    pub is_opaque: bool,
-    pub is_animated: bool,
-    /// By how much it looks different without its gamma or profile.
-    shift: u8,
+impl std::ops::Deref for Source {
+    type Target = Order;
+
+    fn deref(&self) -> &Order {
+        &self.order
+    }
 }
 
-/// Why an image is no frame.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub enum Unfit {
-    Format,
-    Lossy,
-    TooLarge,
-    Background,
-}
+impl Order {
+    /// At the largest scale of its atlas, by which it is judged.
+    pub fn new(member: &Member, options: &Options, is_choosy: bool) -> Self {
+        let Member { treatment, grid, is_nine_patch, .. } = *member;
+        let is_sliced = member.is_stretched || treatment.borders.is_some();
+        let stretch = if treatment.is_tiled { Some(Beyond::Repeat) } else { is_sliced.then_some(Beyond::Edge) };
+        let Treatment { color, resample, .. } = treatment;
+        let (is_trimmed, factor) = (treatment.trim != Trim::None && stretch.is_none(), options.largest_factor());
+        // One that has a setting of its own is wanted as a frame.
+        let is_choosy = is_choosy && treatment.needs_frame.is_none();
+        let recipe = Recipe { stretch, is_trimmed, is_nine_patch, color, is_choosy, factor, resample };
+        Self { file: member.file.clone(), recipe, treatment, grid }
+    }
 
-impl Unfit {
-    pub fn reason(self) -> &'static str {
-        match self {
-            Self::Format => "only PNG, JPEG, GIF, WebP and BMP can be merged",
-            Self::Lossy => "a JPEG or a lossy WebP grows several times on a lossless page",
-            Self::TooLarge => "it is too large for a page",
-            Self::Background => "it is as large as a background",
-        }
+    pub fn at(&self, factor: f64) -> Self {
+        Self { recipe: Recipe { factor, is_choosy: false, ..self.recipe }, ..self.clone() }
     }
 }
 
 impl Source {
-    /// The part that a page holds, unless its animation has one box.
-    pub fn shape(&self, options: &Options) -> Shape {
-        self.measured.shape.widened(if self.recipe.is_trimmed { options.trim_margin } else { u32::MAX })
+    pub fn is_stretched(&self) -> bool {
+        self.recipe.stretch.is_some() || self.measured.marked.is_some()
     }
 
-    pub fn may_rotate(&self, options: &Options) -> bool {
-        options.rotate && !self.recipe.is_stretched
+    /// The part that a page holds, unless its animation has one box.
+    pub fn shape(&self) -> Shape {
+        let is_trimmed = self.recipe.is_trimmed && !self.is_stretched();
+        self.measured.shape.widened(if is_trimmed { self.treatment.trim_margin } else { u32::MAX })
+    }
+
+    pub fn may_rotate(&self) -> bool {
+        self.treatment.rotate && !self.is_stretched()
+    }
+
+    /// The centre that stretches, at its scale.
+    pub fn nine_slice(&self) -> Option<Rect> {
+        let (Size { w, h }, scaled) = (self.measured.unscaled, self.measured.shape.source);
+        let stated = self.treatment.borders.map(|borders| borders.map(u32::from)).map(|[x, y, right, bottom]| Rect {
+            x,
+            y,
+            w: w.saturating_sub(x + right),
+            h: h.saturating_sub(y + bottom),
+        });
+        let centre = stated.or(self.grid).or(self.measured.marked)?;
+        if scaled == self.measured.unscaled {
+            return Some(centre);
+        }
+        let span = |start: u32, length: u32, old: u32, new: u32| {
+            let at = |edge: u32| ((u64::from(edge) * u64::from(new) + u64::from(old / 2)) / u64::from(old)) as u32;
+            let first = at(start).min(new - 1);
+            (first, at(start + length).clamp(first + 1, new) - first)
+        };
+        let ((x, w), (y, h)) = (span(centre.x, centre.w, w, scaled.w), span(centre.y, centre.h, h, scaled.h));
+        Some(Rect { x, y, w, h })
+    }
+
+    /// The pivot, on the same spot of the picture even where scaling has rounded a side up.
+    pub fn pivot(&self) -> Option<Pivot> {
+        let (Pivot { x, y }, Measured { unscaled, shape, is_fitted, .. }) = (self.treatment.pivot?, self.measured);
+        let moved = |part: f64, old: u32, new: u32| match is_fitted {
+            true => part,
+            false => (part * f64::from(old) * self.recipe.factor / f64::from(new) * 1e6).round() / 1e6,
+        };
+        Some(Pivot { x: moved(x, unscaled.w, shape.source.w), y: moved(y, unscaled.h, shape.source.h) })
     }
 
     /// An error if it is too large for a page.
     pub fn check_size(&self, options: &Options) -> Result<()> {
-        options.layout().check(&self.shape(options), self.may_rotate(options))
+        options.layout().check(&self.shape(), self.may_rotate())
     }
 
-    /// Itself, unless the format cannot hold its name, or it is too large for a page, for which `remedy` is.
+    /// Itself, unless the format cannot hold its name or its settings, or it is too large for a page, for which `remedy` is.
     pub fn checked(self, name: &str, options: &Options, remedy: &str) -> Result<Self> {
         self.check_size(options).map_err(|error| error.help(remedy))?;
         options.format.check_name(name)?;
-        Ok(self)
-    }
-
-    /// The trimmed pixels. They wait in memory for the page, and for the next repaint.
-    pub fn sprite(&self, cx: &Context) -> Result<Arc<Cut>> {
-        cut(&self.file, self.recipe, cx)
-    }
-}
-
-pub type Cut = Result<(Sprite, Measured), Unfit>;
-
-fn cut(file: &File, recipe: Recipe, cx: &Context) -> Result<Arc<Cut>> {
-    cx.kept(file.contents(), &recipe, |bytes| {
-        let cut = decode(bytes, recipe)?;
-        let size = cut.as_ref().map_or(0, |(sprite, _)| sprite.shape().kept.size().area() as usize * 4);
-        Ok((cut, size))
-    })
-}
-
-fn decode(bytes: &[u8], Recipe { is_trimmed, color, is_choosy, .. }: Recipe) -> Result<Cut> {
-    let header = match Header::read(bytes)? {
-        None => return Ok(Err(Unfit::Format)),
-        Some(header) if is_choosy && header.is_lossy => return Ok(Err(Unfit::Lossy)),
-        Some(header) if is_choosy && header.check_size().is_err() => return Ok(Err(Unfit::TooLarge)),
-        Some(header) => header,
-    };
-    let stored = Image::decode(bytes)?;
-    let shown = if color == Some(Color::Stored) { None } else { stored.to_srgb(bytes) };
-    let (image, shift) = match shown {
-        Some(shown) if color.is_some() => (shown, 0),
-        shown => {
-            let shift = shown.map_or(0, |shown| stored.difference(&shown));
-            (stored, shift)
+        self.treatment.check(options)?;
+        let size = self.measured.unscaled;
+        match self.treatment.borders.map(|borders| borders.map(u32::from)) {
+            Some([left, top, right, bottom]) if left + right >= size.w || top + bottom >= size.h => {
+                Err(Diagnostic::error(format!("the borders of `nine-slice` leave no centre in an image of {size}"))
+                    .help("give the left, top, right and bottom borders, in the pixels of the file"))
+            }
+            _ => Ok(self),
         }
-    };
-    let sprite = Sprite::cut(&image);
-    let (shape, is_blank, is_opaque) = (sprite.shape(), sprite.is_blank(), sprite.is_opaque());
-    let area = if is_trimmed { shape.kept.size() } else { shape.source }.area();
-    if is_choosy && (area >= BACKGROUND || area >= BACKGROUND / 2 && is_opaque) {
-        return Ok(Err(Unfit::Background));
     }
-    let measured =
-        Measured { shape, pixels: sprite.digest(), is_blank, is_opaque, is_animated: header.is_animated, shift };
-    Ok(Ok((sprite, measured)))
+
+    /// A warning for each thing that its name promises and its frame will not have.
+    pub fn doubts(&self, options: &Options) -> impl Iterator<Item = Diagnostic> {
+        let unmarked = (self.recipe.is_nine_patch && self.measured.marked.is_none()).then(|| {
+            Diagnostic::warning("the image is named as a nine-patch, but has no border with marks")
+                .help("give it a clear border with pure black marks, or drop the `.9`")
+        });
+        let scale = split_scale(self.file.path().stem()).1.filter(|&scale| scale != options.source_scale);
+        let resized = scale.filter(|_| options.format == Format::Pixi).map(|scale| {
+            Diagnostic::warning(format!(
+                "Pixi takes the loose image for one at the scale {scale}, and its frame will have another size"
+            ))
+            .help(format!("give its atlas a `source-scale` of {scale}, or leave the image out"))
+        });
+        unmarked.into_iter().chain(resized).map(|warning| warning.file(self.file.path()))
+    }
 }
 
-pub fn measure(images: Vec<(File, Recipe)>, cx: &Context) -> Vec<Result<Result<Source, Unfit>>> {
-    let measure_one = |(file, recipe): (File, Recipe)| {
+pub fn measure(orders: Vec<Order>, cx: &Context) -> Vec<Result<Result<Source, Unfit>>> {
+    let measure_one = |order: Order| {
+        let Order { file, recipe, .. } = &order;
         let measured: Result<Measured, Unfit> = cx.cached(&("measure", file.contents(), recipe), |work| {
-            work.describe(format_args!("the measurements of {}", file.path()), [&file]);
-            Ok((*cut(&file, recipe, cx)?).as_ref().map(|(_, measured)| *measured).map_err(|unfit| *unfit))
+            work.describe(format_args!("the measurements of {}", file.path()), [file]);
+            Ok((*cut(file, *recipe, cx)?).as_ref().map(|(_, measured)| *measured).map_err(|unfit| *unfit))
         })?;
-        Ok(measured.map(|measured| Source { file, recipe, measured }))
+        Ok(measured.map(|measured| Source { order, measured }))
     };
     // Images differ so much in size that long runs of them would leave a core idle.
-    images.into_par_iter().with_max_len(8).map(measure_one).collect()
+    orders.into_par_iter().with_max_len(8).map(measure_one).collect()
 }
 
 /// One warning for all images that will not look as they do in a browser, and a note for each. `choose` spells the option.

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use aigrette::texture::{Color, Effort, EncodeOptions, Encoding, LayoutOptions, Packer};
+use aigrette::texture::{Color, Effort, EncodeOptions, Encoding, LayoutOptions, Packer, Resampling};
 use aigrette::{Diagnostic, Globs, Result};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IntoDeserializer};
 
+use super::super::scales;
 use super::max_size::MaxSize;
+use super::rules::Rule;
 
 const GROUP_GROWTH: u32 = 40;
 
@@ -21,7 +23,7 @@ pub struct Options {
     pub format: Format,
     /// What decides an image's atlas.
     #[arg(skip)]
-    pub by: By,
+    pub by: Option<By>,
     /// What becomes of the images that no group has, under `by = "group"`.
     #[arg(skip)]
     pub ungrouped: Ungrouped,
@@ -33,7 +35,13 @@ pub struct Options {
     pub nine_slice: NineSlice,
     /// What frames are called.
     #[arg(skip)]
-    pub keys: Keys,
+    pub keys: Option<Keys>,
+    /// What becomes of the images that a pack lists by keys of their own.
+    #[arg(skip)]
+    pub keyed: Keyed,
+    /// Options for some images or atlases.
+    #[arg(skip)]
+    pub rules: Vec<Rule>,
 
     /// The time to spend on layout and compression: fast, balanced or max
     #[arg(long, default_value = "balanced", value_parser = named::<Effort>)]
@@ -41,16 +49,16 @@ pub struct Options {
 
     /// The largest page: a side such as 2048, or a size such as 2048x1024
     #[arg(long, value_name = "SIZE", default_value = "2048", help_heading = "Layout")]
-    max_size: MaxSize,
+    pub max_size: MaxSize,
     /// Make each side of a page a power of two
     #[arg(long, help_heading = "Layout")]
-    power_of_two: bool,
+    pub power_of_two: bool,
     /// Make pages square
     #[arg(long, help_heading = "Layout")]
-    square: bool,
+    pub square: bool,
     /// Make each side of a page a multiple of this
     #[arg(long, value_name = "PX", default_value_t = 1, help_heading = "Layout")]
-    multiple_of: u32,
+    pub multiple_of: u32,
     /// The border around each frame, so that frames stand twice as far apart
     #[arg(long, value_name = "PX", default_value_t = 1, help_heading = "Layout")]
     pub padding: u32,
@@ -62,36 +70,63 @@ pub struct Options {
     pub trim_margin: u32,
     /// By how much one box may grow an animation's area, under `--trim group` [default: 40]
     #[arg(long, value_name = "PERCENT", help_heading = "Layout")]
-    group_growth: Option<u32>,
+    pub group_growth: Option<u32>,
     /// Keep each numbered animation on one page where it fits, even if that costs area
     #[arg(long, help_heading = "Layout")]
-    keep_animations: bool,
-    /// Let frames lie rotated, in the format json
+    pub keep_animations: bool,
+    /// Let frames lie rotated, in the formats pixi and json
     #[arg(long, help_heading = "Layout")]
     pub rotate: bool,
     /// How to place frames: best, or shelf for plain rows
     #[arg(long, default_value = "best", value_parser = named::<Packer>, help_heading = "Layout")]
-    packer: Packer,
+    pub packer: Packer,
 
     /// The format of the pages: png or webp, or the lossy png8, webp-lossy or jpeg
     #[arg(long, default_value = "png", value_parser = named::<Encoding>, help_heading = "Pixels")]
     pub encoding: Encoding,
     /// From 1 to 100, for webp-lossy and jpeg [default: 85]
     #[arg(long, value_name = "N", help_heading = "Pixels")]
-    quality: Option<u8>,
+    pub quality: Option<u8>,
     /// Let png8 mix its colours to stand for those that it lacks
     #[arg(long, help_heading = "Pixels")]
-    dither: bool,
+    pub dither: bool,
     /// Give transparent pixels the nearest colour, so that straight alpha shows no dark fringe
     #[arg(long, help_heading = "Pixels")]
-    bleed: bool,
+    pub bleed: bool,
     /// Multiply colours by their alpha
     #[arg(long, help_heading = "Pixels")]
-    premultiply: bool,
+    pub premultiply: bool,
     /// Whether to keep samples as they are stored, or to convert by gamma and profile: stored or srgb
     /// [default: stored, with a warning where that shows]
     #[arg(long, value_parser = named::<Color>, help_heading = "Pixels")]
     pub color: Option<Color>,
+
+    /// The scales to write, such as 1,0.5 [default: that of the sources]
+    #[arg(long, value_delimiter = ',', help_heading = "Variants")]
+    pub scales: Vec<f64>,
+    /// The scale at which the images were drawn
+    #[arg(long, value_name = "SCALE", default_value_t = 1.0, help_heading = "Variants")]
+    pub source_scale: f64,
+    /// How to scale: smooth, or nearest for pixel art
+    #[arg(long, default_value = "smooth", value_parser = named::<Resampling>, help_heading = "Variants")]
+    pub resample: Resampling,
+    /// Write WebP pages in this encoding too: png, png8 or jpeg
+    #[arg(long, value_parser = named::<Encoding>, help_heading = "Variants")]
+    pub fallback: Option<Encoding>,
+
+    /// The pivot of every frame, in parts of its size: 0.5,1 is the middle of the bottom edge
+    #[arg(long, value_name = "X,Y", value_parser = pair, allow_hyphen_values = true, help_heading = "Frames")]
+    pub pivot: Option<[f64; 2]>,
+    /// Make animations of numbered frames [default: true in the format pixi]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(help_heading = "Frames")]
+    pub animations: Option<bool>,
+    /// The frames that an animation shows in a second, in Phaser
+    #[arg(long, value_name = "N", default_value_t = 24.0, help_heading = "Frames")]
+    pub frame_rate: f64,
+    /// How often it plays again, or -1 for ever
+    #[arg(long, value_name = "N", default_value_t = -1, allow_negative_numbers = true, help_heading = "Frames")]
+    pub repeat: i32,
 }
 
 impl Default for Options {
@@ -106,30 +141,40 @@ impl Options {
     /// An error for options that cannot all be honoured.
     pub fn check(&self) -> Result<()> {
         let refuse = |cause: &str, remedy: &str| Err(Diagnostic::error(cause).help(remedy));
-        let (page, longest) = (self.layout().largest_page()?, self.encoding.longest_side());
-        self.encode().check()?;
+        self.check_pages()?;
+        self.treatment().check_values().and_then(|()| self.treatment().check(self))?;
+        self.rules.iter().try_for_each(|rule| rule.check(self))?;
+        // A rule may choose the `trim` that these are for.
+        let trim = Some(self.trim).filter(|_| self.rules.is_empty());
         if let Some(name) = self.atlases.keys().find(|name| name.trim().is_empty() || name.contains([',', '#'])) {
             refuse(
                 &format!("`{name}` cannot be the name of an atlas"),
                 "choose one that is not empty, and has no `,` or `#`",
             )
-        } else if page.w.max(page.h) > longest {
+        } else if self.trim_margin > 0 && trim == Some(Trim::None) {
+            refuse("there is no `trim-margin` where nothing is trimmed", "drop it, or choose another `trim`")
+        } else if self.group_growth.is_some() && trim.is_some_and(|trim| trim != Trim::Group) {
+            refuse("`group-growth` limits the `trim` called `group`", "drop it, or choose that `trim`")
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The part of that which holds for each atlas.
+    pub fn check_pages(&self) -> Result<()> {
+        let refuse = |cause: &str, remedy: &str| Err(Diagnostic::error(cause).help(remedy));
+        let (page, longest) = (self.layout().largest_page()?, self.encoding.longest_side());
+        let variants = self.encodings()?.len() * self.scales()?.len();
+        if page.w.max(page.h) > longest {
             refuse(
                 &format!("this `encoding` holds {longest} pixels a side, and a page may be {page}"),
                 "lower `max-size`",
             )
-        } else if self.rotate && self.format != Format::Json {
-            let engine = if self.format == Format::Pct { "Phaser" } else { "Egret" };
+        } else if variants > 1 && !self.format.is_one_resource() {
             refuse(
-                &format!("{engine} cannot draw the rotated frames of this format"),
-                "drop `rotate`, or choose the format `json`",
+                "no loader of this format chooses among `scales`, or takes a `fallback`",
+                "keep one of each, or choose the format `pct`, `phaser` or `pixi`",
             )
-        } else if self.rotate && self.packer == Packer::Shelf {
-            refuse("the packer `shelf` does not `rotate`", "drop one of the two")
-        } else if self.trim_margin > 0 && self.trim == Trim::None {
-            refuse("there is no `trim-margin` where nothing is trimmed", "drop it, or choose another `trim`")
-        } else if self.group_growth.is_some() && self.trim != Trim::Group {
-            refuse("`group-growth` limits the `trim` called `group`", "drop it, or choose that `trim`")
         } else {
             Ok(())
         }
@@ -143,15 +188,23 @@ impl Options {
         let mut layout = LayoutOptions::new(self.max_size.0, self.padding, self.effort);
         (layout.power_of_two, layout.square, layout.multiple_of) = (self.power_of_two, self.square, self.multiple_of);
         (layout.packer, layout.keep_animations) = (self.packer, self.keep_animations);
-        layout.blocks = self.trim == Trim::Group && self.format == Format::Pct;
         layout
     }
 
-    pub fn encode(&self) -> EncodeOptions {
+    pub fn scales(&self) -> Result<Vec<f64>> {
+        scales::scales(&self.scales, self.source_scale)
+    }
+
+    /// By how much the sources are scaled at most.
+    pub fn largest_factor(&self) -> f64 {
+        self.scales.iter().copied().reduce(f64::max).map_or(1.0, |largest| largest / self.source_scale)
+    }
+
+    pub fn encodings(&self) -> Result<Vec<EncodeOptions>> {
         let mut encode = EncodeOptions::new(self.encoding, self.effort);
         (encode.quality, encode.dither) = (self.quality, self.dither);
         (encode.bleed, encode.premultiply) = (self.bleed, self.premultiply);
-        encode
+        scales::encodings(encode, self.fallback)
     }
 }
 
@@ -176,13 +229,16 @@ pub enum Format {
     Egret,
     /// The JSON hash that most engines read: a descriptor for each page.
     Json,
+    /// Phaser's multiatlas: one descriptor for all pages.
+    Phaser,
+    /// Pixi's spritesheets: a descriptor for each page, of which the first loads the others.
+    Pixi,
 }
 
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum By {
     /// What stands before the first dot of the resource's name.
-    #[default]
     Prefix,
     /// The file's folder, and the groups that load it.
     Folder,
@@ -214,12 +270,26 @@ pub enum NineSlice {
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+pub enum Keyed {
+    /// They stay textures of their own.
+    #[default]
+    Loose,
+    /// They become frames under those keys. A Phaser game then needs the runtime.
+    Merge,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Keys {
     /// `ui.btn_close`, so that game code needs no change.
-    #[default]
     Full,
     /// `btn_close`.
     Short,
+}
+
+fn pair(text: &str) -> Result<[f64; 2], &'static str> {
+    let numbers = text.split_once(',').and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]));
+    numbers.ok_or("write two numbers, such as 0.5,1")
 }
 
 /// Reads a flag's value by the name that it has in a config.

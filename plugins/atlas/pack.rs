@@ -3,14 +3,16 @@
 
 use std::sync::mpsc::Sender;
 
+use aigrette::formats::animation;
 use aigrette::texture::{Capacity, sweep};
 use aigrette::{Command, Context, Diagnostic, File, ProjectPath, Result};
 
-use super::Options;
 use super::bake::{self, natural_key};
-use super::format::{numbered, page_name};
+use super::format::{self, Naming, numbered};
 use super::items::items;
-use super::measure::{self, Recipe, Source};
+use super::measure::{self, Order, Source};
+use super::select::Member;
+use super::{Format, Options, animations};
 
 pub struct Pack {
     /// The name of the first descriptor. Without one no atlas is made.
@@ -18,18 +20,21 @@ pub struct Pack {
     options: Options,
     /// Where to tell what pages of other sizes would hold.
     sweep: Option<Sender<Vec<Capacity>>>,
-    images: Vec<File>,
+    orders: Vec<Order>,
 }
 
 impl Pack {
     pub fn new(name: Option<ProjectPath>, options: Options, sweep: Option<Sender<Vec<Capacity>>>) -> Result<Self> {
         options.check()?;
-        Ok(Self { name, options, sweep, images: Vec::new() })
+        if options.pivot.is_some() && options.format == Format::Pct {
+            return Err(Diagnostic::error("PCT has no field for a `pivot`").help("choose the format `phaser`"));
+        }
+        Ok(Self { name, options, sweep, orders: Vec::new() })
     }
 
     /// The name of a page's image.
     pub fn page_name(first: &ProjectPath, page: usize, extension: &str) -> String {
-        page_name(first.stem(), page, extension)
+        format!("{}.{extension}", numbered(first.stem(), page))
     }
 
     /// The name of a descriptor, in a format that has one for each page.
@@ -39,12 +44,15 @@ impl Pack {
 
     /// `None` when an image has an error.
     fn measure(&self, cx: &mut Context) -> Option<Vec<Source>> {
-        let recipe = Recipe::new(&self.options, false, false);
-        let outcomes = measure::measure(self.images.iter().map(|file| (file.clone(), recipe)).collect(), cx);
+        let outcomes = measure::measure(self.orders.clone(), cx);
         let mut sources = Vec::with_capacity(outcomes.len());
-        for (file, outcome) in self.images.iter().zip(outcomes) {
+        for (Order { file, .. }, outcome) in self.orders.iter().zip(outcomes) {
             let remedy = "raise `--max-size`, or move the image out of the folder";
             let outcome = outcome.and_then(|fit| match fit {
+                Ok(source) if source.nine_slice().is_some() && self.options.format == Format::Pct => {
+                    let error = Diagnostic::error("PCT has no field for the borders of a nine-patch");
+                    Err(error.help("choose the format `phaser`, or use `atlas` in a project"))
+                }
                 Ok(source) if self.name.is_some() => source.checked(file.path().as_str(), &self.options, remedy),
                 Ok(source) => Ok(source),
                 Err(unfit) => {
@@ -58,44 +66,53 @@ impl Pack {
                             Diagnostic::warning("the image is animated, and only its first picture is packed");
                         cx.report(warning.file(file.path()).help("save each picture as a file of its own"));
                     }
+                    source.doubts(&self.options).for_each(|warning| cx.report(warning));
                     sources.push(source);
                 }
                 Err(error) => cx.report(error.file(file.path())),
             }
         }
-        (sources.len() == self.images.len()).then_some(sources)
+        (sources.len() == self.orders.len()).then_some(sources)
     }
 
-    fn write(&self, name: &ProjectPath, sources: &[Source], cx: &mut Context) -> Result<()> {
-        let baked = bake::bake(name.stem(), sources, &self.options, cx)?;
-        let frames: Vec<_> = self.images.iter().map(|file| (file.path().as_str(), None)).collect();
-        let descriptors =
-            self.options.format.describe(&baked, name.stem(), &frames).map_err(|error| error.file(name))?;
+    fn write(&self, name: &ProjectPath, sources: Vec<Source>, cx: &mut Context) -> Result<()> {
+        let (stem, format) = (name.stem(), self.options.format);
+        let keys: Vec<&str> = self.orders.iter().map(|order| order.file.path().as_str()).collect();
+        let found = animations::find(&keys, &sources, stem, format == Format::Pixi);
+        let baked = bake::bake(stem, sources, found, &self.options, cx)?;
         cx.report(Diagnostic::info(baked.summary()));
-        let shifts = measure::color_shifts(sources.iter(), |value| format!("--color {value}"));
-        shifts.into_iter().chain(baked.warnings).for_each(|warning| cx.report(warning));
-        for (index, text) in descriptors.into_iter().enumerate() {
-            cx.create_file(Self::descriptor_name(name, index), text)?;
+        let shifts = measure::color_shifts(baked.sources.iter(), |value| format!("--color {value}"));
+        shifts.into_iter().for_each(|warning| cx.report(warning));
+        let naming = Naming { stem, ending: &name.name()[stem.len()..], marks_first: false };
+        for variant in 0..baked.variants.len() {
+            let written = format::write(&baked, variant, &naming, &keys).map_err(|error| error.file(name))?;
+            written.warnings.into_iter().for_each(|warning| cx.report(warning));
+            written.files.into_iter().try_for_each(|(name, contents)| cx.create_file(name, contents))?;
         }
-        for (index, (page, extension)) in baked.pages.into_iter().enumerate() {
-            cx.create_file(Self::page_name(name, index, extension), page)?;
+        if matches!(format, Format::Pct | Format::Phaser) && !baked.animations.is_empty() {
+            let all: Vec<_> = baked.animations.iter().map(|one| one.global(&keys, &baked.sources)).collect();
+            cx.create_file(format!("{stem}.anims.json"), animation::write(stem, &all))?;
         }
         Ok(())
     }
 }
 
 impl Command for Pack {
-    fn on_file(&mut self, file: File, _: &mut Context) -> Result<Option<File>> {
-        self.images.push(file);
+    fn on_file(&mut self, file: File, cx: &mut Context) -> Result<Option<File>> {
+        self.orders.push(Order::new(
+            &Member::new("", (0, 0), file, self.options.treatment(), cx),
+            &self.options,
+            false,
+        ));
         Ok(None)
     }
 
     fn on_finish(&mut self, cx: &mut Context) -> Result<()> {
-        self.images.sort_by_cached_key(|file| natural_key(file.path().as_str()).0);
+        self.orders.sort_by_cached_key(|order| natural_key(order.file.path().as_str()).0);
         let Some(sources) = self.measure(cx) else { return Ok(()) };
         if let Some(listener) = &self.sweep {
-            listener.send(sweep(&items(&sources, &self.options), &self.options.layout())?)?;
+            listener.send(sweep(&items(&sources, &[], &self.options), &self.options.layout())?)?;
         }
-        self.name.as_ref().map_or(Ok(()), |name| self.write(name, &sources, cx))
+        self.name.as_ref().map_or(Ok(()), |name| self.write(name, sources, cx))
     }
 }

@@ -1,99 +1,196 @@
-//! Which resources become frames of which atlas. Every listed image that does not gets a note with the reason.
+//! Which images become frames of which atlas. Every listed image that does not gets a note with the reason.
 
 use std::collections::BTreeMap;
 
-use aigrette::formats::res::{self, Resource};
+use aigrette::formats::res;
 use aigrette::refs::References;
 use aigrette::texture::Rect;
 use aigrette::{Context, Diagnostic, File, ProjectPath};
 use foldhash::HashSet;
 
+use super::super::nine_patch::is_nine_patch;
 use super::assign::{Assigner, Home};
 use super::bake::natural_key;
 use super::judge::{Judge, foreign_fields};
-use super::options::{NineSlice, Options};
+use super::keyed;
+use super::options::{Format, NineSlice, Options};
+use super::rules::{Rule, Treatment};
 
 /// The images of one atlas, all from one manifest.
 pub struct Plan<'a> {
     pub name: String,
-    /// Whether the user chose its name and its images, by a prefix or a list.
+    /// Whether its name and its images follow from what the user wrote, whatever the images are like.
     pub is_chosen: bool,
+    /// Whether a command made the manifest, so that no game has come to rely on its names.
+    pub is_draft: bool,
     pub manifest: &'a ProjectPath,
+    /// The index of the section, if the manifest is a pack.
+    pub section: Option<usize>,
     pub members: Vec<Member<'a>>,
+    /// With what the rules say of it.
+    pub options: Options,
 }
 
 pub struct Member<'a> {
-    resource: &'a Resource,
-    /// The resource's index in its manifest.
-    pub index: usize,
+    pub name: &'a str,
+    /// The indices of its section, which is 0 in a res manifest, and of its entry there.
+    pub place: (usize, usize),
     pub file: File,
-    pub nine_slice: Option<Rect>,
+    pub treatment: Treatment,
+    pub is_nine_patch: bool,
+    /// What the manifest, a skin or a script says of it.
+    pub grid: Option<Rect>,
     pub is_stretched: bool,
 }
 
 impl<'a> Member<'a> {
-    pub fn name(&self) -> &'a str {
-        self.resource.name()
+    pub fn new(name: &'a str, place: (usize, usize), file: File, treatment: Treatment, cx: &Context) -> Self {
+        let is_nine_patch = is_nine_patch(file.path(), |other| cx.file(other).is_some());
+        Self { name, place, file, treatment, is_nine_patch, grid: None, is_stretched: false }
     }
+
+    /// Says why it stays loose. That is a fault if it has a setting that only a frame can have.
+    pub fn stays_loose(&self, reason: &str) -> Diagnostic {
+        match self.treatment.needs_frame {
+            Some(key) => {
+                Diagnostic::error(format!("only a frame can have a `{key}`, and this image stays loose: {reason}"))
+                    .help(
+                        "have it merged, take it out of that rule's `match`, or give it `loose = true` in a later rule",
+                    )
+            }
+            None if self.is_nine_patch && !self.treatment.is_loose => {
+                Diagnostic::warning(format!("the marks of a nine-patch will show, since it stays loose: {reason}"))
+                    .help("have it merged, or give it `loose = true` in a rule if that is right")
+            }
+            None => Diagnostic::note(format!("stays loose: {reason}")),
+        }
+        .file(self.file.path())
+    }
+}
+
+/// The atlases as they are being found.
+pub struct Selection<'a> {
+    pub options: &'a Options,
+    pub references: &'a References,
+    atlases: BTreeMap<(&'a ProjectPath, Option<usize>, Home<'a>), Vec<Member<'a>>>,
+    unused_lists: Vec<&'a String>,
+    unused_rules: Vec<&'a Rule>,
 }
 
 pub fn plans<'a>(options: &'a Options, references: &'a References, cx: &mut Context) -> Vec<Plan<'a>> {
-    let (judge, assigner) = (Judge::new(references), Assigner::new(options, references));
-    let mut atlases: BTreeMap<(&ProjectPath, Home), Vec<Member>> = BTreeMap::new();
-    let mut unused_lists: Vec<&String> = options.atlases.keys().collect();
-    for (path, manifest) in references.manifests() {
-        let (is_excluded, mut dropped) = (cx.file(path).is_some_and(|file| cx.excludes(file)), HashSet::default());
-        let images = manifest.resources.iter().enumerate().filter(|(_, resource)| resource.kind() == "image");
-        for (index, resource) in images {
-            let Some(file) = references.resource_file(path, resource).and_then(|file| cx.file(file).cloned()) else {
-                let reason =
-                    if resource.is_external() { "is on another host" } else { "is missing, or lies in several roots" };
-                let note = Diagnostic::note(format!("`{}` stays loose: it {reason}", resource.name()));
-                cx.report(resource.locate(note.file(path)));
-                continue;
-            };
-            let home = assigner.home(resource, &file).and_then(|home| {
-                unused_lists.retain(|name| home != Home::Chosen(name));
-                if is_excluded || !cx.selects(&file) {
-                    Err("`include` or `exclude` leaves it out".to_owned())
-                } else if options.nine_slice == NineSlice::Loose && resource.field("scale9grid").is_some() {
-                    Err("it has a `scale9grid`, and `nine-slice` is \"loose\"".to_owned())
-                } else {
-                    judge.needed_whole(resource, &file).map_or(Ok(home), Err)
-                }
-            });
-            let name = resource.name();
-            let mut warn = |cause: String, remedy: &str| {
-                cx.report(resource.locate(Diagnostic::warning(cause).file(path).help(remedy)));
-            };
-            match (home, judge.fault(resource)) {
-                (Err(reason), _) => cx.report(loose(&reason, file.path())),
-                (Ok(_), Some((fault, remedy))) => warn(format!("`{name}` stays loose: {fault}"), remedy),
-                (Ok(home), None) => {
-                    for key in foreign_fields(resource).filter(|key| dropped.insert(*key)) {
-                        let cause =
-                            format!("frames have no place for the field `{key}`, which `{name}` is the first to lose");
-                        warn(cause, "if the game reads that field, list the images that have it under `exclude`");
+    let (unused_lists, unused_rules) = (options.atlases.keys().collect(), options.rules.iter().collect());
+    let mut selection = Selection { options, references, atlases: BTreeMap::new(), unused_lists, unused_rules };
+    selection.add_resources(cx);
+    keyed::select(&mut selection, cx);
+    let lists =
+        selection.unused_lists.iter().map(|name| format!("the list of the atlas `{name}` has no image of a manifest"));
+    let rules =
+        selection.unused_rules.iter().map(|rule| format!("{rule} matches no image of a manifest, and no atlas"));
+    for warning in lists.chain(rules).map(Diagnostic::warning) {
+        cx.report(warning.file("aigrette.toml").help("correct its globs, which start at the project's folder"));
+    }
+
+    let mut plans = Vec::new();
+    for ((manifest, section, home), mut members) in selection.atlases {
+        members.sort_by_cached_key(|member| natural_key(member.name));
+        let (name, is_chosen) = (home.name(manifest), matches!(home, Home::Chosen(_)));
+        let own = options.for_atlas(&name, members.iter().map(|member| &member.file)).and_then(|own| {
+            references
+                .pack(manifest)
+                .map_or(Ok(()), |pack| keyed::check_format(pack.engine(), own.format))
+                .map(|()| own)
+        });
+        let is_draft = section.is_none() && is_draft(manifest, options, cx);
+        match own {
+            Ok(options) => plans.push(Plan { name, is_chosen, is_draft, manifest, section, members, options }),
+            Err(error) => cx.report(error.file("aigrette.toml")),
+        }
+    }
+    plans
+}
+
+/// Egret's sheets go by Egret's rules, whoever made the manifest.
+fn is_draft(manifest: &ProjectPath, options: &Options, cx: &Context) -> bool {
+    cx.file(manifest).is_some_and(|file| super::super::scan::is_draft(file)) && options.format != Format::Egret
+}
+
+impl<'a> Selection<'a> {
+    pub fn treatment(&mut self, file: &File, home: Option<&Home>, manifest: &ProjectPath) -> Treatment {
+        self.unused_lists.retain(|name| !matches!(home, Some(Home::Chosen(own)) if own == *name));
+        let atlas = home.filter(|_| !self.options.rules.is_empty()).map(|home| home.name(manifest)).unwrap_or_default();
+        self.unused_rules.retain(|rule| !rule.matches(file, &atlas));
+        self.options.for_image(file, &atlas)
+    }
+
+    /// Takes one image under each of its names, with its atlas or the reason for having none.
+    pub fn add(
+        &mut self,
+        manifest: &'a ProjectPath,
+        section: Option<usize>,
+        home: Result<Home<'a>, String>,
+        members: Vec<Member<'a>>,
+        cx: &mut Context,
+    ) {
+        match (members.first(), home) {
+            (None, _) => {}
+            (Some(first), _) if first.treatment.is_loose => cx.report(first.stays_loose("a rule says so")),
+            (Some(first), Err(reason)) => cx.report(first.stays_loose(&reason)),
+            (Some(_), Ok(home)) => self.atlases.entry((manifest, section, home)).or_default().extend(members),
+        }
+    }
+
+    fn add_resources(&mut self, cx: &mut Context) {
+        let Self { options, references, .. } = *self;
+        let (judge, assigner) = (Judge::new(references), Assigner::new(options, references));
+        for (path, manifest) in references.manifests() {
+            let (is_excluded, mut dropped) = (cx.file(path).is_some_and(|file| cx.excludes(file)), HashSet::default());
+            let draft_root = is_draft(path, options, cx).then(|| references.resource_root(path));
+            let images = manifest.resources.iter().enumerate().filter(|(_, resource)| resource.kind() == "image");
+            for (index, resource) in images {
+                let (name, grid) = (resource.name(), resource.field("scale9grid"));
+                let Some(file) = references.resource_file(path, resource).and_then(|file| cx.file(file).cloned())
+                else {
+                    let reason = if resource.is_external() {
+                        "is on another host"
+                    } else {
+                        "is missing, or lies in several roots"
+                    };
+                    cx.report(
+                        resource.locate(Diagnostic::note(format!("`{name}` stays loose: it {reason}")).file(path)),
+                    );
+                    continue;
+                };
+                let home = assigner.home(resource, &file, draft_root);
+                let treatment = self.treatment(&file, home.as_ref().ok(), path);
+                let home = home.and_then(|home| {
+                    if is_excluded || !cx.selects(&file) {
+                        Err("`include` or `exclude` leaves it out".to_owned())
+                    } else if options.nine_slice == NineSlice::Loose && (grid.is_some() || treatment.borders.is_some())
+                    {
+                        Err("it has a `scale9grid`, and `nine-slice` is \"loose\"".to_owned())
+                    } else {
+                        judge.needed_whole(resource, &file).map_or(Ok(home), Err)
                     }
-                    let nine_slice = resource.field("scale9grid").and_then(res::read_grid);
-                    let member =
-                        Member { resource, index, file, nine_slice, is_stretched: judge.is_stretched(resource) };
-                    atlases.entry((path, home)).or_default().push(member);
+                });
+                let mut member = Member::new(name, (0, index), file, treatment, cx);
+                (member.grid, member.is_stretched) = (grid.and_then(res::read_grid), judge.is_stretched(resource));
+                // The manifest's own grid is meant for the image as it is, border and all.
+                member.is_nine_patch &= grid.is_none();
+                let mut warn = |cause: String, remedy: &str| {
+                    cx.report(resource.locate(Diagnostic::warning(cause).file(path).help(remedy)));
+                };
+                let is_merged = home.is_ok() && !treatment.is_loose;
+                if let Some((fault, remedy)) = judge.fault(resource).filter(|_| is_merged) {
+                    warn(format!("`{name}` stays loose: {fault}"), remedy);
+                    continue;
                 }
+                for key in foreign_fields(resource).filter(|key| is_merged && dropped.insert(*key)) {
+                    let cause =
+                        format!("frames have no place for the field `{key}`, which `{name}` is the first to lose");
+                    warn(cause, "if the game reads that field, list the images that have it under `exclude`");
+                }
+                self.add(path, None, home, vec![member], cx);
             }
         }
     }
-    for name in unused_lists {
-        let warning = Diagnostic::warning(format!("the list of the atlas `{name}` has no image of a res manifest"));
-        cx.report(warning.file("aigrette.toml").help("correct its globs, which start at the project's folder"));
-    }
-    let plans = atlases.into_iter().map(|((manifest, home), mut members)| {
-        members.sort_by_cached_key(|member| natural_key(member.name()));
-        Plan { name: home.name(manifest), is_chosen: matches!(home, Home::Chosen(_)), manifest, members }
-    });
-    plans.collect()
-}
-
-pub fn loose(reason: &str, file: &ProjectPath) -> Diagnostic {
-    Diagnostic::note(format!("stays loose: {reason}")).file(file)
 }

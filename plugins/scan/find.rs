@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::kind::{self, Kind};
-use super::{Scan, names};
+use super::{Scan, home};
 
 pub struct Found<'a> {
     pub file: File,
@@ -16,13 +16,10 @@ pub struct Found<'a> {
     /// The folder that the manifest's URLs resolve against.
     pub root: &'a str,
     pub kind: Kind,
-}
-
-impl Found<'_> {
-    /// The folders between the root and the file, as parts of a name.
-    pub fn folders(&self) -> impl Iterator<Item = String> {
-        self.file.path().folder()[self.root.len()..].split('/').filter(|part| !part.is_empty()).map(names::key)
-    }
+    /// Whether the manifest is a draft.
+    pub is_draft: bool,
+    /// The same sound in other formats.
+    pub others: Vec<File>,
 }
 
 pub fn lies_under(path: &ProjectPath, folder: &str) -> bool {
@@ -31,17 +28,23 @@ pub fn lies_under(path: &ProjectPath, folder: &str) -> bool {
 
 pub fn unlisted<'a>(options: &Scan, references: &'a References, cx: &mut Context) -> Result<Vec<Found<'a>>> {
     let placed = place(options.manifest.as_ref(), references, cx);
-    let kinds: Vec<_> = placed.par_iter().map(|(file, _)| kind::of(file, options.kind.as_deref(), cx)).collect();
+    let is_draft = |manifest: &ProjectPath, cx: &Context| cx.file(manifest).is_some_and(home::is_draft);
+    let kind_of = |(file, manifest): &(File, _)| kind::of(file, options.kind.as_deref(), is_draft(*manifest, cx), cx);
+    let kinds: Vec<_> = placed.par_iter().map(kind_of).collect();
     let mut found = Vec::new();
     for ((file, manifest), kind) in placed.into_iter().zip(kinds) {
         match kind.map_err(|error| error.file(file.path()))? {
-            Some(kind) => found.push(Found { file, manifest, root: references.resource_root(manifest), kind }),
+            Some(kind) => {
+                let (root, is_draft) = (references.resource_root(manifest), is_draft(manifest, cx));
+                found.push(Found { file, manifest, root, kind, is_draft, others: Vec::new() });
+            }
             None => cx.report(left_out("games do not load such files as resources", &file)),
         }
     }
     let holders = with_pages(&found, references);
     found.retain(|Found { file, kind, .. }| {
-        let holder = references.to(file.path()).find(|to| kind.name == "image" && holders.contains(to.from()));
+        let is_page = kind.name == "image" || kind.name == "atlas";
+        let holder = references.to(file.path()).find(|to| is_page && holders.contains(to.from()));
         holder.inspect(|holder| cx.report(left_out(&format!("it is a page of {}", holder.from()), file))).is_none()
     });
     Ok(found)
@@ -60,9 +63,16 @@ fn place<'a>(only: Option<&ProjectPath>, references: &'a References, cx: &Contex
         let nearest = candidates.find(|manifest| lies_under(file.path(), references.resource_root(manifest)))?;
         cx.file(nearest).is_some_and(|manifest| !cx.excludes(manifest)).then_some(nearest)
     };
-    let is_listed = |path| manifests.contains(&path) || references.to(path).any(|to| to.is_listing());
-    let unlisted = cx.files().filter(|file| cx.selects(file) && !is_listed(file.path()));
+    let unlisted = cx.files().filter(|file| cx.selects(file) && !is_listed(file.path(), references));
     unlisted.filter_map(|file| Some((file.clone(), home(file)?))).collect()
+}
+
+/// Whether it is a manifest, or one lists it, or it is a page of what a pack lists.
+pub fn is_listed(path: &ProjectPath, references: &References) -> bool {
+    let is_in_pack = |path| references.to(path).any(|to| references.pack(to.from()).is_some());
+    references.is_manifest(path)
+        || is_in_pack(path)
+        || references.to(path).any(|to| to.is_listing() || to.follows() && is_in_pack(to.from()))
 }
 
 /// The atlases and fonts, listed or about to be. They load their pages themselves.

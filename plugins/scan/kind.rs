@@ -2,7 +2,7 @@
 
 use aigrette::formats::pct;
 use aigrette::texture::Image;
-use aigrette::{Context, File, Result};
+use aigrette::{Context, File, ProjectPath, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -38,36 +38,43 @@ impl Kind {
 
 /// Whether resources of this type name images that they load themselves.
 pub fn has_pages(kind: &str) -> bool {
-    ["atlas", "font", "pct", "sheet"].contains(&kind)
+    ["atlas", "font", "multiatlas", "pct", "pixi", "sheet"].contains(&kind)
 }
 
-/// `None` for a file that is no resource, unless its type is `given`.
-pub fn of(file: &File, given: Option<&str>, cx: &Context) -> Result<Option<Kind>> {
+/// Whether games load such files as resources.
+pub fn is_resource(path: &ProjectPath) -> bool {
+    let is_code =
+        path.has_extension(NO_RESOURCES) || [".thm.json", ".js.map"].iter().any(|end| path.name().ends_with(end));
+    !is_code && !path.is_working_file()
+}
+
+/// `None` for a file that is no resource, unless its type is `given`. A draft can have types that Egret lacks.
+pub fn of(file: &File, given: Option<&str>, is_draft: bool, cx: &Context) -> Result<Option<Kind>> {
     let path = file.path();
     let by_extension =
         || BY_EXTENSION.iter().find(|(_, extensions)| path.has_extension(extensions)).map(|&(name, _)| name);
-    let is_code =
-        path.has_extension(NO_RESOURCES) || [".thm.json", ".js.map"].iter().any(|end| path.name().ends_with(end));
-    if given.is_none() && (is_code || path.is_working_file()) {
+    if given.is_none() && !is_resource(path) {
         return Ok(None);
     }
-    if let Some(name) = given.or_else(by_extension).filter(|name| !["atlas", "pct", "sheet"].contains(name)) {
+    let by_name = given.or((is_draft && path.has_extension(&["mp4", "webm"])).then_some("video"));
+    let by_name = by_name.or_else(|| by_extension().filter(|&name| !is_draft || name != "xml"));
+    if let Some(name) = by_name.filter(|name| *name == "font" || !has_pages(name)) {
         return Ok(Some(Kind::plain(name)));
     }
     let is_json = path.has_extension(&["json"]);
     if file.contents().size()? > LARGEST_READ {
         return Ok(Some(Kind::plain(given.unwrap_or(if is_json { "json" } else { "bin" }))));
     }
-    let kind: Kind = cx.cached(&(file.contents(), is_json), |work| {
+    let kind: Kind = cx.cached(&(file.contents(), path.extension(), is_draft), |work| {
         work.describe(format_args!("the type of {path}"), [file]);
-        let mut kind = by_content(file, is_json)?;
+        let mut kind = by_content(file, is_json, is_draft)?;
         kind.frames.retain(|frame| !frame.is_empty() && !frame.contains(','));
         Ok(kind)
     })?;
     Ok(Some(Kind { name: given.map_or(kind.name, str::to_owned), frames: kind.frames }))
 }
 
-fn by_content(file: &File, is_json: bool) -> Result<Kind> {
+fn by_content(file: &File, is_json: bool, is_draft: bool) -> Result<Kind> {
     let bytes = file.contents().bytes()?;
     let Some(text) = file.contents().text().ok().filter(|text| !text.contains('\0')) else {
         let is_sound = [&b"OggS"[..], b"ID3", b"fLaC"].iter().any(|mark| bytes.starts_with(mark))
@@ -89,10 +96,36 @@ fn by_content(file: &File, is_json: bool) -> Result<Kind> {
             match frames {
                 Some(frames) if value["file"].is_string() => Kind { name: "sheet".to_owned(), frames },
                 Some(frames) if value["meta"]["image"].is_string() => Kind { name: "atlas".to_owned(), frames },
+                _ if is_draft => of_other_engines(&value),
                 _ => Kind::plain("json"),
             }
         }
         _ if is_json => Kind::plain("json"),
-        _ => Kind::plain(if text.starts_with("<?xml") { "xml" } else { "text" }),
+        _ if is_draft && text.contains("<font>") && text.contains("<page ") => Kind::plain("font"),
+        _ => Kind::plain(if text.starts_with("<?xml") || file.path().has_extension(&["xml"]) { "xml" } else { "text" }),
     })
+}
+
+fn of_other_engines(top: &Value) -> Kind {
+    match frames_of(top) {
+        Some(frames) => {
+            Kind { name: if top["textures"].is_array() { "multiatlas" } else { "atlas" }.to_owned(), frames }
+        }
+        None if top["tilewidth"].is_number() && top["layers"].is_array() => Kind::plain("tilemap"),
+        None if top["anims"].is_array() => Kind::plain("animation"),
+        None => Kind::plain("json"),
+    }
+}
+
+/// The names of the frames, if this is a JSON hash, a JSON array or a multiatlas.
+pub fn frames_of(top: &Value) -> Option<Vec<String>> {
+    let pages = top["textures"].as_array().map_or(std::slice::from_ref(top), Vec::as_slice);
+    let names = |page: &Value| match &page["frames"] {
+        Value::Object(frames) => {
+            frames.values().all(|one| one["frame"].is_object()).then(|| frames.keys().cloned().collect())
+        }
+        frames => frames.as_array()?.iter().map(|frame| Some(frame["filename"].as_str()?.to_owned())).collect(),
+    };
+    let frames: Vec<Vec<String>> = pages.iter().map(names).collect::<Option<_>>()?;
+    Some(frames.concat()).filter(|frames| !frames.is_empty())
 }

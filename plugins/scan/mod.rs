@@ -2,15 +2,21 @@
 //! JSON to add a picture. Only the manifest in the output changes, and nothing that it lists already.
 
 mod find;
+mod home;
 mod kind;
 mod names;
+
+pub use home::is_draft;
+pub use kind::frames_of;
+pub use names::folders;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use aigrette::formats::res::{Manifest, Resource};
+use aigrette::formats::variant::Variant;
 use aigrette::refs::References;
-use aigrette::{Command, Context, Diagnostic, ProjectPath, Result};
+use aigrette::{Command, Context, Diagnostic, File, ProjectPath, Result};
 use foldhash::HashSet;
 use serde::Deserialize;
 
@@ -18,14 +24,13 @@ use self::find::Found;
 use self::names::Naming;
 use super::count;
 
-const DEFAULT_MANIFEST: &str = "resource/default.res.json";
 const EMPTY_MANIFEST: &str = "{\n  \"groups\": [],\n  \"resources\": []\n}\n";
 
 #[derive(Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct Scan {
     /// How a path becomes a name.
-    names: Naming,
+    names: Option<Naming>,
     /// How many levels of folders are groups.
     group_depth: usize,
     /// A group that gets every file besides.
@@ -35,11 +40,13 @@ pub struct Scan {
     kind: Option<String>,
     /// The manifest to add to, instead of the nearest above each file. It is made if it is not there.
     manifest: Option<ProjectPath>,
+    /// The folder at which names start, in a project that has no manifest there.
+    folder: Option<String>,
 }
 
 impl Default for Scan {
     fn default() -> Self {
-        Self { names: Naming::Dotted, group_depth: 1, group: None, kind: None, manifest: None }
+        Self { names: None, group_depth: 1, group: None, kind: None, manifest: None, folder: None }
     }
 }
 
@@ -47,7 +54,7 @@ impl Command for Scan {
     fn on_finish(&mut self, cx: &mut Context) -> Result<()> {
         let references = self.with_manifest(cx)?;
         let found = find::unlisted(self, &references, cx)?;
-        let named: Vec<_> = found.into_iter().map(|found| (self.names.name(&found), found)).collect();
+        let named = names::give(found, self.names, cx);
         names::clashes(&named, &references).into_iter().for_each(|clash| cx.report(clash));
         for (path, manifest) in references.manifests() {
             let own: Vec<_> = named.iter().filter(|(_, found)| found.manifest == path).collect();
@@ -61,12 +68,21 @@ impl Command for Scan {
 }
 
 impl Scan {
+    pub fn new(mut options: Self) -> Result<Self> {
+        match (&options.folder, &options.manifest) {
+            (Some(_), Some(_)) => return Err(Diagnostic::error("`manifest` says what `folder` does").help("drop one")),
+            (Some(folder), None) => options.manifest = Some(home::in_folder(folder.trim_end_matches('/'))?),
+            (None, _) => {}
+        }
+        Ok(options)
+    }
+
     /// The graph, once there is a manifest to add to.
     fn with_manifest(&self, cx: &mut Context) -> Result<Arc<References>> {
         let references = cx.references()?;
         let wanted = match &self.manifest {
             Some(path) => path.clone(),
-            None if references.manifests().next().is_none() => ProjectPath::new(DEFAULT_MANIFEST)?,
+            None if references.manifests().next().is_none() => home::guess(&references, cx)?,
             None => return Ok(references),
         };
         if cx.file(&wanted).is_none() {
@@ -89,15 +105,25 @@ impl Scan {
 
     fn list(&self, named: &[&(String, Found)], mut manifest: Manifest) -> Manifest {
         let mut groups: BTreeMap<String, Vec<&str>> = BTreeMap::new();
-        for (name, found @ Found { file, root, kind, .. }) in named {
+        for (name, Found { file, root, kind, others, .. }) in named {
             let resource = Resource::new(name, &kind.name, &file.path().url_from(root));
+            let variant = |file: &File| {
+                Variant::new(
+                    file.path().url_from(root),
+                    1.0,
+                    &file.path().extension().unwrap_or_default().to_lowercase(),
+                )
+            };
+            let variants: Vec<_> = [file].into_iter().chain(others).map(variant).collect();
+            let resource =
+                if others.is_empty() { resource } else { resource.with("variants", serde_json::json!(variants)) };
             let has_frames = !kind.frames.is_empty();
             manifest.resources.push(if has_frames {
                 resource.with("subkeys", kind.frames.join(","))
             } else {
                 resource
             });
-            let folders: Vec<String> = found.folders().take(self.group_depth).collect();
+            let folders: Vec<String> = folders(file.path(), root).into_iter().take(self.group_depth).collect();
             let levels = (1..=folders.len()).map(|depth| folders[..depth].join("."));
             for group in levels.chain(self.group.clone()) {
                 groups.entry(group).or_default().push(name);

@@ -2,10 +2,11 @@
 
 use aigrette::formats::res::Resource;
 use aigrette::refs::References;
-use aigrette::{Diagnostic, File};
+use aigrette::{Context, Diagnostic, File, ProjectPath};
 use foldhash::HashMap;
 use serde::Deserialize;
 
+use super::super::nine_patch::is_nine_patch;
 use super::find::Found;
 
 #[derive(Clone, Copy, Deserialize)]
@@ -15,20 +16,66 @@ pub enum Naming {
     Dotted,
     /// `ui/btn_close.png` is `btn_close_png`.
     Egret,
+    /// `ui/btn_close`.
+    Path,
+    /// `ui/btn_close.png`.
+    FullPath,
+    /// `btn_close`.
+    Stem,
+    /// `btn_close.png`.
+    FileName,
 }
 
 impl Naming {
-    pub fn name(self, found: &Found) -> String {
-        let path = found.file.path();
-        match self {
-            Self::Dotted => found.folders().chain([key(path.stem())]).collect::<Vec<_>>().join("."),
-            Self::Egret => key(path.name()).replace('.', "_"),
-        }
+    fn name(self, found: &Found, cx: &Context) -> String {
+        let (path, mut parts) = (found.file.path(), folders(found.file.path(), found.root));
+        let is_marked = found.is_draft && is_nine_patch(path, |other| cx.file(other).is_some());
+        let stem = path.stem().strip_suffix(".9").filter(|_| is_marked).unwrap_or(path.stem());
+        let stem = key(&if found.is_draft { untagged(stem) } else { stem.to_owned() });
+        let name = stem.clone() + &key(&path.name()[path.stem().len()..]);
+        parts.retain(|_| matches!(self, Self::Dotted | Self::Path | Self::FullPath));
+        parts.push(match self {
+            Self::Egret => name.replace('.', "_"),
+            Self::FullPath | Self::FileName => name,
+            Self::Dotted | Self::Path | Self::Stem => stem,
+        });
+        parts.join(if matches!(self, Self::Dotted) { "." } else { "/" })
     }
 }
 
+/// Each file with its name. In a draft, sounds that differ only in their formats are one resource.
+pub fn give<'a>(found: Vec<Found<'a>>, naming: Option<Naming>, cx: &Context) -> Vec<(String, Found<'a>)> {
+    let (mut named, mut sounds) = (Vec::<(String, Found)>::new(), HashMap::default());
+    for found in found {
+        let name = naming.unwrap_or(if found.is_draft { Naming::Path } else { Naming::Dotted }).name(&found, cx);
+        let sound = (found.is_draft && found.kind.name == "sound")
+            .then(|| (found.file.path().folder().to_owned(), name.clone()));
+        match sound.map(|sound| *sounds.entry(sound).or_insert(named.len())).and_then(|first| named.get_mut(first)) {
+            Some((_, first)) => first.others.push(found.file),
+            None => named.push((name, found)),
+        }
+    }
+    named
+}
+
+/// The folders between the root and the file, as parts of a name.
+pub fn folders(path: &ProjectPath, root: &str) -> Vec<String> {
+    let inside = path.folder().strip_prefix(root).unwrap_or(path.folder());
+    inside.split('/').filter(|part| !part.is_empty()).map(|part| key(&untagged(part))).collect()
+}
+
+/// Without the tags that AssetPack has at the end of a name, as in `hero{tps}{fix}`.
+fn untagged(mut part: &str) -> String {
+    while let Some((rest, _)) =
+        part.strip_suffix('}').and_then(|part| part.rsplit_once('{')).filter(|(rest, _)| !rest.is_empty())
+    {
+        part = rest;
+    }
+    part.to_owned()
+}
+
 /// Lists of keys have no escape for these.
-pub fn key(part: &str) -> String {
+fn key(part: &str) -> String {
     part.replace([',', '#'], "_")
 }
 
@@ -55,7 +102,9 @@ pub fn clashes(named: &[(String, Found)], references: &References) -> Vec<Diagno
             _ => {}
         }
     }
-    for (name, Found { file, kind, .. }) in named {
+    // Frames share that namespace only in Egret.
+    let named = named.iter().filter(|(_, found)| !found.is_draft);
+    for (name, Found { file, kind, .. }) in named.clone() {
         for frame in kind.frames.iter().flat_map(|frame| [frame.clone(), format!("{name}.{frame}")]) {
             let listed = names.resources(&frame).first().map(|other| other.url());
             if let Some(other) = listed.or_else(|| taken.get(frame.as_str()).map(|path| path.as_str())) {

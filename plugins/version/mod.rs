@@ -5,8 +5,9 @@ mod controller;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use aigrette::formats::variant::split_ending;
 use aigrette::refs::Pin;
-use aigrette::{Command, Context, Diagnostic, File, ProjectPath, Result};
+use aigrette::{Command, Context, Diagnostic, File, ProjectPath, Result, Seal};
 use md5::{Digest, Md5};
 use rayon::prelude::*;
 use serde::Deserialize;
@@ -25,6 +26,9 @@ pub struct Version {
     map: Option<String>,
     /// Where to write a script that has Egret's loader put `?v=` after the URLs of unhashed files.
     controller: Option<ProjectPath>,
+    /// Whether to hash the manifests that nothing refers to. Whoever builds the page must then be told their names.
+    #[serde(rename = "hash-manifests")]
+    hash_manifests: bool,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -36,7 +40,7 @@ enum Algorithm {
 
 impl Default for Version {
     fn default() -> Self {
-        Self { algorithm: Algorithm::Md5, length: 8, map: None, controller: None }
+        Self { algorithm: Algorithm::Md5, length: 8, map: None, controller: None, hash_manifests: false }
     }
 }
 
@@ -76,12 +80,12 @@ impl Version {
         let mut renamed = BTreeMap::new();
         for wave in waves {
             let moves = self.hashes(&wave, cx)?.into_iter().map(|(path, hash)| {
-                let extension = path.extension().map_or_else(String::new, |extension| format!(".{extension}"));
-                Ok((path.clone(), path.sibling(&format!("{}.{hash}{extension}", path.stem()))?))
+                let (start, ending) = split_ending(path.name());
+                Ok((path.clone(), path.sibling(&format!("{start}.{hash}{ending}"))?))
             });
             let moves = moves.collect::<Result<Vec<_>>>()?;
             cx.rename(moves.iter().cloned())?;
-            moves.iter().for_each(|(_, hashed)| cx.seal(hashed));
+            moves.iter().for_each(|(_, hashed)| cx.seal(hashed, Seal::Name));
             renamed.extend(moves);
         }
         Ok(renamed)
@@ -96,12 +100,12 @@ impl Version {
             rest.unwrap_or(path.as_str()).to_owned()
         };
         let versions = self.hashes(unhashed, cx)?.into_iter().map(|(path, hash)| (inside(path), hash)).collect();
-        unhashed.iter().for_each(|path| cx.seal(path));
+        unhashed.iter().for_each(|path| cx.seal(path, Seal::Digest));
         cx.replace(script, controller::write(&versions)?)
     }
 }
 
-fn hex<H: Digest>(file: &File) -> Result<String> {
+pub fn hex<H: Digest>(file: &File) -> Result<String> {
     let mut hasher = H::new();
     file.contents().stream(|bytes| {
         hasher.update(bytes);
@@ -122,6 +126,7 @@ impl Command for Version {
         for (file, path) in cx.files().map(|file| (file, file.path().clone())) {
             match references.pin(&path) {
                 _ if !cx.selects(file) => kept.push((path, "`include` or `exclude` leaves it out".to_owned())),
+                Some(Pin::Unreferenced) if self.hash_manifests && references.is_manifest(&path) => free.push(path),
                 Some(reason) => kept.push((path, reason.to_string())),
                 None => free.push(path),
             }
@@ -144,7 +149,11 @@ impl Command for Version {
             cx.report(Diagnostic::note(format!("keeps its name: {reason}")).file(path));
         }
         match &self.map {
-            Some(map) => cx.create_file(map, serde_json::to_string_pretty(&renamed)? + "\n"),
+            Some(map) => {
+                let placed = |path| references.output_path(ProjectPath::as_str(path));
+                let renamed: BTreeMap<_, _> = renamed.iter().map(|(old, new)| (placed(old), placed(new))).collect();
+                cx.create_file(map, serde_json::to_string_pretty(&renamed)? + "\n")
+            }
             None => Ok(()),
         }
     }

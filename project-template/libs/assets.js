@@ -10,6 +10,8 @@
    * @property {string} [subkeys]
    * @property {string} [scale9grid]
    * @property {Record<string, string>} [scale9grids]
+   * @property {Record<string, Aigrette.Pivot>} [pivots]
+   * @property {Aigrette.Animation[]} [animations]
    *
    * @typedef {object} State
    * @property {Promise<void>} [loading]
@@ -86,12 +88,24 @@
   function decodeHash(text) {
     /** @type {{ meta: { image: string }, frames: Record<string, HashFrame> }} */
     const hash = JSON.parse(text);
+    return [pageOf(hash.meta.image, Object.entries(hash.frames))];
+  }
+
+  /** @type {(text: string) => Page[]} */
+  function decodeMultiatlas(text) {
+    /** @type {{ textures: { image: string, frames: (HashFrame & { filename: string })[] }[] }} */
+    const { textures } = JSON.parse(text);
+    return textures.map(({ image, frames }) => pageOf(image, frames.map((frame) => [frame.filename, frame])));
+  }
+
+  /** @type {(file: string, named: [string, HashFrame][]) => Page} */
+  function pageOf(file, named) {
     const frames = new Map();
-    for (const [key, { frame, spriteSourceSize: kept, sourceSize, trimmed, rotated }] of Object.entries(hash.frames)) {
+    for (const [key, { frame, spriteSourceSize: kept, sourceSize, trimmed, rotated }] of named) {
       const region = trimmed ? regionOf(frame, kept.x, kept.y, sourceSize.w, sourceSize.h) : regionOf(frame);
       frames.set(key, rotated ? { ...region, rotated } : region);
     }
-    return [{ file: hash.meta.image, frames }];
+    return { file, frames };
   }
 
   /** @type {Map<string, (text: string) => Page[]>} */
@@ -99,6 +113,7 @@
     ["pct", (text) => Aigrette.decodePct(text)],
     ["sheet", decodeSheet],
     ["atlas", decodeHash],
+    ["multiatlas", decodeMultiatlas],
   ]);
 
   /** @type {(resource: Resource, pages: Page[]) => Promise<Map<string, Aigrette.Frame>>} */
@@ -109,6 +124,7 @@
     pages.forEach(({ frames: regions, grids = resource.scale9grids }, index) => {
       regions.forEach((region, key) => frames.set(key, frameOf(region, images[index], grids?.[key])));
     });
+    for (const [key, pivot] of Object.entries(resource.pivots ?? {})) Object.assign(frames.get(key) ?? {}, { pivot });
     return frames;
   }
 
@@ -162,7 +178,7 @@
     const { name, type, subkeys } = resource;
     into.set(name, { resource, key: type === "image" ? name : undefined });
     for (const key of subkeys ? subkeys.split(",") : []) {
-      into.set(key, { resource, key }).set(`${name}.${key}`, { resource, key });
+      for (const alias of [key, `${name}.${key}`, `${name}/${key}`]) into.set(alias, { resource, key });
     }
   }
 
@@ -198,6 +214,15 @@
     const frame = key === undefined ? undefined : resource.frames?.get(key);
     if (!frame) throw new Error(`Aigrette: "${name}" is no image`);
     return frame;
+  }
+
+  /** @type {typeof Aigrette.getAnimation} */
+  function getAnimation(name) {
+    for (const atlas of configs.flatMap(({ resources }) => resources)) {
+      const found = atlas.animations?.find((animation) => animation.name === name);
+      if (found) return { ...found, frames: found.frames.map((key) => `${atlas.name}/${key}`) };
+    }
+    throw new Error(`Aigrette: no manifest has an animation "${name}"`);
   }
 
   /**
@@ -238,13 +263,13 @@
   async function refresh(renew) {
     await Promise.allSettled([...addresses.values()].map(({ resource }) => resource.loading));
     /** @type {(old: Resource, entry: Resource) => Resource} */
-    const successor = (old, { name, type, url, subkeys, scale9grid, scale9grids }) => {
+    const successor = (old, { name, type, url, subkeys, scale9grid, scale9grids, pivots, animations }) => {
       const pages = [...new Set([...(old.frames?.values() ?? [])].map(({ page }) => page.src))];
       if (![old.url, ...pages].some(renew)) return old;
       // A page that stays keeps its URL, under which the browser has its latest picture.
       /** @type {(url: string) => string} */
       const present = (url) => renew(url) ?? pages.find((page) => pathOf(page) === pathOf(url)) ?? url;
-      return { name, type, url: present(url), subkeys, scale9grid, scale9grids, present };
+      return { name, type, url: present(url), subkeys, scale9grid, scale9grids, pivots, animations, present };
     };
     const lists = await Promise.all(
       configs.map(async ({ url, base, resources }) => {
@@ -288,6 +313,6 @@
     return [...replaced];
   }
 
-  const api = { loadConfig, loadGroup, loadAsset, getAsset, getFrame, refresh };
+  const api = { loadConfig, loadGroup, loadAsset, getAsset, getFrame, getAnimation, refresh };
   Object.assign(globalThis, { Aigrette: Object.assign(globalThis.Aigrette ?? {}, api) });
 })();

@@ -33,7 +33,7 @@ pub enum Action {
     Clean(Places),
     /// Pack one folder of images into one atlas, with no project
     Pack(PackArguments),
-    /// Write the config for an Egret game, or else a small playable game to start from; never overwrite a file
+    /// Write the config for a game that is there, or else a small playable game to start from; never overwrite a file
     Init(InitArguments),
 }
 
@@ -120,7 +120,8 @@ pub struct InitArguments {
     /// The folder to write into
     #[arg(default_value = ".")]
     pub dir: PathBuf,
-    /// The engine of the game in that folder [default: egret, if it has egretProperties.json or a *.res.json]
+    /// The engine of the game in that folder, or of the Vite starter to write into an empty one
+    /// [default: what its files say, or else no engine]
     #[arg(long)]
     pub engine: Option<Engine>,
 }
@@ -128,6 +129,8 @@ pub struct InitArguments {
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Engine {
     Egret,
+    Phaser,
+    Pixi,
 }
 
 #[derive(Args)]

@@ -1,4 +1,4 @@
-//! `aigrette init`: writes the config for a game that is there, or else the template, which is part of the binary.
+//! `aigrette init`: writes the config for a game that is there, or else a game to start from.
 //! It never overwrites a file.
 
 use std::fs;
@@ -6,18 +6,35 @@ use std::io::Write;
 use std::path::Path;
 
 use super::args::{Engine, InitArguments};
+use super::templates::{self, Files};
+use crate::adopt::egret;
+use crate::adopt::web::{self, Package};
+use crate::formats::pack;
 use crate::pipeline::project::Outcome;
 use crate::pipeline::{config, fails};
 use crate::store::output::Synced;
-use crate::{Diagnostic, ProjectPath, Result, Severity, adopt};
+use crate::{Diagnostic, ProjectPath, Result, Severity};
 
-/// Each file of `project-template/`, by its path there.
-const TEMPLATE: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/template.rs"));
+fn files(dir: &Path, engine: Option<Engine>, said: &mut Vec<Diagnostic>) -> Files {
+    let config = |text: String| vec![(config::NAME.to_owned(), text.into_bytes())];
+    let package = Package::read(dir);
+    let engine = match engine {
+        Some(Engine::Phaser) => Some(pack::Engine::Phaser),
+        Some(Engine::Pixi) => Some(pack::Engine::Pixi),
+        _ => match egret::config(dir, engine.is_some(), said) {
+            Some(text) => return config(text),
+            None => package.engine(),
+        },
+    };
+    let Some(engine) = engine else { return templates::template() };
+    match web::config(dir, engine, &package, said) {
+        Some(text) => [config(text), templates::runtime(engine, package.has("vite"))].concat(),
+        None => templates::starter(engine),
+    }
+}
 
 pub fn run(InitArguments { dir, engine }: &InitArguments, strict: bool, diagnostics: &mut Vec<Diagnostic>) -> Outcome {
-    let config = adopt::config(dir, *engine == Some(Engine::Egret), diagnostics);
-    let adopted = config.as_ref().map(|text| [(config::NAME, text.as_bytes())]);
-    let files = adopted.as_ref().map_or(TEMPLATE, |files| files);
+    let files = files(dir, *engine, diagnostics);
     let (present, missing): (Vec<_>, Vec<_>) =
         files.iter().partition(|(path, _)| dir.join(path).symlink_metadata().is_ok());
     for (path, _) in

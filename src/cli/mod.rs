@@ -5,6 +5,7 @@ mod init;
 mod pack;
 mod print;
 mod sweep;
+mod templates;
 mod watch;
 
 use std::process::ExitCode;

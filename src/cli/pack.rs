@@ -145,9 +145,7 @@ impl Target<'_> {
         let texts = (0..).map_while(|page| fs::read_to_string(folder.join(Pack::descriptor_name(name, page))).ok());
         let named = texts.flat_map(|text| match pct::read(&text) {
             Ok(atlas) => atlas.pages.into_iter().map(|page| page.file).collect(),
-            Err(_) => {
-                Vec::from_iter(sheet::read(&text).ok().map(|page| page.file).or_else(|| json_hash::page_name(&text)))
-            }
+            Err(_) => sheet::read(&text).map_or_else(|_| json_hash::page_names(&text), |page| vec![page.file]),
         });
         named.map(|page| folder.join(page)).collect()
     }

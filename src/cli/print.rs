@@ -15,7 +15,7 @@ use crate::pipeline::project::{Outcome, Report};
 use crate::plugins::count;
 use crate::store::output::Synced;
 use crate::texture::Capacity;
-use crate::{Diagnostic, Severity};
+use crate::{Diagnostic, ProjectPath, Severity};
 
 pub fn report(action: &Action, common: &Common, report: &Report, rows: Option<&[Capacity]>, took: Duration) {
     let shown = shown(report, common.verbose, true);
@@ -114,23 +114,27 @@ fn closing_line(action: &Action, report: &Report, took: Duration) -> String {
         Outcome::Failed | Outcome::Refused => return format!("{} failed with {}", action.name(), failure(report)),
     };
     match action {
-        Action::Init(_) if matches!(&synced.written[..], [only] if only.as_str() == config::NAME) => {
-            format!("wrote {}; `aigrette publish` there makes the release", out.join(config::NAME).display())
-        }
-        Action::Init(_) if synced.written.is_empty() => {
-            format!("wrote nothing, since {} has its files already", out.display())
-        }
-        Action::Init(_) => {
-            format!(
-                "wrote {} to {}; `aigrette watch --serve` there runs the game",
-                count(synced.written.len(), "file"),
-                out.display()
-            )
-        }
+        Action::Init(_) => initialised(out, &synced.written),
         Action::Clean(_) => format!("removed {} of output", count(synced.removed.len(), "file")),
         Action::Pack(_) => format!("{}, in {:.2} s{}", contents(out, synced), took.as_secs_f64(), warned(report)),
         _ => summary(out, synced, report, took),
     }
+}
+
+/// What `init` wrote, and what to do next.
+fn initialised(out: &Path, written: &[ProjectPath]) -> String {
+    let next = match written {
+        [] => return format!("wrote nothing, since {} has its files already", out.display()),
+        [only] if only.as_str() == config::NAME => {
+            return format!("wrote {}; `aigrette publish` there makes the release", out.join(config::NAME).display());
+        }
+        _ if written.iter().any(|path| path.as_str() == "package.json") => {
+            "`npm install` and `npm run dev` there run the game"
+        }
+        _ if written.iter().any(|path| path.folder() == "aigrette") => "`aigrette publish` there makes the release",
+        _ => "`aigrette watch --serve` there runs the game",
+    };
+    format!("wrote {} to {}; {next}", count(written.len(), "file"), out.display())
 }
 
 /// The line that ends the run of a chain.
@@ -160,6 +164,8 @@ pub fn json_line(command: &str, report: &Report, diagnostics: &[&Diagnostic], to
         "command": command,
         "milliseconds": took.as_millis() as u64,
         "output": output,
+        "baseUrl": report.base_url,
+        "manifests": report.manifests,
         "cache": { "hits": report.tally.hits, "misses": report.tally.misses },
         "diagnostics": diagnostics.iter().map(|diagnostic| diagnostic.to_json()).collect::<Vec<_>>(),
     })

@@ -20,7 +20,11 @@ pub fn run(arguments: &WatchArguments, common: &Common, registry: &Registry) -> 
     })
 }
 
-fn tell(&Rebuild { report, changes, took, url }: &Rebuild, common: &Common, warned: &mut BTreeSet<Diagnostic>) {
+fn tell(
+    &Rebuild { report, changes, took, url, version }: &Rebuild,
+    common: &Common,
+    warned: &mut BTreeSet<Diagnostic>,
+) {
     let synced = match &report.outcome {
         Outcome::Done { synced, .. } => Some(synced),
         _ => None,
@@ -57,7 +61,7 @@ fn tell(&Rebuild { report, changes, took, url }: &Rebuild, common: &Common, warn
         line["changes"] = changes.collect();
         line["written"] = json!(synced.map_or(&[][..], |synced| &synced.written));
         line["removed"] = json!(synced.map_or(&[][..], |synced| &synced.removed));
-        line["url"] = json!(url);
+        (line["url"], line["version"]) = (json!(url), json!(version));
         print::emit(&line);
     }
 }

@@ -1,5 +1,8 @@
 //! What every atlas descriptor says, whatever its format.
 
+use serde::{Deserialize, Serialize};
+
+use super::animation::Animation;
 use crate::texture::{Rect, Shape, Size};
 use crate::{Diagnostic, Result};
 
@@ -23,13 +26,26 @@ pub struct Page {
     pub padding: u32,
     /// The frames. Duplicates have the same rectangle.
     pub frames: Vec<Frame>,
+    /// Its pixels for each unit of the game. Only the JSON formats state it.
+    pub scale: f64,
+    /// The animations that lie on it whole. Only a JSON hash has them.
+    pub animations: Vec<Animation>,
 }
 
 impl Page {
     /// A page with no frames yet.
     pub fn new(file: impl Into<String>, size: Size, padding: u32) -> Self {
-        Self { file: file.into(), size, padding, frames: Vec::new() }
+        Self { file: file.into(), size, padding, frames: Vec::new(), scale: 1.0, animations: Vec::new() }
     }
+}
+
+/// The point around which a frame turns, in parts of its untrimmed size from the top left.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pivot {
+    /// From 0 at the left edge to 1 at the right.
+    pub x: f64,
+    /// From 0 at the top to 1 at the bottom.
+    pub y: f64,
 }
 
 /// A named picture on a page.
@@ -46,6 +62,8 @@ pub struct Frame {
     pub shape: Shape,
     /// The centre that stretches in a nine-slice image, within the source. PCT has no field for it.
     pub nine_slice: Option<Rect>,
+    /// Only the JSON formats have a field for it.
+    pub pivot: Option<Pivot>,
     /// Whether it is stored a quarter turn clockwise. Only a JSON hash can say so.
     pub rotated: bool,
 }
@@ -53,7 +71,7 @@ pub struct Frame {
 impl Frame {
     /// A frame with its top-left corner at `x`, `y`.
     pub fn new(name: impl Into<String>, x: u32, y: u32, shape: Shape) -> Self {
-        Self { name: name.into(), x, y, shape, nine_slice: None, rotated: false }
+        Self { name: name.into(), x, y, shape, nine_slice: None, pivot: None, rotated: false }
     }
 
     /// Where it lies on the page.

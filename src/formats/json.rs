@@ -135,6 +135,20 @@ pub fn inside(string: &StringLit) -> Range<usize> {
     string.range.start + 1..string.range.end - 1
 }
 
+/// The edit that gives a key this value, in its place or after the others.
+pub fn set(object: &Object, key: &str, value: &serde_json::Value) -> (Range<usize>, String) {
+    match (field(object, key), object.properties.last()) {
+        (Some(old), _) => (span(old), value.to_string()),
+        (None, Some(last)) => (last.range.end..last.range.end, format!(", {}: {value}", quote(key))),
+        (None, None) => (span(object), format!("{{{}: {value}}}", quote(key))),
+    }
+}
+
+/// A number with no `.0` after it.
+pub fn number(value: f64) -> serde_json::Number {
+    serde_json::Number::from_f64(value).filter(|_| value.fract() != 0.0).unwrap_or((value as i64).into())
+}
+
 pub fn quote(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }

@@ -1,15 +1,20 @@
 //! The JSON hash that Phaser, Pixi and most other engines read: one page, and its frames by name.
 
+use std::collections::BTreeMap;
+
 use serde::{Serialize, Serializer};
 
-use super::{Frame, Page, json};
+use super::json_frame::Fields;
+use super::{Page, json};
 use crate::Result;
-use crate::texture::{Rect, Size};
+use crate::texture::Size;
 
 #[derive(Serialize)]
 struct Descriptor<'a> {
     #[serde(serialize_with = "by_name")]
-    frames: &'a [Frame],
+    frames: &'a Page,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    animations: BTreeMap<&'a str, &'a [String]>,
     meta: Meta<'a>,
 }
 
@@ -18,45 +23,34 @@ struct Meta<'a> {
     image: &'a str,
     format: &'static str,
     size: Size,
-    scale: &'static str,
+    scale: String,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    related_multi_packs: &'a [String],
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Fields {
-    frame: Rect,
-    rotated: bool,
-    trimmed: bool,
-    sprite_source_size: Rect,
-    source_size: Size,
-    /// The nine-slice centre, as Phaser reads it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    scale9_borders: Option<Rect>,
-}
-
-fn by_name<S: Serializer>(frames: &[Frame], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(frames.iter().map(|frame| {
-        let fields = Fields {
-            frame: Rect::at(frame.x, frame.y, frame.shape.kept.size()),
-            rotated: frame.rotated,
-            trimmed: frame.shape.is_trimmed(),
-            sprite_source_size: frame.shape.kept,
-            source_size: frame.shape.source,
-            scale9_borders: frame.nine_slice,
-        };
-        (&frame.name, fields)
-    }))
+fn by_name<S: Serializer>(page: &Page, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(page.frames.iter().map(|frame| (&frame.name, Fields::of(frame, page.scale))))
 }
 
 /// Writes the descriptor of one page.
 pub fn write(page: &Page) -> Result<String> {
-    let meta = Meta { image: &page.file, format: "RGBA8888", size: page.size, scale: "1" };
-    Ok(serde_json::to_string(&Descriptor { frames: &page.frames, meta })?)
+    write_linked(page, &[])
 }
 
-/// The file of the page, if the text is such a descriptor.
-pub(crate) fn page_name(text: &str) -> Option<String> {
-    let root = json::parse(text).ok()?;
-    let top = root.as_object().filter(|top| json::object(top, "frames").is_some())?;
-    Some(json::string(json::object(top, "meta")?, "image")?.value.to_string())
+/// Writes the descriptor of one page, which has Pixi load these other descriptors with it.
+pub fn write_linked(page: &Page, others: &[String]) -> Result<String> {
+    let (image, size, scale) = (&*page.file, page.size, page.scale.to_string());
+    let meta = Meta { image, format: "RGBA8888", size, scale, related_multi_packs: others };
+    let animations = page.animations.iter().map(|animation| (&*animation.name, &*animation.frames)).collect();
+    Ok(serde_json::to_string(&Descriptor { frames: page, animations, meta })?)
+}
+
+/// The files of the pages, if the text is such a descriptor or a multiatlas.
+pub(crate) fn page_names(text: &str) -> Vec<String> {
+    let root = json::parse(text).ok();
+    let Some(top) = root.as_ref().and_then(json::Value::as_object) else { return Vec::new() };
+    let pages = json::array(top, "textures").into_iter().flat_map(|list| &list.elements);
+    let meta = json::object(top, "meta").filter(|_| json::object(top, "frames").is_some());
+    let holders = pages.filter_map(json::Value::as_object).chain(meta);
+    holders.filter_map(|holder| Some(json::string(holder, "image")?.value.to_string())).collect()
 }

@@ -1,15 +1,21 @@
 //! File formats: text in, data out, and back, with no I/O. Errors carry a position and leave the file's
 //! name to the caller.
 
+pub mod animation;
 mod atlas;
 pub(crate) mod json;
+mod json_frame;
 pub mod json_hash;
+mod list;
+pub mod multiatlas;
 pub(crate) mod names;
+pub mod pack;
 pub mod pct;
 pub mod res;
 pub mod sheet;
 pub(crate) mod text;
 pub(crate) mod url;
+pub mod variant;
 pub(crate) mod whole;
 
-pub use atlas::{Atlas, Frame, Page};
+pub use atlas::{Atlas, Frame, Page, Pivot};

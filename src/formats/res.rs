@@ -7,7 +7,9 @@ use std::ops::Range;
 pub use super::names::Names;
 
 use super::json::{self, Object, Value};
+use super::list::List;
 use super::text::splice;
+use super::variant::Variant;
 use crate::diagnostic::{Cursor, Position};
 use crate::texture::Rect;
 use crate::{Diagnostic, Result};
@@ -23,39 +25,6 @@ pub struct Manifest {
     /// `None` when the manifest has no `groups`, which then go where the top object starts.
     group_list: Option<List>,
     top: usize,
-}
-
-/// Where a list stands in the text, and how it is laid out.
-#[derive(Clone, Debug)]
-struct List {
-    /// From the first entry to the last.
-    span: Range<usize>,
-    separator: String,
-    was_empty: bool,
-}
-
-impl List {
-    fn new(text: &str, list: &Value, entries: &[Value]) -> Self {
-        let inside = json::span(list).start + 1..json::span(list).end - 1;
-        let (Some(first), Some(last)) = (entries.first().map(json::span), entries.last().map(json::span)) else {
-            return Self { span: inside, separator: ",\n    ".to_owned(), was_empty: true };
-        };
-        let separator = match entries.get(1).map(json::span) {
-            Some(second) => text[first.end..second.start].to_owned(),
-            None => format!(",{}", &text[inside.start..first.start]),
-        };
-        Self { span: first.start..last.end, separator, was_empty: false }
-    }
-
-    /// The edit that makes these the entries.
-    fn fill(&self, entries: &[&str]) -> Option<(Range<usize>, String)> {
-        let joined = entries.join(&self.separator);
-        match (self.was_empty, entries) {
-            (true, []) => None,
-            (true, _) => Some((self.span.clone(), format!("\n    {joined}\n  "))),
-            (false, _) => Some((self.span.clone(), joined)),
-        }
-    }
 }
 
 /// A named file.
@@ -101,8 +70,8 @@ impl Manifest {
             resources: entries.iter().flat_map(|entry| shape.resource(entry).map_err(&mut note)).collect(),
             groups: groups.iter().flat_map(|group| shape.group(group).map_err(&mut note)).collect(),
             text: text.to_owned(),
-            resource_list: List::new(text, list, entries),
-            group_list: group_list.map(|list| List::new(text, list, groups)),
+            resource_list: List::new(text, json::span(list), entries.iter().map(json::span)),
+            group_list: group_list.map(|list| List::new(text, json::span(list), groups.iter().map(json::span))),
             top: root.range.start + 1,
         };
         Ok((manifest, faults))
@@ -146,10 +115,7 @@ impl Manifest {
         edits.extend(match &self.group_list {
             _ if added.is_empty() => None,
             None => Some((self.top..self.top, format!("\"groups\": [{}], ", added.join(", ")))),
-            Some(list) if list.was_empty => list.fill(&added),
-            Some(List { span, separator, .. }) => {
-                Some((span.end..span.end, format!("{separator}{}", added.join(separator))))
-            }
+            Some(list) => list.append(&added),
         });
         String::from_utf8_lossy(&splice(self.text.as_bytes(), edits)).into_owned()
     }
@@ -162,12 +128,18 @@ impl Resource {
         empty.with("name", name).with("type", kind).with("url", url)
     }
 
-    /// Adds a field after the others.
+    /// Gives a field this value, in its place or after the others.
     #[must_use]
     pub fn with(mut self, key: &str, value: impl Into<serde_json::Value>) -> Self {
         let (value, comma) = (value.into(), if self.fields.is_empty() { "" } else { ", " });
+        let old = self.fields.extract_if(.., |(own, _)| own == key).last().and_then(|_| json::parse(&self.json).ok());
         let end = self.json[..self.json.len() - 1].trim_end().len();
-        self.json.insert_str(end, &format!("{comma}{}: {value}", json::quote(key)));
+        let (span, text) = match old.as_ref().and_then(Value::as_object) {
+            Some(object) => json::set(object, key, &value),
+            None => (end..end, format!("{comma}{}: {value}", json::quote(key))),
+        };
+        drop(old);
+        self.json.replace_range(span, &text);
         self.fields.push((key.to_owned(), value.as_str().map_or_else(|| value.to_string(), str::to_owned)));
         self
     }
@@ -200,6 +172,16 @@ impl Resource {
     /// The value of a field: a string as it is, and anything else as JSON. Null and `""` count as absent.
     pub fn field(&self, key: &str) -> Option<&str> {
         self.fields.iter().rfind(|(own, _)| own == key).map(|(_, value)| value.as_str()).filter(|v| !v.is_empty())
+    }
+
+    /// The value of a field that is a list or an object, if it is of this type.
+    pub fn parsed<T: serde::de::DeserializeOwned>(&self, key: &str) -> Option<T> {
+        serde_json::from_str(self.field(key)?).ok()
+    }
+
+    /// The files among which a loader may choose. It is empty if there is only that of its `url`.
+    pub fn variants(&self) -> Vec<Variant> {
+        self.parsed("variants").unwrap_or_default()
     }
 
     /// Points a diagnostic at this resource, in the text from which it was read.

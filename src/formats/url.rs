@@ -52,7 +52,8 @@ pub fn encode(path: &str) -> String {
 
 /// Encodes spaces and other scripts too, for a URL whose author did so.
 pub fn encode_fully(path: &str) -> String {
-    const SPECIAL: &AsciiSet = &CONTROLS.add(b' ').add(b'%').add(b'?').add(b'#').add(b'\\').add(b':').add(b'"');
+    const SPECIAL: &AsciiSet =
+        &CONTROLS.add(b' ').add(b'%').add(b'?').add(b'#').add(b'\\').add(b':').add(b'"').add(b'{').add(b'}');
     utf8_percent_encode(path, SPECIAL).to_string()
 }
 

@@ -1,15 +1,12 @@
 //! The runner. It stops after the first stage that has an error, having let that stage report all it can.
 //! Under `check` it goes on to the end.
 
-use std::sync::Arc;
-
 use super::context::Environment;
 use super::files::{Files, Passing};
 use super::guard::Guard;
 use super::inspection::Inspection;
 use super::settings::Settings;
-use super::{Command, Context, File, intake};
-use crate::refs::References;
+use super::{Command, Context, File, Release, intake};
 use crate::store::index::Scope;
 use crate::{Contents, Diagnostic, ProjectPath, Result, Severity};
 
@@ -24,15 +21,6 @@ pub(crate) struct Chain {
     cx: Context,
     diagnostics: Vec<Diagnostic>,
     scopes: Vec<Scope>,
-}
-
-/// What a chain ends with.
-pub(crate) struct Release {
-    /// In path order.
-    pub files: Vec<File>,
-    /// The graph of those files, if the chain was a game's.
-    pub references: Option<Arc<References>>,
-    pub scopes: Vec<Scope>,
 }
 
 impl Chain {
@@ -62,7 +50,10 @@ impl Chain {
         }
         match self.has_stopped() {
             true => self.cx.record(guard.unmended(dangling)),
-            false => self.cx.record(guard.finish(dangling)),
+            false => {
+                self.cx.record(guard.finish(dangling));
+                self.cx.record(self.cx.graph().left_behind(|path| self.cx.project_dir().join(path).is_file()));
+            }
         }
         self.diagnostics.splice(..0, self.cx.drain());
         self.cx.record(inspection.into_iter().flat_map(|inspection| inspection.finish(&self.diagnostics, &self.cx)));

@@ -1,6 +1,6 @@
 //! `aigrette.toml`. Both chains are checked in full before either runs, and every error has its line.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -10,10 +10,12 @@ use toml::Spanned;
 
 use super::chain::Step;
 use super::options::{self, Fault};
+use super::profile::{Chain, Table, check_base_url};
 use super::settings::Settings;
 use super::{Profile, Registry};
-use crate::formats::text;
-use crate::refs::Rules;
+use crate::formats::{text, url};
+use crate::refs::{Rules, Site};
+use crate::store::real_path;
 use crate::{Diagnostic, Globs, ProjectPath, Result, Severity};
 
 pub const NAME: &str = "aigrette.toml";
@@ -23,7 +25,7 @@ pub struct Config {
     pub folder: PathBuf,
     pub input: Option<Globs>,
     pub exclude: Globs,
-    pub rules: Rules,
+    rules: Rules,
     /// The limit of the cache, in bytes.
     pub cache_size: Option<u64>,
     build: Chain,
@@ -51,16 +53,6 @@ struct Written {
     publish: Chain,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Chain {
-    out: Option<PathBuf>,
-    keep: usize,
-    commands: Vec<Table>,
-}
-
-type Table = Spanned<BTreeMap<Spanned<String>, toml::Value>>;
-
 impl Config {
     pub fn load(folder: &Path, registry: &Registry) -> Result<Self, Vec<Diagnostic>> {
         // Messages name the files of a project in the working directory without a leading `./`.
@@ -68,7 +60,10 @@ impl Config {
         let path = folder.join(NAME);
         let config = Self::read(folder, &path).map_err(|error| vec![error.file(path.display())])?;
         let errors = [Profile::Build, Profile::Publish].map(|profile| config.steps(profile, registry).err());
-        let errors: Vec<Diagnostic> = errors.into_iter().flatten().flatten().collect();
+        let mut errors: Vec<Diagnostic> = errors.into_iter().flatten().flatten().collect();
+        // An inherited command is in both chains.
+        let mut seen = BTreeSet::new();
+        errors.retain(|error| seen.insert(error.clone()));
         if errors.is_empty() { Ok(config) } else { Err(errors) }
     }
 
@@ -82,9 +77,18 @@ impl Config {
         let written: Written = toml::from_str(&text).map_err(|error| {
             options::explain(error.message(), None).at(&text, error.span().unwrap_or_default().start)
         })?;
+        for url in [&written.build, &written.publish].into_iter().filter_map(|chain| chain.base_url.as_ref()) {
+            check_base_url(url.get_ref()).map_err(|error| error.at(&text, url.span().start))?;
+        }
+        // A bundler's public folder may hold nothing but our output, and so be missing from a checkout.
+        let outs = [&written.build.out, &written.publish.out].map(|out| out.as_ref().map(|out| folder.join(out)));
+        let is_folder = |inside: &String| {
+            folder.join(".").join(inside).is_dir()
+                || outs.iter().flatten().any(|out| way_down(&folder.join(inside), out).is_some())
+        };
         let folder_of = |key: &str, written: &Spanned<String>| {
             crate::path::normalize(written.get_ref())
-                .filter(|inside| !written.get_ref().starts_with('/') && folder.join(".").join(inside).is_dir())
+                .filter(|inside| !written.get_ref().starts_with('/') && is_folder(inside))
                 .ok_or_else(|| {
                     let error = Diagnostic::error(format!("{key} is no folder of the project"));
                     error.at(&text, written.span().start).help("name a folder inside it, such as \"public\"")
@@ -104,9 +108,13 @@ impl Config {
                 error.help("write a number and a unit in quotes, such as \"500 MiB\" or \"2 GB\"")
             })
         });
-        let Written { input, exclude, rewrite_strings, never_computed, build, publish, .. } = written;
+        let Written { input, exclude, rewrite_strings, never_computed, mut build, mut publish, .. } = written;
+        publish
+            .inherit(&[])
+            .and_then(|()| build.inherit(&publish.commands))
+            .map_err(|(error, at)| error.at(&text, at))?;
         let (root, cache_size) = (root.transpose()?.unwrap_or_default(), cache_size.transpose()?);
-        let rules = Rules { root, rewrite_strings, never_computed, resource_roots };
+        let rules = Rules { site: Site { root, base_url: None }, rewrite_strings, never_computed, resource_roots };
         Ok(Self { folder: folder.to_owned(), input, exclude, rules, cache_size, build, publish, text })
     }
 
@@ -120,6 +128,17 @@ impl Config {
     pub fn out(&self, profile: Profile) -> PathBuf {
         let (chain, default) = self.chain(profile);
         self.folder.join(chain.out.as_deref().unwrap_or(Path::new(default)))
+    }
+
+    /// What holds for a run of this chain into the folder `out`.
+    pub fn rules(&self, profile: Profile, out: &Path) -> Rules {
+        let mut rules = self.rules.clone();
+        let root = Some(&rules.site.root).filter(|root| !root.is_empty()).map(|root| self.folder.join(root));
+        let within = root.and_then(|root| way_down(&root, out).or_else(|| way_down(&root, &self.out(profile))));
+        let stated = self.chain(profile).0.base_url.as_ref().map(|url| url.get_ref().clone());
+        let url = stated.or_else(|| Some(url::encode_fully(&within?)));
+        rules.site.base_url = url.map(|url| if url.ends_with('/') { url } else { url + "/" });
+        rules
     }
 
     /// How many earlier releases stay in the output.
@@ -142,6 +161,13 @@ impl Config {
         }
         if errors.is_empty() { Ok(steps) } else { Err(errors) }
     }
+}
+
+/// The path of a folder within another, if it lies there.
+fn way_down(outer: &Path, inner: &Path) -> Option<String> {
+    let real = |path: &Path| real_path(&Path::new(".").join(path));
+    let way = real(inner).strip_prefix(real(outer)).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
+    Some(way).filter(|way| !way.is_empty())
 }
 
 fn step(table: &Table, registry: &Registry) -> Result<Step, Fault> {

@@ -29,6 +29,16 @@ pub enum Profile {
     Publish,
 }
 
+/// What stands for a file's bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Seal {
+    /// Its name, so that it can be cached for ever.
+    Name,
+    /// A digest in another file, such as a list of versions.
+    Digest,
+}
+
 /// What stays the same for a whole run.
 pub(crate) struct Environment {
     pub profile: Profile,
@@ -59,8 +69,8 @@ pub struct Context {
     pub(super) graph: OnceLock<Arc<References>>,
     /// During `on_file` the files that have passed or were created; `files` stays as the command found it.
     pub(super) passing: Option<Passing>,
-    /// Files as they were when their names came to stand for their bytes.
-    sealed: Vec<File>,
+    /// Files as they were when something came to stand for their bytes.
+    sealed: BTreeMap<ProjectPath, (File, Seal)>,
     diagnostics: Mutex<Vec<Diagnostic>>,
 }
 
@@ -136,10 +146,15 @@ impl Context {
             .try_for_each(|(path, contents)| files.replace(moves.get(&path).unwrap_or(&path), contents))
     }
 
-    /// Says that the file's name now stands for its present bytes, as a hashed one does. A later command that
+    /// Says that something now stands for the file's present bytes, as a hashed name does. A later command that
     /// changes them under that name gets a warning.
-    pub fn seal(&mut self, path: &ProjectPath) {
-        self.sealed.extend(self.files.get(path.as_str()).cloned());
+    pub fn seal(&mut self, path: &ProjectPath, by: Seal) {
+        self.sealed.extend(self.files.get(path.as_str()).map(|file| (path.clone(), (file.clone(), by))));
+    }
+
+    /// What stands for this file's present bytes, if a command has [sealed](Self::seal) it.
+    pub fn sealed(&self, path: &ProjectPath) -> Option<Seal> {
+        self.sealed.get(path).map(|&(_, by)| by)
     }
 
     /// Who refers to whom, among the files as they are now.
@@ -204,7 +219,17 @@ impl Context {
         let nothing = Digest::of(b"");
         let documents =
             environment.memo.shelf("references", !environment.scanner.has_custom_readers(), nothing, nothing);
-        Self { environment, settings, shelf, documents, files, graph, passing: None, sealed: Vec::new(), diagnostics }
+        Self {
+            environment,
+            settings,
+            shelf,
+            documents,
+            files,
+            graph,
+            passing: None,
+            sealed: BTreeMap::new(),
+            diagnostics,
+        }
     }
 
     pub(super) fn is_check(&self) -> bool {
@@ -269,14 +294,18 @@ impl Context {
 
     /// Reports what no stage may leave behind: a file in a folder's place, or new bytes under a sealed name.
     pub(super) fn audit(&mut self) {
-        let changed = |old: &mut File| {
+        let changed = |_: &ProjectPath, (old, _): &mut (File, Seal)| {
             self.files.get(old.path().as_str()).is_some_and(|new| old.contents().differs(new.contents()))
         };
         let mut problems = self.files.folder_clashes();
-        problems.extend(self.sealed.extract_if(.., changed).map(|file| {
-            Diagnostic::warning("the file changed after it was named by its hash, so players may keep an old copy")
+        problems.extend(self.sealed.extract_if(.., changed).map(|(_, (file, by))| {
+            let (what, commands) = match by {
+                Seal::Name => ("it was named by its hash", "`version`"),
+                Seal::Digest => ("its digest was listed", "`version` and `deploy-manifest`"),
+            };
+            Diagnostic::warning(format!("the file changed after {what}, so players may keep an old copy"))
                 .file(file.path())
-                .help("put this command before `version`")
+                .help(format!("put this command before {commands}"))
         }));
         self.record(problems);
     }

@@ -28,6 +28,7 @@ pub(super) fn prepare(cx: &mut Context) -> Result<Vec<(Gap, Diagnostic)>> {
     cx.record(mistakes.into_iter().chain(misspellings));
     mended?.into_iter().try_for_each(|(path, contents)| cx.replace(&path, contents))?;
     tidy_group_keys(cx)?;
+    cx.graph().settle_packs().into_iter().try_for_each(|(path, contents)| cx.replace(&path, contents))?;
     Ok(graph.dangling())
 }
 

@@ -12,22 +12,25 @@ mod inspection;
 mod intake;
 mod memo;
 mod options;
+mod profile;
 pub(crate) mod project;
 mod recall;
 mod registry;
+mod release;
 mod settings;
 mod transform;
 mod work;
 
 pub use command::Command;
-pub use context::{Context, Profile};
+pub use context::{Context, Profile, Seal};
 pub use file::File;
 pub use registry::Registry;
 pub use transform::Transform;
 pub use work::Work;
 
-pub(crate) use chain::{Chain, Release, Step, fails};
+pub(crate) use chain::{Chain, Step, fails};
 pub(crate) use context::Environment;
+pub(crate) use release::Release;
 pub(crate) use settings::Settings;
 
 #[cfg(test)]

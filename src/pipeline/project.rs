@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use super::chain::{Chain, Release, fails};
+use super::chain::{Chain, fails};
 use super::config::{self, Config};
 use super::memo::{History, Memo, Tally};
-use super::{Environment, Profile, Registry, settings};
-use crate::refs::Scanner;
+use super::{Environment, Profile, Registry, Release, settings};
+use crate::refs::{Rules, Scanner};
 use crate::stamp::Stamp;
 use crate::store::cache::{self, Cache};
 use crate::store::index::{Change, Changes, Index, Seen, Stamps};
@@ -70,17 +70,22 @@ pub struct Report {
     pub outcome: Outcome,
     pub diagnostics: Vec<Diagnostic>,
     pub tally: Arc<Tally>,
+    /// Where the page finds the output folder, if it is not in it.
+    pub base_url: Option<String>,
+    /// The paths of the manifests in the output, by those that they had before any hash.
+    pub manifests: BTreeMap<String, String>,
 }
 
 impl Report {
     pub fn new(outcome: Outcome, diagnostics: Vec<Diagnostic>) -> Self {
-        Self { outcome, diagnostics, tally: Arc::default() }
+        Self { outcome, diagnostics, tally: Arc::default(), base_url: None, manifests: BTreeMap::new() }
     }
 }
 
 /// The config and the input at one moment.
 pub struct Survey {
     pub config: Config,
+    pub rules: Rules,
     pub selection: Selection,
     pub listing: Listing,
 }
@@ -146,6 +151,10 @@ impl<'a> Session<'a> {
         self.request.out.map_or_else(|| config.out(self.request.profile), Path::to_owned)
     }
 
+    pub fn rules(&self, config: &Config) -> Rules {
+        config.rules(self.request.profile, &self.out(config))
+    }
+
     /// Accepts the output folder, and waits for its lock.
     pub fn open(&self, config: &Config) -> Result<Output> {
         let out = self.out(config);
@@ -166,7 +175,7 @@ impl<'a> Session<'a> {
         let (input, exclude) = (config.input.clone(), config.exclude.clone());
         let selection = Selection { input, exclude, shy: &[config::NAME], outputs };
         let listing = source::list(self.request.project, &selection, &self.index.sources);
-        Survey { config, selection, listing }
+        Survey { rules: self.rules(&config), config, selection, listing }
     }
 
     /// How the input differs from that of the last call, or of the last run.
@@ -195,7 +204,7 @@ impl<'a> Session<'a> {
     }
 
     fn attempt(&mut self, survey: &Survey, output: Option<Output>, cache: Option<Arc<Cache>>) -> Run {
-        let (Survey { config, listing, .. }, request) = (survey, self.request);
+        let (Survey { config, rules, listing, .. }, request) = (survey, self.request);
         let mut run =
             Run { report: Report::new(Outcome::Failed, listing.problems.clone()), release: None, cache, output };
         let diagnostics = &mut run.report.diagnostics;
@@ -218,21 +227,24 @@ impl<'a> Session<'a> {
             project: request.project.to_owned(),
             values: request.values.clone(),
             memo: Memo { cache: run.cache.clone(), memory, program: self.program, history, tally },
-            scanner: Scanner::new(self.registry.readers.clone(), config.rules.clone()),
+            scanner: Scanner::new(self.registry.readers.clone(), rules.clone()),
             is_check: run.output.is_none(),
         };
         let mut chain = Chain::new(listing.contents(), environment);
         chain.run_game(steps);
         let Some(release) = chain.finish(diagnostics, request.strict) else { return run };
+        let Ok(places) = release.places(&rules.site).map_err(|error| diagnostics.push(error)) else { return run };
         let Some(output) = &mut run.output else {
             run.report.outcome = Outcome::Checked { files: listing.files.len() };
             return run;
         };
-        let files: Vec<_> = release.files.iter().map(|file| (file.path(), file.contents())).collect();
+        let files: Vec<_> = places.iter().map(|(path, contents)| (path, *contents)).collect();
         let keep = Keep { releases: config.keep(request.profile), is_preview: request.is_preview };
         match output.sync(&files, keep, &mut self.index.outputs) {
             Ok(synced) => {
                 self.index.set_scopes(&release.scopes);
+                (run.report.base_url, run.report.manifests) =
+                    (rules.site.base_url.clone(), release.manifests(&rules.site));
                 (run.report.outcome, run.release) = (Outcome::Done { out: self.out(config), synced }, Some(release));
             }
             Err(error) => diagnostics.push(error),

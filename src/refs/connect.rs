@@ -5,6 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::graph::{Effect, Reference, References, Unresolved};
 use super::link::{Base, Hold, Link, Strength};
 use super::originals::Originals;
+use super::packs::Pages;
 use super::resolve::Found;
 use super::scan::Rules;
 use crate::ProjectPath;
@@ -22,6 +23,7 @@ pub(super) struct Connector<'a> {
     pub names: &'a Names<'a>,
     pub originals: &'a Originals,
     pub rules: &'a Rules,
+    pub pages: &'a HashMap<ProjectPath, Pages>,
 }
 
 impl Connector<'_> {
@@ -72,9 +74,18 @@ impl Connector<'_> {
     fn targets(&self, from: &ProjectPath, link: &Link) -> (Effect, Vec<Found>) {
         let resolver = &self.graph.resolver;
         let found = || resolver.resolve(from, link);
+        let pages = self.pages.get(from).filter(|_| link.strength.is_field());
+        if let Some(Pages::In(folders)) = pages
+            && let Some(page) = folders.iter().find_map(|folder| resolver.find(folder, url::split(&link.url).0))
+        {
+            return (Effect::Follows, vec![page]);
+        }
         match link.strength {
             Strength::Strong | Strength::Advisory | Strength::NameOrPath => match found() {
                 found if !found.is_empty() => (Effect::Follows, found),
+                _ if matches!(pages, Some(Pages::Listed)) => {
+                    (Effect::Ignores, self.present(resolver.named_as(&link.url), Found::guessed))
+                }
                 // It may resolve against a folder that only the game's code knows.
                 _ if link.base == Base::Resources => (Effect::Pins, self.anywhere(from, link)),
                 _ => (Effect::Pins, resolver.resolve(from, &link.clone().fixed())),
@@ -94,7 +105,7 @@ impl Connector<'_> {
         if found.is_empty() {
             // Code may put a folder before it, as Phaser's `setPath` does.
             found = graph.resolver.ending_in(&link.url);
-            if found.is_empty() && path.contains('/') && graph.resolver.has_name_of(path) {
+            if found.is_empty() && path.contains('/') && !graph.resolver.named_as(path).is_empty() {
                 // Or it starts with the host or the folder under which the game is served.
                 found = self.present(&self.originals.matching(path), Found::guessed);
             }

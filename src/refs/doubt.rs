@@ -1,14 +1,15 @@
 //! A path that could be rewritten is not, where the game may depend on it in another way. It then pins its target.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::graph::{Effect, Reference, References};
 use super::link::{Hold, Role, Strength};
+use super::packs::Pages;
 use crate::ProjectPath;
 use crate::formats::names::{self, Names};
 
 impl References {
-    pub(super) fn pin_doubtful(&self, all: &mut [Reference], names: &Names) {
+    pub(super) fn pin_doubtful(&self, all: &mut [Reference], names: &Names, pages: &HashMap<ProjectPath, Pages>) {
         let targets = |all: &[Reference], wanted: &dyn Fn(&Reference) -> bool| -> HashSet<ProjectPath> {
             let has_links = |path| self.scanned.get(path).is_some_and(|file| !file.document.links.is_empty());
             all.iter().filter(|to| wanted(to) && has_links(to.to())).map(|to| to.to().clone()).collect()
@@ -21,12 +22,14 @@ impl References {
         });
         for references in all.chunk_by_mut(|a, b| a.from == b.from) {
             let document = &self.scanned[&references[0].from].document;
-            let is_frozen = frozen.contains(&references[0].from);
+            let (is_frozen, is_phasers) =
+                (frozen.contains(&references[0].from), pages.contains_key(&references[0].from));
             for reference in references.iter_mut().filter(|reference| reference.effect == Effect::Follows) {
                 let link = &document.links[reference.link];
                 reference.doubt = match document.role {
                     _ if is_frozen => Some("a page states the digest of that file"),
                     _ if link.is_garbled() => Some("a part of it is not UTF-8"),
+                    _ if is_phasers => (link.hold == Hold::Key).then_some("Phaser takes that for a texture's key"),
                     Role::SpineAtlas => {
                         listed.contains(reference.to()).then_some("code hands over a listed page under that name")
                     }

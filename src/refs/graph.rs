@@ -96,17 +96,20 @@ impl Reference {
 impl References {
     pub(super) fn new(files: &[Source], scanned: BTreeMap<ProjectPath, Scanned>, scanner: &Scanner) -> Self {
         let pages = scanned.iter().filter(|(_, file)| matches!(file.document.role, Role::Page));
+        // Beside another's page they are parts that the game loads.
+        let pages = pages.filter(|_| scanner.rules.site.base_url.is_none());
         let pages = pages.map(|(path, _)| path.folder().to_owned()).collect();
-        let mut resolver = Resolver::new(files.iter().map(|file| file.path), &scanner.rules.root, pages);
+        let mut resolver = Resolver::new(files.iter().map(|file| file.path), &scanner.rules.site, pages);
         resolver.set_resource_roots(scanner.resource_roots(files, &scanned, &resolver));
         let (all, incoming, unresolved, unknown_keys, users) = Default::default();
         let mut graph = Self { scanned, resolver, all, incoming, unresolved, unknown_keys, users };
 
         let (names, rules) = (graph.names(), &scanner.rules);
-        let connector = Connector { graph: &graph, names: &names, originals: scanner.originals(files), rules };
+        let (originals, pages) = (scanner.originals(files), graph.pages_by_descriptor());
+        let connector = Connector { graph: &graph, names: &names, originals, rules, pages: &pages };
         let ((mut all, unresolved), unknown_keys) =
             rayon::join(|| connector.connect(), || graph.find_unknown_keys(&names));
-        graph.pin_doubtful(&mut all, &names);
+        graph.pin_doubtful(&mut all, &names, &pages);
         (graph.all, graph.unresolved, graph.unknown_keys) = (all, unresolved, unknown_keys);
         for (index, reference) in graph.all.iter().enumerate() {
             graph.incoming.entry(reference.to().clone()).or_default().push(index);
@@ -134,8 +137,8 @@ impl References {
         self.scanned.get(path).map(|file| &file.document.role)
     }
 
-    /// Whether the file is a res manifest, a script manifest or a Phaser pack.
-    pub(crate) fn is_manifest(&self, path: &ProjectPath) -> bool {
+    /// Whether the file is a res manifest, a script manifest or a pack.
+    pub fn is_manifest(&self, path: &ProjectPath) -> bool {
         self.scanned.get(path).is_some_and(|file| file.document.is_manifest())
     }
 
@@ -164,8 +167,13 @@ impl References {
 
     /// The file of a resource of this res manifest. `None` when it is missing, on another host, or one of several.
     pub fn resource_file(&self, manifest: &ProjectPath, resource: &Resource) -> Option<ProjectPath> {
-        let is_one = !resource.is_external() && self.resolver.resource_roots(manifest).len() <= 1;
-        let path = is_one.then(|| url::split(resource.url()).0)?;
+        self.file_at(manifest, resource.url())
+    }
+
+    /// The file of a URL in this res manifest, such as that of a variant.
+    pub fn file_at(&self, manifest: &ProjectPath, url: &str) -> Option<ProjectPath> {
+        let is_one = !url::is_external(url) && self.resolver.resource_roots(manifest).len() <= 1;
+        let path = is_one.then(|| url::split(url).0)?;
         self.resolver.find(self.resource_root(manifest), path).map(|found| found.path)
     }
 

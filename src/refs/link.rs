@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::formats::pack::Pack;
 use crate::formats::res::Manifest;
 use crate::formats::url;
 use crate::{Diagnostic, ProjectPath, Result};
@@ -100,6 +101,8 @@ pub(super) enum Hold {
     Encoding,
     /// To change, since the link comes with its digest.
     Contents,
+    /// To take a new name, if Phaser loads the file, since code then uses the text as a key.
+    Key,
     /// To part from the files of its own name beside it, which an unknown loader may derive from the URL.
     Siblings,
 }
@@ -182,7 +185,8 @@ pub(super) enum Role {
     ResManifest(Box<Manifest>),
     /// `{initial, game}`.
     ScriptManifest,
-    PhaserPack,
+    #[serde(skip)]
+    Pack(Box<Pack>),
     /// An Egret sheet or a PCT atlas, whose loaders read the pages' names from it.
     Sheet,
     /// Any other atlas, a font, a map or a particle system. Code that loads it may name its images too.
@@ -210,6 +214,8 @@ pub enum Use {
     Gets,
     /// A script loads the group.
     Loads,
+    /// A Tiled map has a tileset of that name, whose image is cut up by its own size.
+    Tiles,
 }
 
 #[derive(Debug, Default)]
@@ -233,7 +239,7 @@ impl Document {
         self.uses.extend(inner.uses);
     }
 
-    /// Itself as bytes. A res manifest has none, since it is read as quickly as those would be.
+    /// Itself as bytes. A res manifest or a pack has none, since it is read as quickly as those would be.
     pub fn pack(&self) -> Option<Vec<u8>> {
         let links = self.links.iter().map(|Link { span, url, syntax, strength, base, prefix, hold }| {
             (span, url, syntax, strength, base, prefix, hold)
@@ -256,7 +262,7 @@ impl Document {
     }
 
     pub fn is_manifest(&self) -> bool {
-        matches!(self.role, Role::ResManifest(_) | Role::ScriptManifest | Role::PhaserPack)
+        matches!(self.role, Role::ResManifest(_) | Role::ScriptManifest | Role::Pack(_))
     }
 }
 

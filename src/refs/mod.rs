@@ -12,6 +12,7 @@ mod link;
 mod lints;
 mod order;
 mod originals;
+mod packs;
 mod pin;
 mod reach;
 mod readers;
@@ -21,6 +22,7 @@ mod rewrite;
 mod roots;
 mod scan;
 mod scripts;
+mod site;
 mod verify;
 
 pub use graph::{Reference, References};
@@ -31,4 +33,5 @@ pub use reliance::Reliance;
 
 pub(crate) use link::Document;
 pub(crate) use scan::{Recall, Rules, Scanner, Source};
+pub(crate) use site::Site;
 pub(crate) use verify::Gap;

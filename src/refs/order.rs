@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
-use super::References;
 use super::graph::Effect;
+use super::{Reference, References};
 use crate::ProjectPath;
 
 /// Files from the leaves up.
@@ -23,9 +23,23 @@ pub struct Order {
 impl References {
     /// Orders files by the references between them that a rename rewrites.
     pub fn leaves_first(&self, files: impl IntoIterator<Item = ProjectPath>) -> Order {
+        self.order(files, Reference::follows, false)
+    }
+
+    /// Waves of files, of which each comes after all that it may load. The members of a cycle share a wave.
+    pub fn loads_first(&self, files: impl IntoIterator<Item = ProjectPath>) -> Vec<Vec<ProjectPath>> {
+        self.order(files, |reference| reference.effect != Effect::Ignores, true).waves
+    }
+
+    fn order(
+        &self,
+        files: impl IntoIterator<Item = ProjectPath>,
+        counts: fn(&Reference) -> bool,
+        with_cycles: bool,
+    ) -> Order {
         let mut graph = DiGraph::<ProjectPath, ()>::new();
         let nodes: HashMap<_, _> = files.into_iter().map(|path| (path.clone(), graph.add_node(path))).collect();
-        for reference in self.all.iter().filter(|reference| reference.effect == Effect::Follows) {
+        for reference in self.all.iter().filter(|reference| counts(reference)) {
             if let (Some(&from), Some(&to)) = (nodes.get(reference.from()), nodes.get(reference.to())) {
                 graph.add_edge(from, to, ());
             }
@@ -33,16 +47,16 @@ impl References {
         let (mut order, mut wave_of) = (Order::default(), vec![None; graph.node_count()]);
         // Components come leaves first.
         for component in kosaraju_scc(&graph) {
-            let node = component[0];
-            if component.len() > 1 || graph.contains_edge(node, node) {
-                order.cyclic.extend(component.iter().map(|&member| graph[member].clone()));
+            let paths = component.iter().map(|&member| graph[member].clone());
+            if !with_cycles && (component.len() > 1 || graph.contains_edge(component[0], component[0])) {
+                order.cyclic.extend(paths);
                 continue;
             }
-            let wave =
-                graph.neighbors(node).filter_map(|target| wave_of[target.index()]).max().map_or(0, |w: usize| w + 1);
-            wave_of[node.index()] = Some(wave);
+            let targets = component.iter().flat_map(|&member| graph.neighbors(member));
+            let wave = targets.filter_map(|target| wave_of[target.index()]).max().map_or(0, |w: usize| w + 1);
+            component.iter().for_each(|member| wave_of[member.index()] = Some(wave));
             order.waves.resize_with(order.waves.len().max(wave + 1), Vec::new);
-            order.waves[wave].push(graph[node].clone());
+            order.waves[wave].extend(paths);
         }
         order.waves.iter_mut().chain([&mut order.cyclic]).for_each(|paths| paths.sort());
         order

@@ -47,9 +47,14 @@ impl References {
     /// Why the file should keep its name, or `None` when it has a reference and every one can be rewritten.
     pub fn pin(&self, path: &ProjectPath) -> Option<Pin> {
         let name = path.name().to_lowercase();
+        let is_egrets_font = || path.has_extension(&["ttf"]) && !self.to(path).any(|to| self.pack(to.from()).is_some());
         if matches!(self.role(path), Some(Role::Page)) {
             Some(Pin::EntryPage)
-        } else if path.has_extension(&["ttf", "exml"]) || name.ends_with(".thm.json") || name == "gameeui.json" {
+        } else if path.has_extension(&["exml"])
+            || is_egrets_font()
+            || name.ends_with(".thm.json")
+            || name == "gameeui.json"
+        {
             Some(Pin::Convention)
         } else if let Some(pin) = self.to(path).filter(|to| to.effect == Effect::Pins).min_by_key(|to| to.computed) {
             let (from, link) = (pin.from.clone(), self.link(pin));

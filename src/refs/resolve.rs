@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
+use super::Site;
 use super::link::{Base, Link, Strength};
 use crate::ProjectPath;
 use crate::formats::url;
@@ -39,7 +40,7 @@ pub(super) struct Resolver {
     names: HashMap<String, Vec<ProjectPath>>,
     /// The files by their folded paths, for the few URLs that find none as they are written.
     folded: OnceLock<HashMap<String, ProjectPath>>,
-    root: String,
+    pub site: Site,
     page_folders: BTreeSet<String>,
     /// For each res manifest its root, or all that may be.
     roots_by_manifest: BTreeMap<ProjectPath, Vec<String>>,
@@ -47,7 +48,7 @@ pub(super) struct Resolver {
 }
 
 impl Resolver {
-    pub fn new<'a>(files: impl Iterator<Item = &'a ProjectPath>, root: &str, page_folders: BTreeSet<String>) -> Self {
+    pub fn new<'a>(files: impl Iterator<Item = &'a ProjectPath>, site: &Site, page_folders: BTreeSet<String>) -> Self {
         let count = files.size_hint().0;
         let (mut all, mut names) = (HashSet::with_capacity(count), HashMap::<_, Vec<_>>::with_capacity(count));
         for path in files {
@@ -55,7 +56,7 @@ impl Resolver {
             names.entry(fold(path.name())).or_default().push(path.clone());
         }
         let (folded, roots_by_manifest, resource_roots) = Default::default();
-        Self { files: all, names, folded, root: root.to_owned(), page_folders, roots_by_manifest, resource_roots }
+        Self { files: all, names, folded, site: site.clone(), page_folders, roots_by_manifest, resource_roots }
     }
 
     pub fn set_resource_roots(&mut self, roots: BTreeMap<ProjectPath, Vec<String>>) {
@@ -78,7 +79,10 @@ impl Resolver {
 
     /// Whether URLs resolve against this folder.
     pub fn is_base(&self, folder: &str) -> bool {
-        folder.is_empty() || folder == self.root || self.page_folders.contains(folder) || self.is_resource_root(folder)
+        folder.is_empty()
+            || folder == self.site.root
+            || self.page_folders.contains(folder)
+            || self.is_resource_root(folder)
     }
 
     /// The files of this name, in any letter case.
@@ -86,9 +90,9 @@ impl Resolver {
         self.names.get(&fold(name)).map_or(&[], Vec::as_slice)
     }
 
-    /// Whether any file has the last name in this URL.
-    pub fn has_name_of(&self, url: &str) -> bool {
-        !self.namesakes(url::decode(url::split(url).0).rsplit('/').next().unwrap_or_default()).is_empty()
+    /// The files that have the last name in this URL.
+    pub fn named_as(&self, url: &str) -> &[ProjectPath] {
+        self.namesakes(url::decode(url::split(url).0).rsplit('/').next().unwrap_or_default())
     }
 
     pub fn is_resource_root(&self, folder: &str) -> bool {
@@ -107,8 +111,8 @@ impl Resolver {
 
     /// The folder of the page that is likeliest to load this file: the nearest above it, or else the root.
     pub fn page_folder<'a>(&'a self, file: &ProjectPath) -> &'a str {
-        let above = [""].into_iter().chain(file.ancestors()).filter(|folder| folder.len() >= self.root.len());
-        above.filter_map(|folder| self.page_folders.get(folder)).last().unwrap_or(&self.root)
+        let above = [""].into_iter().chain(file.ancestors()).filter(|folder| folder.len() >= self.site.root.len());
+        above.filter_map(|folder| self.page_folders.get(folder)).last().unwrap_or(&self.site.root)
     }
 
     /// The one file that a strong link names, or all the files that another link may name.
@@ -142,18 +146,24 @@ impl Resolver {
     /// The folders to try, the likeliest first.
     pub fn bases(&self, from: &ProjectPath, link: &Link) -> Vec<String> {
         let pages = || [self.page_folder(from)].into_iter().chain(self.page_folders.iter().map(String::as_str));
-        let (own, root) = (from.folder(), self.root.as_str());
+        let (own, root) = (from.folder(), self.site.root.as_str());
+        // Sources may lie outside a bundler's public folder, so that it does not copy them.
+        let project = self.site.base_url.as_ref().map(|_| "");
         let (rooted, prefix) = match link.url.starts_with('/') && link.base != Base::Resources {
             true => (true, ""),
             false => (link.prefix.starts_with('/'), link.prefix.as_str()),
         };
         let folders: Vec<&str> = match (link.strength.is_field(), link.base) {
-            (true, _) if rooted => [root].into_iter().chain(pages()).collect(),
-            (true, Base::Page) => pages().chain([root, own]).collect(),
+            (true, _) if rooted => [root].into_iter().chain(pages()).chain(project).collect(),
+            (true, Base::Page) => pages().chain([root]).chain(project).chain([own]).collect(),
             (true, Base::Resources) => self.resource_roots(from).iter().map(String::as_str).collect(),
             (true, Base::File) => vec![own],
             _ if link.strength == Strength::Companion => vec![own],
-            _ => pages().chain([root, own]).chain(self.resource_roots.iter().map(String::as_str)).collect(),
+            _ => pages()
+                .chain([root, own])
+                .chain(project)
+                .chain(self.resource_roots.iter().map(String::as_str))
+                .collect(),
         };
         folders.into_iter().filter_map(|folder| normalize(&join(folder, &url::decode(prefix)))).collect()
     }

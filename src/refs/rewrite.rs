@@ -39,6 +39,7 @@ impl References {
         reference.follows()
             || link.strength == Strength::Strong
                 && is_text
+                && reference.effect != Effect::Ignores
                 && !link.is_garbled()
                 && !self.is_frozen(reference.from())
                 && !is_astray()
@@ -86,6 +87,8 @@ impl References {
         let (link, old) = (self.link(reference), reference.to());
         let written = url::split(&link.url).0;
         let relative = link.base == Base::File && link.hold != Hold::Folder && !written.starts_with('/');
+        // The pages of a multiatlas may be found from another folder.
+        let relative = relative && reference.found.base == reference.from().folder();
         let moved_along = moves.get(reference.from()).filter(|_| relative && link.prefix.is_empty());
         let base = moved_along.map_or(reference.found.base.as_str(), ProjectPath::folder);
         let new = moves.get(old).unwrap_or(old);

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::link::{Document, Role};
 use super::originals::Originals;
 use super::resolve::Resolver;
-use super::{Reader, References, readers, roots};
+use super::{Reader, References, Site, readers, roots};
 use crate::{Contents, Diagnostic, Globs, ProjectPath, Result};
 
 /// A file as the graph sees it.
@@ -64,8 +64,7 @@ impl References {
 /// What the config says about references.
 #[derive(Clone, Default)]
 pub(crate) struct Rules {
-    /// The folder that the page's URLs resolve against.
-    pub root: String,
+    pub site: Site,
     /// The files that the user allows to be renamed inside strings, as manifests are.
     pub rewrite_strings: Globs,
     /// The files of which the user says that no computed path names them.
@@ -160,7 +159,9 @@ impl Scanner {
             return found.clone();
         }
         let read = || match self.is_known(file) || readers::is_searchable(file)? {
-            true => recall.document(file, &(file.path, file.origin, &self.rules.root), &|bytes| self.read(file, bytes)),
+            true => {
+                recall.document(file, &(file.path, file.origin, &self.rules.site.root), &|bytes| self.read(file, bytes))
+            }
             false => Ok(Arc::default()),
         };
         let document = read().unwrap_or_else(|error| Arc::new(Document { errors: vec![error], ..Document::default() }));
@@ -171,7 +172,7 @@ impl Scanner {
 
     fn read(&self, file: &Source, bytes: &[u8]) -> Result<Document> {
         match self.reader_of(file).find_map(|reader| reader.read(file.path, bytes).transpose()) {
-            None => readers::read(file, &self.rules.root, bytes),
+            None => readers::read(file, &self.rules.site.root, bytes),
             Some(Err(error)) => Err(error.command("reader")),
             Some(Ok(links)) if links.iter().all(|link| bytes.get(link.span.clone()).is_some()) => Ok(links.into()),
             Some(Ok(_)) => Err(Diagnostic::error("a custom reader gave a link that lies outside the file")

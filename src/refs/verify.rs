@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::{HashMap, HashSet};
 
 use super::faults::Locator;
-use super::graph::UnknownKey;
+use super::graph::{Effect, UnknownKey};
 use super::link::{Link, Role, Strength, Use};
 use super::scan::Scanned;
 use super::{Reference, References};
@@ -62,7 +62,7 @@ impl References {
         let mut suspects: Vec<Gap> = new.map(|(gap, _)| gap).collect();
 
         let lost = before.all.iter().filter(|to| to.found.exact && !to.listing && !self.resolver.has(to.to()));
-        let lost: Vec<_> = lost.filter(|to| before.link(to).strength != Strength::Companion).collect();
+        let lost: Vec<_> = lost.filter(|to| to.effect != Effect::Ignores).collect();
         let gap_of = |to: &Reference| Gap::of_link(&before.scanned[to.from()], before.link(to));
         suspects.extend(lost.iter().map(|to| match to.computed {
             true => Gap { kind: Kind::Computed(to.to().clone()), text: before.link(to).url.clone(), ..gap_of(to) },

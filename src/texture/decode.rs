@@ -180,7 +180,7 @@ fn upright(mut picture: DynamicImage, orientation: Option<Orientation>) -> Resul
     Image::from_rgba(size, picture.into_rgba8().into_raw()).ok_or_else(|| broken("it has no pixels"))
 }
 
-fn checked_size(w: u32, h: u32) -> Result<Size> {
+pub(super) fn checked_size(w: u32, h: u32) -> Result<Size> {
     let limit = match (Size { w, h }) {
         _ if w.max(h) > LARGEST_SIDE => format!("{LARGEST_SIDE} pixels a side"),
         size if size.area() > MOST_PIXELS => "as many pixels as 8192×8192".to_owned(),

@@ -11,6 +11,8 @@ mod encode;
 mod geometry;
 mod image;
 mod layout;
+mod nine_patch;
+mod resize;
 mod sprite;
 
 pub use collage::Collage;
@@ -21,6 +23,7 @@ pub use encode::{EncodeOptions, Encoding, recompress_png};
 pub use geometry::{Rect, Size};
 pub use image::Image;
 pub use layout::{Capacity, Item, Layout, LayoutOptions, Packer, Slot, lay_out, sweep};
+pub use resize::{Beyond, Resampling};
 pub use sprite::{Shape, Sprite};
 
 use serde::{Deserialize, Serialize};

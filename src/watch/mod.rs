@@ -39,6 +39,8 @@ pub struct Rebuild<'a> {
     pub took: Duration,
     /// Where the output is served.
     pub url: Option<&'a str>,
+    /// The number by which that server knows the output.
+    pub version: Option<u64>,
 }
 
 /// The config's text and the problems of the listing, or the errors in the config.
@@ -68,7 +70,7 @@ pub fn run(
     session.open(&config).map_err(refuse)?;
     let site = options
         .serve
-        .map(|port| Site::start(port, &session.out(&config), &config.rules.root))
+        .map(|port| Site::start(port, &session.out(&config), session.rules(&config).site.served_folder()))
         .transpose()
         .map_err(refuse)?;
     let events = Events::new(request.project, options.poll);
@@ -107,7 +109,8 @@ impl Watch<'_> {
             };
             self.site.iter().for_each(|site| site.show(&report));
             let (changes, url) = (self.untold.replace(Changes::new()), self.site.as_ref().map(|site| site.url()));
-            tell(News::Rebuild(Rebuild { report: &report, changes: changes.as_ref(), took: start.elapsed(), url }));
+            let (version, took) = (self.site.as_ref().and_then(|site| site.version()), start.elapsed());
+            tell(News::Rebuild(Rebuild { report: &report, changes: changes.as_ref(), took, url, version }));
             break;
         }
         Ok(())

@@ -11,17 +11,26 @@ function chunk(type, data) {
   return bytes;
 }
 
-/** A PNG with a lopsided, partly translucent pattern inside margins: left, top, right and bottom. */
-function png(width, height, [left, top, right, bottom], seed) {
-  const rows = Buffer.alloc(height * (1 + width * 4));
-  for (let y = 0; y < height - top - bottom; y++) {
-    for (let x = 0; x < width - left - right; x++) {
-      const pixel = [seed * 53 + x * 6, seed * 97 + y * 7, (x ^ y) & 4 ? 230 : 40, x > y + 12 ? 140 : 255];
-      rows.set(pixel, (y + top) * (1 + width * 4) + 1 + (x + left) * 4);
-    }
+/** A PNG whose pixels this function gives. Each is repeated `zoom` times both ways. */
+export function painted(width, height, pixel, zoom = 1) {
+  const stride = 1 + width * zoom * 4;
+  const rows = Buffer.alloc(height * zoom * stride);
+  for (let y = 0; y < height * zoom; y++) {
+    for (let x = 0; x < width * zoom; x++) rows.set(pixel(Math.floor(x / zoom), Math.floor(y / zoom)), y * stride + 1 + x * 4);
   }
-  return encode(width, height, rows);
+  return encode(width * zoom, height * zoom, rows);
 }
+
+/** A lopsided, partly translucent pattern inside margins: left, top, right and bottom. */
+export const pattern =
+  (width, height, [left, top, right, bottom], seed) =>
+  (column, row) => {
+    const [x, y] = [column - left, row - top];
+    if (x < 0 || y < 0 || column >= width - right || row >= height - bottom) return [0, 0, 0, 0];
+    return [seed * 53 + x * 6, seed * 97 + y * 7, (x ^ y) & 4 ? 230 : 40, x > y + 12 ? 140 : 255];
+  };
+
+export const png = (width, height, margins, seed) => painted(width, height, pattern(width, height, margins, seed));
 
 /** A PNG of one opaque colour. */
 export function solid(width, height, colour) {

@@ -13,9 +13,17 @@ import { chromium } from "playwright-core";
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const TARGET = path.resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target");
 export const PROGRAM = process.env.AIGRETTE ?? path.join(TARGET, "debug/aigrette");
-const TYPES = { ".html": "text/html", ".js": "text/javascript", ".json": "application/json", ".png": "image/png" };
+const TYPES = {
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".json": "application/json",
+  ".mjs": "text/javascript",
+  ".png": "image/png",
+  ".webp": "image/webp",
+};
 
-const cleanups = [];
+/** What to do once the tests of a file have ended, the last first. */
+export const cleanups = [];
 after(async () => {
   for (const cleanup of cleanups.reverse()) await cleanup();
 });
@@ -73,12 +81,13 @@ function launch() {
 }
 
 /** Serves a folder under a sub-path, as games are mostly hosted. */
-async function serve(folder) {
+export async function serve(folder) {
   const server = http.createServer((request, response) => {
     const name = decodeURIComponent(new URL(request.url, "http://localhost").pathname);
     const file = path.join(folder, name.replace(/^\/game\//, "") || "index.html");
     if (!name.startsWith("/game/") || !fs.existsSync(file)) return response.writeHead(404).end();
-    response.writeHead(200, { "content-type": TYPES[path.extname(file)] ?? "application/octet-stream" });
+    const type = TYPES[path.extname(file)] ?? "application/octet-stream";
+    response.writeHead(200, { "content-type": type, "access-control-allow-origin": "*" });
     response.end(fs.readFileSync(file));
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
@@ -101,4 +110,19 @@ export async function visit(url, prepare = async () => {}) {
   await prepare(page);
   await page.goto(url);
   return { page, faults, requests };
+}
+
+/** Waits until the screen has these colours at these places. */
+export async function shows(page, ...points) {
+  const look = async ([png, points]) => {
+    const picture = await createImageBitmap(new Blob([new Uint8Array(png)]));
+    const context = new OffscreenCanvas(picture.width, picture.height).getContext("2d");
+    context.drawImage(picture, 0, 0);
+    return points.map(([x, y]) => [x, y, [...context.getImageData(x, y, 1, 1).data.slice(0, 3)]]);
+  };
+  for (const start = Date.now(); ;) {
+    const seen = await page.evaluate(look, [[...(await page.screenshot())], points]).catch(() => []);
+    if (JSON.stringify(seen) === JSON.stringify(points)) return;
+    if (Date.now() - start > 20_000) assert.deepEqual(seen, points);
+  }
 }

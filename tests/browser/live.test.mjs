@@ -5,7 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { pageWith, runtime, solid } from "./art.mjs";
-import { ROOT, aigrette, chain, folderWith, keep, visit, watch } from "./harness.mjs";
+import { ROOT, aigrette, chain, folderWith, keep, shows, visit, watch } from "./harness.mjs";
 
 const [RED, GREEN, BLUE, YELLOW] = [
   [255, 0, 0],
@@ -37,21 +37,6 @@ async function running(project, ...flags) {
   const reloads = async () => (await opened.page.waitForFunction(() => !window.mark), mark());
   const isSamePage = async () => assert.ok(await opened.page.evaluate(() => window.mark), `it reloaded: ${reasons}`);
   return { ...opened, save, reloads, isSamePage };
-}
-
-/** Waits until the screen has these colours at these places. */
-async function shows(page, ...points) {
-  const look = async ([png, points]) => {
-    const picture = await createImageBitmap(new Blob([new Uint8Array(png)]));
-    const context = new OffscreenCanvas(picture.width, picture.height).getContext("2d");
-    context.drawImage(picture, 0, 0);
-    return points.map(([x, y]) => [x, y, [...context.getImageData(x, y, 1, 1).data.slice(0, 3)]]);
-  };
-  for (const start = Date.now(); ;) {
-    const seen = await page.evaluate(look, [[...(await page.screenshot())], points]).catch(() => []);
-    if (JSON.stringify(seen) === JSON.stringify(points)) return;
-    if (Date.now() - start > 20_000) assert.deepEqual(seen, points);
-  }
 }
 
 for (const profile of ["build", "publish"]) {

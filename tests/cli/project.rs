@@ -205,7 +205,8 @@ pub struct Run {
 /// The path without the hash in its name.
 pub fn unhashed(path: &str) -> String {
     let is_hash = |part: &&str| part.len() == 8 && part.bytes().all(|byte| byte.is_ascii_hexdigit());
-    path.split('.').filter(|part| !is_hash(part)).collect::<Vec<_>>().join(".")
+    let plain = |text: &str| text.split('.').filter(|part| !is_hash(part)).collect::<Vec<_>>().join(".");
+    path.split('@').map(plain).collect::<Vec<_>>().join("@")
 }
 
 impl Run {

@@ -1,5 +1,5 @@
 // Keeps an open page up to date: asks the server what is new, swaps images where it can, and reloads where it cannot.
-/* global Aigrette, phaserGames, showErrors, swapInPhaser */
+/* global Aigrette, phaserGames, pixiRenderers, showErrors, swapInPhaser, swapInPixi */
 
 /**
  * @typedef {object} Renewal A file that has new bytes, and perhaps a new address.
@@ -12,7 +12,10 @@
  * @typedef {{ status: number, version: number, errors: BuildError[], changes: Renewal[] | null }} News
  */
 
-const loadedVersion = Number(new URL(/** @type {HTMLScriptElement} */ (document.currentScript).src).search.slice(1));
+const ownScript = /** @type {HTMLScriptElement} */ (document.currentScript);
+const loadedVersion = Number(new URL(ownScript.src).search.slice(1));
+/** What stands before the server's addresses, where a bundler's server passes requests on. */
+const mount = ownScript.dataset.mount ?? "";
 // Games and their tests replace these.
 const [ask, later] = [fetch.bind(window), setTimeout.bind(window)];
 
@@ -44,7 +47,7 @@ new PerformanceObserver((entries) => {
  * @type {(changes: Renewal[], version: number) => Promise<void>}
  */
 async function swap(changes, version) {
-  for (const { origin, from, to } of changes) origins.set(pathOf(from), origin).set(pathOf(to), origin);
+  for (const { origin, from, to } of changes) origins.set(pathOf(mount + from), origin).set(pathOf(mount + to), origin);
   const byOrigin = new Map(changes.map((change) => [change.origin, change]));
   /** @type {Set<Renewal>} */
   const handled = new Set();
@@ -52,7 +55,7 @@ async function swap(changes, version) {
   const changeOf = (url) => byOrigin.get(origins.get(pathOf(url)) ?? "");
   // Within one document the browser reuses an image by its URL, whatever the server says.
   /** @type {(change: Renewal | undefined) => string | undefined} */
-  const urlOf = (change) => change && `${location.origin}${change.to}?v=${version}`;
+  const urlOf = (change) => change && `${location.origin}${mount}${change.to}?v=${version}`;
   /** @type {Renew} Whoever asks this takes care of the file. */
   const renew = (url) => {
     const change = changeOf(url);
@@ -64,6 +67,7 @@ async function swap(changes, version) {
   const [replaced] = await Promise.all([
     runtime ? Aigrette.refresh((url) => urlOf(changeOf(url))) : [],
     swapInPhaser(renew),
+    swapInPixi(renew),
   ]);
   replaced.forEach(renew);
   for (const image of [...document.images].filter((each) => !each.srcset && each.currentSrc === each.src)) {
@@ -72,7 +76,7 @@ async function swap(changes, version) {
   }
 
   // An engine that we know loads in plain sight, so what it has not fetched yet needs nothing.
-  const inSight = runtime || phaserGames.size > 0;
+  const inSight = runtime || phaserGames.size > 0 || (pixiRenderers.size > 0 && "PIXI" in window);
   for (const change of changes.filter(({ image }) => image)) {
     const uses = [...fetched].filter(([path]) => origins.get(path) === change.origin);
     const isShown = handled.has(change) ? !uses.some(([, byStyle]) => byStyle) : inSight && uses.length === 0;
@@ -88,7 +92,7 @@ async function follow() {
     const leaving = new AbortController();
     document.addEventListener("visibilitychange", () => leaving.abort(), { signal: leaving.signal });
     /** @type {News | undefined} */
-    const news = await ask(`${location.origin}/.aigrette/news?${loadedVersion},${version},${status}`, {
+    const news = await ask(new URL(`news?${loadedVersion},${version},${status}`, ownScript.src), {
       signal: leaving.signal,
     })
       .then((response) => response.json())

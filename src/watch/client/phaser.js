@@ -63,11 +63,13 @@ async function decodedImage(url) {
  * @type {(texture: Engine, type: string, text: string) => void}
  */
 function reframe(texture, type, text) {
-  const { PCT, PCTDecode, JSONHash } = engine.Textures.Parsers;
+  const { PCT, PCTDecode, JSONArray, JSONHash } = engine.Textures.Parsers;
   const { frames, frameTotal, firstFrame } = texture;
   texture.frames = {};
   if (type === "pctatlas") PCT(texture, PCTDecode(text));
   else if (type === "atlasjson") JSONHash(texture, 0, JSON.parse(text));
+  else if (type === "multiatlas")
+    JSON.parse(text).textures.forEach((/** @type {object} */ page, /** @type {number} */ at) => JSONArray(texture, at, page));
   const fresh = texture.frames;
   Object.assign(texture, { frames, frameTotal, firstFrame });
   if (Object.keys(fresh).sort().join() !== Object.keys(frames).sort().join())
@@ -120,6 +122,8 @@ async function prepareTexture(texture, renew, tiled) {
       if (resized && index === 0) texture.frames.__BASE.setSize(source.width, source.height);
     });
     if (atlas && text !== undefined) reframe(texture, atlas.type, text);
+    // The runtime puts its scale and its settings back.
+    texture.customData.aigrette?.settle();
   };
 }
 
@@ -131,7 +135,7 @@ const withChildren = (objects) =>
 async function swapInPhaser(renew) {
   for (const game of [...phaserGames].filter((each) => each.textures?.game)) {
     /** @type {Engine[]} */
-    const textures = Object.values(game.textures.list);
+    const textures = Object.values(game.textures.list).filter((texture) => !texture.customData.aigretteAtlas);
     /** @type {() => Engine[]} */
     const objects = () =>
       withChildren(game.scene.scenes.flatMap((/** @type {Engine} */ scene) => scene.sys.displayList?.list ?? []));
@@ -144,7 +148,7 @@ async function swapInPhaser(renew) {
     const swapped = new Set(textures.filter((_, index) => steps[index]));
     // A TileSprite has two frames, and the versions of Phaser differ on which is its source.
     const framesOf = objects().flatMap((object) => [object.frame, object.displayFrame].map((frame) => [object, frame]));
-    const users = framesOf.filter(([, frame]) => swapped.has(frame?.texture));
+    const users = framesOf.filter(([, frame]) => swapped.has(frame?.texture?.customData.aigretteAtlas ?? frame?.texture));
     const sizes = users.map(([, frame]) => `${frame.realWidth},${frame.realHeight}`);
     steps.forEach((step) => step?.());
     // They keep sizes, crops and patterns that they took from their frames.

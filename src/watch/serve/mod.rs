@@ -38,6 +38,7 @@ const CLIENT_SOURCE: &str = concat!(
     "(() => {\n\"use strict\";\n",
     include_str!("../client/overlay.js"),
     include_str!("../client/phaser.js"),
+    include_str!("../client/pixi.js"),
     include_str!("../client/main.js"),
     "})();\n"
 );

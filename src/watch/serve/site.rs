@@ -61,10 +61,15 @@ impl Site {
         &self.url
     }
 
+    pub fn version(&self) -> Option<u64> {
+        self.present().1.map(|version| version.number)
+    }
+
     /// Tells the pages of new output.
     pub fn publish(&self, out: &Path, survey: &Survey, release: &Release) {
         let number = self.status.borrow().number + 1;
-        let (folder, version) = (real_path(out).join(&survey.config.rules.root), Version::new(number, survey, release));
+        let (folder, version) =
+            (real_path(out).join(survey.rules.site.served_folder()), Version::new(number, survey, release));
         self.status.send_replace(Status { number, folder, version: Some(Arc::new(version)), errors: Vec::new() });
     }
 

@@ -7,14 +7,14 @@ use serde::Serialize;
 
 use crate::pipeline::Release;
 use crate::pipeline::project::Survey;
+use crate::refs::Site;
 use crate::store::cache;
 use crate::texture::Image;
 use crate::{Digest, File, ProjectPath};
 
 pub struct Version {
     pub number: u64,
-    /// The folder of the output that is served as `/`.
-    root: String,
+    site: Site,
     /// The digest of the config and of all the input but working files and the pixels of images.
     rest: Option<Digest>,
     /// By their origins, which stay when a hash changes their paths.
@@ -54,7 +54,10 @@ pub fn address(path: &str) -> String {
 impl Version {
     pub fn new(number: u64, survey: &Survey, release: &Release) -> Self {
         let sources = survey.listing.files.iter().filter(|file| !file.path.is_working_file());
-        let sources = sources.map(|file| (&file.path, file.contents.known_digest().filter(|_| !is_image(&file.path))));
+        // The borders of a nine-patch are read once, by whatever is made of it.
+        let is_swapped = |path: &ProjectPath| is_image(path) && !path.stem().ends_with(".9");
+        let sources =
+            sources.map(|file| (&file.path, file.contents.known_digest().filter(|_| !is_swapped(&file.path))));
         let published = |file: &File| Published {
             path: file.path().clone(),
             digest: file.contents().known_digest(),
@@ -67,7 +70,7 @@ impl Version {
         };
         Self {
             number,
-            root: survey.config.rules.root.clone(),
+            site: survey.rules.site.clone(),
             rest: cache::key(&(&survey.config.text, sources.collect::<Vec<_>>())).ok(),
             files: release
                 .files
@@ -80,7 +83,7 @@ impl Version {
 
     /// The files that differ from those of `earlier`, or `None` if more than images changed and a page must reload.
     pub fn since(&self, earlier: &Self) -> Option<Vec<Renewal>> {
-        if self.root != earlier.root || !self.files.keys().eq(earlier.files.keys()) {
+        if self.site.root != earlier.site.root || !self.files.keys().eq(earlier.files.keys()) {
             return None;
         }
         let changed = self.files.iter().zip(earlier.files.values()).filter(|((_, new), old)| new != old);
@@ -105,7 +108,7 @@ impl Version {
     }
 
     fn served_path<'p>(&self, path: &'p ProjectPath) -> &'p str {
-        path.as_str().strip_prefix(&self.root).and_then(|rest| rest.strip_prefix('/')).unwrap_or(path.as_str())
+        self.site.below_root(path.as_str())
     }
 
     fn address_of(&self, path: &ProjectPath) -> String {

@@ -20,6 +20,9 @@ pub(super) struct Keyed {
     fields: Vec<(Format, Link)>,
     /// The values of `source`, and of the states that set it.
     sources: Vec<String>,
+    /// Whether the strings now seen are under the top key `tilesets`, and the names there.
+    in_tilesets: bool,
+    tilesets: Vec<String>,
     is_skin: bool,
     stretches: bool,
 }
@@ -27,6 +30,7 @@ pub(super) struct Keyed {
 impl Keyed {
     pub fn see(&mut self, Text { span, value, depth, is_key, key }: &Text) {
         if *is_key {
+            self.in_tilesets = if *depth == 1 { value == "tilesets" } else { self.in_tilesets };
             match (&**value, depth) {
                 ("tilewidth" | "tiledversion", 1) => self.format = Some(Format::Tiled),
                 ("icons", 1) => self.format = self.format.or(Some(Format::WebApp)),
@@ -40,13 +44,19 @@ impl Keyed {
         if self.is_skin && ["source", "value"].contains(key) {
             self.sources.push(value.to_string());
         }
+        let is_of_tileset = self.in_tilesets && *depth == 3;
+        self.tilesets.extend((is_of_tileset && *key == "name").then(|| value.to_string()));
         let format = match *key {
             "image" | "source" | "template" if url::has_extension(value) => Format::Tiled,
             "src" => Format::WebApp,
             "images" | "audio" => Format::Skeleton,
             _ => return,
         };
-        let hold = if format == Format::WebApp { Hold::Format } else { Hold::Nothing };
+        let hold = match format {
+            Format::WebApp => Hold::Format,
+            Format::Tiled if *key == "image" && !is_of_tileset => Hold::Key,
+            _ => Hold::Nothing,
+        };
         self.fields.push((format, Link { hold, ..Link::new(span.clone(), &**value, Syntax::Json) }));
     }
 
@@ -63,6 +73,7 @@ impl Keyed {
         }
         if format == Format::Tiled {
             found.document.role = Role::Descriptor;
+            found.document.uses.extend(self.tilesets.into_iter().map(|name| (Use::Tiles, name)));
         }
         format == Format::Tiled
     }

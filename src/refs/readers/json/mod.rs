@@ -2,6 +2,7 @@
 //! and every other string is a weak one.
 
 mod keyed;
+mod pack;
 mod shapes;
 
 use self::keyed::Keyed;
@@ -56,7 +57,7 @@ pub(super) fn read(file: &Source, root: &str, bytes: &[u8]) -> Result<Option<Doc
     let mut found = Found::new(embedded);
     found.document.role = match (value.as_ref().and_then(Value::as_object), manifest) {
         (Some(top), Some((manifest, faults))) => found.res_manifest(top, manifest, faults),
-        (Some(top), None) => found.other(top, file.origin),
+        (Some(top), None) => found.other(&text, top, file.origin),
         (None, _) => Role::Other,
     };
     let are_paths = keyed.finish(&mut found);

@@ -8,17 +8,25 @@ use crate::formats::res::Manifest;
 use crate::refs::link::{Base, Document, Hold, Link, Role, Strength, Syntax, Use};
 use crate::{Diagnostic, ProjectPath};
 
-/// The keys of a Phaser pack's entry that hold URLs.
-const PACK_URLS: [&str; 4] = ["url", "atlasURL", "textureURL", "fontDataURL"];
-
 /// The resource types whose loaders are known: Egret's, and those of our atlases.
-const KNOWN_TYPES: &str =
-    "image json sound sheet font text bin xml ttf movieclip commonjs mergeJson ktx etc1.ktx pvrtc.ktx pct atlas";
+const KNOWN_TYPES: &str = "image json sound sheet font text bin xml ttf movieclip commonjs mergeJson ktx etc1.ktx pvrtc.ktx \
+     pct atlas multiatlas pixi tilemap animation video";
 
 /// Whether a key at this depth may belong to one of these formats. Only a file that has one is parsed.
 pub(super) fn tells(key: &str, depth: usize) -> bool {
-    const AT_TOP: [&str; 9] =
-        ["resources", "frames", "textures", "initial", "game", "mc", "maxParticles", "SubTexture", "exmls"];
+    const AT_TOP: [&str; 11] = [
+        "resources",
+        "frames",
+        "textures",
+        "initial",
+        "game",
+        "mc",
+        "maxParticles",
+        "SubTexture",
+        "exmls",
+        "bundles",
+        "anims",
+    ];
     depth == 1 && AT_TOP.contains(&key) || depth <= 2 && key == "files"
 }
 
@@ -33,7 +41,7 @@ fn objects<'v, 'a>(parent: &'v Object<'a>, key: &str) -> impl Iterator<Item = &'
 }
 
 /// A string, or the strings of a list.
-fn strings<'v, 'a>(parent: &'v Object<'a>, key: &str) -> impl Iterator<Item = &'v StringLit<'a>> {
+pub(super) fn strings<'v, 'a>(parent: &'v Object<'a>, key: &str) -> impl Iterator<Item = &'v StringLit<'a>> {
     let values = match json::field(parent, key) {
         Some(Value::Array(list)) => &list.elements[..],
         other => other.map_or(&[][..], std::slice::from_ref),
@@ -46,7 +54,7 @@ impl Found {
         Self { document, understood: HashSet::default() }
     }
 
-    fn strong(&mut self, string: &StringLit, base: Base) -> &mut Link {
+    pub fn strong(&mut self, string: &StringLit, base: Base) -> &mut Link {
         let link = Link { base, ..Link::new(json::inside(string), string.value.as_ref(), Syntax::Json) };
         self.understood.insert(link.span.start);
         self.document.links.push_mut(link)
@@ -57,9 +65,22 @@ impl Found {
     }
 
     /// Marks fields that hold names, which are no paths even when they look so.
-    fn names(&mut self, parent: &Object, keys: &[&str]) {
+    pub fn names(&mut self, parent: &Object, keys: &[&str]) {
         let names = keys.iter().flat_map(|key| strings(parent, key));
         self.understood.extend(names.map(|string| json::inside(string).start));
+    }
+
+    /// Marks every key and string within a value.
+    pub fn all_names(&mut self, value: &Value) {
+        match value {
+            Value::StringLit(string) => self.understood.extend([json::inside(string).start]),
+            Value::Array(list) => list.elements.iter().for_each(|item| self.all_names(item)),
+            Value::Object(object) => object.properties.iter().for_each(|field| {
+                self.understood.insert(field.range.start + 1);
+                self.all_names(&field.value);
+            }),
+            _ => {}
+        }
     }
 
     pub fn res_manifest(&mut self, top: &Object, manifest: Manifest, faults: Vec<Diagnostic>) -> Role {
@@ -71,7 +92,11 @@ impl Found {
                 _ if KNOWN_TYPES.split(' ').any(|known| known == kind) => Hold::Nothing,
                 _ => Hold::Siblings,
             };
-            if let Some(url) = json::string(resource, "url") {
+            let ours = ["variants", "scale9grids", "pivots", "animations"];
+            ours.into_iter().filter_map(|key| json::field(resource, key)).for_each(|names| self.all_names(names));
+            for url in
+                [resource].into_iter().chain(objects(resource, "variants")).filter_map(|one| json::string(one, "url"))
+            {
                 self.strong(url, Base::Resources).hold = hold;
             }
         }
@@ -80,9 +105,13 @@ impl Found {
         Role::ResManifest(Box::new(manifest))
     }
 
-    pub fn other(&mut self, top: &Object, origin: &ProjectPath) -> Role {
-        let readers = [Self::sheet, Self::atlas, Self::script_manifest, Self::pack, Self::theme, Self::animation];
-        readers.into_iter().find_map(|read| read(self, top, origin)).unwrap_or_default()
+    pub fn other(&mut self, text: &str, top: &Object, origin: &ProjectPath) -> Role {
+        let readers = [Self::sheet, Self::atlas, Self::script_manifest, Self::theme, Self::animation, Self::animations];
+        readers
+            .into_iter()
+            .find_map(|read| read(self, top, origin))
+            .or_else(|| self.pack(text, top))
+            .unwrap_or_default()
     }
 
     /// An Egret sheet, or a font of the same shape.
@@ -110,6 +139,10 @@ impl Found {
         for other in meta.filter(|_| role.is_some()).into_iter().flat_map(|meta| strings(meta, "related_multi_packs")) {
             self.strong(other, Base::File);
         }
+        role.as_ref().and(json::field(top, "animations")).into_iter().for_each(|names| self.all_names(names));
+        for normals in objects(top, "textures").filter_map(|page| json::string(page, "normalMap")) {
+            role.as_ref().inspect(|_| _ = self.strong(normals, Base::File));
+        }
         role
     }
 
@@ -136,38 +169,13 @@ impl Found {
         Some(Role::ScriptManifest)
     }
 
-    fn pack(&mut self, top: &Object, _: &ProjectPath) -> Option<Role> {
-        let sections = || top.properties.iter().filter_map(|section| section.value.as_object()).chain([top]);
-        let is_entry = |entry: &Object| {
-            let has = |key| json::field(entry, key).is_some();
-            has("key") && has("type") && PACK_URLS.into_iter().any(has)
-        };
-        sections().find(|section| objects(section, "files").any(is_entry))?;
-        sections().for_each(|section| self.pack_section(section));
-        Some(Role::PhaserPack)
-    }
-
-    fn pack_section(&mut self, section: &Object) {
-        let text = |key| json::string(section, key).map_or("", |string| &string.value);
-        let parts: Vec<&str> = [text("baseURL"), text("path")].into_iter().filter(|part| !part.is_empty()).collect();
-        let prefix = parts.join("/");
-        self.names(section, &["baseURL", "path"]);
-        for entry in objects(section, "files") {
-            self.names(entry, &["key", "type", "path"]);
-            if let Some(frames) = json::object(entry, "atlasURL").and_then(|inline| json::field(inline, "frames")) {
-                self.frame_names(frames);
-            }
-            // An entry's own `path` is the folder of its pages, and would not follow the descriptor.
-            let hold = match json::string(entry, "type") {
-                _ if json::field(entry, "path").is_some() => Hold::Folder,
-                Some(kind) if kind.value == "binary" => Hold::Encoding,
-                _ => Hold::Nothing,
-            };
-            for url in PACK_URLS.into_iter().flat_map(|key| strings(entry, key)) {
-                let link = self.strong(url, Base::Page);
-                (link.prefix, link.hold) = (prefix.clone(), hold);
-            }
-        }
+    /// Phaser's animations, which name textures and frames.
+    fn animations(&mut self, top: &Object, _: &ProjectPath) -> Option<Role> {
+        objects(top, "anims")
+            .filter_map(|animation| json::field(animation, "frames"))
+            .for_each(|all| self.all_names(all));
+        objects(top, "anims").for_each(|animation| self.names(animation, &["key", "defaultTextureKey"]));
+        json::array(top, "anims").map(|_| Role::Other)
     }
 
     fn theme(&mut self, top: &Object, _: &ProjectPath) -> Option<Role> {

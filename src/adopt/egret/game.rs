@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::super::{entry_of, is_in};
 use crate::formats::res::Manifest;
 use crate::pipeline::config;
-use crate::refs::{References, Rules};
+use crate::refs::{References, Rules, Site};
 use crate::store::source::{self, Listing, Selection};
 use crate::{Diagnostic, ProjectPath};
 
@@ -26,15 +27,6 @@ pub struct Game {
     pub files: Vec<ProjectPath>,
     /// That of `files`.
     pub graph: References,
-}
-
-pub fn is_in(path: &ProjectPath, folder: &str) -> bool {
-    folder.is_empty() || path.ancestors().any(|above| above == folder)
-}
-
-/// The first name of a path below `top`.
-pub fn entry_of<'a>(path: &'a ProjectPath, top: &str) -> &'a str {
-    path.as_str()[top.len()..].trim_start_matches('/').split('/').next().unwrap_or_default()
 }
 
 pub fn is_of_a_tool(entry: &str) -> bool {
@@ -76,7 +68,7 @@ impl Game {
         let graph_without = |copies: &BTreeSet<&str>| {
             let own = listing.files.iter().filter(|file| is_in(&file.path, top));
             let own: Vec<_> = own.filter(|file| !copies.iter().any(|copy| is_in(&file.path, copy))).collect();
-            let rules = Rules { root: top.to_owned(), ..Rules::default() };
+            let rules = Rules { site: Site { root: top.to_owned(), base_url: None }, ..Rules::default() };
             let graph = References::of(own.iter().map(|file| (&file.path, &file.contents)), rules);
             (own.iter().map(|file| file.path.clone()).collect::<Vec<_>>(), graph)
         };

@@ -3,7 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::game::{Game, entry_of, is_in, is_of_a_tool};
+use super::super::{entry_of, escape, is_in};
+use super::game::{Game, is_of_a_tool};
 use crate::formats::url;
 use crate::path::join;
 use crate::{Globs, ProjectPath};
@@ -23,10 +24,6 @@ pub struct Input {
     pub left_out: Vec<String>,
     /// The scripts that the game loads.
     pub scripts: Vec<ProjectPath>,
-}
-
-fn escape(name: &str) -> String {
-    globset::escape(name).replace('\\', "\\\\")
 }
 
 fn is_script(path: &ProjectPath) -> bool {

@@ -1,0 +1,110 @@
+//! From a file to the pixels that a page holds of it.
+
+use std::sync::Arc;
+
+use aigrette::texture::{Beyond, Color, Header, Image, Rect, Resampling, Shape, Size, Sprite};
+use aigrette::{Context, Digest, File, Result};
+use serde::{Deserialize, Serialize};
+
+/// From this many pixels on an image is taken for a background, and an opaque one from half as many.
+const BACKGROUND: u64 = 512 * 512;
+
+/// How to make a sprite of an image.
+#[derive(Clone, Copy, Serialize)]
+pub struct Recipe {
+    /// What lies beyond it, if it is drawn in nine slices or repeated. Trimming or rotating would spoil that.
+    pub stretch: Option<Beyond>,
+    pub is_trimmed: bool,
+    /// Whether its name says that it has a border with marks.
+    pub is_nine_patch: bool,
+    /// `None` keeps the samples, and finds out whether that shows.
+    pub color: Option<Color>,
+    /// Whether to turn down an image that gains nothing from an atlas.
+    pub is_choosy: bool,
+    pub factor: f64,
+    pub resample: Resampling,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Measured {
+    /// The box around what shows, and the digest of that.
+    pub shape: Shape,
+    pub pixels: Digest,
+    pub is_blank: bool,
+    pub is_opaque: bool,
+    pub is_animated: bool,
+    /// By how much it looks different without its gamma or profile.
+    pub shift: u8,
+    /// Its size before it was scaled, and whether it was then stretched to whole pixels.
+    pub unscaled: Size,
+    pub is_fitted: bool,
+    /// The centre that its border marked, before it was scaled.
+    pub marked: Option<Rect>,
+}
+
+/// Why an image is no frame.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Unfit {
+    Format,
+    Lossy,
+    TooLarge,
+    Background,
+}
+
+impl Unfit {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::Format => "only PNG, JPEG, GIF, WebP and BMP can be merged",
+            Self::Lossy => "a JPEG or a lossy WebP grows several times on a lossless page",
+            Self::TooLarge => "it is too large for a page",
+            Self::Background => "it is as large as a background",
+        }
+    }
+}
+
+pub type Cut = Result<(Sprite, Measured), Unfit>;
+
+/// The trimmed pixels. They wait in memory for the page, and for the next repaint.
+pub fn cut(file: &File, recipe: Recipe, cx: &Context) -> Result<Arc<Cut>> {
+    cx.kept(file.contents(), &recipe, |bytes| {
+        let cut = decode(bytes, recipe)?;
+        let size = cut.as_ref().map_or(0, |(sprite, _)| sprite.shape().kept.size().area() as usize * 4);
+        Ok((cut, size))
+    })
+}
+
+fn decode(bytes: &[u8], recipe: Recipe) -> Result<Cut> {
+    let Recipe { is_trimmed, color, is_choosy, factor, .. } = recipe;
+    let header = match Header::read(bytes)? {
+        None => return Ok(Err(Unfit::Format)),
+        Some(header) if is_choosy && header.is_lossy => return Ok(Err(Unfit::Lossy)),
+        Some(header) if is_choosy && header.check_size().is_err() => return Ok(Err(Unfit::TooLarge)),
+        Some(header) => header,
+    };
+    let stored = Image::decode(bytes)?;
+    let patch = if recipe.is_nine_patch { stored.nine_patch()? } else { None };
+    let (stored, marked) = patch.map_or((stored, None), |(inside, centre)| (inside, Some(centre)));
+    let shown = if color == Some(Color::Stored) { None } else { stored.to_srgb(bytes) };
+    let (mut image, shift) = match shown {
+        Some(shown) if color.is_some() => (shown, 0),
+        shown => {
+            let shift = shown.map_or(0, |shown| stored.difference(&shown));
+            (stored, shift)
+        }
+    };
+    let (unscaled, mut beyond) = (image.size(), Beyond::Edge);
+    if factor != 1.0 {
+        let is_sprite = marked.is_none() && !image.is_opaque();
+        beyond = recipe.stretch.unwrap_or(if is_sprite { Beyond::Nothing } else { Beyond::Edge });
+        image = image.resized(factor, recipe.resample, beyond)?;
+    }
+    let sprite = Sprite::cut(&image);
+    let (shape, is_blank, is_opaque) = (sprite.shape(), sprite.is_blank(), sprite.is_opaque());
+    let area = if is_trimmed { shape.kept.size() } else { shape.source }.area();
+    if is_choosy && (area >= BACKGROUND || area >= BACKGROUND / 2 && is_opaque) {
+        return Ok(Err(Unfit::Background));
+    }
+    let (pixels, is_animated, is_fitted) = (sprite.digest(), header.is_animated, beyond != Beyond::Nothing);
+    let measured = Measured { shape, pixels, is_blank, is_opaque, is_animated, shift, unscaled, is_fitted, marked };
+    Ok(Ok((sprite, measured)))
+}

@@ -1,0 +1,90 @@
+//! How a release differs from the last.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use aigrette::refs::References;
+use aigrette::{Diagnostic, ProjectPath, Result};
+use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
+
+use super::super::count;
+use super::{Item, List, VERSION};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Changes {
+    /// In the order of the files.
+    upload: Vec<ProjectPath>,
+    upload_bytes: u64,
+    /// In the reverse of their order in the last release.
+    delete: Vec<ProjectPath>,
+    /// What a player who has all of the last release fetches of this one.
+    returning_bytes: u64,
+}
+
+/// The files of a list, or `None` if there is none.
+pub(super) fn read(path: &Path) -> Result<Option<Vec<Item>>> {
+    #[derive(Deserialize)]
+    struct Version {
+        version: u32,
+    }
+    let remedy = "give `previous` the file that `deploy-manifest` wrote for the last release";
+    let bytes = match std::fs::read(path) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(None),
+        outcome => outcome.map_err(|error| Diagnostic::error(format!("cannot read the list: {error}")).help(remedy))?,
+    };
+    let damaged = |error| Diagnostic::error(format!("this is no list of a release: {error}")).help(remedy);
+    if serde_json::from_slice::<Version>(&bytes).map_err(damaged)?.version > VERSION {
+        return Err(Diagnostic::error("a newer version of Aigrette wrote this list").help("upgrade Aigrette"));
+    }
+    Ok(Some(serde_json::from_slice::<List>(&bytes).map_err(damaged)?.files))
+}
+
+impl Changes {
+    /// `paths` has the path in the chain of each of `now`.
+    pub(super) fn of(before: &[Item], now: &[Item], paths: &[&ProjectPath], references: &References) -> Self {
+        let old: HashMap<_, _> = before.iter().map(|item| (&item.path, item)).collect();
+        let staying: HashSet<_> = now.iter().map(|item| &item.path).collect();
+        let upload = || now.iter().filter(|&item| old.get(&item.path) != Some(&item));
+        let is_new = |item: &Item| old.get(&item.path).is_none_or(|old| old.sha256 != item.sha256);
+        let mut sizes: HashMap<_, _> =
+            paths.iter().zip(now).filter(|(_, item)| is_new(item)).map(|(&path, item)| (path, item.size)).collect();
+        let mut returning_bytes = 0;
+        for choices in references.alternatives() {
+            let mut take =
+                |file| with_pages(file, references).into_iter().filter_map(|file| sizes.remove(file)).sum::<u64>();
+            returning_bytes += choices.into_iter().map(&mut take).max().unwrap_or_default();
+        }
+        Self {
+            upload: upload().map(|item| item.path.clone()).collect(),
+            upload_bytes: upload().map(|item| item.size).sum(),
+            delete: before
+                .iter()
+                .rev()
+                .map(|item| &item.path)
+                .filter(|path| !staying.contains(path))
+                .cloned()
+                .collect(),
+            returning_bytes: returning_bytes + sizes.values().sum::<u64>(),
+        }
+    }
+}
+
+/// A file, and all that it has a loader fetch.
+fn with_pages<'a>(file: &'a ProjectPath, references: &'a References) -> BTreeSet<&'a ProjectPath> {
+    let (mut found, mut next) = (BTreeSet::new(), vec![file]);
+    while let Some(path) = next.pop() {
+        if found.insert(path) {
+            next.extend(references.from(path).filter(|to| to.follows()).map(|to| to.to()));
+        }
+    }
+    found
+}
+
+impl std::fmt::Display for Changes {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let (upload, delete) = (count(self.upload.len(), "file"), self.delete.len());
+        write!(f, "{upload} to upload, {delete} to delete; a returning player downloads {} bytes", self.returning_bytes)
+    }
+}

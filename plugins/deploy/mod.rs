@@ -1,0 +1,122 @@
+//! `deploy-manifest`: lists the release for whatever uploads it. In that order a host never has a file that names one
+//! which is not there yet.
+
+mod changes;
+mod headers;
+
+use aigrette::refs::{Pin, References};
+use aigrette::{Command, Context, Diagnostic, File, ProjectPath, Result, Seal};
+use foldhash::HashMap;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use sha2::Sha256;
+
+use self::changes::Changes;
+use super::count;
+use super::version::hex;
+
+const VERSION: u32 = 1;
+
+#[derive(Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub struct Deploy {
+    /// Where in the output to write.
+    file: String,
+    /// The list of the last release, from the project's folder.
+    previous: Option<std::path::PathBuf>,
+    /// The `Cache-Control` of the files that have a hash in their names, and of the others.
+    hashed: String,
+    unhashed: String,
+}
+
+impl Default for Deploy {
+    fn default() -> Self {
+        let (hashed, unhashed) = ("public, max-age=31536000, immutable".to_owned(), "no-cache".to_owned());
+        Self { file: "deploy.json".to_owned(), previous: None, hashed, unhashed }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct List {
+    version: u32,
+    files: Vec<Item>,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    changes: Option<Changes>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Item {
+    path: ProjectPath,
+    size: u64,
+    sha256: String,
+    #[serde(rename = "type")]
+    kind: String,
+    cache_control: String,
+}
+
+impl Deploy {
+    pub fn new(options: Self) -> Result<Self> {
+        headers::check("hashed", &options.hashed).and(headers::check("unhashed", &options.unhashed))?;
+        Ok(options)
+    }
+
+    fn item(&self, file: &File, references: &References, cx: &Context) -> Result<Item> {
+        let sha256 = cx.cached(file.contents(), |work| {
+            work.describe(format_args!("the digest of {}", file.path()), [file]);
+            hex::<Sha256>(file)
+        })?;
+        Ok(Item {
+            path: ProjectPath::new(references.output_path(file.path().as_str()))?,
+            size: file.contents().size()?,
+            sha256,
+            kind: headers::content_type(file.path()).to_owned(),
+            cache_control: if cx.sealed(file.path()) == Some(Seal::Name) { &self.hashed } else { &self.unhashed }
+                .clone(),
+        })
+    }
+}
+
+/// Hashed files first, which no player knows of yet. Then the others from the leaves up, and the pages last.
+fn in_order<'a>(references: &References, cx: &'a Context) -> Vec<&'a File> {
+    let is_served = |file: &&File| cx.selects(file) && !(file.is_generated() && file.path().name().ends_with(".d.ts"));
+    let mut files: Vec<&File> = cx.files().filter(is_served).collect();
+    let waves = references.loads_first(files.iter().map(|file| file.path().clone()));
+    let wave_of: HashMap<_, _> =
+        waves.iter().zip(0..).flat_map(|(paths, wave)| paths.iter().map(move |path| (path, wave))).collect();
+    files.sort_by_cached_key(|file| {
+        let path = file.path();
+        (references.pin(path) == Some(Pin::EntryPage), cx.sealed(path) != Some(Seal::Name), wave_of[path])
+    });
+    files
+}
+
+impl Command for Deploy {
+    fn on_finish(&mut self, cx: &mut Context) -> Result<()> {
+        let references = cx.references()?;
+        let files = in_order(&references, cx);
+        let items: Vec<_> = files.par_iter().map(|file| self.item(file, &references, cx)).collect();
+        let items: Vec<Item> = items.into_iter().collect::<Result<_>>()?;
+        let mut lines =
+            vec![format!("{}, {} bytes", count(items.len(), "file"), items.iter().map(|item| item.size).sum::<u64>())];
+        let mut changes = None;
+        if let Some(path) = &self.previous {
+            let previous = changes::read(&cx.project_dir().join(path)).map_err(|error| error.file(path.display()))?;
+            lines.extend(
+                previous.is_none().then(|| format!("there is no {}, so this is the first release", path.display())),
+            );
+            let paths: Vec<_> = files.iter().map(|file| file.path()).collect();
+            lines.push(
+                changes.insert(Changes::of(&previous.unwrap_or_default(), &items, &paths, &references)).to_string(),
+            );
+        }
+        let listed: Vec<_> =
+            files.iter().map(|file| file.path().clone()).filter(|path| cx.sealed(path).is_none()).collect();
+        listed.iter().for_each(|path| cx.seal(path, Seal::Digest));
+        cx.report(Diagnostic::info(lines.join("; ")));
+        cx.create_file(
+            &self.file,
+            serde_json::to_string_pretty(&List { version: VERSION, files: items, changes })? + "\n",
+        )
+    }
+}

@@ -1,0 +1,53 @@
+//! Pixi's entry for a resource. Pixi chooses among the files of an entry by their names.
+
+use aigrette::formats::res::Manifest;
+use aigrette::{Context, Diagnostic, ProjectPath, Result};
+use foldhash::HashMap;
+use serde_json::{Value, json};
+
+use super::writer::Placed;
+
+pub fn entry(placed @ Placed { resource, file, .. }: &Placed, cx: &mut Context) -> Result<Value> {
+    let (name, kind) = (resource.name(), resource.kind());
+    let mut entry = json!({ "alias": name, "src": placed.urls() });
+    let is_named = |extensions| file.as_ref().is_none_or(|file| file.has_extension(extensions));
+    match kind {
+        "pct" | "sheet" | "multiatlas" => {
+            let cause = format!("Pixi cannot load the atlas `{name}`, which has the type `{kind}`");
+            return Err(Diagnostic::error(cause).help("give `atlas` the format `pixi`"));
+        }
+        // Pixi would otherwise name it after its file, hash and all.
+        "ttf" => entry["data"] = json!({ "family": name.rsplit('/').next() }),
+        // It goes by extensions, and knows few.
+        "json" | "tilemap" | "animation" if !is_named(&["json"]) => entry["parser"] = json!("json"),
+        "text" | "xml" if !is_named(&["txt", "atlas"]) => entry["parser"] = json!("text"),
+        "image" if !is_named(&["png", "jpg", "jpeg", "webp", "avif", "svg", "gif"]) => {
+            entry["parser"] = json!("texture")
+        }
+        _ => {}
+    }
+    if let Some(file) = file.as_ref().filter(|_| resource.field("scale9grid").is_some()) {
+        let warning = Diagnostic::warning(format!(
+            "Pixi has no borders for the loose image `{name}`, so its `scale9grid` is lost"
+        ));
+        cx.report(warning.file(file).help("have `atlas` merge it"));
+    }
+    if placed.is_keyed {
+        entry["aigrette"] = json!({ "images": true });
+    }
+    Ok(entry)
+}
+
+/// A warning for each atlas with a frame whose name something else has, since Pixi has one cache for all.
+pub fn hidden_names(manifests: &[(&ProjectPath, &Manifest)]) -> Vec<Diagnostic> {
+    let resources = || manifests.iter().flat_map(|(_, manifest)| &manifest.resources);
+    let mut owners: HashMap<&str, Option<&str>> = resources().map(|resource| (resource.name(), None)).collect();
+    let warnings = resources().filter_map(|atlas| {
+        let shared = atlas.subkeys().filter_map(|key| Some((key, owners.insert(key, Some(atlas.name()))?)));
+        let (key, other) = *shared.collect::<Vec<_>>().first()?;
+        let other = other.map_or("an asset".to_owned(), |other| format!("a frame of `{other}`"));
+        let cause = format!("the frame `{key}` of `{}` and {other} have one name in Pixi's cache", atlas.name());
+        Some(Diagnostic::warning(cause).help("give `atlas` the option `keys = \"full\"`, or rename one"))
+    });
+    warnings.collect()
+}

@@ -1,0 +1,198 @@
+//! `variants`: gives loose images other scales and a WebP, among which Pixi and the Phaser runtime choose. The image in its
+//! own format, at the scale nearest to 1, is what any other loader gets.
+
+use std::collections::BTreeMap;
+
+use aigrette::formats::pack::Engine;
+use aigrette::formats::res::Resource;
+use aigrette::formats::variant::{Variant, scale_mark, split_scale};
+use aigrette::refs::{References, Use};
+use aigrette::texture::{Beyond, Effort, EncodeOptions, Encoding, Header, Image, Resampling};
+use aigrette::{Command, Contents, Context, Diagnostic, File, ProjectPath, Result};
+use rayon::prelude::*;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::packs::Writer;
+use super::{count, scales};
+
+#[derive(Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub struct Variants {
+    /// The scales to write, and the one at which the images were drawn.
+    scales: Vec<f64>,
+    source_scale: f64,
+    /// How to scale.
+    resample: Resampling,
+    /// A kind of WebP to write beside each.
+    encoding: Option<Encoding>,
+    /// From 1 to 100, for lossy WebP and for scaled JPEGs.
+    quality: Option<u8>,
+    /// The time to spend on compression.
+    effort: Effort,
+}
+
+impl Default for Variants {
+    fn default() -> Self {
+        let (scales, resample, encoding, quality, effort) = Default::default();
+        Self { scales, source_scale: 1.0, resample, encoding, quality, effort }
+    }
+}
+
+/// The files that stand for one image. Their `url`s are their paths.
+type Made = Vec<(Variant, Contents)>;
+
+impl Variants {
+    pub fn new(mut options: Self) -> Result<Self> {
+        options.scales = scales::scales(&options.scales, options.source_scale)?;
+        options.encode(Encoding::Jpeg).check()?;
+        match options.encoding {
+            Some(Encoding::Webp | Encoding::WebpLossy) => Ok(options),
+            None if options.scales != [1.0] || options.source_scale != 1.0 => Ok(options),
+            _ => Err(Diagnostic::error("there is no variant to write")
+                .help("give `scales`, or the `encoding` `webp` or `webp-lossy`; `optimize` is for other encodings")),
+        }
+    }
+
+    fn encode(&self, encoding: Encoding) -> EncodeOptions {
+        let mut options = EncodeOptions::new(encoding, self.effort);
+        options.quality = self.quality.filter(|_| !encoding.is_lossless());
+        options
+    }
+
+    fn one(&self, file: &File, scale: f64, encoding: Encoding, cx: &Context) -> Result<Contents> {
+        cx.cached(&(file.contents(), scale, encoding), |work| {
+            work.describe(format_args!("{} at {scale}", file.path()), [file]);
+            let bytes = file.contents().bytes()?;
+            let stored = Image::decode(&bytes)?;
+            // The new file has no gamma or profile, so its samples have to be those that a browser shows.
+            let mut image = stored.to_srgb(&bytes).unwrap_or(stored);
+            if scale != self.source_scale {
+                let beyond = if image.is_opaque() { Beyond::Edge } else { Beyond::Nothing };
+                image = image.resized(scale / self.source_scale, self.resample, beyond)?;
+            }
+            Ok(Contents::from(image.encode(&self.encode(encoding))?))
+        })
+    }
+
+    fn make(&self, file: &File, cx: &Context) -> Result<Made> {
+        let is_still: bool = cx.cached(file.contents(), |work| {
+            work.describe(format_args!("the header of {}", file.path()), [file]);
+            Ok(Header::read(&file.contents().bytes()?)?.is_some_and(|header| !header.is_animated))
+        })?;
+        let path = file.path();
+        let own = if path.has_extension(&["jpg", "jpeg"]) { Encoding::Jpeg } else { Encoding::Png };
+        let set = |encoding: Encoding, format: &str| {
+            let made = self.scales.iter().filter(|_| is_still).map(|&scale| {
+                let new = path.sibling(&format!("{}{}.{format}", split_scale(path.stem()).0, scale_mark(scale)))?;
+                let is_itself = scale == self.source_scale && encoding == own;
+                let contents = if is_itself { file.contents().clone() } else { self.one(file, scale, encoding, cx)? };
+                Ok((Variant::new(new.as_str(), scale, &format.to_lowercase()), contents))
+            });
+            made.collect::<Result<Made>>()
+        };
+        let mut made = set(own, path.extension().unwrap_or_default())?;
+        let bytes = |set: &Made| set.iter().map(|(_, contents)| contents.size()).sum::<Result<u64>>();
+        // Pixi chooses the encoding before the scale, so each encoding has all scales or none.
+        if let Some(webp) = self.encoding.map(|encoding| set(encoding, "webp")).transpose()?
+            && bytes(&webp)? < bytes(&made)?
+        {
+            made.extend(webp);
+        }
+        Ok(made)
+    }
+}
+
+/// Whether nothing but the entries of plain images leads to the file.
+fn is_free(file: &File, references: &References, entries: usize) -> bool {
+    file.path().has_extension(&["png", "jpg", "jpeg"]) && references.to(file.path()).count() == entries
+}
+
+/// The resource, with these for its files. Its URLs start at `root`.
+fn with_variants(resource: Resource, made: &Made, root: &str) -> Result<Resource> {
+    let mut variants: Vec<Variant> = made.iter().map(|(variant, _)| variant.clone()).collect();
+    for variant in &mut variants {
+        variant.url = ProjectPath::new(&variant.url)?.url_from(root);
+    }
+    Ok(resource.with("url", &*variants[0].url).with("variants", json!(variants)))
+}
+
+impl Command for Variants {
+    fn on_finish(&mut self, cx: &mut Context) -> Result<()> {
+        let references = cx.references()?;
+        let mut listings = BTreeMap::<ProjectPath, usize>::new();
+        for (path, manifest) in references.manifests() {
+            let images =
+                manifest.resources.iter().filter(|one| one.kind() == "image" && one.field("scale9grid").is_none());
+            images
+                .filter_map(|one| references.resource_file(path, one))
+                .for_each(|file| *listings.entry(file).or_default() += 1);
+        }
+        for (path, pack) in references.packs() {
+            let entries = pack.sections().iter().flat_map(|section| &section.entries);
+            for entry in entries.filter(|entry| pack.engine() == Engine::Pixi || entry.kind() == "image") {
+                let is_tileset = entry.keys().any(|key| references.user(key, Use::Tiles).is_some());
+                if let ([only], false) = (references.of_entry(path, entry), is_tileset) {
+                    *listings.entry(only.to().clone()).or_default() += 1;
+                }
+            }
+        }
+        let files = listings
+            .iter()
+            .filter_map(|(path, &entries)| cx.file(path).filter(|file| is_free(file, &references, entries)));
+        let files: Vec<File> = files.filter(|file| cx.selects(file)).cloned().collect();
+        let outcomes: Vec<_> = files.par_iter().with_max_len(1).map(|file| self.make(file, cx)).collect();
+
+        let mut all = BTreeMap::new();
+        for (file, outcome) in files.iter().zip(outcomes) {
+            let made = outcome.map_err(|error| error.file(file.path()))?;
+            if made.len() > 1 || made.iter().any(|(only, _)| only.scale != 1.0 || self.source_scale != 1.0) {
+                if made.iter().all(|(variant, _)| variant.url != file.path().as_str()) {
+                    cx.remove(file.path())?;
+                }
+                for (variant, contents) in &made {
+                    match variant.url == file.path().as_str() {
+                        true => cx.replace(file.path(), contents.clone())?,
+                        false => cx.create_file(&variant.url, contents.clone())?,
+                    }
+                }
+                all.insert(file.path(), made);
+            }
+        }
+        let (images, files) = (count(all.len(), "image"), count(all.values().map(Vec::len).sum(), "file"));
+        cx.report(Diagnostic::info(format!("{images} in {files}")));
+        relist(&all, &references, cx)
+    }
+}
+
+fn relist(all: &BTreeMap<&ProjectPath, Made>, references: &References, cx: &mut Context) -> Result<()> {
+    for (path, manifest) in references.manifests().filter(|_| !all.is_empty()) {
+        let mut manifest = manifest.clone();
+        for resource in &mut manifest.resources {
+            if let Some(made) = references.resource_file(path, resource).and_then(|file| all.get(&file)) {
+                *resource = with_variants(resource.clone(), made, references.resource_root(path))?;
+            }
+        }
+        cx.replace(path, manifest.write())?;
+    }
+    for (path, original) in references.packs().filter(|_| !all.is_empty()) {
+        let mut pack = original.clone();
+        for (section, changed) in original.sections().iter().zip(pack.sections_mut()) {
+            let writer = Writer { references, pack: (path, original.engine()), section };
+            for entry in &mut changed.entries {
+                let Some(made) = references.of_entry(path, entry).first().and_then(|to| all.get(to.to())) else {
+                    continue;
+                };
+                let paths =
+                    made.iter().map(|(variant, _)| ProjectPath::new(&variant.url)).collect::<Result<Vec<_>>>()?;
+                let locate = |url: &str| paths.iter().find(|path| path.url_from("") == url).cloned();
+                for new in writer.entries(&with_variants(Resource::new("", "image", ""), made, "")?, &locate, cx)? {
+                    let fields = ["url", "src", "aigrette"].into_iter().filter(|key| !new.fields()[key].is_null());
+                    fields.for_each(|key| entry.set(key, new.fields()[key].clone()));
+                }
+            }
+        }
+        cx.replace(path, pack.write())?;
+    }
+    Ok(())
+}

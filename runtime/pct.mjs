@@ -1,0 +1,4 @@
+// `pct.js` as an ES module.
+import "./pct.js";
+
+export const { decodePct } = Aigrette;

@@ -1,0 +1,146 @@
+// Has Phaser honour the field `aigrette` of a pack's entries. Without this script such an entry loads as Phaser knows it.
+(() => {
+  "use strict";
+
+  /**
+   * Phaser is whichever version the game has, so its objects have no types here.
+   * @typedef {any} Engine
+   *
+   * @typedef {object} Variant
+   * @property {string} url
+   * @property {number} scale
+   * @property {string} format
+   * @property {Record<string, Aigrette.Pivot>} [pivots]
+   * @property {Record<string, string>} [scale9grids]
+   *
+   * @typedef {{ type: string, key: string, aigrette: { variants: Variant[], images?: boolean } }} Entry
+   */
+
+  /** One clear pixel. */
+  const WEBP = "data:image/webp;base64,UklGRhoAAABXRUJQVlA4TA0AAAAvAAAAEAcQERGIiP4HAA==";
+
+  /** @type {Aigrette.PhaserOptions} */
+  let wanted = {};
+  let showsWebp = false;
+
+  /** @type {(variants: Variant[], scale: number) => Variant} */
+  function choose(variants, scale) {
+    const webp = variants.filter(({ format }) => format === "webp");
+    const others = variants.filter(({ format }) => format !== "webp");
+    const fit = others.length === 0 || (webp.length > 0 && (wanted.webp ?? showsWebp)) ? webp : others;
+    fit.sort((a, b) => a.scale - b.scale);
+    return fit.find((variant) => variant.scale >= scale) ?? fit[fit.length - 1];
+  }
+
+  /**
+   * Gives the frames their sizes in the game's units. WebGL goes by parts of a page, so there the page is said to have
+   * such a size too. A canvas cuts by pixels, and is told the scale.
+   * @type {(texture: Engine, scale: number, isWebGl: boolean) => void}
+   */
+  function rescale(texture, scale, isWebGl) {
+    for (const source of texture.source) {
+      const { width, height } = source.image;
+      Object.assign(source, isWebGl ? { width: width / scale, height: height / scale } : { resolution: scale });
+    }
+    const { width, height } = texture.source[0].image;
+    texture.frames.__BASE.setSize(width, height).data.isScaled = false;
+    for (const frame of Object.values(texture.frames)) {
+      if (frame.data.isScaled) continue;
+      const { cutX, cutY, cutWidth, cutHeight, x, y, realWidth, realHeight, trimmed } = frame;
+      const centre = frame.data.scale9Borders;
+      /** @type {(...pixels: number[]) => number[]} */
+      const units = (...pixels) => pixels.map((each) => each / scale);
+      if (isWebGl) frame.setSize(...units(cutWidth, cutHeight, cutX, cutY));
+      if (trimmed || !isWebGl) frame.setTrim(...units(realWidth, realHeight, x, y, cutWidth, cutHeight));
+      if (frame.scale9) frame.setScale9(...units(centre.x, centre.y, centre.w, centre.h));
+      frame.data.isScaled = true;
+    }
+  }
+
+  /**
+   * Makes a frame a texture of its own, on the page that it shares.
+   * @type {(Phaser: Engine, atlas: Engine, name: string, key: string) => void}
+   */
+  function alias(Phaser, atlas, name, key) {
+    const { manager } = atlas;
+    const [frame, isNew] = [atlas.frames[name], !manager.exists(key)];
+    const texture = isNew ? new Phaser.Textures.Texture(manager, key, []) : manager.get(key);
+    // The game has put something else under that key.
+    if (!isNew && texture.customData.aigretteAtlas !== atlas) return;
+    texture.source = [frame.source];
+    const whole = texture.frames.__BASE ?? texture.add("__BASE", 0, 0, 0, 1, 1);
+    Object.assign(whole, frame, { texture, name: "__BASE", sourceIndex: 0, data: structuredClone(frame.data) });
+    if (!isNew) return;
+    texture.customData.aigretteAtlas = atlas;
+    texture.destroy = () => {
+      texture.source = [];
+      Phaser.Textures.Texture.prototype.destroy.call(texture);
+    };
+    manager.list[key] = texture;
+    manager.once(Phaser.Textures.Events.REMOVE_KEY + atlas.key, () => manager.list[key] === texture && manager.remove(key));
+    manager.emit(Phaser.Textures.Events.ADD, key, texture);
+    manager.emit(Phaser.Textures.Events.ADD_KEY + key, texture);
+  }
+
+  /** @type {(Phaser: Engine, loader: Engine, entry: Entry) => void} */
+  function load(Phaser, loader, entry) {
+    const { textureManager: textures, prefix, systems } = loader;
+    const [key, isWebGl] = [prefix + entry.key, Boolean(systems.game.renderer?.gl)];
+    if (textures.exists(key)) return textures.get(key).customData.aigrette?.settle();
+    const variant = choose(entry.aigrette.variants, isWebGl ? (wanted.scale ?? 1) : 1);
+
+    textures.once(Phaser.Textures.Events.ADD_KEY + key, (/** @type {Engine} */ texture) => {
+      if (texture.customData.aigrette) return;
+      const names = entry.aigrette.images ? texture.getFrameNames() : [];
+      // It may run again, as it does after a live swap.
+      const settle = () => {
+        if (variant.scale !== 1) rescale(texture, variant.scale, isWebGl);
+        for (const [name, { x, y }] of Object.entries(variant.pivots ?? {})) {
+          Object.assign(texture.get(name), { customPivot: true, pivotX: x, pivotY: y });
+        }
+        for (const [name, grid] of Object.entries(variant.scale9grids ?? {})) {
+          texture.get(name).setScale9(...grid.split(",").map((pixels) => Number(pixels) / variant.scale));
+        }
+        for (const name of names) alias(Phaser, texture, name, prefix + name);
+      };
+      texture.customData.aigrette = { ...variant, settle };
+      settle();
+      for (const own of names.map((/** @type {string} */ name) => prefix + name)) {
+        loader.emit("filecomplete", own, "image", textures.get(own).getSourceImage());
+        loader.emit(`filecomplete-image-${own}`, own, "image", textures.get(own).getSourceImage());
+      }
+    });
+    loader[entry.type]({ ...entry, [entry.type === "image" ? "url" : "atlasURL"]: variant.url });
+  }
+
+  /** @type {(section: Engine) => Engine} */
+  function withOurs(section) {
+    if (!Array.isArray(section?.files)) return section;
+    /** @type {(entry: Engine) => object} */
+    const wrapped = (entry) => ({ type: "aigrette", entry: { type: section.defaultType, ...entry } });
+    return { ...section, files: section.files.map((/** @type {Engine} */ each) => (each?.aigrette ? wrapped(each) : each)) };
+  }
+
+  /** @type {(Phaser: Engine, options?: Aigrette.PhaserOptions) => void} */
+  function installPhaser(Phaser, options = {}) {
+    wanted = options;
+    const loader = Phaser.Loader.LoaderPlugin.prototype;
+    if (loader.aigrette) return;
+    // A game decodes images of its own before it loads any, so the answer is there in time.
+    Object.assign(new Image(), { onload: () => (showsWebp = true), src: WEBP });
+    const { addPack } = loader;
+    Object.assign(loader, {
+      /** @type {(file: { entry: Entry }) => void} */
+      aigrette({ entry }) {
+        load(Phaser, this, entry);
+      },
+      /** @type {(pack: object, section?: string) => boolean} */
+      addPack(pack, section) {
+        const sections = Object.entries(pack).map(([name, each]) => [name, withOurs(each)]);
+        return addPack.call(this, Object.fromEntries(sections), section);
+      },
+    });
+  }
+
+  Object.assign(globalThis, { Aigrette: Object.assign(globalThis.Aigrette ?? {}, { installPhaser }) });
+})();

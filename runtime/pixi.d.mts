@@ -1,0 +1,2 @@
+/// <reference path="./aigrette.d.ts" />
+export const wholeSheet: typeof Aigrette.wholeSheet;

@@ -1,0 +1,85 @@
+//! Phaser and Pixi games. Where a bundler builds the page, only the assets are ours, and the sources stay where the
+//! game's code finds them today.
+
+mod assetpack;
+mod config;
+mod package;
+mod sources;
+
+pub use package::Package;
+
+use std::path::Path;
+
+use self::sources::Sources;
+use super::{entry_of, is_in};
+use crate::formats::pack::Engine;
+use crate::plugins::count;
+use crate::store::source::{self, Listing, Selection};
+use crate::{Diagnostic, Globs};
+
+/// What builds and other tools leave in a project.
+const LEFT_OUT: [&str; 9] = ["aigrette", "android", "build", "coverage", "dist", "docs", "ios", "out", "src-tauri"];
+
+/// The text of `aigrette.toml`, with what was found and what is left to do. `None` if the folder holds no game.
+pub fn config(folder: &Path, engine: Engine, package: &Package, said: &mut Vec<Diagnostic>) -> Option<String> {
+    let selection = Selection {
+        exclude: Globs::new(LEFT_OUT).ok()?,
+        shy: &[crate::pipeline::config::NAME],
+        ..Selection::default()
+    };
+    let listing = source::list(folder, &selection, &Default::default());
+    let is_prose =
+        |name: &str| ["readme", "licen", "copying"].iter().any(|start| name.to_lowercase().starts_with(start));
+    listing.files.iter().find(|file| !is_prose(file.path.as_str()))?;
+
+    let sources = Sources::find(folder, &listing, engine, package);
+    let mut lines = vec![match &sources.scanned {
+        None => format!("found a {engine} game with {}", count(sources.packs.len(), "manifest")),
+        Some(scanned) => format!("found a {engine} game with no manifest; one is made of {}/", scanned.folder),
+    }];
+    lines.extend(sources.packs.iter().map(|(path, entries)| format!("{path}: {}", count(*entries, "asset"))));
+    lines.push(format!("input: {}", sources.input.join(", ")));
+    lines.extend(
+        steps(&sources, &listing, engine, package)
+            .into_iter()
+            .zip(1..)
+            .map(|(step, number)| format!("to do, {number}: {step}")),
+    );
+    said.extend(lines.into_iter().map(|line| Diagnostic::info(line).command("init")));
+    said.extend(sources.problems.iter().cloned());
+    Some(config::write(&sources, engine, package))
+}
+
+/// What the user has to change, since `init` changes no file.
+fn steps(sources: &Sources, listing: &Listing, engine: Engine, package: &Package) -> Vec<String> {
+    let name = if engine == Engine::Pixi { "manifest.json" } else { "pack.json" };
+    let made = sources.scanned.iter().map(|scanned| format!("{}/{name}", scanned.folder));
+    let manifests: Vec<String> = sources.packs.iter().map(|(path, _)| path.to_string()).chain(made).collect();
+    let Some(public) = &sources.public else {
+        return sources.scanned.iter().map(|_| format!("have the game load \"{}\"", manifests[0])).collect();
+    };
+    let mut steps = vec![format!("add {public}/packed/ and .aigrette/ to .gitignore")];
+    if package.has("vite") {
+        steps.push(
+            "add `aigrette()` to Vite's `plugins`, with `import aigrette from \"./aigrette/vite.mjs\"`".to_owned(),
+        );
+    }
+    for manifest in &manifests {
+        let path = manifest.strip_prefix(&format!("{}/", sources.root)).unwrap_or(manifest);
+        let (literal, name) = (serde_json::Value::from(path), path.rsplit('/').next().unwrap_or(path));
+        let code = listing.files.iter().filter(|file| file.path.has_extension(&["js", "jsx", "mjs", "ts", "tsx"]));
+        let code = code.filter(|file| !is_in(&file.path, public) && !entry_of(&file.path, "").contains("config"));
+        let mut places = code.filter_map(|file| {
+            let is_naming =
+                |line: &str| ['/', '"', '\'', '`'].iter().any(|before| line.contains(&format!("{before}{name}")));
+            Some(format!(" at {}:{}", file.path, file.contents.text().ok()?.lines().position(is_naming)? + 1))
+        });
+        let url = match package.has("vite") {
+            true => format!("`manifests[{literal}]`, with `import {{ manifests }} from \"virtual:aigrette\"`"),
+            false => format!("\"packed/\" + {literal}, and run `aigrette publish` before the bundler"),
+        };
+        let base = if engine == Engine::Pixi { "; give `Assets.init` no `basePath`" } else { "" };
+        steps.push(format!("load the manifest{} from {url}{base}", places.next().unwrap_or_default()));
+    }
+    steps
+}

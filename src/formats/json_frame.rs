@@ -1,0 +1,55 @@
+//! The fields of a frame that all JSON atlases share.
+
+use serde::Serialize;
+
+use super::{Frame, Pivot};
+use crate::texture::{Rect, Size};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Fields {
+    frame: Rect,
+    rotated: bool,
+    trimmed: bool,
+    sprite_source_size: Rect,
+    source_size: Size,
+    /// Phaser and Pixi both read it under this name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    anchor: Option<Pivot>,
+    /// The nine-slice centre, as Phaser reads it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scale9_borders: Option<Rect>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub borders: Option<Borders>,
+}
+
+/// Pixi's nine-slice borders. It takes them in the game's units, unlike all else.
+#[derive(Serialize)]
+pub(super) struct Borders {
+    left: serde_json::Number,
+    top: serde_json::Number,
+    right: serde_json::Number,
+    bottom: serde_json::Number,
+}
+
+impl Fields {
+    /// `scale` is the page's.
+    pub fn of(frame: &Frame, scale: f64) -> Self {
+        let Size { w, h } = frame.shape.source;
+        let borders = frame.nine_slice.map(|centre| {
+            let sides = [centre.x, centre.y, w.saturating_sub(centre.right()), h.saturating_sub(centre.bottom())];
+            let [left, top, right, bottom] = sides.map(|side| super::json::number(f64::from(side) / scale));
+            Borders { left, top, right, bottom }
+        });
+        Self {
+            frame: Rect::at(frame.x, frame.y, frame.shape.kept.size()),
+            rotated: frame.rotated,
+            trimmed: frame.shape.is_trimmed(),
+            sprite_source_size: frame.shape.kept,
+            source_size: frame.shape.source,
+            anchor: frame.pivot,
+            scale9_borders: frame.nine_slice,
+            borders,
+        }
+    }
+}

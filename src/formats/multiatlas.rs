@@ -1,0 +1,52 @@
+//! Phaser's multiatlas: all pages in one descriptor, each with a list of its frames.
+
+use serde::Serialize;
+
+use super::json_frame::Fields;
+use super::{Atlas, Frame, Page, json};
+use crate::texture::Size;
+use crate::{Diagnostic, Result};
+
+#[derive(Serialize)]
+struct Descriptor<'a> {
+    textures: Vec<Texture<'a>>,
+}
+
+#[derive(Serialize)]
+struct Texture<'a> {
+    image: &'a str,
+    format: &'static str,
+    size: Size,
+    scale: serde_json::Number,
+    frames: Vec<Named<'a>>,
+}
+
+#[derive(Serialize)]
+struct Named<'a> {
+    filename: &'a str,
+    #[serde(flatten)]
+    fields: Fields,
+}
+
+/// An error that names the frame, if Phaser cannot have a frame of this name.
+pub fn check_name(name: &str) -> Result<()> {
+    let error = || Diagnostic::error(format!("Phaser cannot have a frame named {name:?}")).help("rename the image");
+    if ["", "__proto__", "__BASE", "hasOwnProperty"].contains(&name) { Err(error()) } else { Ok(()) }
+}
+
+/// Writes an atlas.
+pub fn write(atlas: &Atlas) -> Result<String> {
+    Ok(serde_json::to_string(&Descriptor { textures: atlas.pages.iter().map(texture).collect::<Result<_>>()? })?)
+}
+
+fn texture<'a>(page: &'a Page) -> Result<Texture<'a>> {
+    let named = |frame: &'a Frame| {
+        check_name(&frame.name)?;
+        frame.check_upright("a multiatlas")?;
+        let mut fields = Fields::of(frame, page.scale);
+        fields.borders = None;
+        Ok(Named { filename: &frame.name, fields })
+    };
+    let frames = page.frames.iter().map(named).collect::<Result<_>>()?;
+    Ok(Texture { image: &page.file, format: "RGBA8888", size: page.size, scale: json::number(page.scale), frames })
+}

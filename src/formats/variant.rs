@@ -1,0 +1,85 @@
+//! The same asset at another scale or in another encoding, and the names by which Pixi tells those apart.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Pivot;
+
+/// One of the files that stand for a resource. A resource lists them under `variants`, the one in its `url` first.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Variant {
+    /// The image, the sound, or the descriptor of the atlas.
+    pub url: String,
+    /// Its pixels for each unit of the game.
+    #[serde(default = "one", serialize_with = "plainly")]
+    pub scale: f64,
+    /// The extension of the image, of the sound, or of the atlas's pages.
+    #[serde(default)]
+    pub format: String,
+    /// The pivots for which its descriptor has no place, by their frames.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub pivots: BTreeMap<String, Pivot>,
+    /// Likewise the nine-slice centres, as `"x,y,w,h"`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub scale9grids: BTreeMap<String, String>,
+}
+
+fn one() -> f64 {
+    1.0
+}
+
+fn plainly<S: serde::Serializer>(scale: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+    super::json::number(*scale).serialize(serializer)
+}
+
+impl Variant {
+    /// A file with no settings beside it.
+    pub fn new(url: impl Into<String>, scale: f64, format: &str) -> Self {
+        Self {
+            url: url.into(),
+            scale,
+            format: format.to_owned(),
+            pivots: BTreeMap::new(),
+            scale9grids: BTreeMap::new(),
+        }
+    }
+}
+
+/// What marks a scale in a file's name: `@0.5x`, and nothing for 1.
+pub fn scale_mark(scale: f64) -> String {
+    if scale == 1.0 { String::new() } else { format!("@{scale}x") }
+}
+
+/// Splits a scale off the end of a name that has no extension.
+pub fn split_scale(stem: &str) -> (&str, Option<f64>) {
+    let scale = |text: &str| {
+        let number = text.strip_suffix('x').filter(|number| number.bytes().all(|byte| b"0123456789.".contains(&byte)));
+        number?.parse().ok().filter(|&scale: &f64| scale > 0.0)
+    };
+    stem.rsplit_once('@').and_then(|(name, rest)| Some((name, Some(scale(rest)?)))).unwrap_or((stem, None))
+}
+
+/// Splits a file's name before all that Pixi reads from its end: `hero` and `@0.5x.webp.json`.
+pub fn split_ending(name: &str) -> (&str, &str) {
+    let (mut stem, extension) = name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""));
+    if let Some((rest, "avif" | "jpeg" | "jpg" | "png" | "webp")) =
+        stem.rsplit_once('.').filter(|_| extension == "json")
+    {
+        stem = rest;
+    }
+    let start = Some(split_scale(stem).0).filter(|start| !start.is_empty()).unwrap_or(stem);
+    name.split_at(start.len())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_ending_is_the_scale_and_the_extensions() {
+        for name in ["a|.png", "a.b|@0.5x.webp.json", "a|.png.json", "a.res|.json", "a@b|.png", "a|", ".a|", "@2x|.png"]
+        {
+            assert_eq!(Some(super::split_ending(&name.replace('|', ""))), name.split_once('|'));
+        }
+    }
+}

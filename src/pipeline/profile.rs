@@ -1,0 +1,68 @@
+//! What `aigrette.toml` says under `[build]` or `[publish]`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::options;
+use crate::{Diagnostic, Result};
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Chain {
+    pub out: Option<PathBuf>,
+    pub base_url: Option<Spanned<String>>,
+    pub keep: usize,
+    pub commands: Vec<Table>,
+    /// Whether `build` starts with the commands of `publish`; which it leaves out; and the options that it changes.
+    inherit: Option<Spanned<bool>>,
+    skip: Vec<Spanned<String>>,
+    #[serde(rename = "override")]
+    overrides: BTreeMap<Spanned<String>, Entries>,
+}
+
+type Entries = BTreeMap<Spanned<String>, toml::Value>;
+pub type Table = Spanned<Entries>;
+
+fn command_of(table: &Table) -> Option<&str> {
+    table.get_ref().get("use")?.as_str()
+}
+
+impl Chain {
+    /// Puts the commands that it inherits before its own. An error comes with its offset.
+    pub fn inherit(&mut self, from: &[Table]) -> Result<(), (Diagnostic, usize)> {
+        let inherits = self.inherit.as_ref().filter(|inherits| *inherits.get_ref());
+        if let Some(stated) = inherits.filter(|_| from.is_empty()) {
+            let error = Diagnostic::error("there are no commands to inherit");
+            return Err((error.help("only `build` can inherit, and from `publish`"), stated.span().start));
+        }
+        let from = if inherits.is_some() { from } else { &[] };
+        let is_unknown = |name: &&Spanned<String>| from.iter().all(|table| command_of(table) != Some(name.get_ref()));
+        if let Some(name) = self.skip.iter().chain(self.overrides.keys()).find(is_unknown) {
+            let error = options::unknown("inherited command", name.get_ref(), from.iter().filter_map(command_of));
+            return Err((
+                if from.is_empty() { error.help("add `inherit = true` to `build`") } else { error },
+                name.span().start,
+            ));
+        }
+        let kept = from.iter().filter(|table| self.skip.iter().all(|name| command_of(table) != Some(name.get_ref())));
+        let inherited = kept.cloned().map(|mut table| {
+            let mut changes = command_of(&table).and_then(|name| self.overrides.get(name)).cloned().unwrap_or_default();
+            table.get_mut().retain(|key, _| !changes.contains_key(key));
+            table.get_mut().append(&mut changes);
+            table
+        });
+        self.commands.splice(..0, inherited.collect::<Vec<_>>());
+        Ok(())
+    }
+}
+
+pub fn check_base_url(url: &str) -> Result<()> {
+    if url.is_empty() || url.contains(|c: char| c.is_control() || "?#\"\\{}".contains(c)) {
+        let remedy = "write a folder's URL with no query, such as \"packed/\" or \"https://cdn.example/game/\"";
+        return Err(Diagnostic::error("`base-url` is no URL of a folder").help(remedy));
+    }
+    Ok(())
+}

@@ -1,0 +1,126 @@
+//! What the entries of packs lead to, and the URLs under which a page finds files.
+
+use foldhash::HashMap;
+
+use super::link::{Base, Link, Role, Strength};
+use super::{Reference, References};
+use crate::ProjectPath;
+use crate::formats::pack::{Entry, Pack, Section};
+use crate::formats::url;
+use crate::path::{join, normalize, way_to};
+
+/// How Phaser finds the images of a descriptor that a pack lists.
+pub(super) enum Pages {
+    /// By the names in it, in the first of these folders that has them.
+    In(Vec<String>),
+    /// By the pack alone. What the descriptor says is passed over, and often stale.
+    Listed,
+}
+
+impl References {
+    /// Phaser's packs and Pixi's manifests, in path order.
+    pub fn packs(&self) -> impl Iterator<Item = (&ProjectPath, &Pack)> {
+        self.scanned.keys().filter_map(|path| Some((path, self.pack(path)?)))
+    }
+
+    /// The file at this path, if it is a pack.
+    pub fn pack(&self, path: &ProjectPath) -> Option<&Pack> {
+        match self.role(path)? {
+            Role::Pack(pack) => Some(pack),
+            _ => None,
+        }
+    }
+
+    /// The references of an entry of this pack, in the order of its URLs.
+    pub fn of_entry(&self, pack: &ProjectPath, entry: &Entry) -> &[Reference] {
+        let before = |link: usize| self.all.partition_point(|to| (&to.from, to.link) < (pack, link));
+        &self.all[before(entry.links.start)..before(entry.links.end)]
+    }
+
+    /// The sets of files of which a game loads one: an asset in several scales, encodings or formats.
+    pub fn alternatives(&self) -> Vec<Vec<&ProjectPath>> {
+        let mut sets = Vec::new();
+        for (path, pack) in self.packs() {
+            let entries = pack.sections().iter().flat_map(|section| &section.entries);
+            let chooses =
+                |one: &&Entry| ["", "audio", "video"].contains(&one.kind()) || !one.fields()["aigrette"].is_null();
+            sets.extend(
+                entries.filter(chooses).map(|entry| self.of_entry(path, entry).iter().map(Reference::to).collect()),
+            );
+        }
+        sets.retain(|set: &Vec<_>| set.len() > 1);
+        sets
+    }
+
+    /// The URL of the output folder, with its final `/`, in a project whose page is not ours. Otherwise it is empty.
+    pub fn base_url(&self) -> &str {
+        self.resolver.site.base_url.as_deref().unwrap_or_default()
+    }
+
+    /// The path that a file or a folder of the chain gets in the output.
+    pub fn output_path<'p>(&self, path: &'p str) -> &'p str {
+        self.resolver.site.output_path(path)
+    }
+
+    /// The folder that `root` names in the config.
+    pub fn root(&self) -> &str {
+        &self.resolver.site.root
+    }
+
+    /// The URL under which an entry in this section of a pack finds a file.
+    pub fn url_in(&self, pack: &ProjectPath, section: &Section, file: &ProjectPath) -> String {
+        // The loader may have a path of its own, which only the section's other files show.
+        let shown = section.entries.iter().flat_map(|entry| self.of_entry(pack, entry)).find(|to| to.follows());
+        let folder = match shown {
+            Some(reference) => reference.found.base.clone(),
+            None => self.beyond_page(pack, &section.way(None, None)),
+        };
+        let url = self.url_between(&folder, file.as_str());
+        if section.field("baseURL").is_empty() { format!("{}{url}", section.mounted_at()) } else { url }
+    }
+
+    /// The `path` under which an entry in this section of a Phaser pack finds the pages beside this descriptor.
+    pub fn pages_path(&self, pack: &ProjectPath, section: &Section, descriptor: &ProjectPath) -> String {
+        let mut url = self.url_between(&self.beyond_page(pack, &section.way(None, Some(""))), descriptor.as_str());
+        url.truncate(url.rfind('/').map_or(0, |slash| slash + 1));
+        url
+    }
+
+    fn beyond_page(&self, pack: &ProjectPath, way: &str) -> String {
+        normalize(&join(self.page_folder(pack), &url::decode(way))).unwrap_or_default()
+    }
+
+    /// Pixi reads braces as a list.
+    pub(super) fn url_between(&self, folder: &str, path: &str) -> String {
+        let url = url::encode(&way_to(self.output_path(path), self.output_path(folder)));
+        url.replace('{', "%7B").replace('}', "%7D")
+    }
+
+    /// The descriptors that Phaser's packs list.
+    pub(super) fn pages_by_descriptor(&self) -> HashMap<ProjectPath, Pages> {
+        const APART: [&str; 6] = ["atlas", "aseprite", "atlasXML", "bitmapFont", "tilemapTiledJSON", "unityAtlas"];
+        let mut all = HashMap::default();
+        for (path, section) in self.packs().flat_map(|(path, pack)| pack.sections().iter().map(move |one| (path, one)))
+        {
+            for entry in &section.entries {
+                let (kind, fields) = (entry.kind(), entry.fields());
+                let names_pages = ["multiatlas", "atlasPCT"].contains(&kind);
+                let links = &self.scanned[path].document.links[entry.links.clone()];
+                let links = links.iter().filter(|_| names_pages || APART.contains(&kind));
+                for found in links.flat_map(|link| self.resolver.resolve(path, link)) {
+                    let pages = match (fields["baseURL"].as_str(), fields["path"].as_str()) {
+                        _ if !names_pages => Pages::Listed,
+                        (None, None) => Pages::In(vec![found.base]),
+                        (base_url, own) => {
+                            let link = Link::unplaced("", Strength::Strong);
+                            let link = Link { base: Base::Page, prefix: section.way(base_url, own), ..link };
+                            Pages::In(self.resolver.bases(path, &link))
+                        }
+                    };
+                    all.entry(found.path).or_insert(pages);
+                }
+            }
+        }
+        all
+    }
+}

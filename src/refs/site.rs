@@ -1,0 +1,114 @@
+//! Where the page is, and where it finds the output. A bundler's page is not ours, and the output is then a folder
+//! beside the sources or on another host. Packs are made to say so, and nothing else changes.
+
+use super::References;
+use super::link::Role;
+use crate::formats::pack::{Engine, Entry, Section};
+use crate::formats::url;
+use crate::path::{join, normalize};
+use crate::{Contents, Diagnostic, ProjectPath};
+
+#[derive(Clone, Default)]
+pub(crate) struct Site {
+    /// The folder that the page's URLs resolve against.
+    pub root: String,
+    /// The URL of the output folder, with its final `/`, if the page is not in it.
+    pub base_url: Option<String>,
+}
+
+impl Site {
+    /// Beside another's page, files keep their paths from `root` on.
+    pub fn output_path<'p>(&self, path: &'p str) -> &'p str {
+        if self.base_url.is_some() { self.below_root(path) } else { path }
+    }
+
+    /// The path from `root` on, or the whole of one that lies elsewhere.
+    pub fn below_root<'p>(&self, path: &'p str) -> &'p str {
+        let rest = path.strip_prefix(&self.root);
+        rest.and_then(|rest| rest.strip_prefix('/').or(rest.is_empty().then_some(rest))).unwrap_or(path)
+    }
+
+    /// The folder of the output that a server gives.
+    pub fn served_folder(&self) -> &str {
+        if self.base_url.is_some() { "" } else { &self.root }
+    }
+}
+
+impl References {
+    /// The new contents of the packs that leave URLs for Phaser to make up, or that have to lead to the output folder.
+    pub(crate) fn settle_packs(&self) -> Vec<(ProjectPath, Contents)> {
+        let mut changed = Vec::new();
+        for (path, original) in self.packs().filter(|(path, _)| !self.is_frozen(path)) {
+            let mut pack = original.clone();
+            for section in pack.sections_mut() {
+                for entry in section.entries.iter_mut().filter(|entry| !self.of_entry(path, entry).is_empty()) {
+                    entry.implied_urls().into_iter().for_each(|(field, url)| entry.set(field, url.into()));
+                }
+                let is_due = !self.base_url().is_empty() && section.mounted_at().is_empty();
+                match original.engine() {
+                    Engine::Phaser if is_due => self.mount_section(section),
+                    Engine::Pixi if is_due => self.mount_bundle(path, section),
+                    _ => {}
+                }
+            }
+            let text = pack.write();
+            changed.extend((text != original.write()).then(|| (path.clone(), text.into())));
+        }
+        changed
+    }
+
+    fn mount_section(&self, section: &mut Section) {
+        if url::is_external(section.field("baseURL")) {
+            return;
+        }
+        // Two slashes in a row are another file to some hosts.
+        let unrooted = |url: &str| url.strip_prefix('/').filter(|_| !url::is_external(url)).map(str::to_owned);
+        unrooted(section.field("path")).into_iter().for_each(|path| section.set("path", &path));
+        section.mount(self.base_url());
+        for entry in &mut section.entries {
+            entry.change_urls(&unrooted);
+            entry.fields()["path"]
+                .as_str()
+                .and_then(unrooted)
+                .into_iter()
+                .for_each(|path| entry.set("path", path.into()));
+            if let Some(own) = entry.fields()["baseURL"].as_str().filter(|own| !url::is_external(own)) {
+                entry.set("baseURL", format!("{}{}", self.base_url(), own.trim_start_matches('/')).into());
+            }
+        }
+    }
+
+    fn mount_bundle(&self, path: &ProjectPath, bundle: &mut Section) {
+        bundle.mount(self.base_url());
+        for entry in &mut bundle.entries {
+            let Some(first) = self.of_entry(path, entry).first() else { continue };
+            let folder = self.url_between("", &join(&first.found.base, "_"));
+            let start = format!("{}{}", self.base_url(), &folder[..folder.len() - 1]);
+            let moved = |url: &str| format!("{start}{}", url.trim_start_matches("./").trim_start_matches('/'));
+            entry.change_urls(&|url| (!url::is_external(url)).then(|| moved(url)));
+        }
+    }
+
+    /// What Phaser found beside the page, and will not find in the output folder. `exists` tells of a path in the project.
+    pub(crate) fn left_behind(&self, exists: impl Fn(&str) -> bool) -> Vec<Diagnostic> {
+        let is_phasers = |path| matches!(self.role(path), Some(Role::Pack(pack)) if pack.engine() == Engine::Phaser);
+        let unresolved = self.unresolved.iter().filter(|to| !self.base_url().is_empty() && is_phasers(&to.from));
+        let outside = unresolved.filter_map(|to| {
+            let (file, link) = (&self.scanned[&to.from], &self.scanned[&to.from].document.links[to.link]);
+            let paths = self.resolver.bases(&to.from, link).into_iter();
+            let mut paths = paths.filter_map(|base| normalize(&join(&base, &url::decode(url::split(&link.url).0))));
+            let path = paths.find(|path| !link.is_external() && !link.url.is_empty() && exists(path))?;
+            let error = Diagnostic::error(format!("{path} is no input, so the published pack would not find it"));
+            Some(error.file(&file.origin).help("add it to `input`, or remove its entry"))
+        });
+        let is_adrift = |entry: &&Entry| entry.kind() == "audioSprite" && entry.fields()["audioURL"].is_null();
+        let sprites = self.packs().filter(|_| !self.base_url().is_empty()).flat_map(|(path, pack)| {
+            pack.sections().iter().flat_map(|section| &section.entries).filter(is_adrift).map(|entry| {
+                let warning =
+                    Diagnostic::warning("this audio sprite loads its sounds from the sources, not the output");
+                entry.locate(warning.file(&self.scanned[path].origin).help("list them under `audioURL`"))
+            })
+        });
+        outside.chain(sprites).collect()
+    }
+}
