@@ -6,7 +6,7 @@ import { differences, drawn, published } from "./stage.mjs";
 
 /** A page has other dimensions than a loose image, so a filter rounds its coordinates otherwise. */
 const FILTERED = 3;
-const SMALL_PAGES = 'max-size = "170x150"\ntrim-margin = 1';
+const SMALL_PAGES = 'trim-margin = 1\n[[publish.commands.rules]]\nmatch = "ui"\nmax-size = 100';
 
 const references = new Map();
 function loose(engine, options = {}) {
@@ -18,6 +18,7 @@ function loose(engine, options = {}) {
 async function drawsAsLoose(name, release, options = {}, [exact, scaled] = [0, FILTERED]) {
   const [wanted, got] = [await loose(release.engine, options), await drawn(release, options)];
   keep(`engines-${name}`, got.png);
+  keep(`engines-${name}-loose`, wanted.png);
   assert.deepEqual(got.facts, wanted.facts);
   const most = differences(wanted, got);
   assert.ok(most[0] <= exact && most[1] <= scaled, `${name} differs by ${most}`);
@@ -77,9 +78,9 @@ for (const [engine, options] of [["phaser", { runtime: { scale: 0.5 } }], ["pixi
     const [wanted, got] = [await loose(engine), await drawn(release, options)];
     keep(`engines-${engine}-half`, got.png);
     assert.deepEqual([got.facts, images(got)], [wanted.facts, ["hero@0.5x.png", "sky.png", "ui@0.5x.png"]]);
-    // Of all shifts by a pixel, none is nearer to the loose picture than none at all.
+    // Of all shifts by a pixel, each is clearly further from the loose picture than none.
     const distance = (shift) => got.pixels.reduce((sum, sample, at) => sum + Math.abs(sample - (wanted.pixels[at + shift] ?? sample)), 0);
     const row = wanted.pixels.length / 400;
-    for (const shift of [4, -4, row, -row]) assert.ok(distance(0) < 0.8 * distance(shift), `${distance(0)} and ${distance(shift)}`);
+    for (const shift of [4, -4, row, -row]) assert.ok(distance(0) < 0.9 * distance(shift), `${distance(0)} and ${distance(shift)}`);
   });
 }

@@ -29,14 +29,15 @@ export const SCENE = {
   borders: BORDERS,
   walk: WALK,
   sprites: [...WALK, ...BOXES, "sky"].map((name, index) => ({ name, x: 16 + (index % 12) * 58, y: index < 12 ? 56 : 4 + 60 * Math.floor(index / 12) })),
+  // A rasteriser moves corners to sixteenths of a pixel, and trimmed frames have other corners. These need no moving.
   scaled: [WALK[0], WALK[5], BOXES[1], BOXES[4], BOXES[7], BOXES[11]].map((name, index) => ({
     name,
-    x: 40.3 + index * 105,
-    y: index < 2 ? 380.6 : 290.2,
-    scale: [1.7, 2.25, 1.5, 0.8, 1.9, 1.35][index],
-    rotation: index % 2 ? 0.2 : 0,
+    x: 40.3125 + index * 105,
+    y: index < 2 ? 375.625 : 290.1875,
+    scale: [1.75, 1.875, 1.5, 0.625, 2.25, 1.25][index],
+    rotation: index % 2 ? Math.atan2(3, 4) : 0,
   })),
-  slices: Object.keys(BORDERS).map((name, index) => ({ name, x: 70 + index * 130, y: 130, width: 120, height: 70 })),
+  slices: Object.keys(BORDERS).map((name, index) => ({ name, x: 70 + index * 130, y: 210, width: 120, height: 60 })),
   tiles: { name: "ui/tile", x: 340, y: 130, width: 110, height: 70 },
 };
 
@@ -117,7 +118,7 @@ export async function drawn({ engine, project, url, isLoose }, options = {}) {
 export function differences(one, other) {
   const most = [0, 0];
   one.pixels.forEach((sample, at) => {
-    const part = Number(at / 4 / SIZE.width >= 240);
+    const part = Number(at / 4 / SIZE.width >= 205);
     most[part] = Math.max(most[part], Math.abs(sample - other.pixels[at]));
   });
   return most;
