@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use aigrette::formats::animation::Animation;
 use aigrette::formats::variant::split_scale;
-use aigrette::texture::Image;
 
+use super::keys::without_extension;
 use super::measure::Source;
 
 /// An animation, by the indices of its frames.
@@ -17,8 +17,7 @@ pub struct Sequence {
 
 /// `hero/walk` and `7`, of `hero/walk_07@2x.png`.
 fn split_number(name: &str) -> Option<(&str, &str)> {
-    let is_extension = |(_, end): &(&str, &str)| Image::EXTENSIONS.iter().any(|known| end.eq_ignore_ascii_case(known));
-    let name = split_scale(name.rsplit_once('.').filter(is_extension).map_or(name, |(stem, _)| stem)).0;
+    let name = split_scale(without_extension(name)).0;
     let inner = name.strip_suffix(')').unwrap_or(name);
     let start = inner.trim_end_matches(|c: char| c.is_ascii_digit());
     let number = Some(&inner[start.len()..]).filter(|digits| !digits.is_empty())?;

@@ -50,6 +50,8 @@ impl<'a> Judge<'a> {
             users.find(|user| !user.is_computed() || name.ends_with(&format!("/{}", path.name())))
         {
             Some(format!("{} uses the file", user.from()))
+        } else if let Some(map) = self.references.user(file.origin().stem(), Use::Tiles) {
+            Some(format!("{map} has a tileset of its name"))
         } else if unnumbered.ends_with("_tex") {
             Some("DragonBones and movieclips name their textures so".to_owned())
         } else if self.movieclip_images.contains(name) {

@@ -95,7 +95,8 @@ fn needed_whole(
     let fields = entry.fields().as_object().into_iter().flatten();
     let mut others = fields.filter(|(key, value)| !PLAIN.contains(&key.as_str()) && !value.is_null() && *value != "");
     let mut users = references.to(file.path()).filter(|to| references.pack(to.from()).is_none() && !to.is_listing());
-    let mut maps = entry.keys().filter_map(|key| references.user(&[section.key_prefix(), key].concat(), Use::Tiles));
+    let names = entry.keys().map(|key| [section.key_prefix(), key].concat()).chain([file.origin().stem().to_owned()]);
+    let mut maps = names.filter_map(|name| references.user(&name, Use::Tiles));
     if references.of_entry(pack, entry).len() > 1 {
         Some("its entry has a normal map, or other files to choose from".to_owned())
     } else if let Some((key, _)) = others.next() {

@@ -9,6 +9,7 @@ use serde_json::{Map, Value, json};
 use super::super::count;
 use super::bake::Baked;
 use super::format::{self, Naming, numbered};
+use super::keys;
 use super::options::{Format, Keys};
 use super::select::{Member, Plan};
 
@@ -85,7 +86,8 @@ impl<'a> Namer<'a> {
         }
     }
 
-    /// Adds the atlas's files to the chain, and gives the resources that stand for it, with URLs from [`Self::folder`].
+    /// Adds the atlas's files to the chain, and gives the resources that stand for it. Their URLs start at the
+    /// resource root, or at the folder of a pack.
     pub fn publish(&mut self, plan: &Plan<'a>, baked: &Baked, cx: &mut Context) -> Result<Vec<Resource>> {
         let (format, first) = (baked.format, &baked.variants[0]);
         let (ending, marks_first) = (&format!(".{}", format.extension()), format == Format::Pixi);
@@ -111,6 +113,7 @@ impl<'a> Namer<'a> {
             let remedy = "ask for them by full name, or use `keys = \"full\"`";
             cx.report(Diagnostic::warning(cause).file(plan.manifest).help(remedy));
         }
+        let keys = keys::settle(keys, &baked.sources, &plan.options)?;
         cx.report(Diagnostic::info(format!("{}: {}", holders[0], baked.summary())));
 
         let mut variants = Vec::new();
@@ -118,7 +121,10 @@ impl<'a> Namer<'a> {
             let written = format::write(baked, index, &naming, &keys)?;
             written.warnings.into_iter().for_each(|warning| cx.report(warning));
             for (name, contents) in written.files {
-                cx.create_file(ProjectPath::new(&format!("./{}/{name}", self.folder(plan)))?, contents)?;
+                cx.create_file(
+                    ProjectPath::new(&format!("./{}/{name}", self.references.resource_root(plan.manifest)))?,
+                    contents,
+                )?;
             }
             variants.push(written.variant);
         }
@@ -141,11 +147,6 @@ impl<'a> Namer<'a> {
             stated.fold(resource, |resource, (key, value)| resource.with(key, value))
         });
         Ok(resources.collect())
-    }
-
-    /// Where the files of an atlas go: into the resource root, or beside the pack.
-    pub fn folder(&self, plan: &Plan<'a>) -> &'a str {
-        self.references.resource_root(plan.manifest)
     }
 
     fn is_free(&self, name: &str) -> bool {

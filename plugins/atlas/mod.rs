@@ -9,6 +9,7 @@ mod format;
 mod items;
 mod judge;
 mod keyed;
+mod keys;
 mod listing;
 mod max_size;
 mod measure;

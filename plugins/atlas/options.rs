@@ -114,6 +114,9 @@ pub struct Options {
     #[arg(long, value_parser = named::<Encoding>, help_heading = "Variants")]
     pub fallback: Option<Encoding>,
 
+    /// Leave an image's extension out of its frame's name
+    #[arg(long, help_heading = "Frames")]
+    pub strip_extensions: bool,
     /// The pivot of every frame, in parts of its size: 0.5,1 is the middle of the bottom edge
     #[arg(long, value_name = "X,Y", value_parser = pair, allow_hyphen_values = true, help_heading = "Frames")]
     pub pivot: Option<[f64; 2]>,

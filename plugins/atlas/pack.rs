@@ -12,7 +12,7 @@ use super::format::{self, Naming, numbered};
 use super::items::items;
 use super::measure::{self, Order, Source};
 use super::select::Member;
-use super::{Format, Options, animations};
+use super::{Format, Options, animations, keys};
 
 pub struct Pack {
     /// The name of the first descriptor. Without one no atlas is made.
@@ -78,6 +78,7 @@ impl Pack {
     fn write(&self, name: &ProjectPath, sources: Vec<Source>, cx: &mut Context) -> Result<()> {
         let (stem, format) = (name.stem(), self.options.format);
         let keys: Vec<&str> = self.orders.iter().map(|order| order.file.path().as_str()).collect();
+        let keys = keys::settle(keys, &sources, &self.options)?;
         let found = animations::find(&keys, &sources, stem, format == Format::Pixi);
         let baked = bake::bake(stem, sources, found, &self.options, cx)?;
         cx.report(Diagnostic::info(baked.summary()));

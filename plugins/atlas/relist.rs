@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use aigrette::formats::res::Resource;
 use aigrette::refs::References;
 use aigrette::{Context, ProjectPath, Result};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::super::packs::Writer;
 use super::select::Plan;
@@ -36,6 +36,18 @@ pub fn relist(plans: &[Plan], resources: &[Vec<Resource>], references: &Referenc
     let of = |path| plans.iter().zip(resources).filter(move |(plan, _)| plan.manifest == path);
     for (path, manifest) in references.manifests().filter(|(path, _)| of(*path).next().is_some()) {
         let mut manifest = manifest.clone();
+        // In a draft a frame need not have its image's name, so its groups come to name the atlas at once.
+        let drafts = of(path).filter(|(plan, _)| plan.is_draft);
+        let holders: HashMap<&str, &[Resource]> =
+            drafts.flat_map(|(plan, holders)| plan.members.iter().map(|member| (member.name, &holders[..]))).collect();
+        for group in manifest.groups_mut().iter_mut().filter(|_| !holders.is_empty()) {
+            let named =
+                |key| holders.get(key).map_or_else(|| vec![key], |all| all.iter().map(Resource::name).collect());
+            let mut seen = HashSet::default();
+            let keys: Vec<String> =
+                group.keys().flat_map(named).filter(|key| seen.insert(*key)).map(str::to_owned).collect();
+            group.set_keys(&keys);
+        }
         replace(&mut manifest.resources, of(path).map(|(plan, resources)| (plan, resources.clone())).collect());
         cx.replace(path, manifest.write())?;
     }

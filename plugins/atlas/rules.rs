@@ -49,7 +49,7 @@ macro_rules! rule {
 }
 
 rule! {
-    format: Format, keys: Keys, effort: Effort, max_size: MaxSize, power_of_two: bool, square: bool, multiple_of: u32,
+    format: Format, keys: Keys, strip_extensions: bool, effort: Effort, max_size: MaxSize, power_of_two: bool, square: bool, multiple_of: u32,
     padding: u32, group_growth: u32, keep_animations: bool, packer: Packer, encoding: Encoding, fallback: Encoding,
     quality: u8, dither: bool, bleed: bool, premultiply: bool, scales: Vec<f64>, source_scale: f64,
 }

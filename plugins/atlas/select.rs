@@ -94,13 +94,16 @@ pub fn plans<'a>(options: &'a Options, references: &'a References, cx: &mut Cont
     for ((manifest, section, home), mut members) in selection.atlases {
         members.sort_by_cached_key(|member| natural_key(member.name));
         let (name, is_chosen) = (home.name(manifest), matches!(home, Home::Chosen(_)));
-        let own = options.for_atlas(&name, members.iter().map(|member| &member.file)).and_then(|own| {
-            references
-                .pack(manifest)
-                .map_or(Ok(()), |pack| keyed::check_format(pack.engine(), own.format))
-                .map(|()| own)
-        });
         let is_draft = section.is_none() && is_draft(manifest, options, cx);
+        let own = options.for_atlas(&name, members.iter().map(|member| &member.file)).and_then(|own| {
+            references.pack(manifest).map_or(Ok(()), |pack| keyed::check_format(pack.engine(), own.format))?;
+            if own.strip_extensions && !is_draft {
+                let error =
+                    Diagnostic::error(format!("`strip-extensions` would change the keys that {manifest} gives"));
+                return Err(error.help("drop it; it is for `pack`, and for a manifest that `scan` makes"));
+            }
+            Ok(own)
+        });
         match own {
             Ok(options) => plans.push(Plan { name, is_chosen, is_draft, manifest, section, members, options }),
             Err(error) => cx.report(error.file("aigrette.toml")),

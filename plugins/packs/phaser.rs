@@ -47,6 +47,8 @@ fn stock(writer: &Writer, placed: &Placed, cx: &Context) -> Result<Value> {
     };
     Ok(match (placed.resource.kind(), page, file) {
         (kind @ ("image" | "json" | "text" | "xml" | "animation" | "video"), ..) => plain(kind),
+        // Spine's plugin adds these.
+        (kind @ ("spineAtlas" | "spineBinary" | "spineJson"), ..) => plain(kind),
         ("sound", ..) => json!({ "type": "audio", "key": key, "url": placed.urls() }),
         ("bin", ..) => plain("binary"),
         ("tilemap", ..) => plain("tilemapTiledJSON"),

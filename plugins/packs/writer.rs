@@ -4,7 +4,7 @@ use aigrette::formats::pack::{Engine, Entry, Section};
 use aigrette::formats::res::Resource;
 use aigrette::formats::variant::Variant;
 use aigrette::refs::References;
-use aigrette::{Context, ProjectPath, Result};
+use aigrette::{Context, Diagnostic, ProjectPath, Result};
 use serde_json::{Value, json};
 
 use super::{phaser, pixi};
@@ -45,6 +45,15 @@ impl Writer<'_> {
     }
 
     fn write(&self, resource: &Resource, locate: Locate, is_keyed: bool, cx: &mut Context) -> Result<Vec<Entry>> {
+        if self.section.is_elsewhere() {
+            let cause = format!(
+                "the section `{}` of {} is on another host, and cannot load `{}`",
+                self.section.name(),
+                self.pack.0,
+                resource.name()
+            );
+            return Err(Diagnostic::error(cause).help("give that group another name, or write another `file`"));
+        }
         let url_of =
             |written: &str| Some(self.url(&locate(written)?) + written.find('?').map_or("", |at| &written[at..]));
         let external = || resource.is_external().then(|| resource.url().to_owned());

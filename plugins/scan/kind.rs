@@ -14,15 +14,21 @@ pub struct Kind {
     pub frames: Vec<String>,
 }
 
+pub const SOUNDS: &[&str] = &["aac", "flac", "m4a", "mp3", "oga", "ogg", "opus", "wav"];
+
 const BY_EXTENSION: [(&str, &[&str]); 7] = [
     ("image", Image::EXTENSIONS),
     ("image", &["avif", "ico", "svg"]),
-    ("sound", &["aac", "flac", "m4a", "mp3", "oga", "ogg", "opus", "wav"]),
+    ("sound", SOUNDS),
     ("font", &["fnt"]),
     ("ttf", &["otf", "ttf", "woff", "woff2"]),
     ("xml", &["xml"]),
     ("bin", &["bin", "dbbin", "ktx", "mp4", "pvr", "skel", "wasm", "webm", "zip"]),
 ];
+
+/// These come first in a draft.
+const IN_DRAFTS: [(&str, &[&str]); 3] =
+    [("video", &["mp4", "webm"]), ("spineAtlas", &["atlas"]), ("spineBinary", &["skel"])];
 
 /// What pages and engines load by other ways.
 const NO_RESOURCES: &[&str] = &["cjs", "css", "exml", "htm", "html", "js", "md", "mjs", "ts", "webmanifest"];
@@ -38,7 +44,7 @@ impl Kind {
 
 /// Whether resources of this type name images that they load themselves.
 pub fn has_pages(kind: &str) -> bool {
-    ["atlas", "font", "multiatlas", "pct", "pixi", "sheet"].contains(&kind)
+    ["atlas", "font", "multiatlas", "pct", "pixi", "sheet", "spineAtlas"].contains(&kind)
 }
 
 /// Whether games load such files as resources.
@@ -56,9 +62,11 @@ pub fn of(file: &File, given: Option<&str>, is_draft: bool, cx: &Context) -> Res
     if given.is_none() && !is_resource(path) {
         return Ok(None);
     }
-    let by_name = given.or((is_draft && path.has_extension(&["mp4", "webm"])).then_some("video"));
+    let in_draft =
+        || IN_DRAFTS.iter().find(|(_, extensions)| is_draft && path.has_extension(extensions)).map(|&(name, _)| name);
+    let by_name = given.or_else(in_draft);
     let by_name = by_name.or_else(|| by_extension().filter(|&name| !is_draft || name != "xml"));
-    if let Some(name) = by_name.filter(|name| *name == "font" || !has_pages(name)) {
+    if let Some(name) = by_name.filter(|name| ["font", "spineAtlas"].contains(name) || !has_pages(name)) {
         return Ok(Some(Kind::plain(name)));
     }
     let is_json = path.has_extension(&["json"]);
@@ -112,6 +120,7 @@ fn of_other_engines(top: &Value) -> Kind {
             Kind { name: if top["textures"].is_array() { "multiatlas" } else { "atlas" }.to_owned(), frames }
         }
         None if top["tilewidth"].is_number() && top["layers"].is_array() => Kind::plain("tilemap"),
+        None if top["skeleton"]["spine"].is_string() => Kind::plain("spineJson"),
         None if top["anims"].is_array() => Kind::plain("animation"),
         None => Kind::plain("json"),
     }

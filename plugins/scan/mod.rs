@@ -7,7 +7,7 @@ mod kind;
 mod names;
 
 pub use home::is_draft;
-pub use kind::frames_of;
+pub use kind::{SOUNDS, frames_of, is_resource};
 pub use names::folders;
 
 use std::collections::BTreeMap;
@@ -105,6 +105,7 @@ impl Scan {
 
     fn list(&self, named: &[&(String, Found)], mut manifest: Manifest) -> Manifest {
         let mut groups: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+        let is_tagged = named.iter().any(|(_, found)| found.is_draft && names::bundle(found.file.path()).is_some());
         for (name, Found { file, root, kind, others, .. }) in named {
             let resource = Resource::new(name, &kind.name, &file.path().url_from(root));
             let variant = |file: &File| {
@@ -125,7 +126,9 @@ impl Scan {
             });
             let folders: Vec<String> = folders(file.path(), root).into_iter().take(self.group_depth).collect();
             let levels = (1..=folders.len()).map(|depth| folders[..depth].join("."));
-            for group in levels.chain(self.group.clone()) {
+            let levels: Vec<String> =
+                if is_tagged { Vec::from_iter(names::bundle(file.path())) } else { levels.collect() };
+            for group in levels.into_iter().chain(self.group.clone()) {
                 groups.entry(group).or_default().push(name);
             }
         }

@@ -36,6 +36,8 @@ impl Naming {
         parts.retain(|_| matches!(self, Self::Dotted | Self::Path | Self::FullPath));
         parts.push(match self {
             Self::Egret => name.replace('.', "_"),
+            // It has the name of its skeleton.
+            _ if found.kind.name == "spineAtlas" => name,
             Self::FullPath | Self::FileName => name,
             Self::Dotted | Self::Path | Self::Stem => stem,
         });
@@ -62,6 +64,11 @@ pub fn give<'a>(found: Vec<Found<'a>>, naming: Option<Naming>, cx: &Context) -> 
 pub fn folders(path: &ProjectPath, root: &str) -> Vec<String> {
     let inside = path.folder().strip_prefix(root).unwrap_or(path.folder());
     inside.split('/').filter(|part| !part.is_empty()).map(|part| key(&untagged(part))).collect()
+}
+
+/// The name of the nearest folder that has AssetPack's tag for a bundle.
+pub fn bundle(path: &ProjectPath) -> Option<String> {
+    path.folder().rsplit('/').find(|folder| folder.contains("{m}")).map(|folder| key(&untagged(folder)))
 }
 
 /// Without the tags that AssetPack has at the end of a name, as in `hero{tps}{fix}`.

@@ -53,10 +53,9 @@ impl<'a> Names<'a> {
         self.resources.get(name)
     }
 
-    /// The last resource that holds the frame of this name. Egret registers each alone and as `holder.subkey`, and our
-    /// runtime as `holder/subkey` too.
+    /// The last resource that holds the frame of this name. Egret registers each alone and as `holder.subkey`.
     pub fn holder(&self, frame: &str) -> Option<&'a Resource> {
-        let dots = frame.bytes().enumerate().filter(|&(_, byte)| byte == b'.' || byte == b'/');
+        let dots = frame.bytes().enumerate().filter(|&(_, byte)| byte == b'.');
         let dotted = dots.filter_map(|(dot, _)| {
             self.frames.get(&frame[dot + 1..]).iter().rfind(|(_, holder)| holder.name() == &frame[..dot])
         });

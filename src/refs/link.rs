@@ -214,7 +214,7 @@ pub enum Use {
     Gets,
     /// A script loads the group.
     Loads,
-    /// A Tiled map has a tileset of that name, whose image is cut up by its own size.
+    /// A Tiled map has a tileset of that name, or one whose image has that name before its extension.
     Tiles,
 }
 

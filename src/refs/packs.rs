@@ -69,29 +69,36 @@ impl References {
 
     /// The URL under which an entry in this section of a pack finds a file.
     pub fn url_in(&self, pack: &ProjectPath, section: &Section, file: &ProjectPath) -> String {
-        // The loader may have a path of its own, which only the section's other files show.
-        let shown = section.entries.iter().flat_map(|entry| self.of_entry(pack, entry)).find(|to| to.follows());
-        let folder = match shown {
-            Some(reference) => reference.found.base.clone(),
-            None => self.beyond_page(pack, &section.way(None, None)),
-        };
-        let url = self.url_between(&folder, file.as_str());
-        if section.field("baseURL").is_empty() { format!("{}{url}", section.mounted_at()) } else { url }
+        let folder = self.folder_of(pack, section);
+        section.url_start().to_owned() + &self.url_between(&folder, file.as_str())
     }
 
     /// The `path` under which an entry in this section of a Phaser pack finds the pages beside this descriptor.
     pub fn pages_path(&self, pack: &ProjectPath, section: &Section, descriptor: &ProjectPath) -> String {
         let mut url = self.url_between(&self.beyond_page(pack, &section.way(None, Some(""))), descriptor.as_str());
         url.truncate(url.rfind('/').map_or(0, |slash| slash + 1));
-        url
+        section.mounted_at().to_owned() + &url
     }
 
-    fn beyond_page(&self, pack: &ProjectPath, way: &str) -> String {
+    /// Where a section's URLs start. The loader may have a path of its own, which only the section's files show.
+    pub(super) fn folder_of(&self, pack: &ProjectPath, section: &Section) -> String {
+        let shown = section.entries.iter().flat_map(|entry| self.of_entry(pack, entry)).find(|to| to.follows());
+        shown.map_or_else(|| self.beyond_page(pack, &section.way(None, None)), |to| to.found.base.clone())
+    }
+
+    pub(super) fn beyond_page(&self, pack: &ProjectPath, way: &str) -> String {
         normalize(&join(self.page_folder(pack), &url::decode(way))).unwrap_or_default()
     }
 
+    /// The URL of a folder from that of the output, with its final `/` unless it is empty.
+    pub(super) fn url_of_folder(&self, folder: &str) -> String {
+        let mut url = self.url_between("", &join(folder, "_"));
+        url.pop();
+        url
+    }
+
     /// Pixi reads braces as a list.
-    pub(super) fn url_between(&self, folder: &str, path: &str) -> String {
+    fn url_between(&self, folder: &str, path: &str) -> String {
         let url = url::encode(&way_to(self.output_path(path), self.output_path(folder)));
         url.replace('{', "%7B").replace('}', "%7D")
     }
@@ -104,7 +111,7 @@ impl References {
         {
             for entry in &section.entries {
                 let (kind, fields) = (entry.kind(), entry.fields());
-                let names_pages = ["multiatlas", "atlasPCT"].contains(&kind);
+                let names_pages = entry.names_pages();
                 let links = &self.scanned[path].document.links[entry.links.clone()];
                 let links = links.iter().filter(|_| names_pages || APART.contains(&kind));
                 for found in links.flat_map(|link| self.resolver.resolve(path, link)) {

@@ -46,7 +46,7 @@ impl References {
                 }
                 let is_due = !self.base_url().is_empty() && section.mounted_at().is_empty();
                 match original.engine() {
-                    Engine::Phaser if is_due => self.mount_section(section),
+                    Engine::Phaser if is_due => self.mount_section(path, section),
                     Engine::Pixi if is_due => self.mount_bundle(path, section),
                     _ => {}
                 }
@@ -57,33 +57,31 @@ impl References {
         changed
     }
 
-    fn mount_section(&self, section: &mut Section) {
-        if url::is_external(section.field("baseURL")) {
+    fn mount_section(&self, path: &ProjectPath, section: &mut Section) {
+        if section.is_elsewhere() {
             return;
         }
-        // Two slashes in a row are another file to some hosts.
-        let unrooted = |url: &str| url.strip_prefix('/').filter(|_| !url::is_external(url)).map(str::to_owned);
-        unrooted(section.field("path")).into_iter().for_each(|path| section.set("path", &path));
-        section.mount(self.base_url());
+        let (before, folder) = (section.clone(), self.folder_of(path, section));
+        section.mount(self.base_url(), &self.url_of_folder(&folder));
         for entry in &mut section.entries {
-            entry.change_urls(&unrooted);
-            entry.fields()["path"]
-                .as_str()
-                .and_then(unrooted)
-                .into_iter()
-                .for_each(|path| entry.set("path", path.into()));
-            if let Some(own) = entry.fields()["baseURL"].as_str().filter(|own| !url::is_external(own)) {
-                entry.set("baseURL", format!("{}{}", self.base_url(), own.trim_start_matches('/')).into());
+            // Two slashes in a row are another file to some hosts.
+            entry.change_urls(&|url| url.strip_prefix('/').filter(|_| !url::is_external(url)).map(str::to_owned));
+            let [base_url, own] = ["baseURL", "path"].map(|key| entry.fields()[key].as_str());
+            let (way, has_base_url) = (before.way(base_url, own), base_url.is_some());
+            if entry.names_pages() && (has_base_url || own.is_some()) && !url::is_external(&way) {
+                let page = self.of_entry(path, entry).iter().find_map(|descriptor| self.from(descriptor.to()).next());
+                let folder = page.map_or_else(|| self.beyond_page(path, &way), |page| page.found.base.clone());
+                entry.set("path", format!("{}{}", self.base_url(), self.url_of_folder(&folder)).into());
+                has_base_url.then(|| entry.set("baseURL", "".into()));
             }
         }
     }
 
     fn mount_bundle(&self, path: &ProjectPath, bundle: &mut Section) {
-        bundle.mount(self.base_url());
+        bundle.mount(self.base_url(), "");
         for entry in &mut bundle.entries {
             let Some(first) = self.of_entry(path, entry).first() else { continue };
-            let folder = self.url_between("", &join(&first.found.base, "_"));
-            let start = format!("{}{}", self.base_url(), &folder[..folder.len() - 1]);
+            let start = format!("{}{}", self.base_url(), self.url_of_folder(&first.found.base));
             let moved = |url: &str| format!("{start}{}", url.trim_start_matches("./").trim_start_matches('/'));
             entry.change_urls(&|url| (!url::is_external(url)).then(|| moved(url)));
         }

@@ -154,6 +154,32 @@ test("with a base URL, all but the page comes from another host", async () => {
   assert.deepEqual(got.requests.filter((each) => !each.startsWith(cdn) || !isHashed(each)), []);
 });
 
+/** Runs in the page. */
+function withLoaderPath(url) {
+  return new Promise((resolve) => {
+    const scene = {
+      preload() {
+        this.load.setPath("assets").pack("all", url ? new URL(url, location).href : "pack.json");
+      },
+      create() {
+        resolve({ widths: ["ruby", "opal", "jade", "many"].map((key) => this.textures.getFrame(key)?.realWidth) });
+      },
+    };
+    new Phaser.Game({ type: Phaser.CANVAS, banner: false, scene });
+    Aigrette.installPhaser(Phaser);
+  });
+}
+
+test("a pack may count on the path that the game gives its loader", async () => {
+  const pack = { all: { files: [...GEMS.map((key) => image(key)), { type: "multiatlas", key: "many", url: "pages/many.json" }] } };
+  const files = { ...PHASER_FILES, "pack.json": JSON.stringify(pack), "pages/many.json": PHASER_FILES["many.json"].replace("many-0", "pages/many-0") };
+  const used = Object.entries(files).filter(([name]) => /^(pack|pages|art)/.test(name));
+  const project = game("phaser", Object.fromEntries(used), `publish.out = "public/packed"\n${chain('atlas\nkeyed = "merge"', VERSION)}`);
+  const wanted = await run(project, withLoaderPath);
+  const got = await run(project, withLoaderPath, `packed/${release(project, "assets/pack.json")}`);
+  assert.deepEqual([wanted.widths, got.widths, got.requests.filter((each) => !isHashed(each))], [[21, 22, 23, 9], wanted.widths, []]);
+});
+
 const PIXI_FILES = {
   "manifest.json": JSON.stringify({
     bundles: [

@@ -12,15 +12,23 @@ impl AssetPack {
         Self(texts.flat_map(|text| text.split_whitespace().map(str::to_owned).collect::<Vec<_>>()).collect())
     }
 
-    /// The `names` of `scan` that give its aliases and frame names.
+    fn says(&self, key: &str) -> bool {
+        self.0.contains(&format!("{key}:true"))
+    }
+
+    /// The `names` of `scan` that give its aliases.
     pub fn names(&self) -> &'static str {
-        let says = |key: &str| self.0.contains(&format!("{key}:true"));
-        match (says("createShortcuts"), says("trimExtensions") || says("removeFileExtension")) {
+        match (self.says("createShortcuts"), self.says("trimExtensions")) {
             (true, true) => "stem",
             (true, false) => "file-name",
             (false, true) => "path",
             (false, false) => "full-path",
         }
+    }
+
+    /// Whether frames lack an extension that aliases have.
+    pub fn strips_extensions(&self) -> bool {
+        self.says("removeFileExtension") && !self.says("trimExtensions")
     }
 
     /// From the largest down, which it takes for that of the sources.

@@ -69,7 +69,7 @@ trim = "none"  # "tight" makes pages smaller; give what the game tiles or slices
 }
 
 fn of_folder(
-    Scanned { folder, names, scales, atlases, backgrounds }: &Scanned,
+    Scanned { folder, names, strips_extensions, scales, atlases, backgrounds }: &Scanned,
     engine: Engine,
     format: &str,
 ) -> String {
@@ -79,6 +79,7 @@ fn of_folder(
     let by = if is_listed { "list" } else { "folder" };
     let keys =
         line(engine == Engine::Pixi && !is_listed, "keys = \"full\"  # Pixi has one cache for all frames".to_owned());
+    let strips = line(*strips_extensions, "strip-extensions = true".to_owned());
     let scaled =
         line(scales.len() > 1, format!("scales = {scales:?}\nsource-scale = {:?}", scales.first().unwrap_or(&1.0)));
     let variants = line(!scaled.is_empty(), format!("[[publish.commands]]\nuse = \"variants\"\n{scaled}"));
@@ -99,7 +100,7 @@ names = "{names}"
 use = "atlas"
 format = "{format}"
 by = "{by}"
-{lists}{keys}color = "srgb"  # gamma and colour profiles are applied, as browsers apply them to the loose images
+{lists}{keys}{strips}color = "srgb"  # gamma and colour profiles are applied, as browsers apply them to the loose images
 trim-margin = 1  # so that scaled frames keep their outermost pixels
 {scaled}{rule}
 {variants}[[publish.commands]]

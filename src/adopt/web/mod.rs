@@ -27,7 +27,12 @@ pub fn config(folder: &Path, engine: Engine, package: &Package, said: &mut Vec<D
         shy: &[crate::pipeline::config::NAME],
         ..Selection::default()
     };
-    let listing = source::list(folder, &selection, &Default::default());
+    let mut listing = source::list(folder, &selection, &Default::default());
+    // A folder with a package of its own is another game, or a tool.
+    let packages =
+        listing.files.iter().filter(|file| file.path.name() == "package.json" && !file.path.folder().is_empty());
+    let others: Vec<String> = packages.map(|file| file.path.folder().to_owned()).collect();
+    listing.files.retain(|file| !package.exists() || !others.iter().any(|other| is_in(&file.path, other)));
     let is_prose =
         |name: &str| ["readme", "licen", "copying"].iter().any(|start| name.to_lowercase().starts_with(start));
     listing.files.iter().find(|file| !is_prose(file.path.as_str()))?;
@@ -80,6 +85,11 @@ fn steps(sources: &Sources, listing: &Listing, engine: Engine, package: &Package
         };
         let base = if engine == Engine::Pixi { "; give `Assets.init` no `basePath`" } else { "" };
         steps.push(format!("load the manifest{} from {url}{base}", places.next().unwrap_or_default()));
+    }
+    if sources.input.iter().any(|glob| glob.starts_with(&format!("{public}/"))) {
+        steps.push(format!(
+            "once no code loads them by their paths, move the sources out of {public}/ and correct `input`, so that they are not deployed too"
+        ));
     }
     steps
 }

@@ -33,6 +33,10 @@ impl Package {
         )
     }
 
+    pub fn exists(&self) -> bool {
+        self.0.is_object()
+    }
+
     fn version(&self, name: &str) -> Option<&str> {
         ["dependencies", "devDependencies"].iter().find_map(|list| self.0[list][name].as_str())
     }

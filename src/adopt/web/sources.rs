@@ -8,7 +8,7 @@ use super::Package;
 use super::assetpack::AssetPack;
 use crate::formats::pack::Engine;
 use crate::path::join;
-use crate::plugins::scan::folders;
+use crate::plugins::scan::{SOUNDS, folders, is_resource};
 use crate::refs::{References, Rules, Site};
 use crate::store::source::Listing;
 use crate::texture::{Header, Image};
@@ -37,6 +37,7 @@ pub struct Sources {
 pub struct Scanned {
     pub folder: String,
     pub names: &'static str,
+    pub strips_extensions: bool,
     pub scales: Vec<f64>,
     /// The folders that AssetPack packs, as names of atlases and globs.
     pub atlases: BTreeMap<String, String>,
@@ -72,7 +73,7 @@ impl Sources {
 
         let places = [RAW, "public/assets", "assets", "static/assets", "src/assets"];
         let place = places.into_iter().find(has).filter(|_| packs.is_empty());
-        let scanned = packs.is_empty().then(|| Scanned::of(place.unwrap_or("assets"), folder, listing));
+        let scanned = packs.is_empty().then(|| Scanned::of(place.unwrap_or("assets"), folder, listing, &graph));
         let mut problems = Vec::from_iter((packs.is_empty() && place.is_none()).then(|| {
             Diagnostic::warning("there is no pack, and no folder `assets`")
                 .help("put the assets there, or correct `input` and `folder` in aigrette.toml")
@@ -121,10 +122,21 @@ fn tops<'a>(files: impl IntoIterator<Item = &'a ProjectPath>, root: &str) -> BTr
 }
 
 impl Scanned {
-    fn of(place: &str, folder: &Path, listing: &Listing) -> Self {
+    fn of(place: &str, folder: &Path, listing: &Listing, graph: &References) -> Self {
         let files = || listing.files.iter().filter(|file| is_in(&file.path, place));
         let assetpack = (place == RAW).then(|| AssetPack::read(folder));
-        let names = assetpack.as_ref().map_or("path", AssetPack::names);
+        // Namesakes need their extensions, unless they are one sound, or a descriptor and its page.
+        let is_named = |path: &&ProjectPath| {
+            is_resource(path)
+                && !path.has_extension(&["atlas"])
+                && !graph.to(path).any(|to| to.follows() && is_in(to.from(), place))
+        };
+        let mut stems = BTreeMap::new();
+        let has_namesakes = files().map(|file| &file.path).filter(is_named).any(|path| {
+            let is_sound = path.has_extension(SOUNDS);
+            stems.insert((path.folder(), path.stem()), is_sound).is_some_and(|other| !(other && is_sound))
+        });
+        let names = assetpack.as_ref().map_or(if has_namesakes { "full-path" } else { "path" }, AssetPack::names);
         let packed = files().filter_map(|file| file.path.ancestors().find(|folder| folder.contains("{tps}")));
         let atlases = packed.filter_map(|folder| {
             let parts = folders(&ProjectPath::new(&format!("{folder}/_")).ok()?, place);
@@ -143,6 +155,7 @@ impl Scanned {
         Self {
             folder: place.to_owned(),
             names,
+            strips_extensions: assetpack.as_ref().map_or(has_namesakes, AssetPack::strips_extensions),
             scales: assetpack.map(|own| own.scales()).unwrap_or_default(),
             atlases,
             backgrounds,

@@ -130,12 +130,16 @@ impl Entry {
         is_known(self.kind())
     }
 
+    /// Whether Phaser takes its pages from its descriptor, and looks for them under its `path`.
+    pub(crate) fn names_pages(&self) -> bool {
+        ["multiatlas", "atlasPCT"].contains(&self.kind())
+    }
+
     /// The URLs that it leaves out and that Phaser makes of its key, each with its field.
     pub(crate) fn implied_urls(&self) -> Vec<(&'static str, String)> {
         let is_stated = |field: &str| !self.value[field].is_null();
-        let has_pages = ["multiatlas", "atlasPCT"].contains(&self.kind());
         let implied = implied_by(self.kind()).unwrap_or_default().iter();
-        let missing = implied.filter(|(field, ..)| !(is_stated(field) || has_pages && is_stated("url")));
+        let missing = implied.filter(|(field, ..)| !(is_stated(field) || self.names_pages() && is_stated("url")));
         let url = |&(field, extension, default): &Implied| {
             Some((field, format!("{}.{}", self.keys().next()?, self.value[extension].as_str().unwrap_or(default))))
         };

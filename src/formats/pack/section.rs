@@ -7,7 +7,7 @@ use crate::diagnostic::Cursor;
 use crate::formats::json::{self, Object, Value};
 use crate::formats::list::List;
 
-/// Our field: the part of the URLs, or of Phaser's `baseURL`, that only says where the output is served.
+/// Our field: the part of the URLs, or of Phaser's `path`, that only says where the output is served.
 const MOUNT: &str = "aigretteBase";
 
 const FIELDS: [&str; 5] = ["baseURL", "path", "prefix", "defaultType", MOUNT];
@@ -46,9 +46,7 @@ impl Section {
     pub(super) fn new(engine: Engine, name: &str, base_url: &str) -> Self {
         let mut section = Self { entries: Vec::new(), engine, name: name.to_owned(), fields: Vec::new(), place: None };
         if !base_url.is_empty() {
-            section.mount(base_url);
-            // It would otherwise take the loader's.
-            (engine == Engine::Phaser).then(|| section.set("path", ""));
+            section.mount(base_url, "");
         }
         section
     }
@@ -90,23 +88,35 @@ impl Section {
         self.field("prefix")
     }
 
-    pub(crate) fn field(&self, key: &str) -> &str {
+    /// Whether its files are on another host.
+    pub fn is_elsewhere(&self) -> bool {
+        [self.way(Some(""), None), self.way(None, None)].iter().any(|way| crate::formats::url::is_external(way))
+    }
+
+    fn field(&self, key: &str) -> &str {
         self.fields.iter().find(|field| field.key == key).map_or("", |field| &field.text)
     }
 
-    pub(crate) fn set(&mut self, key: &'static str, text: &str) {
+    fn set(&mut self, key: &'static str, text: &str) {
         match self.fields.iter_mut().find(|field| field.key == key) {
             Some(field) => (field.text, field.changed) = (text.to_owned(), true),
             None => self.fields.push(Field { key, text: text.to_owned(), span: None, changed: true }),
         }
     }
 
-    /// Notes that its URLs come after this one. In Pixi each must be made to start with it.
-    pub(crate) fn mount(&mut self, base_url: &str) {
+    /// Has its URLs lead to a folder of the output. In Pixi each must be made to start so. In Phaser `path` does it,
+    /// since version 3 forgets a section's `baseURL` before it loads the files.
+    pub(crate) fn mount(&mut self, base_url: &str, folder: &str) {
         if self.engine == Engine::Phaser {
-            self.set("baseURL", &format!("{base_url}{}", self.field("baseURL").trim_start_matches('/')));
+            self.set("path", &[base_url, folder].concat());
+            (!self.field("baseURL").is_empty()).then(|| self.set("baseURL", ""));
         }
         self.set(MOUNT, base_url);
+    }
+
+    /// What each of its URLs starts with.
+    pub(crate) fn url_start(&self) -> &str {
+        if self.engine == Engine::Pixi { self.mounted_at() } else { "" }
     }
 
     pub(crate) fn mounted_at(&self) -> &str {
@@ -115,8 +125,8 @@ impl Section {
 
     /// The way from the page to what a `baseURL` and a `path` of Phaser's name, each by default the section's.
     pub(crate) fn way(&self, base_url: Option<&str>, path: Option<&str>) -> String {
-        let base_url = base_url.unwrap_or(self.field("baseURL"));
-        let parts = [base_url.strip_prefix(self.mounted_at()).unwrap_or(base_url), path.unwrap_or(self.field("path"))];
+        let path = path.unwrap_or(self.field("path"));
+        let parts = [base_url.unwrap_or(self.field("baseURL")), path.strip_prefix(self.mounted_at()).unwrap_or(path)];
         parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/")
     }
 

@@ -46,6 +46,9 @@ impl Keyed {
         }
         let is_of_tileset = self.in_tilesets && *depth == 3;
         self.tilesets.extend((is_of_tileset && *key == "name").then(|| value.to_string()));
+        // Its path is often that on the artist's disk.
+        let file = (is_of_tileset && *key == "image").then(|| value.rsplit(['/', '\\']).next()?.rsplit_once('.'));
+        self.tilesets.extend(file.flatten().map(|(stem, _)| stem.to_owned()));
         let format = match *key {
             "image" | "source" | "template" if url::has_extension(value) => Format::Tiled,
             "src" => Format::WebApp,

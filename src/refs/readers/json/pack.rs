@@ -79,7 +79,7 @@ impl Found {
         inline.filter_map(|key| json::field(object, key)).for_each(|names| self.all_names(names));
         let hold = match entry.kind() {
             // Their pages are looked for in a folder that would not follow them.
-            "multiatlas" | "atlasPCT" => Hold::Folder,
+            _ if entry.names_pages() => Hold::Folder,
             "binary" => Hold::Encoding,
             _ if entry.is_of_known_kind() => Hold::Nothing,
             _ => Hold::Siblings,

@@ -10,7 +10,7 @@ use crate::{Diagnostic, ProjectPath};
 
 /// The resource types whose loaders are known: Egret's, and those of our atlases.
 const KNOWN_TYPES: &str = "image json sound sheet font text bin xml ttf movieclip commonjs mergeJson ktx etc1.ktx pvrtc.ktx \
-     pct atlas multiatlas pixi tilemap animation video";
+     pct atlas multiatlas pixi tilemap animation video spineAtlas spineBinary spineJson";
 
 /// Whether a key at this depth may belong to one of these formats. Only a file that has one is parsed.
 pub(super) fn tells(key: &str, depth: usize) -> bool {
