@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use crate::formats::res::Manifest;
 use crate::formats::{json, pct, sheet, text, whole};
-use crate::refs::{References, Rules};
+use crate::refs::{References, Rules, Site};
 use crate::texture::{Header, Image};
 use crate::{Contents, ProjectPath};
 
@@ -22,6 +22,7 @@ pub fn run(target: &str, bytes: &[u8]) {
         "json" => {
             references("manifest_1.json", bytes);
             drop(sheet::read(&String::from_utf8_lossy(bytes)));
+            pack(bytes);
         }
         "res" => {
             references("x.res.json", bytes);
@@ -70,6 +71,22 @@ fn references(name: &str, bytes: &[u8]) {
     }
     let garbled = |bytes: &[u8]| bytes.utf8_chunks().flat_map(|chunk| chunk.invalid().to_vec()).collect::<Vec<_>>();
     assert_eq!(garbled(&files[name].bytes().unwrap()), garbled(bytes));
+}
+
+/// Leading a pack to the output folder must leave every file that it found within its reach.
+fn pack(bytes: &[u8]) {
+    let mut files: BTreeMap<_, _> = NEIGHBOURS.into_iter().map(|name| (path(name), Contents::from(""))).collect();
+    let Some(text) = str::from_utf8(bytes).ok().filter(|text| json::is_strict(text)) else { return };
+    files.insert(path("x.json"), text.into());
+    let rules = Rules { site: Site { root: String::new(), base_url: Some("out/".to_owned()) }, ..Rules::default() };
+    let before = References::of(files.iter(), rules.clone());
+    before.packs().for_each(|(_, pack)| assert_eq!(pack.write(), text));
+    files.extend(before.settle_packs());
+    let after = References::of(files.iter(), rules);
+    assert!(json::is_strict(&files["x.json"].text().unwrap()) && after.packs().count() == before.packs().count());
+    for followed in before.from(&path("x.json")).filter(|to| to.follows()) {
+        assert!(after.to(followed.to()).next().is_some(), "{}", followed.to());
+    }
 }
 
 fn res_manifest(text: &str) {

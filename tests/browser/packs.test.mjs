@@ -98,10 +98,10 @@ function play({ url, keys, withRuntime }) {
   });
 }
 
-function game(engine, files, config) {
+function game(engine, files, config, script) {
   const under = (folder, files) => Object.fromEntries(Object.entries(files).map(([name, bytes]) => [folder + name, bytes]));
   const top = 'input = ["public/assets/**"]\nroot = "public"\n';
-  return folderWith({ ...under("public/assets/", files), ...under("public/", pageFor(engine)), "aigrette.toml": top + config });
+  return folderWith({ ...under("public/assets/", files), ...under("public/", pageFor(engine, script)), "aigrette.toml": top + config });
 }
 
 async function run(project, script, options) {
@@ -142,6 +142,17 @@ for (const [name, atlas, pages] of [
     assert.deepEqual(got.requests.filter((each) => !isHashed(each)), []);
   });
 }
+
+test("a pack keeps its keys in Phaser 3 too", async () => {
+  // That version forgets a section's `baseURL`.
+  const files = { ...PHASER_FILES, "more.json": PHASER_FILES["more.json"].replace("baseURL", "path") };
+  const commands = chain('atlas\nkeyed = "merge"\nformat = "phaser"', VERSION);
+  const project = game("phaser", files, `publish.out = "public/packed"\n${commands}`, "phaser3/dist/phaser.min.js");
+  const wanted = await run(project, play, { url: "assets/pack.json", keys: KEYS });
+  const got = await run(project, play, { url: `packed/${release(project, "assets/pack.json")}`, keys: KEYS, withRuntime: true });
+  assert.deepEqual([got.facts, got.pages], [wanted.facts, 4]);
+  assert.ok(got.picture === wanted.picture, "the pictures differ");
+});
 
 test("with a base URL, all but the page comes from another host", async () => {
   const project = game("phaser", PHASER_FILES, "");

@@ -74,11 +74,11 @@ export const ENGINES = {
   pixi: { script: "pixi.js/dist/pixi.min.js", command: "pixi-manifest", draw: drawInPixi },
 };
 
-/** The engine, our script for it, and a page that loads both and runs this code. */
-export const pageFor = (engine, code = "") => ({
-  "engine.js": fs.readFileSync(path.join(ROOT, "node_modules", ENGINES[engine].script)),
+/** The engine, our script for it, and a page that loads both. */
+export const pageFor = (engine, script = ENGINES[engine].script) => ({
+  "engine.js": fs.readFileSync(path.join(ROOT, "node_modules", script)),
   ...runtime(`${engine}.js`),
-  "index.html": pageWith(["engine.js", `${engine}.js`], code),
+  "index.html": pageWith(["engine.js", `${engine}.js`], ""),
 });
 
 /** Publishes the art beside a page that is not ours. Without the options of an `atlas` it stays loose. */

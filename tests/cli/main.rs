@@ -1,6 +1,7 @@
 //! The binary, used as its users do: files in, a command line, files and messages out.
 
 mod adopt;
+mod adopt_web;
 mod as_saved;
 mod atlas;
 mod bad_input;
@@ -9,7 +10,9 @@ mod check;
 mod config;
 #[cfg(target_os = "linux")]
 mod crash;
+mod deploy;
 mod doubt;
+mod drafts;
 mod images;
 mod incremental;
 mod init;
@@ -18,11 +21,13 @@ mod manifests;
 mod merging;
 mod output;
 mod pack;
+mod packs;
 mod pixels;
 mod project;
 mod readers;
 mod scan;
 mod serve;
+mod sprites;
 mod version;
 #[cfg(unix)]
 mod watch;

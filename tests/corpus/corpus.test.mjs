@@ -143,3 +143,12 @@ for (const format of ["pct", "egret"]) {
     await checkAtlas(frames, descriptors);
   });
 }
+
+test("a multiatlas and Pixi's linked pages hold real art exactly, and each animation on one page", async () => {
+  const runs = [["phaser"], ["pixi", "--rotate"]].map((flags) => packed("creatures", "a.json", "--effort", "fast", "--format", ...flags));
+  const [phaser, pixi] = await Promise.all(runs);
+  const sheets = [...tree(pixi.out)].filter(([name]) => name.endsWith(".json")).map(([, bytes]) => JSON.parse(bytes));
+  assert.ok(phaser.pages > 1 && sheets.length === pixi.pages && pixi.frames === phaser.frames);
+  for (const { frames, animations } of sheets) assert.ok(Object.values(animations).flat().every((name) => name in frames));
+  assert.ok(sheets.flatMap(({ animations }) => Object.keys(animations)).length > 50);
+});

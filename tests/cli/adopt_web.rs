@@ -1,0 +1,89 @@
+//! `init` on Phaser and Pixi games, and in empty folders for those engines.
+
+use serde_json::json;
+
+use crate::drafts::{keys, with_images};
+use crate::project::{Project, picture, tree};
+
+fn depending_on(packages: serde_json::Value) -> Project {
+    Project::empty().file("package.json", json!({ "dependencies": packages }).to_string()).file("index.html", "")
+}
+
+fn config(project: &Project) -> String {
+    std::fs::read_to_string(project.path("aigrette.toml")).unwrap()
+}
+
+const PACK: &str = r#"{"all": {"files": [{"type": "image", "key": "a", "url": "assets/a.png"}]}}"#;
+
+#[test]
+fn a_starter_goes_only_into_an_empty_folder_and_has_no_warning() {
+    for engine in ["phaser", "pixi"] {
+        let project = Project::empty().file("LICENSE", "").file(".git/HEAD", "");
+        project.run(&["init", "--engine", engine, "--strict"]).exits(0).says("`npm install` and `npm run dev`");
+        ["build", "publish"].into_iter().for_each(|action| drop(project.run(&[action, "--strict"]).exits(0)));
+        assert!(project.path(&format!("aigrette/{engine}.d.mts")).exists() && project.path(".gitignore").exists());
+
+        let occupied = Project::empty().file("game.js", "");
+        occupied.run(&["init", "--engine", engine]).exits(0).says("there is no pack, and no folder `assets`");
+        assert!(!occupied.path("package.json").exists());
+    }
+}
+
+#[test]
+fn a_vite_game_with_a_pack_is_told_what_to_change_and_loses_nothing() {
+    let project = depending_on(json!({ "phaser": "^3.90.0", "vite": "6" }))
+        .file("public/assets/pack.json", PACK)
+        .png("public/assets/a.png", &picture(5, 5, 0, 1))
+        .file("src/boot.ts", "// Boot\nthis.load.pack('all', 'assets/pack.json');")
+        .file("tools/editor/package.json", "{}")
+        .file("tools/editor/assets/pack.json", PACK)
+        .file("dist/assets/pack.json", PACK);
+    let before = tree(&project.path(""));
+    let run = project.run(&["init", "--strict"]).exits(0).says("found a Phaser game with 1 manifest");
+    run.says("input: public/assets/**\n")
+        .says("load the manifest at src/boot.ts:2 from `manifests[\"assets/pack.json\"]`");
+    assert!(before.iter().all(|(path, bytes)| std::fs::read(project.path(path)).unwrap() == *bytes));
+    assert!(config(&project).contains("format = \"phaser\"") && project.path("aigrette/vite.mjs").exists());
+    project.run(&["build", "--strict"]).exits(0);
+    project.run(&["publish", "--strict"]).exits(0).says("2 files hashed");
+}
+
+#[test]
+fn a_game_with_no_bundler_is_published_whole() {
+    let project = with_images(Project::empty(), &["a.png"]).file("assets/pack.json", PACK).file("README.md", "");
+    let project = project
+        .file("index.html", "<script src=main.js></script>")
+        .file("main.js", "load.pack('a', 'assets/pack.json')");
+    project.run(&["init", "--engine", "phaser", "--strict"]).exits(0);
+    let run = project.run(&["publish", "--strict"]).exits(0).says("3 files hashed, 1 unhashed");
+    assert!(run.text("main.js").contains(run.path("assets/pack.json")));
+}
+
+#[test]
+fn a_folder_with_namesakes_and_backgrounds_publishes_at_once() {
+    let project = with_images(depending_on(json!({ "phaser": "4.3.0", "webpack": "5" })), &["ui/ok.png"]);
+    let project = project.file("assets/ui/ok.svg", "<svg/>").png("assets/ui/long [1].png", &picture(2100, 3, 0, 1));
+    project.run(&["init", "--strict"]).exits(0).says("\"packed/\" + \"assets/pack.json\"");
+    project.run(&["publish", "--strict"]).exits(0).says("1 image merged, 2 unmerged");
+    assert!(project.path("public/packed/assets/pack.json").exists() && !project.path("aigrette/vite.mjs").exists());
+}
+
+#[test]
+fn assetpacks_tags_and_options_become_ours() {
+    let options = "pixiPipes({ resolutions: { high: 2, default: 1 }, texturePacker: { removeFileExtension: true } })";
+    let project = depending_on(json!({ "pixi.js": "8", "vite": "8" })).file(".assetpack.js", options);
+    let project = project
+        .png("raw-assets/game{m}/hero{tps}/run/1.png", &picture(8, 8, 0, 1))
+        .png("raw-assets/sky.png", &picture(8, 8, 0, 2));
+    project.run(&["init", "--strict"]).exits(0);
+    project.run(&["build", "--strict"]).exits(0);
+    let read = |name: &str| {
+        serde_json::from_slice::<serde_json::Value>(&tree(&project.path("public/packed/raw-assets"))[name]).unwrap()
+    };
+    let urls = |name: &str, ending: &str| ["", "@2x"].map(|scale| format!("packed/raw-assets/{name}{scale}{ending}"));
+    let bundles = &read("manifest.json")["bundles"];
+    assert_eq!(bundles[0]["assets"], json!([{ "alias": "game/hero", "src": urls("game_hero", ".png.json") }]));
+    assert_eq!(bundles[1]["assets"], json!([{ "alias": "sky.png", "src": urls("sky", ".png") }]));
+    let sheet = read("game_hero.png.json");
+    assert_eq!((keys(&sheet["frames"]), &sheet["frames"]["run/1"]["sourceSize"]["w"]), (vec!["run/1"], &json!(4)));
+}

@@ -1,0 +1,205 @@
+//! Rules, nine-patches, animations and variants.
+
+use aigrette::texture::{Image, Size};
+use serde_json::{Value, json};
+
+use crate::drafts::{frames, keys, with_images};
+use crate::project::{Project, picture, tree};
+
+fn rule(pattern: &str, lines: &str) -> String {
+    format!("\n[[publish.commands.rules]]\nmatch = \"{pattern}\"\n{lines}")
+}
+
+fn project(format: &str, options: &str, images: &[&str]) -> Project {
+    let convert = if format == "pixi" { "pixi-manifest" } else { "phaser-pack" };
+    with_images(Project::with(&["scan", &format!("atlas\nformat = \"{format}\"\n{options}"), convert]), images)
+}
+
+/// 8×6 inside its border, with the centre 2,1,3,2.
+fn nine_patch() -> Image {
+    let pixel = |at: u32| match (at % 10, at / 10) {
+        (3..=5, 0) | (0, 2..=3) => [0, 0, 0, 255],
+        (2..=8, 1..=6) => [9, 99, 199, 255],
+        _ => [0; 4],
+    };
+    Image::from_rgba(Size { w: 10, h: 8 }, (0..80).flat_map(pixel).collect()).unwrap()
+}
+
+#[test]
+fn of_the_rules_that_state_a_key_the_last_wins() {
+    let rules = [
+        rule("assets/ui/**", "pivot = [0, 1]\ntrim = \"none\""),
+        rule("**/b.png", "pivot = [0.5, 0.25]"),
+        rule("**/c.png", "trim = \"tight\"\ntrim-margin = 1"),
+        rule("**/d.png", "loose = true"),
+    ];
+    let run = project("pixi", &rules.concat(), &["ui/a.png", "ui/b.png", "ui/c.png", "ui/d.png"]).publish();
+    let frames = &run.json("assets/ui.json")["frames"];
+    let facts = |name: &str| json!([frames[name]["anchor"]["y"], frames[name]["frame"]["w"]]);
+    assert_eq!(json!(["a", "b", "c"].map(facts)), json!([[1.0, 12], [0.25, 12], [1.0, 10]]));
+    assert!(run.files.contains_key("assets/ui/d.png") && run.problems().is_empty());
+}
+
+#[test]
+fn a_rule_sets_the_options_of_an_atlas_that_it_matches_whole() {
+    let images = ["a/x.png", "a/y.png", "b/x.png"];
+    for pattern in ["a", "assets/a/**"] {
+        let run = project("pct", &rule(pattern, "encoding = \"webp\"\nmax-size = 12"), &images).publish();
+        let pages: Vec<_> =
+            run.paths().into_iter().filter(|path| !path.ends_with("pct") && !path.ends_with("json")).collect();
+        assert_eq!(pages, ["assets/a-1.webp", "assets/a.webp", "assets/b.png"]);
+    }
+    let some = project("pct", &rule("**/x.png", "padding = 2"), &images);
+    some.run(&["publish"]).exits(1).says("`padding` is for whole atlases, and `a` also has assets/a/y.png");
+}
+
+#[test]
+fn a_setting_that_cannot_reach_the_game_is_refused() {
+    let cases = [
+        ("egret", rule("**", "pivot = [0, 0]"), 2, "the rule for `**`: Egret's sheets have no `pivot`"),
+        ("phaser", rule("**", "rotate = true"), 2, "Phaser cannot draw the rotated frames"),
+        ("phaser", rule("**", "pivot = [32, 64]"), 2, "`pivot` is in parts of the image's size"),
+        ("phaser", rule("**", "pivet = [0, 0]"), 2, "did you mean `pivot`?"),
+        ("json", "scales = [1, 0.5]".to_owned(), 2, "no loader of this format chooses"),
+        ("pixi", "scales = [0]".to_owned(), 2, "0 is no scale"),
+        ("pixi", "fallback = \"png\"".to_owned(), 2, "a `fallback` is for browsers that lack WebP"),
+        ("pixi", rule("**/top.png", "pivot = [0, 0]"), 1, "assets/top.png: only a frame can have a `pivot`"),
+        ("pixi", rule("a", "nine-slice = [6, 1, 6, 1]"), 1, "leave no centre in an image of 12×10"),
+        ("pixi", rule("a/*.png", "tiled = true"), 0, "the rule for `a/*.png` matches no image"),
+    ];
+    for (format, options, status, cause) in cases {
+        project(format, &options, &["a/x.png", "top.png"]).run(&["publish"]).exits(status).says(cause);
+    }
+}
+
+#[test]
+fn what_pct_cannot_carry_goes_into_the_pack_for_the_runtime() {
+    let run = project("pct", "pivot = [0.5, 1]", &[]).png("assets/ui/panel.9.png", &nine_patch()).publish();
+    let ours = &run.json("assets/pack.json")["ui"]["files"][0]["aigrette"]["variants"][0];
+    assert_eq!(
+        (&ours["pivots"], &ours["scale9grids"]),
+        (&json!({ "panel": { "x": 0.5, "y": 1.0 } }), &json!({ "panel": "2,1,3,2" }))
+    );
+    run.says("the game needs the Phaser runtime for pivots and nine-slice borders");
+
+    let loose = Project::empty().png("in/panel.9.png", &nine_patch());
+    loose.run(&["pack", "in", "--out", "a.pct"]).exits(1).says("panel.9.png: PCT has no field for the borders");
+    loose.run(&["pack", "in", "--out", "a.pct", "--pivot", "0,0"]).exits(2).says("PCT has no field for a `pivot`");
+}
+
+#[test]
+fn a_nine_patch_loses_its_border_and_keeps_its_margins_at_each_scale() {
+    let run =
+        project("pixi", "scales = [1, 2]\nrotate = true", &[]).png("assets/ui/panel.9.png", &nine_patch()).publish();
+    for (name, size) in [("ui.png.json", 8), ("ui@2x.png.json", 16)] {
+        let frame = &run.json(&format!("assets/{name}"))["frames"]["panel"];
+        assert_eq!(
+            (&frame["sourceSize"]["w"], &frame["trimmed"], &frame["rotated"]),
+            (&json!(size), &json!(false), &json!(false))
+        );
+        assert_eq!(frame["borders"], json!({ "left": 2, "top": 1, "right": 3, "bottom": 3 }));
+    }
+    project("pixi", "", &["ui/plain.9.png"]).publish().says("named as a nine-patch, but has no border with marks");
+    project("pixi", "", &[])
+        .png("assets/top.9.png", &nine_patch())
+        .publish()
+        .says("the marks of a nine-patch will show");
+}
+
+#[test]
+fn numbered_frames_play_in_the_order_of_their_numbers() {
+    let images = [
+        "a/walk_10.png",
+        "a/walk_2.png",
+        "a/walk_001.png",
+        "a/jump.8.png",
+        "a/jump.9.png",
+        "a/once_1.png",
+        "a/n_1.png",
+        "a/n_2.png",
+    ];
+    let rules = rule("**/walk*", "frame-rate = 7.5\nrepeat = 0") + &rule("**/n_*", "animations = false");
+    let run = project("pixi", &rules, &images).publish();
+    let wanted = json!({ "jump": ["jump.8", "jump.9"], "walk": ["walk_001", "walk_2", "walk_10"] });
+    assert_eq!((&run.json("assets/a.json")["animations"], &*run.problems()), (&wanted, ""));
+
+    let anims = project("pct", &rules, &images).publish().json("assets/a.anims.json");
+    let frames: Vec<Value> =
+        ["walk_001", "walk_2", "walk_10"].map(|frame| json!({ "key": "a", "frame": frame })).into();
+    assert_eq!(
+        anims["anims"][1],
+        json!({ "key": "a/walk", "type": "frame", "frames": frames, "frameRate": 7.5, "repeat": 0 })
+    );
+}
+
+#[test]
+fn pixi_has_each_animation_on_one_page_or_a_warning() {
+    let images = ["a/u_1.png", "a/u_2.png", "a/v_1.png", "a/v_2.png", "a/w_1.png", "a/w_2.png"];
+    let run = project("pixi", "max-size = \"30x8\"", &images).publish();
+    for page in ["a", "a-1", "a-2"].map(|name| run.json(&format!("assets/{name}.json"))) {
+        assert_eq!(
+            json!([keys(&page["frames"])]),
+            json!(page["animations"].as_object().unwrap().values().collect::<Vec<_>>())
+        );
+    }
+    let run = project("pixi", "max-size = \"10x8\"", &images[..2]).publish().says("no page holds all of `a/u`");
+    assert_eq!(run.json("assets/a.json")["animations"], Value::Null);
+}
+
+#[test]
+fn variants_have_the_names_that_pixi_reads_with_the_hash_before_them() {
+    let options = "scales = [0.5, 1]\nencoding = \"webp\"";
+    let atlas = format!("atlas\nformat = \"pixi\"\n{options}\nfallback = \"png\"");
+    let chain = ["scan", &atlas, &format!("variants\n{options}"), "pixi-manifest", "version"];
+    let flat = Image::from_rgba(Size { w: 40, h: 40 }, [1, 2, 3, 255].repeat(1600)).unwrap();
+    let run = with_images(Project::with(&chain), &["a/x.png"]).png("assets/sky.png", &flat).publish();
+    let manifest = run.json("assets/manifest.json");
+    let endings = |bundle: usize| -> Vec<_> {
+        let urls =
+            manifest["bundles"][bundle]["assets"][0]["src"].as_array().unwrap().iter().map(|url| url.as_str().unwrap());
+        urls.inspect(|url| assert!(run.files.contains_key(*url)))
+            .map(|url| &url.split_once('.').unwrap().1[8..])
+            .collect()
+    };
+    assert_eq!(endings(0), [".png.json", ".webp.json", "@0.5x.png.json", "@0.5x.webp.json"]);
+    assert_eq!(endings(1), [".png", "@0.5x.png", ".webp", "@0.5x.webp"]);
+    let meta = &run.json("assets/a@0.5x.webp.json")["meta"];
+    assert_eq!((&meta["scale"], &meta["image"]), (&json!("0.5"), &json!(run.name("assets/a@0.5x.webp"))));
+    assert_eq!(Image::decode(&run.files[run.path("assets/sky@0.5x.png")]).unwrap().size(), Size { w: 20, h: 20 });
+}
+
+#[test]
+fn a_pivot_stays_on_its_spot_when_a_side_is_rounded_up() {
+    let project =
+        project("phaser", "scales = [0.5]\npivot = [1, 0.5]", &[]).png("assets/a/x.png", &picture(15, 20, 1, 1));
+    let atlas = project.publish().json("assets/a.json");
+    let frame = frames(&atlas)[0];
+    assert_eq!(
+        (&frame["sourceSize"], &frame["anchor"]),
+        (&json!({ "w": 8, "h": 10 }), &json!({ "x": 0.9375, "y": 0.5 }))
+    );
+}
+
+#[test]
+fn with_rules_and_variants_each_change_gives_what_a_clean_run_does() {
+    let rules = rule("b", "padding = 3\nresample = \"nearest\"") + &rule("**/y.png", "tiled = true");
+    let options = format!("scales = [1, 0.5]\nencoding = \"webp\"\nfallback = \"png\"{rules}");
+    let project = project("pixi", &format!("keys = \"full\"\n{options}"), &["a/x.png", "a/y.png"]);
+    project.publish();
+    // The same pixels come under other rules.
+    for (from, to) in [("a/x.png", "b/x.png"), ("a/y.png", "b/y.png"), ("a/y.png", "a/x.png")] {
+        project.write(&format!("assets/{to}"), std::fs::read(project.path(&format!("assets/{from}"))).unwrap());
+        project.publish();
+        assert!(Some(tree(&project.path("dist/publish"))) == project.clean_output("publish"), "after {to}");
+    }
+}
+
+#[test]
+fn pack_writes_variants_and_animations_beside_its_file() {
+    let project = with_images(Project::empty(), &["run_1.png", "run_2.png"]);
+    let flags = ["--format", "phaser", "--scales", "1,0.5", "--animations", "--strip-extensions"];
+    project.run(&[&["pack", "assets", "--out", "out/a.json"][..], &flags].concat()).exits(0);
+    let files = tree(&project.path("out"));
+    assert_eq!(files.keys().collect::<Vec<_>>(), ["a.anims.json", "a.json", "a.png", "a@0.5x.png", "a@0.5x.png.json"]);
+    assert!(str::from_utf8(&files["a.anims.json"]).unwrap().contains(r#"{"key":"a","frame":"run_2"}"#));
+}
