@@ -2,6 +2,7 @@
 
 pub mod atlas;
 mod deploy;
+mod descriptor;
 mod groups;
 mod manifest;
 mod nine_patch;

@@ -68,8 +68,8 @@ impl Variants {
             // The new file has no gamma or profile, so its samples have to be those that a browser shows.
             let mut image = stored.to_srgb(&bytes).unwrap_or(stored);
             if scale != self.source_scale {
-                let beyond = if image.is_opaque() { Beyond::Edge } else { Beyond::Nothing };
-                image = image.resized(scale / self.source_scale, self.resample, beyond)?;
+                // It may be tiled or fill the screen, so its edges must not fade.
+                image = image.resized(scale / self.source_scale, self.resample, Beyond::Edge)?;
             }
             Ok(Contents::from(image.encode(&self.encode(encoding))?))
         })
@@ -140,7 +140,15 @@ impl Command for Variants {
         let files = listings
             .iter()
             .filter_map(|(path, &entries)| cx.file(path).filter(|file| is_free(file, &references, entries)));
-        let files: Vec<File> = files.filter(|file| cx.selects(file)).cloned().collect();
+        let is_of_source_scale =
+            |file: &File| split_scale(file.path().stem()).1.is_none_or(|own| own == self.source_scale);
+        let (files, marked): (Vec<File>, Vec<File>) =
+            files.filter(|file| cx.selects(file)).cloned().partition(is_of_source_scale);
+        for file in marked {
+            cx.report(
+                Diagnostic::note("has no variants: its name has another scale than `source-scale`").file(file.path()),
+            );
+        }
         let outcomes: Vec<_> = files.par_iter().with_max_len(1).map(|file| self.make(file, cx)).collect();
 
         let mut all = BTreeMap::new();
@@ -153,6 +161,11 @@ impl Command for Variants {
                 for (variant, contents) in &made {
                     match variant.url == file.path().as_str() {
                         true => cx.replace(file.path(), contents.clone())?,
+                        false if cx.file(&variant.url).is_some() => {
+                            let error =
+                                Diagnostic::error(format!("its variant would be {}, as is another file", variant.url));
+                            return Err(error.file(file.path()).help("rename it, or list it under `exclude`"));
+                        }
                         false => cx.create_file(&variant.url, contents.clone())?,
                     }
                 }

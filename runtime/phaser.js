@@ -77,7 +77,10 @@
       Phaser.Textures.Texture.prototype.destroy.call(texture);
     };
     manager.list[key] = texture;
-    manager.once(Phaser.Textures.Events.REMOVE_KEY + atlas.key, () => manager.list[key] === texture && manager.remove(key));
+    manager.once(
+      Phaser.Textures.Events.REMOVE_KEY + atlas.key,
+      () => manager.list[key] === texture && manager.remove(key),
+    );
     manager.emit(Phaser.Textures.Events.ADD, key, texture);
     manager.emit(Phaser.Textures.Events.ADD_KEY + key, texture);
   }
@@ -118,7 +121,10 @@
     if (!Array.isArray(section?.files)) return section;
     /** @type {(entry: Engine) => object} */
     const wrapped = (entry) => ({ type: "aigrette", entry: { type: section.defaultType, ...entry } });
-    return { ...section, files: section.files.map((/** @type {Engine} */ each) => (each?.aigrette ? wrapped(each) : each)) };
+    return {
+      ...section,
+      files: section.files.map((/** @type {Engine} */ each) => (each?.aigrette ? wrapped(each) : each)),
+    };
   }
 
   /** @type {(Phaser: Engine, options?: Aigrette.PhaserOptions) => void} */

@@ -53,7 +53,8 @@ class Run extends EventEmitter {
 
   /** @type {(isWanted: (line: Line) => boolean) => Promise<Line>} */
   async until(isWanted) {
-    const failure = () => this.ended.then(() => Promise.reject(new Error("`aigrette watch` has ended; see its messages")));
+    const failure = () =>
+      this.ended.then(() => Promise.reject(new Error("`aigrette watch` has ended; see its messages")));
     while (!this.line?.url || !isWanted(this.line)) await Promise.race([once(this, "line"), failure()]);
     return this.line;
   }
@@ -62,7 +63,9 @@ class Run extends EventEmitter {
 /** @type {(output: Output) => string} */
 function baseOf({ baseUrl }) {
   if (baseUrl !== null) return baseUrl;
-  throw new Error('The page cannot find Aigrette\'s output: set `root = "public"` and an `out` inside it, or a `base-url`');
+  throw new Error(
+    'The page cannot find the output. In aigrette.toml set `root = "public"`, and an `out` inside it for both [build] and [publish]',
+  );
 }
 
 /** @type {(url: string) => boolean} */
@@ -84,7 +87,9 @@ function exposeEngines(folders) {
   const file = folders.map((folder) => path.join(folder, "package.json")).find(fs.existsSync);
   const { dependencies, devDependencies } = file ? JSON.parse(fs.readFileSync(file, "utf8")) : {};
   const used = Object.entries(ENGINES).filter(([name]) => name in { ...dependencies, ...devDependencies });
-  return used.map(([name, global]) => `import * as ${global} from "${name}"; globalThis.${global} ??= ${global};\n`).join("");
+  return used
+    .map(([name, global]) => `import * as ${global} from "${name}"; globalThis.${global} ??= ${global};\n`)
+    .join("");
 }
 
 /** @type {(request: http.IncomingMessage, response: http.ServerResponse, target: URL, mount: string) => void} */
@@ -92,7 +97,9 @@ function pass(request, response, target, mount) {
   const headers = request.headers.range ? { range: request.headers.range } : {};
   const upstream = http.request(target, { method: request.method, headers }, (answer) => {
     const moved = answer.headers.location && { location: mount + answer.headers.location };
-    answer.on("error", () => response.destroy()).pipe(response.writeHead(answer.statusCode ?? 502, { ...answer.headers, ...moved }));
+    answer
+      .on("error", () => response.destroy())
+      .pipe(response.writeHead(answer.statusCode ?? 502, { ...answer.headers, ...moved }));
   });
   upstream.on("error", () => (response.headersSent ? response.destroy() : response.writeHead(502).end())).end();
   response.on("close", () => upstream.destroy());
@@ -106,10 +113,15 @@ export default function aigrette(options = {}) {
   let run;
   let project = "";
 
-  const watch = () => (run = new Run(options, ["watch", project, "--profile", options.profile ?? "build", "--serve", "0"]));
+  /** Unless Vite's URLs are relative, ours hold on a page in any folder too. */
+  const start = (/** @type {string[]} */ ...args) =>
+    (run = new Run(options, [...args, project, ...(config.base.startsWith(".") ? [] : ["--root-url", config.base])]));
+  const watch = () => start("watch", "--serve", "0", "--profile", options.profile ?? "build");
   /** The path under which the page asks for the output, with no final slash. */
   const mountOf = (/** @type {Output | undefined} */ output) =>
-    output && !isElsewhere(baseOf(output)) ? new URL(baseOf(output), `http://host${config.base}`).pathname.slice(0, -1) : undefined;
+    output && !isElsewhere(baseOf(output))
+      ? new URL(baseOf(output), `http://host${config.base}`).pathname.slice(0, -1)
+      : undefined;
 
   return {
     name: "aigrette",
@@ -117,16 +129,21 @@ export default function aigrette(options = {}) {
 
     configResolved(resolved) {
       config = resolved;
-      project = path.resolve(options.project ?? (fs.existsSync(path.join(config.root, "aigrette.toml")) ? config.root : "."));
+      project = path.resolve(
+        options.project ?? (fs.existsSync(path.join(config.root, "aigrette.toml")) ? config.root : "."),
+      );
     },
 
     async configureServer(server) {
       const first = watch();
-      await first.until(() => true).then(() => mountOf(first.output)).catch((error) => (first.stop(), Promise.reject(error)));
+      await first
+        .until(() => true)
+        .then(() => mountOf(first.output))
+        .catch((error) => (first.stop(), Promise.reject(error)));
       server.middlewares.use((request, response, next) => {
         const [url, mount, origin] = [request.url ?? "", mountOf(run?.output), run?.line?.url];
-        const start = url.startsWith(`${config.base}.aigrette/`) ? config.base : mount !== undefined && `${mount}/`;
-        const [rest, isOurs] = [url.slice(start ? start.length : 0), start && url.startsWith(start)];
+        const head = url.startsWith(`${config.base}.aigrette/`) ? config.base : mount !== undefined && `${mount}/`;
+        const [rest, isOurs] = [url.slice(head ? head.length : 0), head && url.startsWith(head)];
         if (origin && isOurs) pass(request, response, new URL(origin + rest), mount ?? "");
         else next();
       });
@@ -152,8 +169,8 @@ export default function aigrette(options = {}) {
 
     async buildStart() {
       if (config.command !== "build") return;
-      run = new Run(options, ["publish", project]);
-      if ((await run.ended) !== 0 || !run.output) this.error("`aigrette publish` failed; see its messages");
+      if ((await start("publish").ended) !== 0 || !run?.output)
+        this.error("`aigrette publish` failed; see its messages");
     },
 
     resolveId: (id) => (id === MODULE ? RESOLVED : undefined),
@@ -166,14 +183,16 @@ export default function aigrette(options = {}) {
     },
 
     writeBundle({ dir }) {
-      if (!dir || !run?.output || config.build.ssr || isElsewhere(baseOf(run.output))) return;
-      const base = baseOf(run.output);
-      const copy = path.join(dir, decodeURIComponent(base.startsWith(config.base) ? base.slice(config.base.length) : base));
-      if (path.relative(dir, copy).startsWith("..")) return;
-      // Vite copies the output only if it lies in the public folder, and then with files that no player needs.
-      fs.cpSync(run.output.path, copy, { recursive: true });
-      for (const file of fs.readdirSync(run.output.path, { recursive: true, encoding: "utf8" })) {
-        if (/(^\.aigrette-output\.json|\.d\.ts)$/.test(file)) fs.rmSync(path.join(copy, file));
+      if (!dir || !run?.output || config.build.ssr) return;
+      const [base, folder] = [baseOf(run.output), run.output.path];
+      const below = base.startsWith(config.base) ? base.slice(config.base.length) : isElsewhere(base) ? ".." : base;
+      // Vite has copied the output if it lies in the public folder. Either copy has files that no player needs.
+      const copies = [decodeURIComponent(below), config.publicDir ? path.relative(config.publicDir, folder) : ".."];
+      const [own, vites] = copies.map((way) => (path.normalize(way).startsWith("..") ? "" : path.join(dir, way)));
+      if (own) fs.cpSync(folder, own, { recursive: true });
+      for (const file of fs.readdirSync(folder, { recursive: true, encoding: "utf8" })) {
+        if (!/(^\.aigrette-output\.json|\.d\.ts)$/.test(file)) continue;
+        [own, vites].filter(Boolean).forEach((copy) => fs.rmSync(path.join(copy, file), { force: true }));
       }
     },
 

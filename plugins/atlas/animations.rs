@@ -15,27 +15,31 @@ pub struct Sequence {
     pub frames: Vec<usize>,
 }
 
-/// `hero/walk` and `7`, of `hero/walk_07@2x.png`.
-fn split_number(name: &str) -> Option<(&str, &str)> {
-    let name = split_scale(without_extension(name)).0;
+/// `hero/walk@2x` and `7`, of `hero/walk_07@2x.png`.
+fn split_number(name: &str) -> Option<(String, &str)> {
+    let (name, scale) = without_extension(name).split_at(split_scale(without_extension(name)).0.len());
     let inner = name.strip_suffix(')').unwrap_or(name);
     let start = inner.trim_end_matches(|c: char| c.is_ascii_digit());
     let number = Some(&inner[start.len()..]).filter(|digits| !digits.is_empty())?;
-    Some((start.trim_end_matches(['_', '-', '.', ' ', '/', '(']), number.trim_start_matches('0')))
+    Some((start.trim_end_matches(['_', '-', '.', ' ', '/', '(']).to_owned() + scale, number.trim_start_matches('0')))
 }
 
 /// `is_default` is whether those count of which neither the options nor the rules say so.
 pub fn find(names: &[&str], sources: &[Source], atlas: &str, is_default: bool) -> Vec<Sequence> {
-    let mut found = BTreeMap::<&str, Vec<_>>::new();
+    let mut found = BTreeMap::<String, Vec<_>>::new();
     for (index, (name, source)) in names.iter().zip(sources).enumerate() {
-        let counts = source.treatment.animations.unwrap_or(is_default);
+        let counts = source.treatment.is_animated(is_default);
         if let Some((start, number)) = counts.then(|| split_number(name)).flatten() {
-            found.entry(if start.is_empty() { atlas } else { start }).or_default().push((number.len(), number, index));
+            found.entry(if start.is_empty() { atlas.to_owned() } else { start }).or_default().push((
+                number.len(),
+                number,
+                index,
+            ));
         }
     }
     let sequences = found.into_iter().filter(|(_, frames)| frames.len() > 1).map(|(name, mut frames)| {
         frames.sort_unstable();
-        Sequence { name: name.to_owned(), frames: frames.into_iter().map(|(.., index)| index).collect() }
+        Sequence { name, frames: frames.into_iter().map(|(.., index)| index).collect() }
     });
     sequences.collect()
 }
@@ -45,14 +49,18 @@ impl Sequence {
     pub fn global(&self, keys: &[&str], sources: &[Source]) -> Animation {
         let mut animation = Animation::new(&self.name, self.frames.iter().map(|&at| keys[at].to_owned()).collect());
         let first = &sources[self.frames[0]].treatment;
-        (animation.frame_rate, animation.repeat) = (first.frame_rate, first.repeat);
+        animation.frame_rate = first.frame_rate.unwrap_or(animation.frame_rate);
+        animation.repeat = first.repeat.unwrap_or(animation.repeat);
         animation
     }
 
     /// Under a name that is as short as the keys of its frames.
     pub fn local(&self, keys: &[&str]) -> Animation {
         let start = split_number(keys[self.frames[0]]).map(|(start, _)| start).filter(|start| !start.is_empty());
-        Animation::new(start.unwrap_or(&self.name), self.frames.iter().map(|&at| keys[at].to_owned()).collect())
+        Animation::new(
+            start.unwrap_or_else(|| self.name.clone()),
+            self.frames.iter().map(|&at| keys[at].to_owned()).collect(),
+        )
     }
 }
 
@@ -60,8 +68,10 @@ impl Sequence {
 mod tests {
     #[test]
     fn the_number_is_the_last_thing_before_the_scale_and_the_extension() {
-        let names = ["a/walk_07@2x.png", "a/walk7", "a/walk/007.PNG", "a/walk (7)", "a/walk.7"];
-        assert_eq!(names.map(super::split_number), [Some(("a/walk", "7")); 5]);
-        assert_eq!(["a7/walk", "7up.png", "a@2x"].map(super::split_number), [None; 3]);
+        for name in ["a/walk_07.png", "a/walk7", "a/walk/007.PNG", "a/walk (7)", "a/walk.7"] {
+            assert_eq!(super::split_number(name), Some(("a/walk".to_owned(), "7")));
+        }
+        assert_eq!(super::split_number("walk_7@2x.png"), Some(("walk@2x".to_owned(), "7")));
+        assert_eq!(["a7/walk", "7up.png", "a@2x"].map(super::split_number), [None, None, None]);
     }
 }

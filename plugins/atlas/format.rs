@@ -122,8 +122,9 @@ pub fn write(baked: &Baked, variant: usize, naming: &Naming, keys: &[&str]) -> R
 
 fn with_frames(sheets: &Sheets, pages: &[String], padding: u32, keys: &[&str]) -> Atlas {
     let mut atlas = Atlas::default();
-    atlas.pages = pages.iter().zip(&sheets.layout.pages).map(|(name, &size)| Page::new(name, size, padding)).collect();
-    atlas.pages.iter_mut().for_each(|page| page.scale = sheets.scale);
+    for (name, &size) in pages.iter().zip(&sheets.layout.pages) {
+        atlas.pages.push_mut(Page::new(name, size, padding)).scale = sheets.scale;
+    }
     for ((slot, &(shape, nine_slice, pivot)), &name) in sheets.layout.slots.iter().zip(&sheets.frames).zip(keys) {
         let mut frame = Frame::new(name, slot.rect.x, slot.rect.y, shape);
         (frame.nine_slice, frame.pivot, frame.rotated) = (nine_slice, pivot, slot.rotated);

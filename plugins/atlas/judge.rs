@@ -1,8 +1,8 @@
 //! Whether an image can become a frame without changing the game. When unsure, it stays loose.
 
-use aigrette::File;
 use aigrette::formats::res::{self, Names, Resource};
 use aigrette::refs::{References, Use};
+use aigrette::{File, ProjectPath};
 use foldhash::HashSet;
 
 pub struct Judge<'a> {
@@ -35,12 +35,15 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Why the game needs this image as a resource of its own.
-    pub fn needed_whole(&self, resource: &Resource, file: &File) -> Option<String> {
+    /// Why the game needs this image as a resource of its own. In a draft, what code says must not change whether it is
+    /// a frame; there the file is published too.
+    pub fn needed_whole(&self, resource: &Resource, file: &File, is_draft: bool) -> Option<String> {
         let (name, path) = (resource.name(), file.path());
         let unnumbered = file.origin().stem().trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches('_');
         // For a computed path it is enough that the file stays too, unless Egret takes that path for the name.
-        let mut users = self.references.to(path).filter(|reference| !reference.is_listing());
+        let is_descriptor = |from: &ProjectPath| !from.has_extension(&["js", "mjs", "cjs", "css", "html", "htm"]);
+        let users = self.references.to(path).filter(|reference| !reference.is_listing());
+        let mut users = users.filter(|user| !is_draft || user.follows() && is_descriptor(user.from()));
         let is_loaded = |sheet| self.references.to(sheet).next().is_some();
         if self.names.resources(name).len() > 1 {
             Some("several resources have its name, and loaders differ on which counts".to_owned())

@@ -28,7 +28,7 @@ pub fn count(references: &References) -> usize {
             .map(|entry| entry.keys().count())
             .sum::<usize>()
     };
-    references.packs().map(|pack| of_pack(pack)).sum()
+    references.packs().map(of_pack).sum()
 }
 
 pub fn select<'a>(selection: &mut Selection<'a>, cx: &mut Context) {

@@ -82,7 +82,13 @@ impl<'a> Namer<'a> {
             names: references.names(),
             reserved: plans.iter().map(|plan| plan.name.clone()).collect(),
             given: HashSet::default(),
-            files: cx.files().map(|file| file.path().name().to_lowercase()).collect(),
+            // Commands that follow may want these.
+            files: cx
+                .files()
+                .map(|file| file.path().name())
+                .chain(["pack.json", "manifest.json"])
+                .map(str::to_lowercase)
+                .collect(),
         }
     }
 

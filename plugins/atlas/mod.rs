@@ -76,9 +76,10 @@ impl Command for Atlas {
         cx.report(summary(&plans, &baked, &references));
 
         for path in merged {
-            match references.to(&path).find(|reference| reference.is_computed()) {
+            match references.to(&path).find(|to| !to.is_listing() && references.pack(to.from()).is_none()) {
                 Some(user) => {
-                    let note = format!("is merged, and published too, since {} may compute its path", user.from());
+                    let how = if user.is_computed() { "may compute its path" } else { "may use the file" };
+                    let note = format!("is merged, and published too, since {} {how}", user.from());
                     cx.report(Diagnostic::note(note).file(&path));
                 }
                 None => drop(cx.remove(&path)?),

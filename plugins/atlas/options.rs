@@ -124,12 +124,12 @@ pub struct Options {
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     #[arg(help_heading = "Frames")]
     pub animations: Option<bool>,
-    /// The frames that an animation shows in a second, in Phaser
-    #[arg(long, value_name = "N", default_value_t = 24.0, help_heading = "Frames")]
-    pub frame_rate: f64,
-    /// How often it plays again, or -1 for ever
-    #[arg(long, value_name = "N", default_value_t = -1, allow_negative_numbers = true, help_heading = "Frames")]
-    pub repeat: i32,
+    /// The frames that an animation shows in a second, in Phaser [default: 24]
+    #[arg(long, value_name = "N", help_heading = "Frames")]
+    pub frame_rate: Option<f64>,
+    /// How often it plays again, or -1 for ever [default: -1]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, help_heading = "Frames")]
+    pub repeat: Option<i32>,
 }
 
 impl Default for Options {

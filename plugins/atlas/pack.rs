@@ -29,6 +29,10 @@ impl Pack {
         if options.pivot.is_some() && options.format == Format::Pct {
             return Err(Diagnostic::error("PCT has no field for a `pivot`").help("choose the format `phaser`"));
         }
+        if options.treatment().has_pace() && options.format == Format::Json {
+            let error = Diagnostic::error("a JSON hash has no `frame-rate` or `repeat`");
+            return Err(error.help("drop those, or choose the format `phaser`"));
+        }
         Ok(Self { name, options, sweep, orders: Vec::new() })
     }
 

@@ -84,8 +84,8 @@ pub struct Treatment {
     pub color: Option<Color>,
     pub resample: Resampling,
     pub animations: Option<bool>,
-    pub frame_rate: f64,
-    pub repeat: i32,
+    pub frame_rate: Option<f64>,
+    pub repeat: Option<i32>,
 }
 
 impl Rule {
@@ -97,8 +97,20 @@ impl Rule {
         self.globs.matches(file.path()) || self.globs.matches(file.origin()) || self.matches_atlas(atlas)
     }
 
+    /// The indices of the globs that match.
+    pub fn matching(&self, file: &File, atlas: &str) -> Vec<usize> {
+        let paths = [file.path().clone(), file.origin().clone()].into_iter().chain(ProjectPath::new(atlas));
+        paths.flat_map(|path| self.globs.matching(&path)).collect()
+    }
+
+    /// The first of its keys that is for whole atlases.
+    pub fn atlas_key(&self, options: &Options) -> Option<String> {
+        self.set_for_atlas(&mut options.without_rules())
+    }
+
     fn set_for_image(&self, to: &mut Treatment) {
-        let stated = self.pivot.map(|_| "pivot").or(self.nine_slice.map(|_| "nine-slice"));
+        let stated = self.pivot.map(|_| "`pivot`").or(self.nine_slice.map(|_| "`nine-slice`"));
+        let stated = stated.or((self.loose == Some(false)).then_some("`loose = false`"));
         *to = Treatment {
             is_loose: self.loose.unwrap_or(to.is_loose),
             keyed: self.keyed.unwrap_or(to.keyed),
@@ -113,19 +125,20 @@ impl Rule {
             color: self.color.or(to.color),
             resample: self.resample.unwrap_or(to.resample),
             animations: self.animations.or(to.animations),
-            frame_rate: self.frame_rate.unwrap_or(to.frame_rate),
-            repeat: self.repeat.unwrap_or(to.repeat),
+            frame_rate: self.frame_rate.or(to.frame_rate),
+            repeat: self.repeat.or(to.repeat),
         };
     }
 
     /// An error if it cannot be honoured for what it alone matches.
     pub fn check(&self, options: &Options) -> Result<()> {
-        let (mut own, mut treatment) = (options.without_rules(), options.treatment());
+        let mut treatment = options.treatment();
         self.set_for_image(&mut treatment);
         // Options for atlases may need those of other rules, and are checked once each atlas is known.
-        let is_for_images = self.set_for_atlas(&mut own).is_none();
+        let is_for_images = self.atlas_key(options).is_none();
         let is_certain = is_for_images && options.rules.iter().all(|rule| rule.format.is_none());
-        let outcome = treatment.check_values().and_then(|()| if is_certain { treatment.check(&own) } else { Ok(()) });
+        let outcome =
+            treatment.check_values().and_then(|()| if is_certain { treatment.check(options) } else { Ok(()) });
         outcome.map_err(|error| self.blame(&error))
     }
 
@@ -142,12 +155,21 @@ impl std::fmt::Display for Rule {
 }
 
 impl Treatment {
+    pub fn has_pace(&self) -> bool {
+        self.frame_rate.is_some() || self.repeat.is_some()
+    }
+
+    /// Whether it may be a frame of an animation. To give a pace is to ask for that.
+    pub fn is_animated(&self, by_default: bool) -> bool {
+        self.animations.unwrap_or(by_default || self.has_pace())
+    }
+
     pub fn check_values(&self) -> Result<()> {
         let (cause, remedy) = if self.pivot.is_some_and(|Pivot { x, y }| !(x.abs() <= 16.0 && y.abs() <= 16.0)) {
             ("`pivot` is in parts of the image's size", "write [0.5, 1] for the middle of the bottom edge")
-        } else if !(self.frame_rate > 0.0 && self.frame_rate <= 1000.0) {
+        } else if self.frame_rate.is_some_and(|rate| !(rate > 0.0 && rate <= 1000.0)) {
             ("`frame-rate` is out of range", "choose more than 0, and up to 1000")
-        } else if self.repeat < -1 {
+        } else if self.repeat.is_some_and(|repeat| repeat < -1) {
             ("`repeat` is out of range", "choose 0 or more, or -1 for ever")
         } else {
             return Ok(());
@@ -166,7 +188,12 @@ impl Treatment {
             refuse("the packer `shelf` does not `rotate`", "drop one of the two")
         } else if self.pivot.is_some() && options.format == Format::Egret {
             refuse("Egret's sheets have no `pivot`", "drop it and set the anchor in code, or choose another format")
-        } else if self.animations == Some(true) && options.format == Format::Egret {
+        } else if self.has_pace() && options.format == Format::Pixi {
+            refuse(
+                "Pixi's sheets have no `frame-rate` or `repeat`",
+                "drop those, and set `animationSpeed` and `loop` in code",
+            )
+        } else if self.is_animated(false) && options.format == Format::Egret {
             refuse("Egret's sheets have no `animations`", "drop that, or choose another format")
         } else {
             Ok(())

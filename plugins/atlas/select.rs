@@ -9,6 +9,7 @@ use aigrette::{Context, Diagnostic, File, ProjectPath};
 use foldhash::HashSet;
 
 use super::super::nine_patch::is_nine_patch;
+use super::super::scan;
 use super::assign::{Assigner, Home};
 use super::bake::natural_key;
 use super::judge::{Judge, foreign_fields};
@@ -52,12 +53,10 @@ impl<'a> Member<'a> {
     /// Says why it stays loose. That is a fault if it has a setting that only a frame can have.
     pub fn stays_loose(&self, reason: &str) -> Diagnostic {
         match self.treatment.needs_frame {
-            Some(key) => {
-                Diagnostic::error(format!("only a frame can have a `{key}`, and this image stays loose: {reason}"))
-                    .help(
-                        "have it merged, take it out of that rule's `match`, or give it `loose = true` in a later rule",
-                    )
-            }
+            Some(key) => Diagnostic::error(format!(
+                "a rule's {key} is for frames, and this image stays loose: {reason}"
+            ))
+            .help("have it merged, take it out of that rule's `match`, or give it `loose = true` in a later rule"),
             None if self.is_nine_patch && !self.treatment.is_loose => {
                 Diagnostic::warning(format!("the marks of a nine-patch will show, since it stays loose: {reason}"))
                     .help("have it merged, or give it `loose = true` in a rule if that is right")
@@ -74,26 +73,31 @@ pub struct Selection<'a> {
     pub references: &'a References,
     atlases: BTreeMap<(&'a ProjectPath, Option<usize>, Home<'a>), Vec<Member<'a>>>,
     unused_lists: Vec<&'a String>,
-    unused_rules: Vec<&'a Rule>,
+    /// Each with the index of a glob.
+    unused_globs: Vec<(&'a Rule, usize)>,
 }
 
 pub fn plans<'a>(options: &'a Options, references: &'a References, cx: &mut Context) -> Vec<Plan<'a>> {
-    let (unused_lists, unused_rules) = (options.atlases.keys().collect(), options.rules.iter().collect());
-    let mut selection = Selection { options, references, atlases: BTreeMap::new(), unused_lists, unused_rules };
+    let globs = options.rules.iter().flat_map(|rule| (0..rule.globs.patterns().len()).map(move |index| (rule, index)));
+    let (unused_lists, unused_globs) = (options.atlases.keys().collect(), globs.collect());
+    let mut selection = Selection { options, references, atlases: BTreeMap::new(), unused_lists, unused_globs };
     selection.add_resources(cx);
     keyed::select(&mut selection, cx);
     let lists =
         selection.unused_lists.iter().map(|name| format!("the list of the atlas `{name}` has no image of a manifest"));
-    let rules =
-        selection.unused_rules.iter().map(|rule| format!("{rule} matches no image of a manifest, and no atlas"));
+    let rules = selection.unused_globs.iter().map(|(rule, index)| {
+        format!("the rule for `{}` matches no image of a manifest, and no atlas", rule.globs.patterns()[*index])
+    });
     for warning in lists.chain(rules).map(Diagnostic::warning) {
         cx.report(warning.file("aigrette.toml").help("correct its globs, which start at the project's folder"));
     }
 
-    let mut plans = Vec::new();
+    let is_used = |rule: &&Rule| selection.unused_globs.iter().all(|(unused, _)| !std::ptr::eq(*unused, *rule));
+    let (mut plans, mut idle): (_, Vec<&Rule>) = (Vec::new(), options.rules.iter().filter(is_used).collect());
     for ((manifest, section, home), mut members) in selection.atlases {
         members.sort_by_cached_key(|member| natural_key(member.name));
         let (name, is_chosen) = (home.name(manifest), matches!(home, Home::Chosen(_)));
+        idle.retain(|rule| !members.iter().any(|member| rule.matches(&member.file, &name)));
         let is_draft = section.is_none() && is_draft(manifest, options, cx);
         let own = options.for_atlas(&name, members.iter().map(|member| &member.file)).and_then(|own| {
             references.pack(manifest).map_or(Ok(()), |pack| keyed::check_format(pack.engine(), own.format))?;
@@ -109,19 +113,23 @@ pub fn plans<'a>(options: &'a Options, references: &'a References, cx: &mut Cont
             Err(error) => cx.report(error.file("aigrette.toml")),
         }
     }
+    for (rule, key) in idle.into_iter().filter_map(|rule| Some((rule, rule.atlas_key(options)?))) {
+        let warning = Diagnostic::warning(format!("{rule} has `{key}`, and matches only images that stay loose"));
+        cx.report(warning.file("aigrette.toml").help("use `variants` or `optimize` for those"));
+    }
     plans
 }
 
 /// Egret's sheets go by Egret's rules, whoever made the manifest.
 fn is_draft(manifest: &ProjectPath, options: &Options, cx: &Context) -> bool {
-    cx.file(manifest).is_some_and(|file| super::super::scan::is_draft(file)) && options.format != Format::Egret
+    cx.file(manifest).is_some_and(scan::is_draft) && options.format != Format::Egret
 }
 
 impl<'a> Selection<'a> {
     pub fn treatment(&mut self, file: &File, home: Option<&Home>, manifest: &ProjectPath) -> Treatment {
         self.unused_lists.retain(|name| !matches!(home, Some(Home::Chosen(own)) if own == *name));
         let atlas = home.filter(|_| !self.options.rules.is_empty()).map(|home| home.name(manifest)).unwrap_or_default();
-        self.unused_rules.retain(|rule| !rule.matches(file, &atlas));
+        self.unused_globs.retain(|(rule, index)| !rule.matching(file, &atlas).contains(index));
         self.options.for_image(file, &atlas)
     }
 
@@ -172,7 +180,7 @@ impl<'a> Selection<'a> {
                     {
                         Err("it has a `scale9grid`, and `nine-slice` is \"loose\"".to_owned())
                     } else {
-                        judge.needed_whole(resource, &file).map_or(Ok(home), Err)
+                        judge.needed_whole(resource, &file, draft_root.is_some()).map_or(Ok(home), Err)
                     }
                 });
                 let mut member = Member::new(name, (0, index), file, treatment, cx);

@@ -3,6 +3,7 @@
 
 mod phaser;
 mod pixi;
+mod replace;
 mod writer;
 
 pub use writer::Writer;
@@ -41,32 +42,36 @@ impl Command for Convert {
         let existing = references.pack(&path).filter(|pack| pack.engine() == engine);
         let mut pack = existing.cloned().unwrap_or_else(|| Pack::new(engine));
 
-        let mut entries_of = |pack: &Pack, section: usize, (manifest, resource): Listed| {
+        let entries_of = |pack: &Pack, section: usize, (manifest, resource): Listed, cx: &mut Context| {
             let writer = Writer { references: &references, pack: (&path, engine), section: &pack.sections()[section] };
             writer.entries(resource, &|url| references.file_at(manifest, url), cx).unwrap_or_else(|problem| {
                 cx.report(problem.file(manifest));
                 Vec::new()
             })
         };
-        let mut replaced = HashSet::default();
-        for listed @ (_, resource) in
-            manifests.iter().flat_map(|&(path, all)| all.resources.iter().map(move |one| (path, one)))
-        {
-            for (section, index) in namesakes(&pack, resource).map_err(|error| error.file(&path))?.into_iter().rev() {
-                let entries = entries_of(&pack, section, listed);
+        let entries = existing.iter().flat_map(|pack| pack.sections()).flat_map(|section| &section.entries);
+        let (taken, mut replaced): (HashSet<&str>, _) = (entries.flat_map(Entry::keys).collect(), HashSet::default());
+        for listed @ (_, resource) in resources(&manifests).filter(|(_, resource)| taken.contains(resource.name())) {
+            for (section, index) in replace::namesakes(&pack, resource).map_err(|error| error.file(&path))? {
+                let (mut entries, old) =
+                    (entries_of(&pack, section, listed, cx), &pack.sections()[section].entries[index]);
+                replace::lost_settings((&path, old), resource, &references, cx)
+                    .into_iter()
+                    .for_each(|lost| cx.report(lost));
+                entries.first_mut().into_iter().for_each(|new| *new = replace::successor(old, new));
                 pack.sections_mut()[section].entries.splice(index..=index, entries);
                 replaced.insert(resource.name());
             }
         }
-        for (name, members) in sections(engine, &manifests, &references)? {
-            let is_group = name != ungrouped(engine) && members.is_empty();
-            let members = members.into_iter().filter(|(_, resource)| !replaced.contains(resource.name()));
-            let mut grown = pack.clone();
-            let section = grown.section_index(name, references.base_url());
-            let entries: Vec<Entry> = members.flat_map(|listed| entries_of(&grown, section, listed)).collect();
-            if is_group || !entries.is_empty() || existing.is_none() && name != ungrouped(engine) {
-                grown.sections_mut()[section].entries.extend(entries);
-                pack = grown;
+        for (name, mut members) in sections(engine, &manifests, &references)? {
+            // A game may load a group that has nothing, and Phaser would take that for the whole pack.
+            let is_kept = name != ungrouped(engine) && members.is_empty();
+            members.retain(|(_, resource)| !replaced.contains(resource.name()));
+            if is_kept || !members.is_empty() {
+                let section = pack.section_index(name, references.base_url());
+                let entries: Vec<_> =
+                    members.into_iter().flat_map(|listed| entries_of(&pack, section, listed, cx)).collect();
+                pack.sections_mut()[section].entries.extend(entries);
             }
         }
         if engine == Engine::Pixi {
@@ -82,6 +87,10 @@ impl Command for Convert {
     }
 }
 
+fn resources<'a>(manifests: &[(&'a ProjectPath, &'a Manifest)]) -> impl Iterator<Item = Listed<'a>> {
+    manifests.iter().flat_map(|&(path, all)| all.resources.iter().map(move |one| (path, one)))
+}
+
 /// The section of the resources that no group has.
 fn ungrouped(engine: Engine) -> &'static str {
     if engine == Engine::Pixi { "default" } else { "ungrouped" }
@@ -95,7 +104,7 @@ fn sections<'a>(
 ) -> Result<Vec<(&'a str, Vec<Listed<'a>>)>> {
     // Phaser has a cache for each type, so a sound and an image can share a name.
     let (mut by_name, mut order) = (HashMap::<&str, Vec<Listed>>::default(), Vec::new());
-    for (path, resource) in manifests.iter().flat_map(|&(path, all)| all.resources.iter().map(move |one| (path, one))) {
+    for (path, resource) in resources(manifests) {
         let namesakes = by_name.entry(resource.name()).or_default();
         namesakes.retain(|(_, other)| engine == Engine::Phaser && other.kind() != resource.kind());
         namesakes.push((path, resource));
@@ -123,33 +132,4 @@ fn sections<'a>(
         (name, members.flatten().copied().collect())
     };
     Ok(sections.into_iter().map(listed).collect())
-}
-
-/// The places of the pack's atlases that have this atlas's key. It is an error if another texture has that key.
-fn namesakes(pack: &Pack, resource: &Resource) -> Result<Vec<(usize, usize)>> {
-    let is_atlas = resource.subkeys().next().is_some();
-    let mut places = Vec::new();
-    for (number, section) in pack.sections().iter().enumerate() {
-        for (index, entry) in section.entries.iter().enumerate() {
-            if !entry.keys().any(|key| key == resource.name()) || !is_atlas && resource.kind() != "image" {
-                continue;
-            }
-            let holds_frames = match entry.kind() {
-                "atlas" | "atlasPCT" | "atlasXML" | "multiatlas" | "unityAtlas" => true,
-                "image" | "spritesheet" | "svg" | "aseprite" | "bitmapFont" => false,
-                "" => entry.fields()["src"].to_string().contains(".json"),
-                _ => continue,
-            };
-            if !(is_atlas && holds_frames) {
-                let error = Diagnostic::error(format!(
-                    "this entry has the key `{}`, and so would {}",
-                    resource.name(),
-                    resource.url()
-                ));
-                return Err(entry.locate(error).help("rename one, or list the files under the `exclude` of `scan`"));
-            }
-            places.push((number, index));
-        }
-    }
-    Ok(places)
 }

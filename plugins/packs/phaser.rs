@@ -1,12 +1,16 @@
 //! Phaser's entry for a resource. Phaser skips an entry of an unknown type in silence, so a resource that it cannot load
 //! gets a warning here. What it has no field for goes under `aigrette`, which the runtime reads.
 
+use std::collections::BTreeSet;
+
 use aigrette::formats::animation::{self, Animation};
 use aigrette::formats::variant::{Variant, split_ending};
 use aigrette::formats::{json_hash, sheet};
+use aigrette::refs::References;
 use aigrette::{Context, Diagnostic, ProjectPath, Result};
 use serde_json::{Value, json};
 
+use super::super::descriptor::Names;
 use super::writer::{Placed, Writer};
 
 pub fn entries(writer: &Writer, placed: &Placed, cx: &mut Context) -> Result<Vec<Value>> {
@@ -16,10 +20,31 @@ pub fn entries(writer: &Writer, placed: &Placed, cx: &mut Context) -> Result<Vec
         cx.report(Diagnostic::info(format!("the game needs the Phaser runtime for {what}")));
     }
     let animations: Option<Vec<Animation>> = placed.resource.parsed("animations");
-    let Some((animations, descriptor)) = animations.zip(placed.file.as_ref()) else { return Ok(vec![entry]) };
+    let Some((mut animations, descriptor)) = animations.zip(placed.file.as_ref()) else { return Ok(vec![entry]) };
+    // Phaser keeps the first animation of a key, and the game's own must win.
+    let own = own_animations(writer.references, cx)?;
+    animations.retain(|animation| !own.contains(&animation.name));
+    if animations.is_empty() {
+        return Ok(vec![entry]);
+    }
     let text = animation::write(&[writer.section.key_prefix(), key].concat(), &animations);
     let url = writer.url(&place(descriptor, text, cx)?);
     Ok(vec![entry, json!({ "type": "animation", "key": format!("{key}.anims"), "url": url })])
+}
+
+/// The keys in the animation files that packs list.
+fn own_animations(references: &References, cx: &Context) -> Result<BTreeSet<String>> {
+    let mut names = Names::default();
+    for (path, pack) in references.packs() {
+        let entries = pack.sections().iter().flat_map(|section| &section.entries);
+        for entry in entries.filter(|entry| entry.kind() == "animation") {
+            names.add(Names::in_json(&entry.fields()["url"]));
+            for file in references.of_entry(path, entry).iter().filter_map(|to| cx.file(to.to())) {
+                names.add(Names::in_file(file, cx)?);
+            }
+        }
+    }
+    Ok(names.animations)
 }
 
 /// Puts animations beside their atlas, unless another section has done so.
@@ -58,6 +83,10 @@ fn stock(writer: &Writer, placed: &Placed, cx: &Context) -> Result<Value> {
         }
         ("ttf", ..) => plain("font"),
         ("pct", ..) => json!({ "type": "atlasPCT", "key": key, "atlasURL": url, "path": path() }),
+        ("multiatlas", ..) if writer.section.key_prefix().contains('_') => {
+            let cause = format!("Phaser loses the pages of the multiatlas `{key}` under a `prefix` that has `_`");
+            return Err(Diagnostic::error(cause).help("choose the format `pct`, or leave that section's images loose"));
+        }
         ("multiatlas", ..) => json!({ "type": "multiatlas", "key": key, "atlasURL": url, "path": path() }),
         ("pixi", ..) => {
             let error = Diagnostic::error(format!("Phaser cannot load `{key}`, which is an atlas for Pixi"));

@@ -17,7 +17,7 @@ pub fn entry(placed @ Placed { resource, file, .. }: &Placed, cx: &mut Context) 
             return Err(Diagnostic::error(cause).help("give `atlas` the format `pixi`"));
         }
         // Pixi would otherwise name it after its file, hash and all.
-        "ttf" => entry["data"] = json!({ "family": name.rsplit('/').next() }),
+        "ttf" => entry["data"] = json!({ "family": family(name, file.as_ref()) }),
         // It goes by extensions, and knows few.
         "json" | "tilemap" | "animation" if !is_named(&["json"]) => entry["parser"] = json!("json"),
         "text" | "xml" if !is_named(&["txt", "atlas"]) => entry["parser"] = json!("text"),
@@ -36,6 +36,12 @@ pub fn entry(placed @ Placed { resource, file, .. }: &Placed, cx: &mut Context) 
         entry["aigrette"] = json!({ "images": true });
     }
     Ok(entry)
+}
+
+/// The name of a font, without folders or an extension.
+fn family<'a>(name: &'a str, file: Option<&ProjectPath>) -> &'a str {
+    let name = name.rsplit('/').next().unwrap_or(name);
+    file.and_then(|file| name.strip_suffix(file.extension()?)?.strip_suffix('.')).unwrap_or(name)
 }
 
 /// A warning for each atlas with a frame whose name something else has, since Pixi has one cache for all.

@@ -29,7 +29,8 @@ pub fn lies_under(path: &ProjectPath, folder: &str) -> bool {
 pub fn unlisted<'a>(options: &Scan, references: &'a References, cx: &mut Context) -> Result<Vec<Found<'a>>> {
     let placed = place(options.manifest.as_ref(), references, cx);
     let is_draft = |manifest: &ProjectPath, cx: &Context| cx.file(manifest).is_some_and(home::is_draft);
-    let kind_of = |(file, manifest): &(File, _)| kind::of(file, options.kind.as_deref(), is_draft(*manifest, cx), cx);
+    let kind_of =
+        |(file, manifest): &(File, &ProjectPath)| kind::of(file, options.kind.as_deref(), is_draft(manifest, cx), cx);
     let kinds: Vec<_> = placed.par_iter().map(kind_of).collect();
     let mut found = Vec::new();
     for ((file, manifest), kind) in placed.into_iter().zip(kinds) {

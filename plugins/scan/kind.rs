@@ -6,6 +6,8 @@ use aigrette::{Context, File, ProjectPath, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::super::descriptor::frames_of;
+
 #[derive(Serialize, Deserialize)]
 pub struct Kind {
     /// The manifest's `type`.
@@ -124,17 +126,4 @@ fn of_other_engines(top: &Value) -> Kind {
         None if top["anims"].is_array() => Kind::plain("animation"),
         None => Kind::plain("json"),
     }
-}
-
-/// The names of the frames, if this is a JSON hash, a JSON array or a multiatlas.
-pub fn frames_of(top: &Value) -> Option<Vec<String>> {
-    let pages = top["textures"].as_array().map_or(std::slice::from_ref(top), Vec::as_slice);
-    let names = |page: &Value| match &page["frames"] {
-        Value::Object(frames) => {
-            frames.values().all(|one| one["frame"].is_object()).then(|| frames.keys().cloned().collect())
-        }
-        frames => frames.as_array()?.iter().map(|frame| Some(frame["filename"].as_str()?.to_owned())).collect(),
-    };
-    let frames: Vec<Vec<String>> = pages.iter().map(names).collect::<Option<_>>()?;
-    Some(frames.concat()).filter(|frames| !frames.is_empty())
 }

@@ -7,7 +7,7 @@ mod kind;
 mod names;
 
 pub use home::is_draft;
-pub use kind::{SOUNDS, frames_of, is_resource};
+pub use kind::{SOUNDS, is_resource};
 pub use names::folders;
 
 use std::collections::BTreeMap;

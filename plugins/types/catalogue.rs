@@ -9,7 +9,7 @@ use aigrette::refs::References;
 use aigrette::texture::Image;
 use aigrette::{Context, ProjectPath, Result};
 
-use super::contents::{self, Names};
+use super::super::descriptor::Names;
 
 pub const KINDS: [&str; 11] =
     ["image", "spritesheet", "atlas", "sound", "font", "tilemap", "json", "text", "binary", "video", "other"];
@@ -88,11 +88,11 @@ impl Catalogue {
             let descriptor = files.iter().find(|file| !file.has_extension(Image::EXTENSIONS));
             let inline =
                 ["atlasURL", "url"].map(|key| &entry.fields()[key]).into_iter().find(|value| value.is_object());
-            names = inline.map(contents::in_json).unwrap_or_default();
+            names = inline.map(Names::in_json).unwrap_or_default();
             let linked = descriptor.into_iter().flat_map(|file| references.from(file)).map(|to| to.to());
             let linked = linked.filter(|file| engine == Engine::Pixi && file.has_extension(&["json"]));
             for file in descriptor.copied().into_iter().chain(linked).filter_map(|file| cx.file(file)) {
-                names.add(contents::in_file(file, cx)?);
+                names.add(Names::in_file(file, cx)?);
             }
             kind = if names.frames.is_some() { "atlas" } else { kind };
         }

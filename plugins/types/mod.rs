@@ -1,7 +1,6 @@
 //! `types`: writes TypeScript declarations of what the manifests have. Names stand only in string literals.
 
 mod catalogue;
-mod contents;
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -15,7 +14,7 @@ use super::count;
 #[derive(Deserialize)]
 pub struct Types {
     /// Where in the output to write. By default it is `assets.d.ts`.
-    file: Option<ProjectPath>,
+    file: Option<String>,
 }
 
 impl Command for Types {
@@ -26,7 +25,10 @@ impl Command for Types {
         let (groups, animations) =
             (count(catalogue.groups.len(), "group"), count(catalogue.animations.len(), "animation"));
         cx.report(Diagnostic::info(format!("{keys}, {frames}, {groups}, {animations}")));
-        cx.create_file(self.file.as_ref().map_or("assets.d.ts", ProjectPath::as_str), write(&catalogue)?)
+        let path = ProjectPath::new(self.file.as_deref().unwrap_or("assets.d.ts"));
+        let path =
+            path.map_err(|error| error.help("give a path within the output, and import the types from there"))?;
+        cx.create_file(path, write(&catalogue)?)
     }
 }
 

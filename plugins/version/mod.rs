@@ -116,6 +116,12 @@ pub fn hex<H: Digest>(file: &File) -> Result<String> {
 
 impl Command for Version {
     fn on_finish(&mut self, cx: &mut Context) -> Result<()> {
+        let listed = cx.files().map(File::path).find(|path| cx.sealed(path) == Some(Seal::Digest)).cloned();
+        if let Some(listed) = listed {
+            let warning =
+                Diagnostic::warning("its name and its digest were listed before this command could rename it");
+            cx.report(warning.file(listed).help("put `version` before `deploy-manifest`"));
+        }
         let mut late = BTreeSet::new();
         if let Some(script) = &self.controller {
             controller::add(script, cx)?;

@@ -95,7 +95,12 @@
   function decodeMultiatlas(text) {
     /** @type {{ textures: { image: string, frames: (HashFrame & { filename: string })[] }[] }} */
     const { textures } = JSON.parse(text);
-    return textures.map(({ image, frames }) => pageOf(image, frames.map((frame) => [frame.filename, frame])));
+    return textures.map(({ image, frames }) =>
+      pageOf(
+        image,
+        frames.map((frame) => [frame.filename, frame]),
+      ),
+    );
   }
 
   /** @type {(file: string, named: [string, HashFrame][]) => Page} */

@@ -6,7 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::Profile;
-use crate::pipeline::project;
+use crate::pipeline::{check_base_url, project};
 use crate::plugins::atlas::{Format, Options};
 
 /// An asset pipeline for 2D games: atlases, content-hashed names, and manifests that point at them.
@@ -98,6 +98,9 @@ pub struct ProjectArguments {
     /// A value for commands to read; may be repeated
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = assignment)]
     pub values: Vec<(String, String)>,
+    /// Where a bundler serves the config's `root`, such as /game/; it goes before a relative `base-url`
+    #[arg(long, value_name = "URL", value_parser = folder_url)]
+    pub root_url: Option<String>,
 }
 
 #[derive(Args)]
@@ -155,6 +158,10 @@ pub struct PackArguments {
 
 fn profile(name: String) -> Profile {
     if name == "publish" { Profile::Publish } else { Profile::Build }
+}
+
+fn folder_url(text: &str) -> Result<String, String> {
+    check_base_url(text).map(|()| text.to_owned()).map_err(|error| error.remedy().unwrap_or_default().to_owned())
 }
 
 fn port(text: &str) -> Result<u16, &'static str> {

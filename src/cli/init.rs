@@ -23,7 +23,7 @@ fn files(dir: &Path, engine: Option<Engine>, said: &mut Vec<Diagnostic>) -> File
         Some(Engine::Pixi) => Some(pack::Engine::Pixi),
         _ => match egret::config(dir, engine.is_some(), said) {
             Some(text) => return config(text),
-            None => package.engine(),
+            None => web::engine_of(dir, &package),
         },
     };
     let Some(engine) = engine else { return templates::template() };

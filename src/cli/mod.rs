@@ -58,7 +58,7 @@ fn act(action: &Action, common: &Common, registry: &Registry, rows: &mut Option<
         Action::Build(arguments) => project::run(&request(arguments, Profile::Build, common), registry),
         Action::Publish(arguments) => project::run(&request(arguments, Profile::Publish, common), registry),
         Action::Check(arguments) => project::check(&request(arguments, Profile::Publish, common), registry),
-        Action::Watch(arguments) => watch::run(arguments, common, registry).err()?,
+        Action::Watch(arguments) => *watch::run(arguments, common, registry).err()?,
         Action::Clean(places) => {
             clean::run(&places.project, places.out.as_deref(), places.cache(), registry, print::waiting)
         }
@@ -68,7 +68,7 @@ fn act(action: &Action, common: &Common, registry: &Registry, rows: &mut Option<
 }
 
 fn request<'a>(
-    ProjectArguments { places, values }: &'a ProjectArguments,
+    ProjectArguments { places, values, root_url }: &'a ProjectArguments,
     profile: Profile,
     common: &Common,
 ) -> Request<'a> {
@@ -76,6 +76,7 @@ fn request<'a>(
         project: &places.project,
         profile,
         out: places.out.as_deref(),
+        root_url: root_url.as_deref(),
         values: values.iter().cloned().collect(),
         cache: places.cache(),
         strict: common.strict,

@@ -164,8 +164,8 @@ pub fn json_line(command: &str, report: &Report, diagnostics: &[&Diagnostic], to
         "command": command,
         "milliseconds": took.as_millis() as u64,
         "output": output,
-        "baseUrl": report.base_url,
-        "manifests": report.manifests,
+        "baseUrl": report.addresses.base_url,
+        "manifests": report.addresses.manifests,
         "cache": { "hits": report.tally.hits, "misses": report.tally.misses },
         "diagnostics": diagnostics.iter().map(|diagnostic| diagnostic.to_json()).collect::<Vec<_>>(),
     })

@@ -11,7 +11,7 @@ use crate::store::index::{Change, Changes};
 use crate::watch::{self, News, Options, Rebuild};
 use crate::{Diagnostic, Registry, Severity};
 
-pub fn run(arguments: &WatchArguments, common: &Common, registry: &Registry) -> Result<(), Report> {
+pub fn run(arguments: &WatchArguments, common: &Common, registry: &Registry) -> Result<(), Box<Report>> {
     let request = Request { is_preview: true, ..super::request(&arguments.run, arguments.profile, common) };
     let mut warned = BTreeSet::new();
     watch::run(&request, registry, &Options { poll: arguments.poll, serve: arguments.serve }, &mut |news| match news {

@@ -62,19 +62,34 @@ impl Inspection {
             Some(fault.file(file.path()).with_severity(Severity::Warning))
         });
         self.faults.extend(broken.collect::<Vec<_>>());
-        self.faults.extend(copies(&sound));
+        // An animation shows a picture again, and an atlas stores it once.
+        let merged = sound.iter().map(|file| file.path()).filter(|path| !published.contains(path));
+        self.faults.extend(copies(&sound, &animations(merged)));
         self.faults.extend(cx.graph().unknown_sources().into_iter().filter(|_| self.is_complete));
         self.faults
     }
 }
 
-/// A warning for each file that has the bytes of an earlier one.
-fn copies(files: &[&File]) -> Vec<Diagnostic> {
+/// For each file of three or more that differ only in a final number, what they have in common.
+fn animations<'a>(files: impl Iterator<Item = &'a ProjectPath>) -> BTreeMap<&'a ProjectPath, (&'a str, &'a str)> {
+    let mut all = BTreeMap::<_, Vec<_>>::new();
+    for path in files {
+        all.entry((path.folder(), path.stem().trim_end_matches(|c: char| c.is_ascii_digit()))).or_default().push(path);
+    }
+    let long = all.into_iter().filter(|(_, frames)| frames.len() > 2);
+    long.flat_map(|(start, frames)| frames.into_iter().map(move |path| (path, start))).collect()
+}
+
+/// A warning for each file that has the bytes of an earlier one, unless both are of one animation.
+fn copies(files: &[&File], animations: &BTreeMap<&ProjectPath, (&str, &str)>) -> Vec<Diagnostic> {
     let files = files.par_iter().filter(|file| file.contents().size().is_ok_and(|size| size > 0));
     let digests: Vec<_> = files.filter_map(|file| Some((file.contents().digest().ok()?, file.path()))).collect();
     let mut firsts = BTreeMap::new();
     let copies = digests.into_iter().filter_map(|(digest, path)| {
         let first = Some(*firsts.entry(digest).or_insert(path)).filter(|first| *first != path)?;
+        if animations.get(first).is_some_and(|own| animations.get(path) == Some(own)) {
+            return None;
+        }
         let warning = Diagnostic::warning(format!("the file is identical to {first}")).file(path);
         Some(warning.help("keep one, and have both names or references lead to it"))
     });

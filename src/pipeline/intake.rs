@@ -20,6 +20,7 @@ pub(super) fn prepare(cx: &mut Context) -> Result<Vec<(Gap, Diagnostic)>> {
     let is_explained = |error: &Diagnostic| pointers.iter().any(|pointer| pointer.0.file == error.0.file);
     cx.record(graph.errors().filter(|error| !is_explained(error)));
     cx.record(pointers);
+    cx.record(broken_packs(cx));
     make_manifests_strict(cx)?;
 
     let graph = cx.graph();
@@ -30,6 +31,19 @@ pub(super) fn prepare(cx: &mut Context) -> Result<Vec<(Gap, Diagnostic)>> {
     tidy_group_keys(cx)?;
     cx.graph().settle_packs().into_iter().try_for_each(|(path, contents)| cx.replace(&path, contents))?;
     Ok(graph.dangling())
+}
+
+/// Beside a page that is not ours nothing refers to a pack, so only its name tells that a broken file was one.
+fn broken_packs(cx: &Context) -> Vec<Diagnostic> {
+    let graph = cx.graph();
+    let is_named_so = |file: &&File| ["pack.json", "manifest.json"].iter().any(|end| file.path().name().ends_with(end));
+    let named = cx.files().filter(|_| !graph.base_url().is_empty()).filter(is_named_so);
+    let unread = named.filter(|file| !graph.is_manifest(file.path()));
+    unread
+        .filter_map(|file| {
+            Some(file.contents().text().and_then(|text| json::parse(&text).map(drop)).err()?.file(file.path()))
+        })
+        .collect()
 }
 
 /// An error for each file that stands in for one that was not downloaded, or a warning if games do not load it.

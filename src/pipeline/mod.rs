@@ -30,6 +30,7 @@ pub use work::Work;
 
 pub(crate) use chain::{Chain, Step, fails};
 pub(crate) use context::Environment;
+pub(crate) use profile::check_base_url;
 pub(crate) use release::Release;
 pub(crate) use settings::Settings;
 

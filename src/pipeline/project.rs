@@ -10,8 +10,9 @@ use std::time::SystemTime;
 use super::chain::{Chain, fails};
 use super::config::{self, Config};
 use super::memo::{History, Memo, Tally};
+use super::release::Addresses;
 use super::{Environment, Profile, Registry, Release, settings};
-use crate::refs::{Rules, Scanner};
+use crate::refs::{Rules, Scanner, within};
 use crate::stamp::Stamp;
 use crate::store::cache::{self, Cache};
 use crate::store::index::{Change, Changes, Index, Seen, Stamps};
@@ -30,6 +31,8 @@ pub struct Request<'a> {
     pub profile: Profile,
     /// Instead of the config's folder.
     pub out: Option<&'a Path>,
+    /// Where `root` is served, if that is known.
+    pub root_url: Option<&'a str>,
     pub values: BTreeMap<String, String>,
     /// `None` under `--no-cache`.
     pub cache: Option<PathBuf>,
@@ -70,15 +73,12 @@ pub struct Report {
     pub outcome: Outcome,
     pub diagnostics: Vec<Diagnostic>,
     pub tally: Arc<Tally>,
-    /// Where the page finds the output folder, if it is not in it.
-    pub base_url: Option<String>,
-    /// The paths of the manifests in the output, by those that they had before any hash.
-    pub manifests: BTreeMap<String, String>,
+    pub addresses: Box<Addresses>,
 }
 
 impl Report {
     pub fn new(outcome: Outcome, diagnostics: Vec<Diagnostic>) -> Self {
-        Self { outcome, diagnostics, tally: Arc::default(), base_url: None, manifests: BTreeMap::new() }
+        Self { outcome, diagnostics, tally: Arc::default(), addresses: Box::default() }
     }
 }
 
@@ -152,7 +152,11 @@ impl<'a> Session<'a> {
     }
 
     pub fn rules(&self, config: &Config) -> Rules {
-        config.rules(self.request.profile, &self.out(config))
+        let mut rules = config.rules(self.request.profile, &self.out(config));
+        if let (Some(root), Some(base)) = (self.request.root_url, &mut rules.site.base_url) {
+            *base = within(root, base);
+        }
+        rules
     }
 
     /// Accepts the output folder, and waits for its lock.
@@ -243,8 +247,7 @@ impl<'a> Session<'a> {
         match output.sync(&files, keep, &mut self.index.outputs) {
             Ok(synced) => {
                 self.index.set_scopes(&release.scopes);
-                (run.report.base_url, run.report.manifests) =
-                    (rules.site.base_url.clone(), release.manifests(&rules.site));
+                *run.report.addresses = release.addresses(&rules.site);
                 (run.report.outcome, run.release) = (Outcome::Done { out: self.out(config), synced }, Some(release));
             }
             Err(error) => diagnostics.push(error),

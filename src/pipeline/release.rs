@@ -17,6 +17,15 @@ pub(crate) struct Release {
     pub scopes: Vec<Scope>,
 }
 
+/// What a page that is not ours must be told.
+#[derive(Default)]
+pub(crate) struct Addresses {
+    /// Where it finds the output folder.
+    pub base_url: Option<String>,
+    /// The paths of the manifests in the output, by those that they had before any hash.
+    pub manifests: BTreeMap<String, String>,
+}
+
 impl Release {
     /// Each file's path in the output, in the order of those. It is an error if two come to have one.
     pub fn places(&self, site: &Site) -> Result<Vec<(ProjectPath, &Contents)>> {
@@ -33,10 +42,10 @@ impl Release {
         taken.folder_clashes().into_iter().next().map_or(Ok(places), Err)
     }
 
-    /// The paths of the manifests in the output, by those that they would have with no command after their making.
-    pub fn manifests(&self, site: &Site) -> BTreeMap<String, String> {
+    pub fn addresses(&self, site: &Site) -> Addresses {
         let is_manifest = |file: &&File| self.references.as_ref().is_some_and(|graph| graph.is_manifest(file.path()));
         let placed = |path: &ProjectPath| site.output_path(path.as_str()).to_owned();
-        self.files.iter().filter(is_manifest).map(|file| (placed(file.origin()), placed(file.path()))).collect()
+        let manifests = self.files.iter().filter(is_manifest).map(|file| (placed(file.origin()), placed(file.path())));
+        Addresses { base_url: site.base_url.clone(), manifests: manifests.collect() }
     }
 }

@@ -102,6 +102,9 @@ impl Connector<'_> {
     /// What a string means, given the files to which it resolves.
     fn weigh(&self, from: &ProjectPath, link: &Link, mut found: Vec<Found>) -> (Effect, Vec<Found>) {
         let (graph, path) = (self.graph, url::split(&link.url).0);
+        // Code that was written before a command made a manifest cannot have meant that one's names.
+        let holder = self.names.lookup(&link.url).and_then(|resource| graph.manifest_of(resource));
+        let is_name = holder.is_some_and(|manifest| self.originals.has(&graph.scanned[manifest].origin));
         if found.is_empty() {
             // Code may put a folder before it, as Phaser's `setPath` does.
             found = graph.resolver.ending_in(&link.url);
@@ -109,8 +112,8 @@ impl Connector<'_> {
                 // Or it starts with the host or the folder under which the game is served.
                 found = self.present(&self.originals.matching(path), Found::guessed);
             }
-            found.retain(|_| self.names.lookup(&link.url).is_none());
-        } else if self.names.lookup(&link.url).is_some() {
+            found.retain(|found| !is_name && (holder.is_none() || self.originals.has(&found.path)));
+        } else if is_name {
             // A resource can be named by the very URL under which the page finds it.
             let page = graph.page_folder(from);
             found.retain(|found| path.contains('/') && found.base == page && !graph.resolver.is_resource_root(page));

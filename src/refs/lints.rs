@@ -1,4 +1,4 @@
-//! What is wrong in res manifests besides their URLs: mostly names that hide others in the game's one namespace.
+//! What is wrong in manifests besides their URLs: mostly names that hide others in the game's one namespace.
 
 use std::collections::BTreeMap;
 
@@ -18,6 +18,15 @@ impl References {
             });
             let of_groups = manifest.groups().iter().filter_map(|group| Some(group.locate(spaces(group, &names)?)));
             faults.extend(of_resources.chain(of_groups).chain(self.several_roots(path)).map(|fault| fault.file(path)));
+        }
+        for (path, pack) in self.packs() {
+            let entries = pack.sections().iter().flat_map(|section| &section.entries);
+            faults.extend(entries.filter_map(|entry| {
+                let remedy = format!("did you mean `{}`?", entry.meant_kind()?);
+                let warning =
+                    Diagnostic::warning(format!("Phaser passes over an entry of the type `{}`", entry.kind()));
+                Some(entry.locate(warning.file(path).help(remedy)))
+            }));
         }
         faults.extend(self.false_atlases().map(|(_, fault)| fault));
         faults

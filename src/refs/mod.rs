@@ -33,5 +33,5 @@ pub use reliance::Reliance;
 
 pub(crate) use link::Document;
 pub(crate) use scan::{Recall, Rules, Scanner, Source};
-pub(crate) use site::Site;
+pub(crate) use site::{Site, within};
 pub(crate) use verify::Gap;

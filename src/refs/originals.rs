@@ -26,8 +26,13 @@ struct Folders {
 }
 
 impl Originals {
-    pub fn new(paths: Vec<ProjectPath>) -> Self {
+    pub fn new(mut paths: Vec<ProjectPath>) -> Self {
+        paths.sort();
         Self { paths, files: OnceLock::new(), folders: OnceLock::new(), answers: Mutex::default() }
+    }
+
+    pub fn has(&self, path: &ProjectPath) -> bool {
+        self.paths.binary_search(path).is_ok()
     }
 
     fn files(&self) -> &[(String, ProjectPath)] {

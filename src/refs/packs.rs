@@ -105,7 +105,8 @@ impl References {
 
     /// The descriptors that Phaser's packs list.
     pub(super) fn pages_by_descriptor(&self) -> HashMap<ProjectPath, Pages> {
-        const APART: [&str; 6] = ["atlas", "aseprite", "atlasXML", "bitmapFont", "tilemapTiledJSON", "unityAtlas"];
+        const APART: [&str; 7] =
+            ["atlas", "aseprite", "atlasXML", "bitmapFont", "tilemapTiledJSON", "unityAtlas", "texture"];
         let mut all = HashMap::default();
         for (path, section) in self.packs().flat_map(|(path, pack)| pack.sections().iter().map(move |one| (path, one)))
         {

@@ -34,6 +34,12 @@ impl Site {
     }
 }
 
+/// The URL, after that of a folder if it is relative.
+pub(crate) fn within(folder: &str, url: &str) -> String {
+    let is_whole = url.starts_with('/') || url::is_external(url);
+    if is_whole { url.to_owned() } else { format!("{}/{}", folder.trim_end_matches('/'), url.trim_start_matches("./")) }
+}
+
 impl References {
     /// The new contents of the packs that leave URLs for Phaser to make up, or that have to lead to the output folder.
     pub(crate) fn settle_packs(&self) -> Vec<(ProjectPath, Contents)> {
@@ -57,12 +63,21 @@ impl References {
         changed
     }
 
+    /// URLs that start at the host serve pages in any folder, and must go on doing so.
+    fn base_for(&self, path: &ProjectPath, section: &Section) -> String {
+        let mut links = section.entries.iter().flat_map(|entry| self.of_entry(path, entry)).map(|to| self.link(to));
+        let is_rooted =
+            links.next().is_some_and(|link| [&link.prefix, &link.url].iter().any(|part| part.starts_with('/')));
+        if is_rooted { within("/", self.base_url()) } else { self.base_url().to_owned() }
+    }
+
     fn mount_section(&self, path: &ProjectPath, section: &mut Section) {
         if section.is_elsewhere() {
             return;
         }
         let (before, folder) = (section.clone(), self.folder_of(path, section));
-        section.mount(self.base_url(), &self.url_of_folder(&folder));
+        let base = self.base_for(path, section);
+        section.mount(&base, &self.url_of_folder(&folder));
         for entry in &mut section.entries {
             // Two slashes in a row are another file to some hosts.
             entry.change_urls(&|url| url.strip_prefix('/').filter(|_| !url::is_external(url)).map(str::to_owned));
@@ -71,17 +86,18 @@ impl References {
             if entry.names_pages() && (has_base_url || own.is_some()) && !url::is_external(&way) {
                 let page = self.of_entry(path, entry).iter().find_map(|descriptor| self.from(descriptor.to()).next());
                 let folder = page.map_or_else(|| self.beyond_page(path, &way), |page| page.found.base.clone());
-                entry.set("path", format!("{}{}", self.base_url(), self.url_of_folder(&folder)).into());
+                entry.set("path", format!("{base}{}", self.url_of_folder(&folder)).into());
                 has_base_url.then(|| entry.set("baseURL", "".into()));
             }
         }
     }
 
     fn mount_bundle(&self, path: &ProjectPath, bundle: &mut Section) {
-        bundle.mount(self.base_url(), "");
+        let base = self.base_for(path, bundle);
+        bundle.mount(&base, "");
         for entry in &mut bundle.entries {
             let Some(first) = self.of_entry(path, entry).first() else { continue };
-            let start = format!("{}{}", self.base_url(), self.url_of_folder(&first.found.base));
+            let start = format!("{base}{}", self.url_of_folder(&first.found.base));
             let moved = |url: &str| format!("{start}{}", url.trim_start_matches("./").trim_start_matches('/'));
             entry.change_urls(&|url| (!url::is_external(url)).then(|| moved(url)));
         }

@@ -63,7 +63,7 @@ pub fn run(
     registry: &Registry,
     options: &Options,
     tell: &mut dyn FnMut(News),
-) -> Result<(), Report> {
+) -> Result<(), Box<Report>> {
     let refuse = |error| Report::new(Outcome::Refused, vec![error]);
     let session = Session::new(request, registry);
     let config = session.config().map_err(|errors| Report::new(Outcome::Refused, errors))?;

@@ -36,7 +36,14 @@ const PACK = {
 
 const PHASER_FILES = {
   "pack.json": JSON.stringify(PACK, null, 2),
-  "more.json": JSON.stringify({ late: { prefix: "L.", defaultType: "image", baseURL: "assets/", files: GEMS.map((key) => ({ key, url: `late/${key}.png` })) } }),
+  "more.json": JSON.stringify({
+    late: {
+      prefix: "L.",
+      defaultType: "image",
+      baseURL: "assets/",
+      files: GEMS.map((key) => ({ key, url: `late/${key}.png` })),
+    },
+  }),
   ...Object.fromEntries([...GEMS, "logo"].map((key, i) => [`art/${key}.png`, png(21 + i, 30, [2, 3, i, 1], i)])),
   ...Object.fromEntries(GEMS.map((key, i) => [`late/${key}.png`, png(25, 19 + i, [i, 0, 4, 1], i + 5)])),
   "implied.png": png(22, 22, [5, 5, 0, 0], 9),
@@ -49,10 +56,26 @@ const PHASER_FILES = {
     <char id="65" x="0" y="0" width="9" height="10" xoffset="0" yoffset="0" xadvance="10"/></chars></font>`,
   "map.json": JSON.stringify({
     ...{ width: 2, height: 1, tilewidth: 12, tileheight: 12, orientation: "orthogonal" },
-    layers: [{ type: "tilelayer", name: "ground", width: 2, height: 1, x: 0, y: 0, opacity: 1, visible: true, data: [2, 1] }],
-    tilesets: [{ name: "tiles", image: "../../raw/dungeon.png", firstgid: 1, tilewidth: 12, tileheight: 12, imagewidth: 24, imageheight: 12, margin: 0, spacing: 0 }],
+    layers: [
+      { type: "tilelayer", name: "ground", width: 2, height: 1, x: 0, y: 0, opacity: 1, visible: true, data: [2, 1] },
+    ],
+    tilesets: [
+      {
+        name: "tiles",
+        image: "../../raw/dungeon.png",
+        firstgid: 1,
+        tilewidth: 12,
+        tileheight: 12,
+        imagewidth: 24,
+        imageheight: 12,
+        margin: 0,
+        spacing: 0,
+      },
+    ],
   }),
-  "anims.json": JSON.stringify({ anims: [{ key: "shine", frames: [{ key: "opal" }, { key: "old", frame: "run.png" }] }] }),
+  "anims.json": JSON.stringify({
+    anims: [{ key: "shine", frames: [{ key: "opal" }, { key: "old", frame: "run.png" }] }],
+  }),
   "old.png": png(20, 20, [0, 0, 0, 0], 13),
   "old.json": JSON.stringify({ frames: { "run.png": box(2, 2, 11, 11) }, meta: { image: "texture.png" } }),
   "many.json": JSON.stringify({ textures: [{ image: "many-0.png", frames: [{ filename: "a", ...box(1, 1, 9, 9) }] }] }),
@@ -84,8 +107,12 @@ function play({ url, keys, withRuntime }) {
         this.children.removeAll(true);
         // One key can go and come back, and takes no other with it.
         this.textures.remove("ruby");
-        facts.afterRemoval = ["ruby", "opal"].map((key) => this.textures.exists(key) && Boolean(this.textures.getFrame(key).glTexture));
-        this.load.addPack({ again: { ...this.cache.json.get("all").game, files: this.cache.json.get("all").game.files.slice(0, 1) } });
+        facts.afterRemoval = ["ruby", "opal"].map(
+          (key) => this.textures.exists(key) && Boolean(this.textures.getFrame(key).glTexture),
+        );
+        this.load.addPack({
+          again: { ...this.cache.json.get("all").game, files: this.cache.json.get("all").game.files.slice(0, 1) },
+        });
         this.load.once("complete", () => {
           facts.again = this.textures.exists("ruby");
           this.load.removePack("more");
@@ -99,9 +126,14 @@ function play({ url, keys, withRuntime }) {
 }
 
 function game(engine, files, config, script) {
-  const under = (folder, files) => Object.fromEntries(Object.entries(files).map(([name, bytes]) => [folder + name, bytes]));
+  const under = (folder, files) =>
+    Object.fromEntries(Object.entries(files).map(([name, bytes]) => [folder + name, bytes]));
   const top = 'input = ["public/assets/**"]\nroot = "public"\n';
-  return folderWith({ ...under("public/assets/", files), ...under("public/", pageFor(engine, script)), "aigrette.toml": top + config });
+  return folderWith({
+    ...under("public/assets/", files),
+    ...under("public/", pageFor(engine, script)),
+    "aigrette.toml": top + config,
+  });
 }
 
 async function run(project, script, options) {
@@ -139,7 +171,10 @@ for (const [name, atlas, pages] of [
     keep(`pack-${name}`, Buffer.from(got.picture.split(",")[1], "base64"));
     assert.deepEqual([got.facts, got.pages], [source.facts, pages]);
     assert.ok(got.picture === source.picture, "the pictures differ");
-    assert.deepEqual(got.requests.filter((each) => !isHashed(each)), []);
+    assert.deepEqual(
+      got.requests.filter((each) => !isHashed(each)),
+      [],
+    );
   });
 }
 
@@ -149,7 +184,11 @@ test("a pack keeps its keys in Phaser 3 too", async () => {
   const commands = chain('atlas\nkeyed = "merge"\nformat = "phaser"', VERSION);
   const project = game("phaser", files, `publish.out = "public/packed"\n${commands}`, "phaser3/dist/phaser.min.js");
   const wanted = await run(project, play, { url: "assets/pack.json", keys: KEYS });
-  const got = await run(project, play, { url: `packed/${release(project, "assets/pack.json")}`, keys: KEYS, withRuntime: true });
+  const got = await run(project, play, {
+    url: `packed/${release(project, "assets/pack.json")}`,
+    keys: KEYS,
+    withRuntime: true,
+  });
   assert.deepEqual([got.facts, got.pages], [wanted.facts, 4]);
   assert.ok(got.picture === wanted.picture, "the pictures differ");
 });
@@ -160,9 +199,16 @@ test("with a base URL, all but the page comes from another host", async () => {
   const config = `publish.out = "cdn"\npublish.base-url = "${cdn}"\n${chain('atlas\nkeyed = "merge"', VERSION)}`;
   fs.appendFileSync(path.join(project, "aigrette.toml"), config);
   source ??= await run(project, play, { url: "assets/pack.json", keys: KEYS });
-  const got = await run(project, play, { url: cdn + release(project, "assets/pack.json"), keys: KEYS, withRuntime: true });
+  const got = await run(project, play, {
+    url: cdn + release(project, "assets/pack.json"),
+    keys: KEYS,
+    withRuntime: true,
+  });
   assert.ok(got.picture === source.picture, "the pictures differ");
-  assert.deepEqual(got.requests.filter((each) => !each.startsWith(cdn) || !isHashed(each)), []);
+  assert.deepEqual(
+    got.requests.filter((each) => !each.startsWith(cdn) || !isHashed(each)),
+    [],
+  );
 });
 
 /** Runs in the page. */
@@ -182,20 +228,36 @@ function withLoaderPath(url) {
 }
 
 test("a pack may count on the path that the game gives its loader", async () => {
-  const pack = { all: { files: [...GEMS.map((key) => image(key)), { type: "multiatlas", key: "many", url: "pages/many.json" }] } };
-  const files = { ...PHASER_FILES, "pack.json": JSON.stringify(pack), "pages/many.json": PHASER_FILES["many.json"].replace("many-0", "pages/many-0") };
+  const pack = {
+    all: { files: [...GEMS.map((key) => image(key)), { type: "multiatlas", key: "many", url: "pages/many.json" }] },
+  };
+  const files = {
+    ...PHASER_FILES,
+    "pack.json": JSON.stringify(pack),
+    "pages/many.json": PHASER_FILES["many.json"].replace("many-0", "pages/many-0"),
+  };
   const used = Object.entries(files).filter(([name]) => /^(pack|pages|art)/.test(name));
-  const project = game("phaser", Object.fromEntries(used), `publish.out = "public/packed"\n${chain('atlas\nkeyed = "merge"', VERSION)}`);
+  const project = game(
+    "phaser",
+    Object.fromEntries(used),
+    `publish.out = "public/packed"\n${chain('atlas\nkeyed = "merge"', VERSION)}`,
+  );
   const wanted = await run(project, withLoaderPath);
   const got = await run(project, withLoaderPath, `packed/${release(project, "assets/pack.json")}`);
-  assert.deepEqual([wanted.widths, got.widths, got.requests.filter((each) => !isHashed(each))], [[21, 22, 23, 9], wanted.widths, []]);
+  assert.deepEqual(
+    [wanted.widths, got.widths, got.requests.filter((each) => !isHashed(each))],
+    [[21, 22, 23, 9], wanted.widths, []],
+  );
 });
 
 const PIXI_FILES = {
   "manifest.json": JSON.stringify({
     bundles: [
       { name: "gems", assets: GEMS.map((alias) => ({ alias: [alias, `gem/${alias}`], src: `art/${alias}.png` })) },
-      { name: "rest", assets: { old: "old.json", sky: { src: "sky@{1,2}x.png" }, level: { src: ["./level.json"], data: { own: 1 } } } },
+      {
+        name: "rest",
+        assets: { old: "old.json", sky: { src: "sky@{1,2}x.png" }, level: { src: ["./level.json"], data: { own: 1 } } },
+      },
     ],
   }),
   ...Object.fromEntries(GEMS.map((key) => [`art/${key}.png`, PHASER_FILES[`art/${key}.png`]])),
@@ -213,7 +275,9 @@ async function playPixi({ manifest, basePath }) {
   await PIXI.Assets.init({ manifest, basePath, preferences: { preferWorkers: false } });
   await PIXI.Assets.loadBundle(["gems", "rest"]);
   const names = ["ruby", "opal", "gem/jade", "piece", "sky"];
-  const sprites = names.map((name, index) => Object.assign(app.stage.addChild(PIXI.Sprite.from(name)), { x: index * 40 }));
+  const sprites = names.map((name, index) =>
+    Object.assign(app.stage.addChild(PIXI.Sprite.from(name)), { x: index * 40 }),
+  );
   app.render();
   return { facts: [sprites.map(({ width }) => width), PIXI.Assets.get("level")], picture: app.canvas.toDataURL() };
 }
@@ -226,5 +290,8 @@ test("a Pixi manifest keeps its aliases, also when its images are merged", async
   assert.deepEqual([got.facts, got.requests.length], [wanted.facts, wanted.requests.length - 1]);
   assert.ok(got.picture === wanted.picture, "the pictures differ");
   // A pattern cannot be rewritten, so its files keep their names.
-  assert.deepEqual(got.requests.filter((each) => !isHashed(each)).map((each) => path.basename(each)), ["sky@1x.png"]);
+  assert.deepEqual(
+    got.requests.filter((each) => !isHashed(each)).map((each) => path.basename(each)),
+    ["sky@1x.png"],
+  );
 });

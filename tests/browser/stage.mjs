@@ -28,7 +28,11 @@ export const SCENE = {
   pivot: PIVOT,
   borders: BORDERS,
   walk: WALK,
-  sprites: [...WALK, ...BOXES, "sky"].map((name, index) => ({ name, x: 16 + (index % 12) * 58, y: index < 12 ? 56 : 4 + 60 * Math.floor(index / 12) })),
+  sprites: [...WALK, ...BOXES, "sky"].map((name, index) => ({
+    name,
+    x: 16 + (index % 12) * 58,
+    y: index < 12 ? 56 : 4 + 60 * Math.floor(index / 12),
+  })),
   // A rasteriser moves corners to sixteenths of a pixel, and trimmed frames have other corners. These need no moving.
   scaled: [WALK[0], WALK[5], BOXES[1], BOXES[4], BOXES[7], BOXES[11]].map((name, index) => ({
     name,
@@ -57,11 +61,11 @@ function art({ marks, zoom = 1 }) {
   return Object.fromEntries(files);
 }
 
-const rules = (zoom) => `
+const rules = (engine, zoom) => `
   [[publish.commands.rules]]
   match = "hero"
   pivot = [${PIVOT}]
-  frame-rate = 10
+  ${engine === "phaser" ? "frame-rate = 10" : ""}
   [[publish.commands.rules]]
   match = "assets/ui/panel.png"
   nine-slice = [${BORDERS["ui/panel"].map((side) => side * zoom)}]
@@ -83,23 +87,29 @@ export const pageFor = (engine, script = ENGINES[engine].script) => ({
 
 /** Publishes the art beside a page that is not ours. Without the options of an `atlas` it stays loose. */
 export function published(engine, atlas, { zoom = 1, after = [] } = {}) {
-  const merge = atlas === undefined ? [] : [`atlas\nby = "folder"\n${atlas}${rules(zoom)}`];
+  const merge = atlas === undefined ? [] : [`atlas\nby = "folder"\n${atlas}${rules(engine, zoom)}`];
   const commands = chain("scan", ...merge, ...after, ENGINES[engine].command, "version\nhash-manifests = true");
   const page = Object.entries(pageFor(engine)).map(([name, contents]) => [`public/${name}`, contents]);
   const config = `input = ["assets/**"]\nroot = "public"\npublish.out = "public/packed"\n${commands}`;
-  const project = folderWith({ ...art({ marks: atlas !== undefined, zoom }), ...Object.fromEntries(page), "aigrette.toml": config });
+  const project = folderWith({
+    ...art({ marks: atlas !== undefined, zoom }),
+    ...Object.fromEntries(page),
+    "aigrette.toml": config,
+  });
   aigrette("publish", project, "--strict");
   const folder = path.join(project, "public/packed/assets");
   const files = fs.readdirSync(folder);
   const url = `packed/assets/${files.find((name) => /^(pack|manifest)\./.test(name))}`;
-  const text = (pattern) => files.filter((name) => pattern.test(name)).map((name) => fs.readFileSync(path.join(folder, name), "utf8"));
+  const text = (pattern) =>
+    files.filter((name) => pattern.test(name)).map((name) => fs.readFileSync(path.join(folder, name), "utf8"));
   return { engine, project, url, files, text, isLoose: atlas === undefined };
 }
 
 /** Draws the scene, and gives the picture, the facts that the engine tells, and the names of the files that it fetched. */
 export async function drawn({ engine, project, url, isLoose }, options = {}) {
   const warnings = [];
-  const listen = async (page) => page.on("console", (message) => message.type() === "warning" && warnings.push(message.text()));
+  const listen = async (page) =>
+    page.on("console", (message) => message.type() === "warning" && warnings.push(message.text()));
   const { page, faults, requests } = await open(path.join(project, "public"), listen);
   const result = await page.evaluate(ENGINES[engine].draw, { ...SCENE, url, isLoose, ...options });
   const pixels = await page.evaluate(async (png) => {
@@ -110,8 +120,15 @@ export async function drawn({ engine, project, url, isLoose }, options = {}) {
   }, result.picture);
   assert.deepEqual([...faults, ...warnings.filter((text) => !/GL Driver|AudioContext|swiftshader/i.test(text))], []);
   await page.close();
-  const fetched = requests.filter((each) => each.includes("/packed/")).map((each) => path.basename(each).replace(/\.[0-9a-f]{8}/, ""));
-  return { ...result, png: Buffer.from(result.picture.split(",")[1], "base64"), pixels: Buffer.from(pixels, "base64"), fetched };
+  const fetched = requests
+    .filter((each) => each.includes("/packed/"))
+    .map((each) => path.basename(each).replace(/\.[0-9a-f]{8}/, ""));
+  return {
+    ...result,
+    png: Buffer.from(result.picture.split(",")[1], "base64"),
+    pixels: Buffer.from(pixels, "base64"),
+    fetched,
+  };
 }
 
 /** The most by which a sample differs, in the rows that are drawn 1:1 and in those that are scaled. */
@@ -130,31 +147,54 @@ function drawInPhaser({ size, url, isLoose, renderer = "WEBGL", runtime, sharp, 
   const at = (name) => (isLoose || !name.includes("/") ? [name, undefined] : name.split("/"));
   return new Promise((resolve) => {
     function create() {
-      const sprites = [...scene.sprites, ...(sharp ? [] : scene.scaled)].map(({ name, x, y, scale = 1, rotation = 0 }) => {
-        const sprite = this.add.image(x, y, ...at(name)).setScale(scale).setRotation(rotation);
-        return name.startsWith("hero") ? (isLoose ? sprite.setOrigin(...scene.pivot) : sprite) : sprite.setOrigin(0);
-      });
+      const sprites = [...scene.sprites, ...(sharp ? [] : scene.scaled)].map(
+        ({ name, x, y, scale = 1, rotation = 0 }) => {
+          const sprite = this.add
+            .image(x, y, ...at(name))
+            .setScale(scale)
+            .setRotation(rotation);
+          return name.startsWith("hero") ? (isLoose ? sprite.setOrigin(...scene.pivot) : sprite) : sprite.setOrigin(0);
+        },
+      );
       for (const { name, x, y, width, height } of renderer === "WEBGL" ? scene.slices : []) {
         const [left, top, right, bottom] = scene.borders[name];
-        this.add.nineslice(x, y, ...at(name), width, height, ...(isLoose ? [left, right, top, bottom] : [])).setOrigin(0);
+        this.add
+          .nineslice(x, y, ...at(name), width, height, ...(isLoose ? [left, right, top, bottom] : []))
+          .setOrigin(0);
       }
       const { name, x, y, width, height } = scene.tiles;
-      this.add.tileSprite(x, y, width, height, ...at(name)).setOrigin(0).setTilePosition(7, 3);
+      this.add
+        .tileSprite(x, y, width, height, ...at(name))
+        .setOrigin(0)
+        .setTilePosition(7, 3);
 
-      if (isLoose) this.anims.create({ key: "hero/walk", frames: scene.walk.map((key) => ({ key })), frameRate: 10, repeat: -1 });
+      if (isLoose)
+        this.anims.create({ key: "hero/walk", frames: scene.walk.map((key) => ({ key })), frameRate: 10, repeat: -1 });
       const { frames, frameRate, repeat } = this.anims.get("hero/walk");
       for (const step of [1, 9]) {
         const walker = this.add.sprite(490 + step * 8, 190, "sky").play("hero/walk");
         walker.anims.pause(frames[step]);
         if (isLoose) walker.setOrigin(...scene.pivot);
       }
-      const facts = { sizes: sprites.slice(0, scene.sprites.length).map((each) => `${each.width}×${each.height}`), steps: frames.length, frameRate, repeat };
+      const facts = {
+        sizes: sprites.slice(0, scene.sprites.length).map((each) => `${each.width}×${each.height}`),
+        steps: frames.length,
+        frameRate,
+        repeat,
+      };
       this.game.renderer.snapshot((image) => resolve({ facts, picture: image.src }));
     }
     function preload() {
       this.load.pack("assets", url);
     }
-    const config = { ...size, type: Phaser[renderer], backgroundColor: "#345", banner: false, antialias: !sharp, antialiasGL: false };
+    const config = {
+      ...size,
+      type: Phaser[renderer],
+      backgroundColor: "#345",
+      banner: false,
+      antialias: !sharp,
+      antialiasGL: false,
+    };
     new Phaser.Game({ ...config, scene: { preload, create } });
   });
 }
@@ -170,20 +210,25 @@ async function drawInPixi({ size, url, isLoose, prefer, sharp, ...scene }) {
   await Assets.init({ manifest: url, texturePreference: prefer });
   await Assets.loadBundle(["hero", "ui", "default"]);
   const at = (name) => Assets.get(isLoose ? name : name.replace(/.*\//, ""));
-  const anchor = (name) => (isLoose && name.startsWith("hero") ? { anchor: { x: scene.pivot[0], y: scene.pivot[1] } } : {});
+  const anchor = (name) =>
+    isLoose && name.startsWith("hero") ? { anchor: { x: scene.pivot[0], y: scene.pivot[1] } } : {};
 
   const sprites = [...scene.sprites, ...(sharp ? [] : scene.scaled)].map(({ name, ...place }) =>
     app.stage.addChild(new Sprite({ texture: at(name), ...place, ...anchor(name) })),
   );
   for (const { name, ...place } of scene.slices) {
     const [leftWidth, topHeight, rightWidth, bottomHeight] = isLoose ? scene.borders[name] : [];
-    app.stage.addChild(new NineSliceSprite({ texture: at(name), ...place, leftWidth, topHeight, rightWidth, bottomHeight }));
+    app.stage.addChild(
+      new NineSliceSprite({ texture: at(name), ...place, leftWidth, topHeight, rightWidth, bottomHeight }),
+    );
   }
   const { name, ...place } = scene.tiles;
   app.stage.addChild(new TilingSprite({ texture: at(name), ...place, tilePosition: { x: -7, y: -3 } }));
   const textures = isLoose ? scene.walk.map(at) : Aigrette.wholeSheet(Assets.get("hero")).animations.walk;
   for (const step of [1, 9]) {
-    app.stage.addChild(new AnimatedSprite({ textures, x: 490 + step * 8, y: 190, ...anchor("hero") })).gotoAndStop(step);
+    app.stage
+      .addChild(new AnimatedSprite({ textures, x: 490 + step * 8, y: 190, ...anchor("hero") }))
+      .gotoAndStop(step);
   }
   app.render();
   const sizes = sprites.slice(0, scene.sprites.length).map((each) => `${each.width}×${each.height}`);

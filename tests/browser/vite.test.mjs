@@ -6,17 +6,22 @@ import path from "node:path";
 import readline from "node:readline";
 import { test } from "node:test";
 import { solid } from "./art.mjs";
-import { PROGRAM, ROOT, aigrette, cleanups, folderWith, keep, open, shows, visit } from "./harness.mjs";
+import { PROGRAM, ROOT, aigrette, cleanups, folderWith, keep, open, serve, shows, visit } from "./harness.mjs";
 
 const MODULES = path.join(ROOT, "node_modules");
 const ENVIRONMENT = { ...process.env, AIGRETTE: PROGRAM, NO_COLOR: "1" };
-const [RED, GREEN] = [[255, 0, 0], [0, 255, 0]];
+const [RED, GREEN] = [
+  [255, 0, 0],
+  [0, 255, 0],
+];
 
 /** A starter, with the packages of this checkout in the place of an installation. */
 function starter(engine) {
   const project = folderWith();
   aigrette("init", project, "--engine", engine);
-  const [{ dependencies, devDependencies }, ours] = [project, ROOT].map((folder) => JSON.parse(fs.readFileSync(path.join(folder, "package.json"))));
+  const [{ dependencies, devDependencies }, ours] = [project, ROOT].map((folder) =>
+    JSON.parse(fs.readFileSync(path.join(folder, "package.json"))),
+  );
   fs.mkdirSync(path.join(project, "node_modules"));
   for (const [name, version] of Object.entries({ ...dependencies, ...devDependencies })) {
     assert.equal(version, `^${ours.devDependencies[name]}`, "the starter asks for the version that is tested");
@@ -25,7 +30,8 @@ function starter(engine) {
   return project;
 }
 
-const tool = (project, name, ...args) => spawnSync(path.join(MODULES, ".bin", name), args, { cwd: project, env: ENVIRONMENT, encoding: "utf8" });
+const tool = (project, name, ...args) =>
+  spawnSync(path.join(MODULES, ".bin", name), args, { cwd: project, env: ENVIRONMENT, encoding: "utf8" });
 
 function passes(project, ...args) {
   const { status, stdout, stderr } = tool(project, ...args);
@@ -35,7 +41,10 @@ function passes(project, ...args) {
 function edit(project, name, from, to) {
   const text = fs.readFileSync(path.join(project, name), "utf8");
   assert.ok(text.includes(from), `${name} has no ${from}`);
-  fs.writeFileSync(path.join(project, name), text.replace(from, () => to));
+  fs.writeFileSync(
+    path.join(project, name),
+    text.replace(from, () => to),
+  );
 }
 
 async function develop(project, ...args) {
@@ -56,12 +65,17 @@ for (const engine of ["phaser", "pixi"]) {
     passes(project, "vite", "build");
     passes(project, "tsc");
     const files = fs.readdirSync(path.join(project, "dist/packed"), { recursive: true });
-    assert.deepEqual(files.filter((name) => name.includes(".") && !/\.[0-9a-f]{8}\./.test(name)), []);
+    assert.deepEqual(
+      files.filter((name) => name.includes(".") && !/\.[0-9a-f]{8}\./.test(name)),
+      [],
+    );
 
     const { page, faults } = await open(path.join(project, "dist"));
     await isRunning(page);
     await page.mouse.move(480, 400);
-    await page.waitForFunction(() => parseInt(document.querySelector("canvas").ariaLabel) > 0, null, { timeout: 120_000 });
+    await page.waitForFunction(() => parseInt(document.querySelector("canvas").ariaLabel) > 0, null, {
+      timeout: 120_000,
+    });
     keep(`starter-${engine}`, await page.screenshot());
     assert.deepEqual(faults, []);
     await page.close();
@@ -70,14 +84,28 @@ for (const engine of ["phaser", "pixi"]) {
     edit(project, "src/main.ts", '"egret/fly"', '"egret/fyl"');
     aigrette("build", project);
     const said = tool(project, "tsc").stdout;
-    assert.deepEqual(said.match(/'"[\w/]+"' is not/g), [`'"${engine === "pixi" ? "egret/fyl" : "sun"}"' is not`, `'"${engine === "pixi" ? "marsh/sun" : "egret/fyl"}"' is not`], said);
+    assert.deepEqual(
+      said.match(/'"[\w/]+"' is not/g),
+      [
+        `'"${engine === "pixi" ? "egret/fyl" : "sun"}"' is not`,
+        `'"${engine === "pixi" ? "marsh/sun" : "egret/fyl"}"' is not`,
+      ],
+      said,
+    );
   });
 }
 
-for (const [engine, profile, ...args] of [["phaser", "build"], ["pixi", "publish", "--base", "/sub/path/"]]) {
+for (const [engine, profile, ...args] of [
+  ["phaser", "build"],
+  ["pixi", "publish", "--base", "/sub/path/"],
+]) {
   test(`the development server swaps textures in ${engine}, and shows errors (${profile})`, async () => {
     const project = starter(engine);
     edit(project, "vite.config.mjs", "aigrette()", `aigrette({ profile: "${profile}" })`);
+    if (engine === "phaser") {
+      edit(project, "aigrette.toml", "frame-rate = 12", "scales = [1, 0.5]");
+      edit(project, "src/main.ts", "installPhaser(Phaser)", "installPhaser(Phaser, { scale: 0.5 })");
+    }
     const { page, faults } = await visit(await develop(project, ...args));
     await isRunning(page);
     await page.evaluate(() => (window.mark = true));
@@ -86,6 +114,9 @@ for (const [engine, profile, ...args] of [["phaser", "build"], ["pixi", "publish
     // The icon grows past its panel's edge, and the panel moves on its page.
     save("ui/fish.png", solid(70, 100, RED));
     await shows(page, [62, 52, RED], [62, 98, RED]);
+    save("ui/fish.png", solid(70, 100, GREEN));
+    await shows(page, [62, 98, GREEN]);
+    save("ui/fish.png", solid(70, 100, RED));
     save("sky.png", solid(4, 540, GREEN));
     await shows(page, [900, 30, GREEN], [62, 52, RED]);
     keep(`vite-${engine}-swapped`, await page.screenshot());
@@ -103,10 +134,27 @@ for (const [engine, profile, ...args] of [["phaser", "build"], ["pixi", "publish
     await page.reload();
     await isRunning(page);
     await shows(page, [62, 52, GREEN], [900, 30, GREEN]);
-    assert.deepEqual(faults.filter((fault) => !fault.includes("/.aigrette/news") && !fault.includes("502")), []);
+    assert.deepEqual(
+      faults.filter((fault) => !fault.includes("/.aigrette/news") && !fault.includes("502")),
+      [],
+    );
     await page.close();
   });
 }
+
+test("a game in any folder of its host finds the output, and a CDN's bundle has no bookkeeping", async () => {
+  const project = starter("phaser");
+  passes(project, "vite", "build", "--base", "/game/");
+  fs.cpSync(path.join(project, "dist/index.html"), path.join(project, "dist/play/level/index.html"));
+  const { page, faults } = await visit(`${await serve(path.join(project, "dist"))}play/level/index.html`);
+  await isRunning(page);
+  assert.deepEqual(faults, []);
+  await page.close();
+
+  edit(project, "aigrette.toml", "[publish]\n", '[publish]\nbase-url = "https://cdn.example/"\n');
+  passes(project, "vite", "build");
+  assert.deepEqual(fs.readdirSync(path.join(project, "dist/packed")), ["assets"]);
+});
 
 test("a build fails with the cause when publish does, or when the program is missing", () => {
   const project = starter("pixi");
@@ -133,7 +181,8 @@ test("the runtime can be imported as typed modules, by path or as a package", as
     "aigrette.toml": `input = ["index.html", "runtime/*js", "art/**"]\n[[publish.commands]]\nuse = "scan"\nfolder = "art"
       [[publish.commands]]\nuse = "atlas"\nformat = "phaser"\npivot = [0.5, 1]`,
   });
-  for (const place of ["runtime", "node_modules/aigrette-runtime"]) fs.cpSync(path.join(ROOT, "runtime"), path.join(project, place), { recursive: true });
+  for (const place of ["runtime", "node_modules/aigrette-runtime"])
+    fs.cpSync(path.join(ROOT, "runtime"), path.join(project, place), { recursive: true });
   const said = tool(project, "tsc", "--noEmit", "--strict", "--module", "nodenext", "main.mts").stdout;
   assert.match(said, /^main\.mts\(4,\d+\): error TS2345: Argument of type 'number'[^\n]*\n$/);
 
@@ -142,7 +191,12 @@ test("the runtime can be imported as typed modules, by path or as a package", as
   const got = await page.evaluate(async () => {
     const { loadConfig, loadGroup, getAnimation, getFrame, installPhaser } = window.imported;
     await loadConfig("art/assets.res.json").then(() => loadGroup("hero"));
-    return [typeof installPhaser, ...getAnimation("hero/walk").frames.map(getFrame).map(({ width, pivot }) => [width, pivot])];
+    return [
+      typeof installPhaser,
+      ...getAnimation("hero/walk")
+        .frames.map(getFrame)
+        .map(({ width, pivot }) => [width, pivot]),
+    ];
   });
   assert.deepEqual([got, faults], [["function", [6, { x: 0.5, y: 1 }], [5, { x: 0.5, y: 1 }]], []]);
 });

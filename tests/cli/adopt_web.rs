@@ -20,7 +20,7 @@ fn a_starter_goes_only_into_an_empty_folder_and_has_no_warning() {
     for engine in ["phaser", "pixi"] {
         let project = Project::empty().file("LICENSE", "").file(".git/HEAD", "");
         project.run(&["init", "--engine", engine, "--strict"]).exits(0).says("`npm install` and `npm run dev`");
-        ["build", "publish"].into_iter().for_each(|action| drop(project.run(&[action, "--strict"]).exits(0)));
+        ["build", "publish", "check"].into_iter().for_each(|action| drop(project.run(&[action, "--strict"]).exits(0)));
         assert!(project.path(&format!("aigrette/{engine}.d.mts")).exists() && project.path(".gitignore").exists());
 
         let occupied = Project::empty().file("game.js", "");
@@ -52,10 +52,10 @@ fn a_vite_game_with_a_pack_is_told_what_to_change_and_loses_nothing() {
 fn a_game_with_no_bundler_is_published_whole() {
     let project = with_images(Project::empty(), &["a.png"]).file("assets/pack.json", PACK).file("README.md", "");
     let project = project
-        .file("index.html", "<script src=main.js></script>")
+        .file("index.html", "<script src=//cdn.example/phaser.js></script><script src=main.js></script>")
         .file("main.js", "load.pack('a', 'assets/pack.json')");
-    project.run(&["init", "--engine", "phaser", "--strict"]).exits(0);
-    let run = project.run(&["publish", "--strict"]).exits(0).says("3 files hashed, 1 unhashed");
+    project.run(&["init", "--strict"]).exits(0).says("found a Phaser game");
+    let run = project.run(&["publish", "--strict"]).exits(0).says("3 files hashed, 2 unhashed");
     assert!(run.text("main.js").contains(run.path("assets/pack.json")));
 }
 

@@ -133,3 +133,30 @@ fn two_frames_cannot_come_to_one_name() {
         .exits(1)
         .says("assets/a/x.webp: its frame would be `x`, and so would that of assets/a/x.png");
 }
+
+#[test]
+fn a_file_that_code_may_load_by_its_path_is_a_frame_and_is_published_too() {
+    for names in ["path", "full-path", "file-name"] {
+        let project = Project::with(&[
+            &format!("scan\nnames = \"{names}\""),
+            "atlas\nformat = \"phaser\"",
+            "phaser-pack",
+            "version",
+        ]);
+        let project =
+            project.file("game.js", "load.setPath('assets').image('logo', 'img/logo.png').image('fish', 'fish.png')");
+        let run = with_images(project, &["img/logo.png", "img/fish.png", "img/other.png"]).publish();
+        assert_eq!(frames(&run.json("assets/img.json")).len(), 3);
+        assert_eq!(
+            ["logo", "fish", "other"].map(|name| run.files.contains_key(&format!("assets/img/{name}.png"))),
+            [true, true, false]
+        );
+    }
+}
+
+#[test]
+fn an_atlas_leaves_the_manifest_its_name() {
+    let run = with_images(Project::with(&["scan", "atlas\nformat = \"pixi\"", "pixi-manifest"]), &["manifest/a.png"])
+        .publish();
+    assert_eq!(run.paths(), ["assets/manifest.json", "assets/manifest_2.json", "assets/manifest_2.png"]);
+}

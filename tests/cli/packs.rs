@@ -110,7 +110,7 @@ fn a_new_atlas_takes_the_place_of_the_packers() {
 
 #[test]
 fn beside_a_bundlers_page_paths_start_at_the_root_and_urls_at_the_output() {
-    let pack = json!({ "s": { "baseURL": "/", "files": images(&["a"]) }, "far": { "baseURL": "https://x.example", "files": images(&["a"]) } });
+    let pack = json!({ "s": { "baseURL": "./", "files": images(&["a"]) }, "far": { "baseURL": "https://x.example", "files": images(&["a"]) } });
     for (source, lines, base) in [
         ("public/assets", "", "packed/"),
         ("assets", "", "packed/"),
@@ -171,4 +171,78 @@ fn build_can_inherit_the_commands_of_publish() {
     ] {
         project(lines).run(&["build"]).exits(2).says(cause);
     }
+}
+
+#[test]
+fn urls_that_start_at_the_host_go_on_doing_so() {
+    let phaser = json!({ "s": { "path": "/assets", "files": [{ "type": "texture", "key": "a", "url": { "IMG": { "textureURL": "a.png" } } }] } });
+    let pixi = json!({ "bundles": [{ "name": "s", "assets": [{ "alias": "b", "src": "/assets/b.png" }] }] });
+    let project = with_pack(&["version"], &phaser).file("assets/manifest.json", pixi.to_string());
+    let project = configured(project, "publish.base-url = \"packed\"");
+    for (flags, base) in
+        [(&[][..], "/packed/"), (&["--root-url", "https://x.example/g/"], "https://x.example/g/packed/")]
+    {
+        let run = project.run(&[&["publish", "--strict"], flags].concat()).exits(0);
+        let section = &run.json("assets/pack.json")["s"];
+        assert_eq!(
+            (&section["path"], &section["files"][0]["url"]["IMG"]["textureURL"]),
+            (&json!(format!("{base}assets/")), &json!(run.name("assets/a.png")))
+        );
+        assert_eq!(
+            run.json("assets/manifest.json")["bundles"][0]["assets"][0]["src"],
+            format!("{base}{}", run.path("assets/b.png"))
+        );
+    }
+    project
+        .file("assets/pack.json", "{\"s\": {")
+        .run(&["publish"])
+        .exits(1)
+        .says("assets/pack.json:1:")
+        .says("the JSON is broken");
+}
+
+#[test]
+fn a_replaced_atlas_loses_nothing_in_silence() {
+    let project = |(format, convert): (&str, &str), pack: Value| {
+        let chain = [
+            "scan\nfolder = \"sprites\"",
+            &format!("atlas\nformat = \"{format}\""),
+            &format!("{convert}\nfile = \"assets/pack.json\""),
+        ];
+        let project = Project::with(&chain).file("assets/pack.json", pack.to_string());
+        ["run_1", "run_2"]
+            .iter()
+            .fold(project, |project, name| project.png(&format!("sprites/hero/{name}.png"), &picture(9, 9, 1, 1)))
+    };
+    let old = json!({ "alias": ["player", "hero"], "src": "old.json", "data": { "cachePrefix": "p", "imageFilename": "old.png" } });
+    let run = project(("pixi", "pixi-manifest"), json!({ "bundles": [{ "name": "all", "assets": [old] }] })).publish();
+    let new = json!({ "alias": ["player", "hero"], "src": "sprites/hero.json", "data": { "cachePrefix": "p" } });
+    assert_eq!(run.json("assets/pack.json")["bundles"], json!([{ "name": "all", "assets": [new] }]));
+
+    let phaser = |section: Value| project(("phaser", "phaser-pack"), json!({ "s": section }));
+    let old = json!({ "type": "multiatlas", "key": "hero", "url": "assets/old.json", "own": 1 });
+    let own = json!({ "type": "animation", "key": "a", "url": { "anims": [{ "key": "hero/run" }] } });
+    let run = phaser(json!({ "files": [old, own] }))
+        .file("assets/old.json", r#"{"frames": [{"pivot": {"x": 0.5, "y": 1}}]}"#)
+        .publish();
+    let new =
+        json!({ "type": "multiatlas", "key": "hero", "own": 1, "atlasURL": "sprites/hero.json", "path": "sprites/" });
+    assert_eq!(run.json("assets/pack.json")["s"]["files"], json!([new, own]));
+    run.says("assets/old.json: its frames have a `pivot`");
+    for (section, cause) in [
+        (json!({ "prefix": "ui_", "files": [old] }), "under a `prefix` that has `_`"),
+        (json!({ "files": [{ "type": "json", "key": "hero", "url": "x.json" }] }), "this entry has the key `hero`"),
+        (json!({ "files": [{ "type": "atlas", "key": "hero", "normalMap": "n.png" }] }), "the normal map of `hero`"),
+    ] {
+        phaser(section).run(&["publish"]).exits(1).says(cause);
+    }
+}
+
+#[test]
+fn a_misspelt_type_gets_a_warning() {
+    let pack = json!({ "s": { "files": [{ "type": "spriteSheet", "key": "a", "url": "assets/a.png" }] } });
+    with_pack(&[], &pack)
+        .publish()
+        .says("Phaser passes over an entry of the type `spriteSheet`")
+        .says("did you mean `spritesheet`?");
 }

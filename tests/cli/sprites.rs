@@ -63,7 +63,16 @@ fn a_setting_that_cannot_reach_the_game_is_refused() {
         ("json", "scales = [1, 0.5]".to_owned(), 2, "no loader of this format chooses"),
         ("pixi", "scales = [0]".to_owned(), 2, "0 is no scale"),
         ("pixi", "fallback = \"png\"".to_owned(), 2, "a `fallback` is for browsers that lack WebP"),
-        ("pixi", rule("**/top.png", "pivot = [0, 0]"), 1, "assets/top.png: only a frame can have a `pivot`"),
+        ("pixi", rule("**/top.png", "pivot = [0, 0]"), 1, "assets/top.png: a rule's `pivot` is for frames"),
+        ("pixi", rule("**/top.png", "loose = false"), 1, "assets/top.png: a rule's `loose = false` is for frames"),
+        ("pixi", rule("**/top.png", "scales = [0.5]"), 0, "has `scales`, and matches only images that stay loose"),
+        ("pixi", rule("**", "frame-rate = 10"), 2, "Pixi's sheets have no `frame-rate`"),
+        (
+            "pixi",
+            "rules = [{ match = [\"a\", \"b\"], tiled = true }]".to_owned(),
+            0,
+            "the rule for `b` matches no image",
+        ),
         ("pixi", rule("a", "nine-slice = [6, 1, 6, 1]"), 1, "leave no centre in an image of 12×10"),
         ("pixi", rule("a/*.png", "tiled = true"), 0, "the rule for `a/*.png` matches no image"),
     ];
@@ -119,7 +128,7 @@ fn numbered_frames_play_in_the_order_of_their_numbers() {
         "a/n_2.png",
     ];
     let rules = rule("**/walk*", "frame-rate = 7.5\nrepeat = 0") + &rule("**/n_*", "animations = false");
-    let run = project("pixi", &rules, &images).publish();
+    let run = project("pixi", &rule("**/n_*", "animations = false"), &images).publish();
     let wanted = json!({ "jump": ["jump.8", "jump.9"], "walk": ["walk_001", "walk_2", "walk_10"] });
     assert_eq!((&run.json("assets/a.json")["animations"], &*run.problems()), (&wanted, ""));
 
@@ -169,6 +178,19 @@ fn variants_have_the_names_that_pixi_reads_with_the_hash_before_them() {
 }
 
 #[test]
+fn variants_keep_the_edges_of_a_loose_image_and_the_scale_in_its_name() {
+    let glass = Image::from_rgba(Size { w: 33, h: 33 }, [9, 9, 9, 128].repeat(33 * 33)).unwrap();
+    let project =
+        Project::with(&["scan", "variants\nscales = [1, 0.5]\nencoding = \"webp\""]).png("assets/tile.png", &glass);
+    let run = project.copy().png("assets/icon@2x.png", &glass).publish().says("icon@2x.png: has no variants");
+    let half = Image::decode(&run.files["assets/tile@0.5x.png"]).unwrap();
+    assert!(half.rgba() == [9, 9, 9, 128].repeat(17 * 17) && run.files.contains_key("assets/icon@2x.png"));
+    let project =
+        project.chain(&["scan\nnames = \"full-path\"", "variants\nencoding = \"webp\""]).file("assets/tile.webp", "");
+    project.run(&["publish"]).exits(1).says("assets/tile.png: its variant would be assets/tile.webp");
+}
+
+#[test]
 fn a_pivot_stays_on_its_spot_when_a_side_is_rounded_up() {
     let project =
         project("phaser", "scales = [0.5]\npivot = [1, 0.5]", &[]).png("assets/a/x.png", &picture(15, 20, 1, 1));
@@ -197,7 +219,7 @@ fn with_rules_and_variants_each_change_gives_what_a_clean_run_does() {
 #[test]
 fn pack_writes_variants_and_animations_beside_its_file() {
     let project = with_images(Project::empty(), &["run_1.png", "run_2.png"]);
-    let flags = ["--format", "phaser", "--scales", "1,0.5", "--animations", "--strip-extensions"];
+    let flags = ["--format", "phaser", "--scales", "1,0.5", "--repeat", "0", "--strip-extensions"];
     project.run(&[&["pack", "assets", "--out", "out/a.json"][..], &flags].concat()).exits(0);
     let files = tree(&project.path("out"));
     assert_eq!(files.keys().collect::<Vec<_>>(), ["a.anims.json", "a.json", "a.png", "a@0.5x.png", "a@0.5x.png.json"]);

@@ -53,7 +53,7 @@ use = "types""#;
 fn of_packs(engine: Engine, format: &str) -> String {
     let need = match engine {
         Engine::Pixi => "the game must then get them with `Assets.get` or `Texture.from`",
-        _ => "the game must then call `installPhaser` of aigrette/phaser.mjs",
+        _ => "the game must then call `installPhaser`, of aigrette/phaser.js or its module",
     };
     format!(
         r#"# With `keyed = "merge"` the images of a section share an atlas and keep their keys;

@@ -10,7 +10,7 @@ pub use package::Package;
 
 use std::path::Path;
 
-use self::sources::Sources;
+use self::sources::{Scanned, Sources};
 use super::{entry_of, is_in};
 use crate::formats::pack::Engine;
 use crate::plugins::count;
@@ -19,6 +19,17 @@ use crate::{Diagnostic, Globs};
 
 /// What builds and other tools leave in a project.
 const LEFT_OUT: [&str; 9] = ["aigrette", "android", "build", "coverage", "dist", "docs", "ios", "out", "src-tauri"];
+
+/// The engine that the package depends on, or that a page at the top loads.
+pub fn engine_of(folder: &Path, package: &Package) -> Option<Engine> {
+    let page = std::fs::read(folder.join("index.html")).unwrap_or_default();
+    let page = String::from_utf8_lossy(&page).to_lowercase();
+    let scripts = || page.split("<script").skip(1).filter_map(|rest| rest.split('>').next());
+    let loaded = [("phaser", Engine::Phaser), ("pixi", Engine::Pixi)]
+        .into_iter()
+        .find(|(name, _)| scripts().any(|tag| tag.contains(name)));
+    package.engine().or(loaded.map(|(_, engine)| engine))
+}
 
 /// The text of `aigrette.toml`, with what was found and what is left to do. `None` if the folder holds no game.
 pub fn config(folder: &Path, engine: Engine, package: &Package, said: &mut Vec<Diagnostic>) -> Option<String> {
@@ -43,6 +54,9 @@ pub fn config(folder: &Path, engine: Engine, package: &Package, said: &mut Vec<D
         Some(scanned) => format!("found a {engine} game with no manifest; one is made of {}/", scanned.folder),
     }];
     lines.extend(sources.packs.iter().map(|(path, entries)| format!("{path}: {}", count(*entries, "asset"))));
+    let is_renamed = |scanned: &&Scanned| scanned.names == "full-path" && scanned.atlases.is_empty();
+    let kept = "keys keep their extensions, since some files have nothing else to tell them apart";
+    lines.extend(sources.scanned.iter().filter(is_renamed).map(|_| kept.to_owned()));
     lines.push(format!("input: {}", sources.input.join(", ")));
     lines.extend(
         steps(&sources, &listing, engine, package)
@@ -68,6 +82,9 @@ fn steps(sources: &Sources, listing: &Listing, engine: Engine, package: &Package
         steps.push(
             "add `aigrette()` to Vite's `plugins`, with `import aigrette from \"./aigrette/vite.mjs\"`".to_owned(),
         );
+    }
+    if package.has("vite") && listing.file("tsconfig.json").is_some() {
+        steps.push("add \"aigrette/aigrette.d.ts\" to `include` in tsconfig.json".to_owned());
     }
     for manifest in &manifests {
         let path = manifest.strip_prefix(&format!("{}/", sources.root)).unwrap_or(manifest);

@@ -75,7 +75,7 @@ impl Sources {
         let place = places.into_iter().find(has).filter(|_| packs.is_empty());
         let scanned = packs.is_empty().then(|| Scanned::of(place.unwrap_or("assets"), folder, listing, &graph));
         let mut problems = Vec::from_iter((packs.is_empty() && place.is_none()).then(|| {
-            Diagnostic::warning("there is no pack, and no folder `assets`")
+            Diagnostic::warning("there is no pack, and no folder `assets` with files")
                 .help("put the assets there, or correct `input` and `folder` in aigrette.toml")
         }));
         let missing = graph.missing().filter(|(from, _)| packs.iter().any(|(pack, _)| pack == *from));
@@ -89,7 +89,10 @@ impl Sources {
             true => tops(graph.reach(packs.iter().map(|(path, _)| path), |to| graph.is_direct(to)), root),
             false => tops(listing.files.iter().map(|file| &file.path).filter(|path| is_for_players(path)), ""),
         };
-        let input = input.into_iter().chain(scanned.iter().map(|scanned| format!("{}/**", scanned.folder)));
+        let runtime = (!is_bundled && engine == Engine::Phaser).then(|| "aigrette/phaser.js".to_owned());
+        problems.extend(scanned.iter().filter_map(|scanned| unknown_tags(&scanned.folder, listing)));
+        let input =
+            input.into_iter().chain(runtime).chain(scanned.iter().map(|scanned| format!("{}/**", scanned.folder)));
         let public = is_bundled.then(|| if is_public(root) { root } else { usual }.to_owned());
         Self {
             root: root.to_owned(),
@@ -100,6 +103,17 @@ impl Sources {
             problems,
         }
     }
+}
+
+/// A warning for the tags of AssetPack's that the config does not stand for.
+fn unknown_tags(folder: &str, listing: &Listing) -> Option<Diagnostic> {
+    let paths = listing.files.iter().map(|file| &file.path).filter(|path| folder == RAW && is_in(path, folder));
+    let tags = paths.flat_map(|path| path.as_str().split('{').skip(1)).filter_map(|rest| Some(rest.split_once('}')?.0));
+    let tags: BTreeSet<String> =
+        tags.filter(|tag| !["m", "tps"].contains(tag)).map(|tag| format!("{{{tag}}}")).collect();
+    let warning =
+        Diagnostic::warning(format!("these tags have no effect here: {}", Vec::from_iter(tags.clone()).join(", ")));
+    (!tags.is_empty()).then(|| warning.file(folder).help("say the same with `rules`, `include` and `exclude`"))
 }
 
 fn is_for_players(path: &ProjectPath) -> bool {
@@ -129,7 +143,9 @@ impl Scanned {
         let is_named = |path: &&ProjectPath| {
             is_resource(path)
                 && !path.has_extension(&["atlas"])
-                && !graph.to(path).any(|to| to.follows() && is_in(to.from(), place))
+                && !graph
+                    .to(path)
+                    .any(|to| !to.is_computed() && to.from() != *path && to.from().folder() == path.folder())
         };
         let mut stems = BTreeMap::new();
         let has_namesakes = files().map(|file| &file.path).filter(is_named).any(|path| {

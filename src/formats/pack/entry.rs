@@ -38,7 +38,7 @@ const TYPES: [(&str, &[Implied]); 19] = [
     ("text", &[("url", "extension", "txt")]),
     ("tilemapCSV", &[("url", "extension", "csv")]),
     ("xml", &[("url", "extension", "xml")]),
-    ("audio audioSprite video scripts spineAtlas spineBinary spineJson spineSkeleton", &[]),
+    ("audio audioSprite texture video scripts spineAtlas spineBinary spineJson spineSkeleton", &[]),
 ];
 
 fn implied_by(kind: &str) -> Option<&'static [Implied]> {
@@ -128,6 +128,13 @@ impl Entry {
     /// Whether Phaser has a loader of this type.
     pub(crate) fn is_of_known_kind(&self) -> bool {
         is_known(self.kind())
+    }
+
+    /// The type of Phaser's that it has in another letter case, or with other signs.
+    pub(crate) fn meant_kind(&self) -> Option<&'static str> {
+        let plain = |kind: &str| kind.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        let mut kinds = TYPES.iter().flat_map(|(kinds, _)| kinds.split(' ')).filter(|_| !self.is_of_known_kind());
+        kinds.find(|known| plain(known) == plain(self.kind()))
     }
 
     /// Whether Phaser takes its pages from its descriptor, and looks for them under its `path`.

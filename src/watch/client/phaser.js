@@ -28,6 +28,12 @@ function overhear(phaser) {
   const urlOf = (file) => file.xhrLoader?.responseURL || file.src;
   loader.fileProcessComplete = /** @this {Engine} @param {Engine} file */ function (file) {
     if (this.systems) phaserGames.add(this.systems.game);
+    if (
+      file.type === "packfile" &&
+      !this.aigrette &&
+      /"(images":true|pivots"|scale9grids")/.test(JSON.stringify(file.data))
+    )
+      console.error(`Aigrette: the pack "${file.key}" needs \`installPhaser\` for its keys, pivots or borders`);
     /** @type {Engine[]} */
     const files = file.multiFile?.files ?? [file];
     const descriptor = files.find(({ type }) => type === "pct" || type === "json");
@@ -69,7 +75,9 @@ function reframe(texture, type, text) {
   if (type === "pctatlas") PCT(texture, PCTDecode(text));
   else if (type === "atlasjson") JSONHash(texture, 0, JSON.parse(text));
   else if (type === "multiatlas")
-    JSON.parse(text).textures.forEach((/** @type {object} */ page, /** @type {number} */ at) => JSONArray(texture, at, page));
+    JSON.parse(text).textures.forEach((/** @type {object} */ page, /** @type {number} */ at) =>
+      JSONArray(texture, at, page),
+    );
   const fresh = texture.frames;
   Object.assign(texture, { frames, frameTotal, firstFrame });
   if (Object.keys(fresh).sort().join() !== Object.keys(frames).sort().join())
@@ -114,7 +122,8 @@ async function prepareTexture(texture, renew, tiled) {
     images.forEach((image, index) => {
       const [source, record] = [sources[index], records[index]];
       if (!image || !record) return;
-      const resized = image.naturalWidth !== source.width || image.naturalHeight !== source.height;
+      const resized =
+        image.naturalWidth !== source.image.naturalWidth || image.naturalHeight !== source.image.naturalHeight;
       if (resized && ((text === undefined && texture.frameTotal > 1) || tiled.has(texture)))
         throw new Error(`the frames or tiles of "${texture.key}" were cut for another size`);
       loadedImages.set(image, record);
@@ -148,7 +157,9 @@ async function swapInPhaser(renew) {
     const swapped = new Set(textures.filter((_, index) => steps[index]));
     // A TileSprite has two frames, and the versions of Phaser differ on which is its source.
     const framesOf = objects().flatMap((object) => [object.frame, object.displayFrame].map((frame) => [object, frame]));
-    const users = framesOf.filter(([, frame]) => swapped.has(frame?.texture?.customData.aigretteAtlas ?? frame?.texture));
+    const users = framesOf.filter(([, frame]) =>
+      swapped.has(frame?.texture?.customData.aigretteAtlas ?? frame?.texture),
+    );
     const sizes = users.map(([, frame]) => `${frame.realWidth},${frame.realHeight}`);
     steps.forEach((step) => step?.());
     // They keep sizes, crops and patterns that they took from their frames.

@@ -25,7 +25,14 @@ fn urls<'v, 'a>(value: &'v Value<'a>) -> Vec<&'v StringLit<'a>> {
 fn urls_of_entry<'v, 'a>(entry: &'v Value<'a>) -> Vec<&'v StringLit<'a>> {
     let Value::Object(entry) = entry else { return urls(entry) };
     let variants = json::object(entry, "aigrette").and_then(|ours| json::field(ours, "variants"));
-    URL_KEYS.iter().filter_map(|key| json::field(entry, key)).chain(variants).flat_map(urls).collect()
+    // A `texture` has a URL, or an object with URLs, for each format of compression.
+    let is_texture = json::string(entry, "type").is_some_and(|kind| kind.value == "texture");
+    let formats = json::object(entry, "url").filter(|_| is_texture).into_iter().flat_map(|all| &all.properties);
+    let formats = formats.flat_map(|format| match &format.value {
+        Value::Object(inner) => URL_KEYS.iter().filter_map(|key| json::field(inner, key)).collect(),
+        url => vec![url],
+    });
+    URL_KEYS.iter().filter_map(|key| json::field(entry, key)).chain(variants).chain(formats).flat_map(urls).collect()
 }
 
 /// What Pixi makes of a URL that has lists in braces.
