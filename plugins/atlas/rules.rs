@@ -89,12 +89,9 @@ pub struct Treatment {
 }
 
 impl Rule {
-    fn matches_atlas(&self, name: &str) -> bool {
-        ProjectPath::new(name).is_ok_and(|name| self.globs.matches(&name))
-    }
-
     pub fn matches(&self, file: &File, atlas: &str) -> bool {
-        self.globs.matches(file.path()) || self.globs.matches(file.origin()) || self.matches_atlas(atlas)
+        let is_named = || ProjectPath::new(atlas).is_ok_and(|name| self.globs.matches(&name));
+        self.globs.matches(file.path()) || self.globs.matches(file.origin()) || is_named()
     }
 
     /// The indices of the globs that match.
@@ -143,9 +140,13 @@ impl Rule {
     }
 
     fn blame(&self, error: &Diagnostic) -> Diagnostic {
-        let blamed = Diagnostic::error(format!("{self}: {}", error.cause()));
-        error.remedy().into_iter().fold(blamed, Diagnostic::help)
+        introduced(&format!("{self}:"), error)
     }
+}
+
+/// The error, with these words before its cause.
+fn introduced(words: &str, error: &Diagnostic) -> Diagnostic {
+    error.remedy().into_iter().fold(Diagnostic::error(format!("{words} {}", error.cause())), Diagnostic::help)
 }
 
 impl std::fmt::Display for Rule {
@@ -245,10 +246,9 @@ impl Options {
                 return Err(rule.blame(&Diagnostic::error(cause).help(remedy)));
             }
         }
-        options.check_pages().map_err(|error| {
-            let blamed = Diagnostic::error(format!("under the rules for the atlas `{name}`, {}", error.cause()));
-            error.remedy().into_iter().fold(blamed, Diagnostic::help)
-        })?;
+        options
+            .check_pages()
+            .map_err(|error| introduced(&format!("under the rules for the atlas `{name}`,"), &error))?;
         Ok(options)
     }
 }
