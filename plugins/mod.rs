@@ -8,7 +8,7 @@ mod manifest;
 mod nine_patch;
 mod optimize;
 mod packs;
-mod scales;
+pub mod scales;
 pub mod scan;
 mod types;
 mod variants;

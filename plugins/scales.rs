@@ -4,10 +4,12 @@
 use aigrette::texture::{EncodeOptions, Encoding};
 use aigrette::{Diagnostic, Result};
 
+pub const RANGE: std::ops::RangeInclusive<f64> = 0.05..=16.0;
+
 /// The scales, from the one nearest to 1 on. Without any it is that of the sources.
 pub fn scales(listed: &[f64], source: f64) -> Result<Vec<f64>> {
     let mut scales = if listed.is_empty() { vec![source] } else { listed.to_vec() };
-    if let Some(odd) = scales.iter().chain([&source]).find(|scale| !(0.05..=16.0).contains(*scale)) {
+    if let Some(odd) = scales.iter().chain([&source]).find(|scale| !RANGE.contains(*scale)) {
         return Err(Diagnostic::error(format!("{odd} is no scale")).help("choose from 0.05 to 16, such as 0.5 or 2"));
     }
     let distance = |scale: f64| scale.max(1.0 / scale);

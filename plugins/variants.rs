@@ -129,8 +129,7 @@ impl Command for Variants {
                 .for_each(|file| *listings.entry(file).or_default() += 1);
         }
         for (path, pack) in references.packs() {
-            let entries = pack.sections().iter().flat_map(|section| &section.entries);
-            for entry in entries.filter(|entry| pack.engine() == Engine::Pixi || entry.kind() == "image") {
+            for entry in pack.entries().filter(|entry| pack.engine() == Engine::Pixi || entry.kind() == "image") {
                 let is_tileset = entry.keys().any(|key| references.user(key, Use::Tiles).is_some());
                 if let ([only], false) = (references.of_entry(path, entry), is_tileset) {
                     *listings.entry(only.to().clone()).or_default() += 1;

@@ -22,8 +22,8 @@ fn image_of<'a>(pack: (&ProjectPath, &Pack), entry: &Entry, references: &'a Refe
 /// How many images the packs list.
 pub fn count(references: &References) -> usize {
     let of_pack = |pack: (_, &Pack)| {
-        let entries = pack.1.sections().iter().flat_map(|section| &section.entries);
-        entries
+        pack.1
+            .entries()
             .filter(|entry| image_of(pack, entry, references).is_some())
             .map(|entry| entry.keys().count())
             .sum::<usize>()

@@ -75,7 +75,7 @@ pub struct Namer<'a> {
 
 impl<'a> Namer<'a> {
     pub fn new(plans: &[Plan], references: &'a References, cx: &Context) -> Self {
-        let entries = references.packs().flat_map(|(_, pack)| pack.sections()).flat_map(|section| &section.entries);
+        let entries = references.packs().flat_map(|(_, pack)| pack.entries());
         Self {
             references,
             keys: entries.flat_map(|entry| entry.keys()).collect(),

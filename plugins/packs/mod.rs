@@ -49,7 +49,7 @@ impl Command for Convert {
                 Vec::new()
             })
         };
-        let entries = existing.iter().flat_map(|pack| pack.sections()).flat_map(|section| &section.entries);
+        let entries = existing.into_iter().flat_map(Pack::entries);
         let (taken, mut replaced): (HashSet<&str>, _) = (entries.flat_map(Entry::keys).collect(), HashSet::default());
         for listed @ (_, resource) in resources(&manifests).filter(|(_, resource)| taken.contains(resource.name())) {
             for (section, index) in replace::namesakes(&pack, resource).map_err(|error| error.file(&path))? {

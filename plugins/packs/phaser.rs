@@ -36,8 +36,7 @@ pub fn entries(writer: &Writer, placed: &Placed, cx: &mut Context) -> Result<Vec
 fn own_animations(references: &References, cx: &Context) -> Result<BTreeSet<String>> {
     let mut names = Names::default();
     for (path, pack) in references.packs() {
-        let entries = pack.sections().iter().flat_map(|section| &section.entries);
-        for entry in entries.filter(|entry| entry.kind() == "animation") {
+        for entry in pack.entries().filter(|entry| entry.kind() == "animation") {
             names.add(Names::in_json(&entry.fields()["url"]));
             for file in references.of_entry(path, entry).iter().filter_map(|to| cx.file(to.to())) {
                 names.add(Names::in_file(file, cx)?);

@@ -20,8 +20,7 @@ impl References {
             faults.extend(of_resources.chain(of_groups).chain(self.several_roots(path)).map(|fault| fault.file(path)));
         }
         for (path, pack) in self.packs() {
-            let entries = pack.sections().iter().flat_map(|section| &section.entries);
-            faults.extend(entries.filter_map(|entry| {
+            faults.extend(pack.entries().filter_map(|entry| {
                 let remedy = format!("did you mean `{}`?", entry.meant_kind()?);
                 let warning =
                     Diagnostic::warning(format!("Phaser passes over an entry of the type `{}`", entry.kind()));

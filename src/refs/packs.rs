@@ -41,11 +41,12 @@ impl References {
     pub fn alternatives(&self) -> Vec<Vec<&ProjectPath>> {
         let mut sets = Vec::new();
         for (path, pack) in self.packs() {
-            let entries = pack.sections().iter().flat_map(|section| &section.entries);
             let chooses =
                 |one: &&Entry| ["", "audio", "video"].contains(&one.kind()) || !one.fields()["aigrette"].is_null();
             sets.extend(
-                entries.filter(chooses).map(|entry| self.of_entry(path, entry).iter().map(Reference::to).collect()),
+                pack.entries()
+                    .filter(chooses)
+                    .map(|entry| self.of_entry(path, entry).iter().map(Reference::to).collect()),
             );
         }
         sets.retain(|set: &Vec<_>| set.len() > 1);

@@ -117,7 +117,7 @@ impl References {
         });
         let is_adrift = |entry: &&Entry| entry.kind() == "audioSprite" && entry.fields()["audioURL"].is_null();
         let sprites = self.packs().filter(|_| !self.base_url().is_empty()).flat_map(|(path, pack)| {
-            pack.sections().iter().flat_map(|section| &section.entries).filter(is_adrift).map(|entry| {
+            pack.entries().filter(is_adrift).map(|entry| {
                 let warning =
                     Diagnostic::warning("this audio sprite loads its sounds from the sources, not the output");
                 entry.locate(warning.file(&self.scanned[path].origin).help("list them under `audioURL`"))

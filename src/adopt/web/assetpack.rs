@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use crate::plugins::scales::RANGE;
+
 pub struct AssetPack(String);
 
 impl AssetPack {
@@ -35,7 +37,7 @@ impl AssetPack {
     pub fn scales(&self) -> Vec<f64> {
         let table = self.0.split_once("resolutions:{").and_then(|(_, rest)| rest.split('}').next()).unwrap_or_default();
         let mut scales: Vec<f64> = table.split(',').filter_map(|pair| pair.split_once(':')?.1.parse().ok()).collect();
-        scales.retain(|scale| (0.05..=16.0).contains(scale));
+        scales.retain(|scale| RANGE.contains(scale));
         scales.sort_by(|a, b| b.total_cmp(a));
         scales
     }

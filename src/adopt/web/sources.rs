@@ -57,9 +57,8 @@ impl Sources {
         // A manifest beside raw assets is what AssetPack made of those.
         let first = graph("");
         let packs = first.packs().filter(|(_, pack)| pack.engine() == engine && !has(&RAW));
-        let entries =
-            |pack: &crate::formats::pack::Pack| pack.sections().iter().map(|section| section.entries.len()).sum();
-        let packs: Vec<(ProjectPath, usize)> = packs.map(|(path, pack)| (path.clone(), entries(pack))).collect();
+        let packs: Vec<(ProjectPath, usize)> =
+            packs.map(|(path, pack)| (path.clone(), pack.entries().count())).collect();
 
         let usual = PUBLIC.into_iter().find(has).unwrap_or(PUBLIC[0]);
         let is_public = |folder: &str| PUBLIC.contains(&folder.rsplit('/').next().unwrap_or_default());

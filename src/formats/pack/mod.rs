@@ -97,6 +97,11 @@ impl Pack {
         &self.sections
     }
 
+    /// The entries of all sections.
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.sections.iter().flat_map(|section| &section.entries)
+    }
+
     /// The sections, to change their entries.
     pub fn sections_mut(&mut self) -> &mut [Section] {
         &mut self.sections
