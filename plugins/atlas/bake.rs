@@ -1,23 +1,25 @@
-//! From measured images to pages, in two stages that are each cached by their own input: the layout by the shapes and
-//! duplicates, and a page by what is on it.
+//! From measured images to pages. The last stage is here: a page is cached by what is on it.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use aigrette::formats::Pivot;
-use aigrette::texture::{Collage, EncodeOptions, Encoding, Layout, LayoutOptions, Rect, Shape, Size, Slot, lay_out};
+use aigrette::texture::{Collage, EncodeOptions, Encoding, LayoutOptions, Rect, Size};
 use aigrette::{Contents, Context, Diagnostic, Result};
 use rayon::prelude::*;
 
 use super::super::count;
 use super::animations::Sequence;
-use super::cut::cut;
 use super::items::items;
 use super::measure::{Source, measure};
+use super::meshes::Arrangement;
 use super::options::{Format, Options, Trim};
+use super::place::{Job, Paste, Placed};
 
 /// An atlas that lacks only names.
 pub struct Baked {
     pub format: Format,
+    arrangement: Arrangement,
     pub padding: u32,
     pub sources: Vec<Source>,
     pub animations: Vec<Sequence>,
@@ -29,17 +31,23 @@ pub struct Baked {
 pub struct Sheets {
     pub scale: f64,
     pub extension: &'static str,
-    pub layout: Layout,
-    /// The shape, the nine-slice centre and the pivot of each source, in their order, as the layout's slots are.
-    pub frames: Vec<(Shape, Option<Rect>, Option<Pivot>)>,
+    pub placed: Arc<Placed>,
+    /// The nine-slice centre and the pivot of each source, in their order.
+    pub frames: Vec<(Option<Rect>, Option<Pivot>)>,
     /// The image of each page, and its extension.
     pub pages: Vec<(Contents, &'static str)>,
     /// A warning for each page that is not in the encoding that was asked for.
     pub warnings: Vec<Diagnostic>,
 }
 
+impl Sheets {
+    pub fn page_of(&self, frame: usize) -> usize {
+        self.placed.frames[frame].slot.page
+    }
+}
+
 /// A sprite to paste.
-type Drawn<'a> = (&'a Source, Shape, Slot);
+type Drawn<'a> = (&'a Source, &'a Paste);
 
 pub fn bake(
     name: &str,
@@ -48,43 +56,36 @@ pub fn bake(
     options: &Options,
     cx: &Context,
 ) -> Result<Baked> {
-    let (format, mut limits) = (options.format, options.layout());
+    let (format, mut limits) = (options.format, options.limits());
     limits.blocks = format == Format::Pct && sources.iter().any(|source| source.treatment.trim == Trim::Group);
     // Pixi looks for an animation's frames on the page that names it.
     limits.keep_animations |= matches!(format, Format::Pixi | Format::Json) && !animations.is_empty();
     let mut variants = Vec::new();
     for scale in options.scales()? {
         let sources = scaled(&sources, scale / options.source_scale, cx)?;
-        let sprites = items(&sources, &animations, options);
-        let layout: Layout = cx.cached(&("layout", &sprites, &limits), |work| {
-            work.describe(format_args!("the layout of `{name}`"), sources.iter().map(|source| &source.file));
-            lay_out(&sprites, &limits)
-        })?;
-        let mut contents: Vec<Vec<Drawn>> = vec![Vec::new(); layout.pages.len()];
-        for ((source, sprite), &slot) in sources.iter().zip(&sprites).zip(&layout.slots).filter(|(_, slot)| slot.drawn)
-        {
-            contents[slot.page].push((source, sprite.shape, slot));
-        }
+        let items = items(&sources, &animations, options);
+        let placed = Arc::new(Job { name, sources: &sources, items, limits: &limits, options }.place(cx)?);
+        let mut contents: Vec<Vec<Drawn>> = vec![Vec::new(); placed.pages.len()];
+        placed.pastes.iter().for_each(|paste| contents[paste.slot.page].push((&sources[paste.source], paste)));
         for encode in options.encodings()? {
             let (encodings, warnings): (Vec<_>, Vec<_>) =
                 contents.iter().enumerate().map(|(index, drawn)| encoding_of(drawn, index, name, encode)).unzip();
             let pages = contents.par_iter().enumerate().with_max_len(1).map(|(index, drawn)| {
-                let image = page((name, index), layout.pages[index], drawn, &limits, &encodings[index], cx)?;
+                let image = page((name, index), placed.pages[index], drawn, &limits, &encodings[index], cx)?;
                 Ok((image, encodings[index].encoding.extension()))
             });
-            let frames =
-                sprites.iter().zip(sources.iter()).map(|(item, one)| (item.shape, one.nine_slice(), one.pivot()));
+            let frames = sources.iter().map(|one| (one.nine_slice(), one.pivot()));
             variants.push(Sheets {
                 scale,
                 extension: encode.encoding.extension(),
-                layout: layout.clone(),
+                placed: placed.clone(),
                 frames: frames.collect(),
                 pages: pages.collect::<Vec<_>>().into_iter().collect::<Result<_>>()?,
                 warnings: warnings.into_iter().flatten().collect(),
             });
         }
     }
-    Ok(Baked { format, padding: options.padding, sources, animations, variants })
+    Ok(Baked { format, arrangement: options.layout, padding: options.padding, sources, animations, variants })
 }
 
 /// The sources at this factor. Each is scaled whole and trimmed afterwards, so that frames stay in register.
@@ -105,18 +106,19 @@ fn page(
     encode: &EncodeOptions,
     cx: &Context,
 ) -> Result<Contents> {
-    let key = |&(Source { measured, .. }, shape, slot): &Drawn| {
-        (measured.shape, measured.pixels, shape.kept, slot.rect, slot.rotated)
-    };
-    cx.cached(&("page", size, limits.padding, encode, drawn.iter().map(key).collect::<Vec<_>>()), |work| {
-        work.describe(format_args!("page {} of `{name}`", index + 1), drawn.iter().map(|(source, ..)| &source.file));
-        let sprites = drawn
-            .par_iter()
-            .map(|(source, ..)| cut(&source.file, source.recipe, cx).map_err(|error| error.file(source.file.path())));
-        let sprites = sprites.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
-        let mut page = Collage::new(size, limits);
-        for (cut, (_, shape, slot)) in sprites.iter().zip(drawn) {
-            cut.iter().for_each(|(sprite, _)| page.paste(sprite, *shape, slot));
+    let keys = drawn.iter().map(|(Source { measured, .. }, Paste { shape, slot, outline, .. })| {
+        (measured.shape, measured.pixels, shape.kept, slot.rect, slot.rotated, slot.mirrored, outline)
+    });
+    cx.cached(&("page", size, limits.padding, encode, keys.collect::<Vec<_>>()), |work| {
+        let runs: Vec<&[Drawn]> = drawn.chunk_by(|a, b| a.1.source == b.1.source).collect();
+        work.describe(format_args!("page {} of `{name}`", index + 1), runs.iter().map(|run| &run[0].0.file));
+        let pixels: Vec<_> = runs.par_iter().map(|run| run[0].0.pixels(cx)).collect();
+        let (pixels, mut page) = (pixels.into_iter().collect::<Result<Vec<_>>>()?, Collage::new(size, limits));
+        for (pixels, run) in pixels.iter().zip(runs) {
+            run.iter().for_each(|(_, Paste { shape, slot, outline, .. })| match outline {
+                Some(outline) => page.paste_within(outline, pixels.sprite(), *shape, slot),
+                None => page.paste(pixels.sprite(), *shape, slot),
+            });
         }
         Ok(Contents::from(page.encode(encode)?))
     })
@@ -140,27 +142,12 @@ fn encoding_of(
     }
 }
 
-/// The share of these layouts' pages that frames cover.
-pub fn permille<'a>(layouts: impl Iterator<Item = &'a Layout> + Clone) -> u64 {
-    let area: u64 = layouts.clone().flat_map(|layout| &layout.pages).map(|page| page.area()).sum();
-    layouts.map(Layout::used).sum::<u64>() * 1000 / area.max(1)
-}
-
 impl Baked {
     pub fn summary(&self) -> String {
-        let Layout { pages, slots, .. } = &self.variants[0].layout;
-        let area: u64 = pages.iter().map(|page| page.area()).sum();
-        let sizes = if pages.len() > 4 {
-            format!("{area} px")
-        } else {
-            pages.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
-        };
-        let (frames, pages) = (count(slots.len(), "frame"), count(pages.len(), "page"));
-        let filled = permille([&self.variants[0].layout].into_iter());
         let more = [(self.animations.len(), "animation", 1), (self.variants.len(), "variant", 2)];
         let more = more.into_iter().filter(|(number, _, least)| number >= least);
         let more: String = more.map(|(number, noun, _)| format!(", {}", count(number, noun))).collect();
-        format!("{frames} on {pages} ({sizes}), {filled} permille filled{more}")
+        self.variants[0].placed.summary(self.arrangement) + &more
     }
 }
 

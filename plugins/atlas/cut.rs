@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use aigrette::texture::{Beyond, Color, Header, Image, Rect, Resampling, Shape, Size, Sprite};
-use aigrette::{Context, Digest, File, Result};
+use aigrette::{Context, Diagnostic, Digest, File, Result};
 use serde::{Deserialize, Serialize};
 
 /// From this many pixels on an image is taken for a background, and an opaque one from half as many.
@@ -63,6 +63,23 @@ impl Unfit {
 }
 
 pub type Cut = Result<(Sprite, Measured), Unfit>;
+
+/// The pixels of an image that is known to be fit.
+pub struct Pixels(Arc<Cut>);
+
+impl Pixels {
+    pub fn of(file: &File, recipe: Recipe, cx: &Context) -> Result<Self> {
+        let cut = cut(file, recipe, cx).map_err(|error| error.file(file.path()))?;
+        match *cut {
+            Ok(_) => Ok(Self(cut)),
+            Err(unfit) => Err(Diagnostic::error(unfit.reason()).file(file.path())),
+        }
+    }
+
+    pub fn sprite(&self) -> &Sprite {
+        self.0.as_ref().as_ref().map(|(sprite, _)| sprite).ok().expect("an unfit image has no `Pixels`")
+    }
+}
 
 /// The trimmed pixels. They wait in memory for the page, and for the next repaint.
 pub fn cut(file: &File, recipe: Recipe, cx: &Context) -> Result<Arc<Cut>> {

@@ -1,11 +1,12 @@
 //! The files of an atlas in each format. Pages are `ui.png`, `ui-1.png` and so on, beside their descriptor.
 
 use aigrette::formats::variant::{Variant, scale_mark};
-use aigrette::formats::{Atlas, Frame, Page, json_hash, multiatlas, pct, res, sheet};
+use aigrette::formats::{Atlas, Frame, Page, json_hash, multiatlas, pct, res, sheet, tpsheet};
 use aigrette::{Contents, Diagnostic, Result};
 
 use super::Format;
 use super::bake::{Baked, Sheets};
+use super::place::Spot;
 
 /// The name of a page, or of its descriptor: `stem` for the first, and numbered after it.
 pub fn numbered(stem: &str, page: usize) -> String {
@@ -14,7 +15,11 @@ pub fn numbered(stem: &str, page: usize) -> String {
 
 impl Format {
     pub fn extension(self) -> &'static str {
-        if self == Self::Pct { "pct" } else { "json" }
+        match self {
+            Self::Pct => "pct",
+            Self::Tpsheet => "tpsheet",
+            _ => "json",
+        }
     }
 
     /// The `type` of a descriptor in a res manifest.
@@ -25,6 +30,7 @@ impl Format {
             Self::Json => "atlas",
             Self::Phaser => "multiatlas",
             Self::Pixi => "pixi",
+            Self::Tpsheet => "tpsheet",
         }
     }
 
@@ -32,6 +38,7 @@ impl Format {
         match self {
             Self::Pct => pct::check_name(frame),
             Self::Phaser => multiatlas::check_name(frame),
+            Self::Tpsheet => tpsheet::check_name(frame),
             Self::Pixi if frame == "__proto__" => {
                 Err(Diagnostic::error("Pixi cannot have a frame named \"__proto__\"").help("rename the image"))
             }
@@ -41,7 +48,7 @@ impl Format {
 
     /// Whether one descriptor has a loader fetch all pages.
     pub fn is_one_resource(self) -> bool {
-        !matches!(self, Self::Egret | Self::Json)
+        !matches!(self, Self::Egret | Self::Json | Self::Tpsheet)
     }
 
     /// Whether each page has a descriptor, and can have animations in it.
@@ -89,8 +96,8 @@ pub fn write(baked: &Baked, variant: usize, naming: &Naming, keys: &[&str]) -> R
     let mut atlas = with_frames(sheets, &pages, baked.padding, keys);
     let mut warnings = sheets.warnings.clone();
     for sequence in baked.animations.iter().filter(|_| format.is_hash()) {
-        let (page, animation) = (sheets.layout.slots[sequence.frames[0]].page, sequence.local(keys));
-        if sequence.frames.iter().all(|&frame| sheets.layout.slots[frame].page == page) {
+        let (page, animation) = (sheets.page_of(sequence.frames[0]), sequence.local(keys));
+        if sequence.frames.iter().all(|&frame| sheets.page_of(frame) == page) {
             atlas.pages[page].animations.push(animation);
         } else {
             let cause = format!("no page holds all of `{}`, so it is no animation in Pixi", sequence.name);
@@ -102,6 +109,7 @@ pub fn write(baked: &Baked, variant: usize, naming: &Naming, keys: &[&str]) -> R
         Format::Pct => vec![pct::write(&atlas)?],
         Format::Phaser => vec![multiatlas::write(&atlas)?],
         Format::Egret => atlas.pages.iter().map(sheet::write).collect::<Result<_>>()?,
+        Format::Tpsheet => atlas.pages.iter().map(tpsheet::write).collect::<Result<_>>()?,
         Format::Json | Format::Pixi => {
             // Only the first names the others, since files in a cycle cannot be hashed.
             let others = |page| if page == 0 && format == Format::Pixi { &descriptors[1..] } else { &[] };
@@ -122,12 +130,14 @@ pub fn write(baked: &Baked, variant: usize, naming: &Naming, keys: &[&str]) -> R
 
 fn with_frames(sheets: &Sheets, pages: &[String], padding: u32, keys: &[&str]) -> Atlas {
     let mut atlas = Atlas::default();
-    for (name, &size) in pages.iter().zip(&sheets.layout.pages) {
+    for (name, &size) in pages.iter().zip(&sheets.placed.pages) {
         atlas.pages.push_mut(Page::new(name, size, padding)).scale = sheets.scale;
     }
-    for ((slot, &(shape, nine_slice, pivot)), &name) in sheets.layout.slots.iter().zip(&sheets.frames).zip(keys) {
-        let mut frame = Frame::new(name, slot.rect.x, slot.rect.y, shape);
-        (frame.nine_slice, frame.pivot, frame.rotated) = (nine_slice, pivot, slot.rotated);
+    for ((Spot { shape, slot, mesh }, &(nine_slice, pivot)), &name) in
+        sheets.placed.frames.iter().zip(&sheets.frames).zip(keys)
+    {
+        let mut frame = Frame::new(name, slot.rect.x, slot.rect.y, *shape);
+        (frame.nine_slice, frame.pivot, frame.rotated, frame.mesh) = (nine_slice, pivot, slot.rotated, mesh.clone());
         atlas.pages[slot.page].frames.push(frame);
     }
     atlas

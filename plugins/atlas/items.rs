@@ -68,7 +68,7 @@ fn share_boxes(sources: &[Source], animations: &[Option<usize>], shapes: &mut [S
         let own: u64 = frames.iter().map(|&frame| shapes[frame].kept.size().area()).sum();
         let growth = shared.kept.size().area() * frames.len() as u64 - own;
         let is_cheap = u128::from(growth) * 100 <= u128::from(own) * u128::from(options.group_growth());
-        if is_cheap && options.layout().check(&shared, frames.iter().all(|&frame| sources[frame].may_rotate())).is_ok()
+        if is_cheap && options.limits().check(&shared, frames.iter().all(|&frame| sources[frame].may_rotate())).is_ok()
         {
             frames.iter().for_each(|&frame| shapes[frame] = shared);
         }

@@ -7,6 +7,7 @@ use aigrette::{Context, Diagnostic, File, ProjectPath, Result};
 use foldhash::HashMap;
 
 use super::assign::{Home, list_of, prefix};
+use super::meshes::Arrangement;
 use super::options::{By, Format, Keyed, Options};
 use super::select::{Member, Selection};
 
@@ -108,8 +109,12 @@ fn needed_whole(
     }
 }
 
-/// An error if the pack's engine cannot load this format as one thing.
-pub fn check_format(engine: Engine, format: Format) -> Result<()> {
+/// An error if the pack's engine cannot load such an atlas as one thing, or draw its frames as it did the images.
+pub fn check_format(engine: Engine, &Options { format, layout, .. }: &Options) -> Result<()> {
+    if layout != Arrangement::Rect {
+        let cause = format!("the images of a {engine} pack are drawn as sprites, which cannot show meshes");
+        return Err(Diagnostic::error(cause).help("give their atlas the `layout` `rect`, or leave them loose"));
+    }
     let (is_fit, names) = match engine {
         Engine::Pixi => (format == Format::Pixi, "`pixi`"),
         _ => (matches!(format, Format::Pct | Format::Phaser), "`pct` or `phaser`"),

@@ -99,7 +99,7 @@ impl<'a> Namer<'a> {
         let (ending, marks_first) = (&format!(".{}", format.extension()), format == Format::Pixi);
         let stem = self.stem(&plan.name, baked, &Naming { stem: "", ending, marks_first });
         let naming = Naming { stem: &stem, ending, marks_first };
-        let holder_of = |frame: usize| if format.is_one_resource() { 0 } else { first.layout.slots[frame].page };
+        let holder_of = |frame: usize| if format.is_one_resource() { 0 } else { first.page_of(frame) };
         let holders = if format.is_one_resource() { 1 } else { first.pages.len() };
         let holders: Vec<String> = (0..holders).map(|index| self.resource_name(plan, index)).collect();
         let key = |(frame, member): (usize, &Member<'a>)| self.key(plan, member, &holders[holder_of(frame)]);

@@ -7,7 +7,7 @@ use aigrette::{Context, Diagnostic, File, Result};
 use rayon::prelude::*;
 
 use super::super::count;
-use super::cut::{Measured, Recipe, Unfit, cut};
+use super::cut::{Measured, Pixels, Recipe, Unfit, cut};
 use super::options::{Format, Options, Trim};
 use super::rules::Treatment;
 use super::select::Member;
@@ -65,10 +65,18 @@ impl Source {
         self.recipe.stretch.is_some() || self.measured.marked.is_some()
     }
 
+    /// Whether transparent pixels may be left out.
+    pub fn is_trimmed(&self) -> bool {
+        self.recipe.is_trimmed && !self.is_stretched()
+    }
+
+    pub fn pixels(&self, cx: &Context) -> Result<Pixels> {
+        Pixels::of(&self.file, self.recipe, cx)
+    }
+
     /// The part that a page holds, unless its animation has one box.
     pub fn shape(&self) -> Shape {
-        let is_trimmed = self.recipe.is_trimmed && !self.is_stretched();
-        self.measured.shape.widened(if is_trimmed { self.treatment.trim_margin } else { u32::MAX })
+        self.measured.shape.widened(if self.is_trimmed() { self.treatment.trim_margin } else { u32::MAX })
     }
 
     pub fn may_rotate(&self) -> bool {
@@ -109,7 +117,7 @@ impl Source {
 
     /// An error if it is too large for a page.
     pub fn check_size(&self, options: &Options) -> Result<()> {
-        options.layout().check(&self.shape(), self.may_rotate())
+        options.limits().check(&self.shape(), self.may_rotate())
     }
 
     /// Itself, unless the format cannot hold its name or its settings, or it is too large for a page, for which `remedy` is.

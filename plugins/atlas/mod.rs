@@ -13,8 +13,10 @@ mod keys;
 mod listing;
 mod max_size;
 mod measure;
+mod meshes;
 mod options;
 mod pack;
+mod place;
 mod relist;
 mod rules;
 mod select;
@@ -152,7 +154,7 @@ fn summary(plans: &[Plan], baked: &[Result<Baked>], references: &References) -> 
     let resources = references.manifests().flat_map(|(_, manifest)| &manifest.resources);
     let listed = resources.filter(|resource| resource.kind() == "image").count() + keyed::count(references);
     let merged = plans.iter().map(|plan| plan.members.len()).sum();
-    let filled = bake::permille(baked.iter().flatten().map(|baked| &baked.variants[0].layout));
+    let filled = place::permille(baked.iter().flatten().map(|baked| &*baked.variants[0].placed));
     let filled = if merged > 0 { format!(", {filled} permille filled") } else { String::new() };
     Diagnostic::info(format!("{} merged, {} unmerged{filled}", count(merged, "image"), listed - merged))
 }

@@ -9,6 +9,7 @@ use serde::de::{DeserializeOwned, IntoDeserializer};
 
 use super::super::scales;
 use super::max_size::MaxSize;
+use super::meshes::Arrangement;
 use super::rules::Rule;
 
 const GROUP_GROWTH: u32 = 40;
@@ -47,6 +48,9 @@ pub struct Options {
     #[arg(long, default_value = "balanced", value_parser = named::<Effort>)]
     pub effort: Effort,
 
+    /// What frames are: rect, polygon (outlines that nest) or dice (cells, of which each look is stored once)
+    #[arg(long, default_value = "rect", value_parser = named::<Arrangement>, help_heading = "Layout")]
+    pub layout: Arrangement,
     /// The largest page: a side such as 2048, or a size such as 2048x1024
     #[arg(long, value_name = "SIZE", default_value = "2048", help_heading = "Layout")]
     pub max_size: MaxSize,
@@ -80,6 +84,17 @@ pub struct Options {
     /// How to place frames: best, or shelf for plain rows
     #[arg(long, default_value = "best", value_parser = named::<Packer>, help_heading = "Layout")]
     pub packer: Packer,
+
+    /// The most vertices of a polygon [default: 40]
+    #[arg(long, value_name = "N", help_heading = "Meshes")]
+    pub max_vertices: Option<u32>,
+    /// Let polygons lie mirrored, which their meshes undo [default: true, except in the format tpsheet]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(help_heading = "Meshes")]
+    pub mirror: Option<bool>,
+    /// The side of a cell in dice [default: the best of several]
+    #[arg(long, value_name = "PX", help_heading = "Meshes")]
+    pub cell_size: Option<u32>,
 
     /// The format of the pages: png or webp, or the lossy png8, webp-lossy or jpeg
     #[arg(long, default_value = "png", value_parser = named::<Encoding>, help_heading = "Pixels")]
@@ -145,6 +160,7 @@ impl Options {
     pub fn check(&self) -> Result<()> {
         let refuse = |cause: &str, remedy: &str| Err(Diagnostic::error(cause).help(remedy));
         self.check_pages()?;
+        self.check_mesh_options()?;
         self.treatment().check_values().and_then(|()| self.treatment().check(self))?;
         self.rules.iter().try_for_each(|rule| rule.check(self))?;
         // A rule may choose the `trim` that these are for.
@@ -166,7 +182,8 @@ impl Options {
     /// The part of that which holds for each atlas.
     pub fn check_pages(&self) -> Result<()> {
         let refuse = |cause: &str, remedy: &str| Err(Diagnostic::error(cause).help(remedy));
-        let (page, longest) = (self.layout().largest_page()?, self.encoding.longest_side());
+        self.check_layout()?;
+        let (page, longest) = (self.limits().largest_page()?, self.encoding.longest_side());
         let variants = self.encodings()?.len() * self.scales()?.len();
         if page.w.max(page.h) > longest {
             refuse(
@@ -187,10 +204,11 @@ impl Options {
         self.group_growth.unwrap_or(GROUP_GROWTH)
     }
 
-    pub fn layout(&self) -> LayoutOptions {
+    pub fn limits(&self) -> LayoutOptions {
         let mut layout = LayoutOptions::new(self.max_size.0, self.padding, self.effort);
         (layout.power_of_two, layout.square, layout.multiple_of) = (self.power_of_two, self.square, self.multiple_of);
         (layout.packer, layout.keep_animations) = (self.packer, self.keep_animations);
+        layout.mirror = self.layout == Arrangement::Polygon && self.mirror.unwrap_or(self.format != Format::Tpsheet);
         layout
     }
 
@@ -236,6 +254,8 @@ pub enum Format {
     Phaser,
     /// Pixi's spritesheets: a descriptor for each page, of which the first loads the others.
     Pixi,
+    /// The sheets of Unity's TexturePacker Importer: a descriptor for each page.
+    Tpsheet,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]

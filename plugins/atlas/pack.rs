@@ -11,6 +11,7 @@ use super::bake::{self, natural_key};
 use super::format::{self, Naming, numbered};
 use super::items::items;
 use super::measure::{self, Order, Source};
+use super::meshes::Arrangement;
 use super::select::Member;
 use super::{Format, Options, animations, keys};
 
@@ -28,6 +29,9 @@ impl Pack {
         options.check()?;
         if options.pivot.is_some() && options.format == Format::Pct {
             return Err(Diagnostic::error("PCT has no field for a `pivot`").help("choose the format `phaser`"));
+        }
+        if sweep.is_some() && options.layout != Arrangement::Rect {
+            return Err(Diagnostic::error("`--sweep` tries rectangles alone").help("drop it, or `--layout`"));
         }
         if options.treatment().has_pace() && options.format == Format::Json {
             let error = Diagnostic::error("a JSON hash has no `frame-rate` or `repeat`");
@@ -116,7 +120,7 @@ impl Command for Pack {
         self.orders.sort_by_cached_key(|order| natural_key(order.file.path().as_str()).0);
         let Some(sources) = self.measure(cx) else { return Ok(()) };
         if let Some(listener) = &self.sweep {
-            listener.send(sweep(&items(&sources, &[], &self.options), &self.options.layout())?)?;
+            listener.send(sweep(&items(&sources, &[], &self.options), &self.options.limits())?)?;
         }
         self.name.as_ref().map_or(Ok(()), |name| self.write(name, sources, cx))
     }

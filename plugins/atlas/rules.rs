@@ -6,6 +6,7 @@ use aigrette::{Diagnostic, File, Globs, ProjectPath, Result};
 use serde::{Deserialize, Deserializer};
 
 use super::max_size::MaxSize;
+use super::meshes::Arrangement;
 use super::options::{Format, Keyed, Keys, Options, Trim};
 
 /// Declares the rule, with the keys that replace an option of a whole atlas.
@@ -26,6 +27,7 @@ macro_rules! rule {
             trim: Option<Trim>,
             trim_margin: Option<u32>,
             rotate: Option<bool>,
+            max_vertices: Option<u32>,
             color: Option<Color>,
             resample: Option<Resampling>,
             animations: Option<bool>,
@@ -52,6 +54,7 @@ rule! {
     format: Format, keys: Keys, strip_extensions: bool, effort: Effort, max_size: MaxSize, power_of_two: bool, square: bool, multiple_of: u32,
     padding: u32, group_growth: u32, keep_animations: bool, packer: Packer, encoding: Encoding, fallback: Encoding,
     quality: u8, dither: bool, bleed: bool, premultiply: bool, scales: Vec<f64>, source_scale: f64,
+    layout: Arrangement, mirror: bool, cell_size: u32,
 }
 
 fn one_or_more<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Globs, D::Error> {
@@ -81,6 +84,7 @@ pub struct Treatment {
     pub trim: Trim,
     pub trim_margin: u32,
     pub rotate: bool,
+    pub max_vertices: Option<u32>,
     pub color: Option<Color>,
     pub resample: Resampling,
     pub animations: Option<bool>,
@@ -119,6 +123,7 @@ impl Rule {
             trim: self.trim.unwrap_or(to.trim),
             trim_margin: self.trim_margin.unwrap_or(to.trim_margin),
             rotate: self.rotate.unwrap_or(to.rotate),
+            max_vertices: self.max_vertices.or(to.max_vertices),
             color: self.color.or(to.color),
             resample: self.resample.unwrap_or(to.resample),
             animations: self.animations.or(to.animations),
@@ -133,7 +138,8 @@ impl Rule {
         self.set_for_image(&mut treatment);
         // Options for atlases may need those of other rules, and are checked once each atlas is known.
         let is_for_images = self.atlas_key(options).is_none();
-        let is_certain = is_for_images && options.rules.iter().all(|rule| rule.format.is_none());
+        let is_certain =
+            is_for_images && options.rules.iter().all(|rule| rule.format.is_none() && rule.layout.is_none());
         let outcome =
             treatment.check_values().and_then(|()| if is_certain { treatment.check(options) } else { Ok(()) });
         outcome.map_err(|error| self.blame(&error))
@@ -170,6 +176,8 @@ impl Treatment {
             ("`pivot` is in parts of the image's size", "write [0.5, 1] for the middle of the bottom edge")
         } else if self.frame_rate.is_some_and(|rate| !(rate > 0.0 && rate <= 1000.0)) {
             ("`frame-rate` is out of range", "choose more than 0, and up to 1000")
+        } else if self.max_vertices.is_some_and(|most| !(4..=256).contains(&most)) {
+            ("`max-vertices` is out of range", "choose from 4 to 256")
         } else if self.repeat.is_some_and(|repeat| repeat < -1) {
             ("`repeat` is out of range", "choose 0 or more, or -1 for ever")
         } else {
@@ -181,7 +189,12 @@ impl Treatment {
     /// An error if an atlas with these options cannot honour it.
     pub fn check(&self, options: &Options) -> Result<()> {
         let refuse = |cause: &str, remedy: &str| Err(Diagnostic::error(cause).help(remedy));
-        let engine = if options.format == Format::Egret { "Egret" } else { "Phaser" };
+        let engine = match options.format {
+            Format::Egret => "Egret",
+            Format::Tpsheet => "Unity",
+            _ => "Phaser",
+        };
+        self.check_for_meshes(options)?;
         if self.rotate && ![Format::Json, Format::Pixi].contains(&options.format) {
             let cause = format!("{engine} cannot draw the rotated frames of this format");
             refuse(&cause, "drop `rotate`, or choose the format `pixi` or `json`")
@@ -194,8 +207,8 @@ impl Treatment {
                 "Pixi's sheets have no `frame-rate` or `repeat`",
                 "drop those, and set `animationSpeed` and `loop` in code",
             )
-        } else if self.is_animated(false) && options.format == Format::Egret {
-            refuse("Egret's sheets have no `animations`", "drop that, or choose another format")
+        } else if self.is_animated(false) && matches!(options.format, Format::Egret | Format::Tpsheet) {
+            refuse(&format!("{engine}'s sheets have no `animations`"), "drop that, or choose another format")
         } else {
             Ok(())
         }
@@ -220,6 +233,7 @@ impl Options {
             trim,
             trim_margin,
             rotate,
+            max_vertices: self.max_vertices,
             color,
             resample,
             animations,

@@ -100,7 +100,7 @@ pub fn plans<'a>(options: &'a Options, references: &'a References, cx: &mut Cont
         idle.retain(|rule| !members.iter().any(|member| rule.matches(&member.file, &name)));
         let is_draft = section.is_none() && is_draft(manifest, options, cx);
         let own = options.for_atlas(&name, members.iter().map(|member| &member.file)).and_then(|own| {
-            references.pack(manifest).map_or(Ok(()), |pack| keyed::check_format(pack.engine(), own.format))?;
+            references.pack(manifest).map_or(Ok(()), |pack| keyed::check_format(pack.engine(), &own))?;
             if own.strip_extensions && !is_draft {
                 let error =
                     Diagnostic::error(format!("`strip-extensions` would change the keys that {manifest} gives"));

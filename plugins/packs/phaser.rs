@@ -87,8 +87,9 @@ fn stock(writer: &Writer, placed: &Placed, cx: &Context) -> Result<Value> {
             return Err(Diagnostic::error(cause).help("choose the format `pct`, or leave that section's images loose"));
         }
         ("multiatlas", ..) => json!({ "type": "multiatlas", "key": key, "atlasURL": url, "path": path() }),
-        ("pixi", ..) => {
-            let error = Diagnostic::error(format!("Phaser cannot load `{key}`, which is an atlas for Pixi"));
+        (kind @ ("pixi" | "tpsheet"), ..) => {
+            let engine = if kind == "pixi" { "Pixi" } else { "Unity" };
+            let error = Diagnostic::error(format!("Phaser cannot load `{key}`, which is an atlas for {engine}"));
             return Err(error.help("give `atlas` the format `pct` or `phaser`"));
         }
         ("atlas", _, Some(file)) if file.is_generated() && file.contents().text()?.contains(r#""rotated":true"#) => {

@@ -12,7 +12,7 @@ pub fn entry(placed @ Placed { resource, file, .. }: &Placed, cx: &mut Context) 
     let mut entry = json!({ "alias": name, "src": placed.urls() });
     let is_named = |extensions| file.as_ref().is_none_or(|file| file.has_extension(extensions));
     match kind {
-        "pct" | "sheet" | "multiatlas" => {
+        "pct" | "sheet" | "multiatlas" | "tpsheet" => {
             let cause = format!("Pixi cannot load the atlas `{name}`, which has the type `{kind}`");
             return Err(Diagnostic::error(cause).help("give `atlas` the format `pixi`"));
         }

@@ -146,7 +146,7 @@ pub struct PackArguments {
     /// Print what square pages of several sizes would hold; without `--out`, write nothing
     #[arg(long)]
     pub sweep: bool,
-    /// The descriptor's format [default: pct for .pct, json for .json]
+    /// The descriptor's format [default: pct for .pct, json for .json, tpsheet for .tpsheet]
     #[arg(long)]
     pub format: Option<Format>,
     #[command(flatten)]

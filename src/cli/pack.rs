@@ -74,11 +74,12 @@ fn target(out: &Path, format: Option<Format>) -> Result<(Target<'_>, Format)> {
         Some(format) => format,
         None if name.has_extension(&["pct"]) => Format::Pct,
         None if name.has_extension(&["json"]) => Format::Json,
+        None if name.has_extension(&["tpsheet"]) => Format::Tpsheet,
         None => {
             return Err(refuse(
                 out,
                 "the extension does not tell the format",
-                "end it in .pct or .json, or give `--format`",
+                "end it in .pct, .json or .tpsheet, or give `--format`",
             ));
         }
     };

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::animation::Animation;
-use crate::texture::{Rect, Shape, Size};
+use crate::texture::{Mesh, Rect, Shape, Size};
 use crate::{Diagnostic, Result};
 
 /// Pages, and the frames on them.
@@ -62,22 +62,34 @@ pub struct Frame {
     pub shape: Shape,
     /// The centre that stretches in a nine-slice image, within the source. PCT has no field for it.
     pub nine_slice: Option<Rect>,
-    /// Only the JSON formats have a field for it.
+    /// Only the JSON formats and a tpsheet have a field for it.
     pub pivot: Option<Pivot>,
     /// Whether it is stored a quarter turn clockwise. Only a JSON hash can say so.
     pub rotated: bool,
+    /// The triangles that show it, since its rectangle may hold parts of others. PCT and Egret's sheets have none.
+    pub mesh: Option<Mesh>,
 }
 
 impl Frame {
     /// A frame with its top-left corner at `x`, `y`.
     pub fn new(name: impl Into<String>, x: u32, y: u32, shape: Shape) -> Self {
-        Self { name: name.into(), x, y, shape, nine_slice: None, pivot: None, rotated: false }
+        Self { name: name.into(), x, y, shape, nine_slice: None, pivot: None, rotated: false, mesh: None }
     }
 
     /// Where it lies on the page.
     pub fn rect(&self) -> Rect {
         let size = self.shape.kept.size();
-        Rect::at(self.x, self.y, if self.rotated { size.turned() } else { size })
+        let plain = || Rect::at(self.x, self.y, if self.rotated { size.turned() } else { size });
+        self.mesh.as_ref().map_or_else(plain, Mesh::bounds)
+    }
+
+    pub(super) fn check_rectangle(&self, format: &str) -> Result<()> {
+        let error = || Diagnostic::error(format!("{format} cannot hold the mesh of {:?}", self.name));
+        if self.mesh.is_some() {
+            Err(error().help("write a JSON hash or a multiatlas"))
+        } else {
+            self.check_upright(format)
+        }
     }
 
     pub(super) fn check_upright(&self, format: &str) -> Result<()> {

@@ -7,7 +7,7 @@ use crate::texture::{Rect, Size};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Fields {
+pub(super) struct Fields<'a> {
     frame: Rect,
     rotated: bool,
     trimmed: bool,
@@ -21,6 +21,16 @@ pub(super) struct Fields {
     pub scale9_borders: Option<Rect>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub borders: Option<Borders>,
+    #[serde(flatten)]
+    mesh: Option<Triangles<'a>>,
+}
+
+#[derive(Serialize)]
+struct Triangles<'a> {
+    vertices: &'a [[u32; 2]],
+    #[serde(rename = "verticesUV")]
+    uvs: &'a [[u32; 2]],
+    triangles: &'a [[u32; 3]],
 }
 
 /// Pixi's nine-slice borders. It takes them in the game's units, unlike all else.
@@ -32,17 +42,18 @@ pub(super) struct Borders {
     bottom: serde_json::Number,
 }
 
-impl Fields {
+impl<'a> Fields<'a> {
     /// `scale` is the page's.
-    pub fn of(frame: &Frame, scale: f64) -> Self {
+    pub fn of(frame: &'a Frame, scale: f64) -> Self {
         let Size { w, h } = frame.shape.source;
         let borders = frame.nine_slice.map(|centre| {
             let sides = [centre.x, centre.y, w.saturating_sub(centre.right()), h.saturating_sub(centre.bottom())];
             let [left, top, right, bottom] = sides.map(|side| super::json::number(f64::from(side) / scale));
             Borders { left, top, right, bottom }
         });
+        let (rect, mesh) = (frame.rect(), frame.mesh.as_ref());
         Self {
-            frame: Rect::at(frame.x, frame.y, frame.shape.kept.size()),
+            frame: if frame.rotated { Rect::at(rect.x, rect.y, rect.size().turned()) } else { rect },
             rotated: frame.rotated,
             trimmed: frame.shape.is_trimmed(),
             sprite_source_size: frame.shape.kept,
@@ -50,6 +61,7 @@ impl Fields {
             anchor: frame.pivot,
             scale9_borders: frame.nine_slice,
             borders,
+            mesh: mesh.map(|mesh| Triangles { vertices: &mesh.vertices, uvs: &mesh.uvs, triangles: &mesh.triangles }),
         }
     }
 }

@@ -14,6 +14,7 @@ pub mod pct;
 pub mod res;
 pub mod sheet;
 pub(crate) mod text;
+pub mod tpsheet;
 pub(crate) mod url;
 pub mod variant;
 pub(crate) mod whole;

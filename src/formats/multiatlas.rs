@@ -25,7 +25,7 @@ struct Texture<'a> {
 struct Named<'a> {
     filename: &'a str,
     #[serde(flatten)]
-    fields: Fields,
+    fields: Fields<'a>,
 }
 
 /// An error that names the frame, if Phaser cannot have a frame of this name.

@@ -9,7 +9,7 @@ use crate::{Diagnostic, Result};
 
 /// Writes the sheet of one page.
 pub fn write(page: &Page) -> Result<String> {
-    page.frames.iter().try_for_each(|frame| frame.check_upright("an Egret sheet"))?;
+    page.frames.iter().try_for_each(|frame| frame.check_rectangle("an Egret sheet"))?;
     let frames = page.frames.iter().map(|frame| {
         let Shape { source, kept } = frame.shape;
         let mut fields = json!({

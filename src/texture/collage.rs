@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use super::encode::{Picture, encode};
 use super::image::Pixel;
-use super::{EncodeOptions, Image, LayoutOptions, Rect, Shape, Size, Slot, Sprite};
+use super::spans::Spans;
+use super::{EncodeOptions, Image, LayoutOptions, Outline, Rect, Shape, Size, Slot, Sprite};
 use crate::Result;
 
 /// Sprites in their slots, each with a border that continues its source: transparent where it was trimmed, else the
@@ -17,7 +18,7 @@ use crate::Result;
 pub struct Collage<'a> {
     size: Size,
     border: u32,
-    sprites: Vec<(&'a Sprite, Shape, Slot)>,
+    sprites: Vec<(&'a Sprite, Shape, Slot, Option<&'a Outline>)>,
 }
 
 impl<'a> Collage<'a> {
@@ -26,9 +27,14 @@ impl<'a> Collage<'a> {
         Self { size: Size { w: size.w.max(1), h: size.h.max(1) }, border: options.padding, sprites: Vec::new() }
     }
 
-    /// Puts a sprite into the slot that `shape` got, which is its own or one that keeps more around it.
+    /// Puts a sprite into the slot that `shape` got, which may be any part of its source.
     pub fn paste(&mut self, sprite: &'a Sprite, shape: Shape, slot: &Slot) {
-        self.sprites.push((sprite, shape, *slot));
+        self.sprites.push((sprite, shape, *slot, None));
+    }
+
+    /// Like [`paste`](Self::paste), and leaves the rest of the slot's box to the sprites that nest in it.
+    pub fn paste_within(&mut self, outline: &'a Outline, sprite: &'a Sprite, shape: Shape, slot: &Slot) {
+        self.sprites.push((sprite, shape, *slot, Some(outline).filter(|outline| !outline.is_quad())));
     }
 
     /// Encodes the page. It is an error to ask for a JPEG unless every sprite [is opaque](Sprite::is_opaque).
@@ -42,22 +48,20 @@ impl<'a> Collage<'a> {
     fn page(&self, options: &EncodeOptions) -> Page<'a> {
         let is_opaque = self.sprites.iter().all(|(sprite, ..)| sprite.is_opaque());
         let shown = self.sprites.par_iter().filter(|(sprite, ..)| !sprite.is_blank());
-        let patches = shown.map(|&(sprite, shape, Slot { rect, rotated, .. })| {
+        let patches = shown.map(|&(sprite, shape, slot @ Slot { rect, rotated, mirrored, .. }, outline)| {
             let (own, border) = (sprite.shape(), self.border);
-            let patch = |x: u32, y: u32| Patch {
-                pixels: Cow::Borrowed(&sprite.pixels),
-                x: x + own.kept.x - shape.kept.x,
-                y: y + own.kept.y - shape.kept.y,
-                borders: own.edges().map(|on_edge| if on_edge { border } else { 0 }),
-            };
-            if !rotated && !options.bleed && !options.premultiply {
-                return patch(rect.x, rect.y);
+            let is_as_it_is = !rotated && mirrored == [false; 2] && !options.bleed && !options.premultiply;
+            if is_as_it_is && outline.is_none() && shape.joined(own) == shape {
+                let (x, y) = (rect.x + own.kept.x - shape.kept.x, rect.y + own.kept.y - shape.kept.y);
+                let borders = own.edges().map(|on_edge| if on_edge { border } else { 0 });
+                return Patch { pixels: Cow::Borrowed(&sprite.pixels), x, y, borders, mask: None };
             }
-            let mut cell = Image::blank(shape.kept.size().padded(border));
-            patch(border, border).draw(&mut cell, 0);
+            let mut cell = sprite.window(shape.kept, border);
             cell.treat_alpha(options);
+            cell.mirror(mirrored);
             let pixels = Cow::Owned(if rotated { cell.turned() } else { cell });
-            Patch { pixels, x: rect.x - border, y: rect.y - border, borders: [0; 4] }
+            let mask = outline.map(|outline| outline.footprint(&slot, border));
+            Patch { pixels, x: rect.x - border, y: rect.y - border, borders: [0; 4], mask }
         });
         Page { size: self.size, ground: [[0, 0, 0, if is_opaque { 255 } else { 0 }]], patches: patches.collect() }
     }
@@ -69,6 +73,8 @@ struct Patch<'a> {
     x: u32,
     y: u32,
     borders: [u32; 4],
+    /// The only pixels to draw, of a patch with no borders.
+    mask: Option<Spans>,
 }
 
 impl Patch<'_> {
@@ -79,6 +85,11 @@ impl Patch<'_> {
         for row in first.max(y - top)..(first + strip.size().h).min(y + h + bottom) {
             let from = self.pixels.row(row.saturating_sub(y).min(h - 1));
             let to = &mut strip.row_mut(row - first)[(x - left) as usize..(x + w + right) as usize];
+            if let Some(Spans(rows)) = &self.mask {
+                let runs = rows[(row - y) as usize].iter().map(|run| run.start as usize..run.end as usize);
+                runs.for_each(|run| to[run.clone()].copy_from_slice(&from[run]));
+                continue;
+            }
             let (before, rest) = to.split_at_mut(left as usize);
             let (middle, after) = rest.split_at_mut(w as usize);
             before.fill(from[0]);
@@ -121,7 +132,7 @@ mod tests {
         let (size, rect) = (Size { w: 4, h: 4 }, Rect { x: 1, y: 1, w: 2, h: 2 });
         for (rotated, rows) in [(false, ["aab ", "aab ", "cc  ", "    "]), (true, [" caa", " caa", "  bb", "    "])] {
             let mut page = Collage::new(size, &LayoutOptions::new(size, 1, Default::default()));
-            page.paste(&sprite, sprite.shape(), &Slot { page: 0, rect, rotated, drawn: true });
+            page.paste(&sprite, sprite.shape(), &Slot { page: 0, rect, rotated, ..Slot::default() });
             let (page, whole) = (page.page(&EncodeOptions::default()), drawn(&rows));
             for rows in (0..4).flat_map(|start| (start + 1..=4).map(move |end| start..end)) {
                 assert_eq!(page.strip(rows.clone()), whole.strip(rows));

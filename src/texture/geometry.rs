@@ -63,6 +63,19 @@ impl Rect {
         Self { x, y, w, h }
     }
 
+    /// The box around both.
+    pub(crate) fn joined(self, other: Self) -> Self {
+        let (x, y) = (self.x.min(other.x), self.y.min(other.y));
+        Self { x, y, w: self.right().max(other.right()) - x, h: self.bottom().max(other.bottom()) - y }
+    }
+
+    /// The pixels that both have, if any.
+    pub(crate) fn overlap(self, other: Self) -> Option<Self> {
+        let (x, y) = (self.x.max(other.x), self.y.max(other.y));
+        let (right, bottom) = (self.right().min(other.right()), self.bottom().min(other.bottom()));
+        (x < right && y < bottom).then(|| Self { x, y, w: right - x, h: bottom - y })
+    }
+
     pub(crate) fn right(self) -> u32 {
         self.x + self.w
     }

@@ -51,6 +51,17 @@ impl Image {
         Self { size: self.size.turned(), rgba: (0..self.size.w as usize).flat_map(column).collect() }
     }
 
+    /// Swaps left and right, top and bottom, or both.
+    pub(super) fn mirror(&mut self, [across, down]: [bool; 2]) {
+        let width = self.size.w as usize;
+        if down {
+            self.pixels_mut().reverse();
+        }
+        if across != down {
+            self.pixels_mut().chunks_mut(width).for_each(<[Pixel]>::reverse);
+        }
+    }
+
     pub(super) fn into_rgba(self) -> Vec<u8> {
         self.rgba
     }

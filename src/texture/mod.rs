@@ -1,28 +1,36 @@
 //! Pixels and rectangles, with no I/O. Every result depends on the arguments alone, never on the thread count.
 //!
 //! An atlas is made in three stages, each of which can be cached by its own input: [`Sprite::cut`] measures an
-//! image, [`lay_out`] places the measured sizes, and a [`Collage`] draws a page.
+//! image, [`lay_out`] places the measured sizes, and a [`Collage`] draws a page. For meshes, either each [`Item`] gets
+//! an [`Outline`], or [`dice`] takes the place of the second stage.
 
 mod alpha;
 mod collage;
 mod color;
 mod decode;
+mod dice;
 mod encode;
 mod geometry;
 mod image;
 mod layout;
+mod mesh;
 mod nine_patch;
+mod outline;
 mod resize;
+mod spans;
 mod sprite;
 
 pub use collage::Collage;
 pub use color::Color;
 pub use decode::Header;
 pub(crate) use decode::{gif_frames, jpeg_is_whole};
+pub use dice::{Dicing, dice};
 pub use encode::{EncodeOptions, Encoding, recompress_png};
 pub use geometry::{Rect, Size};
 pub use image::Image;
 pub use layout::{Capacity, Item, Layout, LayoutOptions, Packer, Slot, lay_out, sweep};
+pub use mesh::Mesh;
+pub use outline::Outline;
 pub use resize::{Beyond, Resampling};
 pub use sprite::{Shape, Sprite};
 

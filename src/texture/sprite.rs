@@ -40,9 +40,13 @@ impl Shape {
     /// The smallest shape that keeps all that this and another of the same source keep.
     #[must_use]
     pub fn joined(self, other: Self) -> Self {
-        let (a, b) = (self.kept, other.kept);
-        let (x, y) = (a.x.min(b.x), a.y.min(b.y));
-        Self { kept: Rect { x, y, w: a.right().max(b.right()) - x, h: a.bottom().max(b.bottom()) - y }, ..self }
+        Self { kept: self.kept.joined(other.kept), ..self }
+    }
+
+    /// The most by which a wider shape reaches beyond this on any side.
+    pub(super) fn margin_in(self, wider: Self) -> u32 {
+        let (own, all) = (self.kept, self.kept.joined(wider.kept));
+        (own.x - all.x).max(own.y - all.y).max(all.right() - own.right()).max(all.bottom() - own.bottom())
     }
 
     /// Whether the left, top, right and bottom sides lie on the source's edge.
@@ -90,6 +94,25 @@ impl Sprite {
     /// The digest of the kept pixels. Sprites of one size and one digest are duplicates.
     pub fn digest(&self) -> Digest {
         Digest::of(self.pixels.rgba())
+    }
+
+    /// A part of its source with a border. Beyond the source, the edge pixels go on.
+    pub(super) fn window(&self, part: Rect, border: u32) -> Image {
+        let (Shape { source, kept }, mut window) = (self.shape, Image::blank(part.size().padded(border)));
+        let (inside, around) = (Shape { source, kept: part }.widened(border).kept, window.size());
+        let Some(shown) = inside.overlap(kept) else { return window };
+        let start = |x: u32| (x + border - part.x) as usize;
+        for row in 0..around.h {
+            let y = (part.y + row).saturating_sub(border).min(source.h - 1);
+            if (shown.y..shown.bottom()).contains(&y) {
+                let (from, to) = (&self.pixels.row(y - kept.y)[(shown.x - kept.x) as usize..], window.row_mut(row));
+                to[start(shown.x)..start(shown.right())].copy_from_slice(&from[..shown.w as usize]);
+                let (first, last) = (to[start(inside.x)], to[start(inside.right()) - 1]);
+                to[..start(inside.x)].fill(first);
+                to[start(inside.right())..].fill(last);
+            }
+        }
+        window
     }
 }
 

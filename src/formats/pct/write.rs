@@ -51,7 +51,7 @@ impl<'a> Writer<'a> {
         let mut places: BTreeMap<(Shape, u32, u32), Vec<Named>> = BTreeMap::new();
         for frame in &page.frames {
             check_name(&frame.name)?;
-            frame.check_upright("PCT")?;
+            frame.check_rectangle("PCT")?;
             places.entry((frame.shape, frame.y, frame.x)).or_default().push((Name::new(&frame.name), frame));
         }
         let mut originals = Vec::with_capacity(places.len());

@@ -1,5 +1,5 @@
-//! The formats that name their pages on lines of text: BMFont's fonts and Spine's atlases. They are read as bytes, since
-//! a font's name is often in a legacy encoding.
+//! The formats that name their pages on lines of text: BMFont's fonts, Spine's atlases and Unity's tpsheets. They are
+//! read as bytes, since a font's name is often in a legacy encoding.
 
 use crate::formats::names;
 use crate::refs::link::{Document, Link, Role, Strength, Syntax};
@@ -41,6 +41,15 @@ pub(super) fn spine_atlas(bytes: &[u8]) -> Option<Document> {
         is_due = line.is_empty() || is_due && is_field;
     }
     has_fields.then(|| Document::new(Role::SpineAtlas, links))
+}
+
+/// `None` when the text names no page.
+pub(super) fn tpsheet(bytes: &[u8]) -> Option<Document> {
+    let pages = lines(bytes).filter_map(|(start, line)| {
+        let value = line.strip_prefix(b":texture=").or_else(|| line.strip_prefix(b":normalmap="))?;
+        (!value.is_empty()).then(|| link(start + line.len() - value.len(), value))
+    });
+    Some(Document::new(Role::Descriptor, pages.collect())).filter(|document| !document.links.is_empty())
 }
 
 #[cfg(test)]

@@ -32,6 +32,7 @@ const DATA: &[&str] = &[
     "svg",
     "tmj",
     "tmx",
+    "tpsheet",
     "tsj",
     "tsx",
     "tx",
@@ -100,6 +101,7 @@ fn read_plain(file: &Source, root: &str, bytes: &[u8]) -> Result<Document> {
             Some(b'<') => xml::read(bytes),
             Some(b'{') => None,
             _ if is_spine_atlas(file.origin) => lines::spine_atlas(bytes),
+            _ if file.origin.has_extension(&["tpsheet"]) => lines::tpsheet(bytes),
             _ => lines::font(bytes),
         };
         Ok(json::read(file, root, bytes)?.or_else(other).unwrap_or_else(|| mention::read(bytes).into()))

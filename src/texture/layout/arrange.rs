@@ -2,7 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::super::{Effort, Rect, Size};
+use super::super::{Effort, Outline, Rect, Size};
+use super::nest::nest;
 use super::piece::{Cell, Joining, Piece, join};
 use super::search::{self, Budget};
 use super::{Fill, Item, Layout, LayoutOptions, Packer, Slot, shelf};
@@ -30,8 +31,17 @@ impl<'a> Cells<'a> {
             let size = item.shape.kept.size().padded(options.padding);
             let cell = *cell_of.entry((size, item.picture)).or_insert(cells.len());
             if cell == cells.len() {
-                cells.push(Cell { size, item, may_rotate: options.packer == Packer::Best });
+                cells.push(Cell {
+                    size,
+                    item,
+                    outline: item.outline.as_ref(),
+                    may_rotate: options.packer == Packer::Best,
+                });
                 sharers.push(Vec::new());
+            }
+            // A duplicate that needs its whole box has it.
+            if item.outline != cells[cell].item.outline {
+                cells[cell].outline = None;
             }
             cells[cell].may_rotate &= item.may_rotate;
             sharers[cell].push(index);
@@ -39,12 +49,36 @@ impl<'a> Cells<'a> {
         Self { items, options, cells, sharers }
     }
 
+    /// No layout has less.
     pub fn area(&self) -> u64 {
-        self.cells.iter().map(|cell| cell.size.area()).sum()
+        self.cells.iter().map(|cell| cell.outline.map_or(cell.size.area(), Outline::area)).sum()
+    }
+
+    pub fn has_outlines(&self) -> bool {
+        self.cells.iter().any(|cell| cell.outline.is_some_and(|outline| !outline.is_quad()))
     }
 
     /// Lays out every cell, each of which must fit a page.
     pub fn arrange(&self, effort: Effort) -> Layout {
+        self.nested(effort, false).unwrap_or_else(|| self.boxed(effort))
+    }
+
+    pub fn on_one_page(&self, effort: Effort) -> Option<Layout> {
+        if self.has_outlines() {
+            self.nested(effort, true)
+        } else {
+            Some(self.boxed(effort)).filter(|all| all.pages.len() == 1)
+        }
+    }
+
+    fn nested(&self, effort: Effort, only_one: bool) -> Option<Layout> {
+        let (pages, found) = self.has_outlines().then(|| nest(&self.cells, self.options, effort, only_one))??;
+        let mut slots = vec![Slot::default(); self.items.len()];
+        found.into_iter().enumerate().for_each(|(cell, slot)| self.assign(cell, slot, &mut slots));
+        Some(Layout { pages, slots })
+    }
+
+    fn boxed(&self, effort: Effort) -> Layout {
         // In permille of the area: what long strips may cost and be worth their bytes, and the waste that is let be.
         // Past that waste they may cost nothing.
         let (glance, allowance, enough) = match effort {
@@ -52,7 +86,8 @@ impl<'a> Cells<'a> {
             Effort::Balanced => (Effort::Fast, 10, 15),
             Effort::Max => (Effort::Balanced, 5, 8),
         };
-        let (floor, mut attempts) = (self.area(), Vec::<Attempt>::new());
+        let (floor, mut attempts) =
+            (self.cells.iter().map(|cell| cell.size.area()).sum::<u64>(), Vec::<Attempt>::new());
         let is_near = |area: u64, least: u64| area * 1000 <= least * (1000 + allowance);
         let is_enough = |area: u64| area * 1000 <= floor * (1000 + enough);
         for joining in self.joinings() {
@@ -143,7 +178,10 @@ impl<'a> Cells<'a> {
                 let mut along = 0;
                 for &cell in cells {
                     let (x, y) = if rotated { (row * height, along) } else { (along, row * height) };
-                    self.assign(cell, page, (rect.x + x, rect.y + y), rotated, &mut slots);
+                    let (size, padding) = (self.cells[cell].item.shape.kept.size(), self.options.padding);
+                    let size = if rotated { size.turned() } else { size };
+                    let rect = Rect::at(rect.x + x + padding, rect.y + y + padding, size);
+                    self.assign(cell, Slot { page, rect, rotated, ..Slot::default() }, &mut slots);
                     along += self.cells[cell].size.w;
                 }
             }
@@ -151,14 +189,12 @@ impl<'a> Cells<'a> {
         Layout { pages: pages.iter().map(|page| self.options.round_up(page.size)).collect(), slots }
     }
 
-    fn assign(&self, cell: usize, page: usize, (x, y): (u32, u32), rotated: bool, slots: &mut [Slot]) {
-        let (size, padding) = (self.cells[cell].item.shape.kept.size(), self.options.padding);
-        let rect = Rect::at(x + padding, y + padding, if rotated { size.turned() } else { size });
+    fn assign(&self, cell: usize, slot: Slot, slots: &mut [Slot]) {
         // Duplicates can differ in their borders. An untrimmed one needs its border most: tiles show seams without it.
         let trimmed_sides = |index: &&usize| self.items[**index].shape.edges().iter().filter(|&&on| !on).count();
         let drawn = self.sharers[cell].iter().min_by_key(trimmed_sides);
         for index in &self.sharers[cell] {
-            slots[*index] = Slot { page, rect, rotated, drawn: Some(index) == drawn };
+            slots[*index] = Slot { drawn: Some(index) == drawn, ..slot };
         }
     }
 }

@@ -1,8 +1,9 @@
-//! Where each sprite goes. The result depends on shapes, on names and on which sprites are duplicates, never on other
-//! pixels, so a repaint moves nothing.
+//! Where each sprite goes. The result depends on shapes, outlines, names and which sprites are duplicates, never on
+//! other pixels, so a repaint moves nothing.
 
 mod arrange;
 mod climb;
+mod nest;
 mod options;
 mod piece;
 mod search;
@@ -17,7 +18,7 @@ pub use sweep::{Capacity, sweep};
 use serde::{Deserialize, Serialize};
 
 use self::arrange::Cells;
-use super::{Rect, Shape, Size};
+use super::{Outline, Rect, Shape, Size};
 use crate::Result;
 
 /// A sprite to place.
@@ -34,12 +35,14 @@ pub struct Item {
     pub animation: Option<usize>,
     /// Whether it may be stored rotated.
     pub may_rotate: bool,
+    /// Others may lie in its box outside this. Duplicates have the same, or none.
+    pub outline: Option<Outline>,
 }
 
 impl Item {
     /// A shape, and a number that it shares only with sprites of the same pixels.
     pub fn new(shape: Shape, picture: usize) -> Self {
-        Self { shape, picture, folder: 0, animation: None, may_rotate: false }
+        Self { shape, picture, folder: 0, animation: None, may_rotate: false, outline: None }
     }
 }
 
@@ -54,7 +57,7 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// The pixels that sprites cover, without their borders.
+    /// The pixels of the sprites' boxes, without their borders.
     pub fn used(&self) -> u64 {
         self.slots.iter().filter(|slot| slot.drawn).map(|slot| slot.rect.size().area()).sum()
     }
@@ -70,6 +73,8 @@ pub struct Slot {
     pub rect: Rect,
     /// Whether they are stored a quarter turn clockwise.
     pub rotated: bool,
+    /// Whether left and right, and top and bottom, were swapped before that. Only a mesh can show it so.
+    pub mirrored: [bool; 2],
     /// Whether this sprite is the one to paste. Duplicates share a slot, and only one of them is.
     pub drawn: bool,
 }
@@ -79,7 +84,13 @@ pub struct Slot {
 pub fn lay_out(sprites: &[Item], options: &LayoutOptions) -> Result<Layout> {
     options.largest_page()?;
     sprites.iter().try_for_each(|sprite| options.check(&sprite.shape, sprite.may_rotate))?;
-    let layout = Cells::new(sprites, options).arrange(options.effort);
+    let cells = Cells::new(sprites, options);
+    // Nesting takes long, and is sure to part an animation here.
+    let is_hopeless = cells.has_outlines() && cells.area() > options.largest_page()?.area();
+    if is_hopeless && options.keep_animations && sprites.iter().any(|sprite| sprite.animation.is_some()) {
+        return Ok(together::arrange(sprites, options));
+    }
+    let layout = cells.arrange(options.effort);
     let is_refused = options.keep_animations && together::splits_an_animation(sprites, &layout);
     Ok(if is_refused { together::arrange(sprites, options) } else { layout })
 }

@@ -42,14 +42,16 @@ pub struct LayoutOptions {
     pub keep_animations: bool,
     /// Whether the frames of an animation that have one shape lie in grids, as PCT's blocks do.
     pub blocks: bool,
+    /// Whether sprites that have outlines may lie mirrored.
+    pub mirror: bool,
 }
 
 impl LayoutOptions {
     /// The largest page, the border around each sprite, and how hard to search.
     pub fn new(max_size: Size, padding: u32, effort: Effort) -> Self {
         let (packer, multiple_of) = (Packer::Best, 1);
-        let [power_of_two, square, keep_animations, blocks] = [false; 4];
-        Self { max_size, padding, effort, packer, power_of_two, square, multiple_of, keep_animations, blocks }
+        let [power_of_two, square, keep_animations, blocks, mirror] = [false; 5];
+        Self { max_size, padding, effort, packer, power_of_two, square, multiple_of, keep_animations, blocks, mirror }
     }
 
     /// The largest page that keeps every limit, or an error that says which of them clash.

@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::super::Size;
+use super::super::{Outline, Size};
 use super::Item;
 
 /// The fewest frames that the PCT specification makes a block of.
@@ -17,6 +17,7 @@ pub(super) struct Cell<'a> {
     pub size: Size,
     /// The first of the sprites that show it.
     pub item: &'a Item,
+    pub outline: Option<&'a Outline>,
     pub may_rotate: bool,
 }
 

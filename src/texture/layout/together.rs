@@ -22,9 +22,7 @@ pub(super) fn splits_an_animation(items: &[Item], layout: &Layout) -> bool {
 
 pub(super) fn arrange(items: &[Item], options: &LayoutOptions) -> Layout {
     let some = |members: &[usize]| members.iter().map(|&index| items[index].clone()).collect::<Vec<_>>();
-    let on_one_page = |members: &[usize], effort: Effort| {
-        Some(Cells::new(&some(members), options).arrange(effort)).filter(|layout| layout.pages.len() == 1)
-    };
+    let on_one_page = |members: &[usize], effort: Effort| Cells::new(&some(members), options).on_one_page(effort);
     let page_area = options.round_down(options.max_size).area();
 
     let mut animations: BTreeMap<Result<usize, usize>, Vec<usize>> = BTreeMap::new();

@@ -1,0 +1,90 @@
+//! Dicing: sprites are cut into cells, of which a page stores each look once, and none that is empty.
+
+mod blocks;
+mod cover;
+mod grid;
+mod pages;
+mod stock;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use self::grid::{Canvas, Cut, Grid, grids};
+use self::stock::Stock;
+use super::{Item, LayoutOptions, Mesh, Shape, Size, Slot, Sprite};
+use crate::Result;
+
+/// The sides that are tried. The last leaves every sprite whole.
+const SIDES: [u32; 7] = [8, 12, 16, 32, 64, 128, 1 << 15];
+/// In that trial a quad costs as much as this many pixels.
+const QUAD_PRICE: u64 = 55;
+
+/// Sprites in cells of one size.
+struct Cuts<'a> {
+    items: &'a [&'a Item],
+    /// A sprite whose grid is empty is stored whole.
+    grids: Vec<Grid>,
+    /// For the number of each cell, how many sprites have it.
+    users: Vec<u64>,
+    border: u32,
+    /// The pixels that may be stored in vain to save a quad.
+    price: u64,
+}
+
+/// Diced sprites.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Dicing {
+    /// The size of each page.
+    pub pages: Vec<Size>,
+    /// What to paste: the index of a sprite, a part of it, and the slot of that part.
+    pub blocks: Vec<(usize, Shape, Slot)>,
+    /// For each sprite the index of its page, and its quads.
+    pub meshes: Vec<(usize, Mesh)>,
+    /// The side of a cell. `None` if the trial found that it pays to cut nothing.
+    pub cell_size: Option<u32>,
+}
+
+/// Dices the items that come with their pixels, and gives any other one quad. Without a `cell_size` several are tried.
+///
+/// Quads reach as far beyond what shows as the item's shape does. With padding that is a pixel at least, as a filter
+/// spreads a picture so far.
+pub fn dice(sprites: &[(Item, Option<&Sprite>)], cell_size: Option<u32>, options: &LayoutOptions) -> Result<Dicing> {
+    sprites.iter().try_for_each(|(item, _)| options.check(&item.shape, false))?;
+    let items = Vec::from_iter(sprites.iter().map(|(item, _)| item));
+    let canvas = |(item, sprite): &(Item, Option<&Sprite>)| {
+        let sprite = sprite.filter(|sprite| !sprite.is_blank())?;
+        let fringe = sprite.shape().margin_in(item.shape).max(options.padding.min(1));
+        options.check(&sprite.shape().widened(fringe), false).ok()?;
+        Some(Canvas::new(sprite, fringe, options.padding))
+    };
+    let canvases: Vec<Option<Canvas>> = sprites.par_iter().map(canvas).collect();
+    let trial = |cut: Cut| {
+        let (grids, price) = (grids(&canvases, cut), if cell_size.is_some() { 0 } else { QUAD_PRICE });
+        let cuts = Cuts { items: &items, users: grid::users(&grids), grids, border: options.padding, price };
+        (Stock::new(&cuts, 0..items.len()).cost(), cut, cuts)
+    };
+    let sides = cell_size.map_or(SIDES.into(), |side| vec![side.clamp(1, 1 << 15)]);
+    let cuts = sides.into_iter().rev().flat_map(|side| [false, true].map(|follows_trim| Cut { side, follows_trim }));
+    let trials =
+        Vec::from_iter(cuts.enumerate()).into_par_iter().with_max_len(1).map(|(index, cut)| (trial(cut), index));
+    let ((_, cut, mut cuts), _) =
+        trials.min_by_key(|((cost, ..), index)| (*cost, *index)).expect("there is a side to try");
+
+    let cell_size = cell_size.or(Some(cut.side).filter(|&side| side < 1 << 15));
+    let mut dicing =
+        Dicing { pages: Vec::new(), blocks: Vec::new(), meshes: vec![Default::default(); items.len()], cell_size };
+    for (page, (stock, layout)) in pages::fill(&mut cuts, options)?.into_iter().enumerate() {
+        for (sprite, quads) in stock.members {
+            dicing.meshes[sprite].0 = page;
+            for quad in quads {
+                let block = layout.slots[quad.block].rect;
+                dicing.meshes[sprite].1.push_quad(quad.part, block.x + quad.x, block.y + quad.y);
+            }
+        }
+        let drawn = stock.blocks.into_iter().zip(layout.slots).filter(|(_, slot)| slot.drawn);
+        dicing.blocks.extend(drawn.map(|(block, slot)| (block.sprite, block.item.shape, Slot { page, ..slot })));
+        dicing.pages.extend(layout.pages);
+    }
+    Ok(dicing)
+}
