@@ -18,6 +18,17 @@ declare namespace Aigrette {
     sourceHeight: number;
     /** Whether it lies a quarter turn clockwise, so that on the page it is `height` wide and `width` high. */
     rotated?: boolean;
+    /** In the layouts `polygon` and `dice`. The rectangle then holds parts of other pictures too. */
+    mesh?: Mesh;
+  }
+
+  /** A picture as triangles. Points are `[x, y]` in pixels. */
+  interface Mesh {
+    /** Where each vertex lies in the untrimmed picture, and on the page. */
+    vertices: number[][];
+    verticesUV: number[][];
+    /** Three indices for each. */
+    triangles: number[][];
   }
 
   /** A picture on a loaded image. A loose image is a frame that covers its whole page. */
@@ -101,6 +112,19 @@ declare namespace Aigrette {
    */
   function installPhaser(phaser: { Loader: object; Textures: object }, options?: PhaserOptions): void;
 
+  /** What `phaserMesh` adds to a `Mesh2D`. It plays the animations that a sprite does. */
+  interface PhaserMesh {
+    anims: object;
+    play(animation: string | object, ignoreIfPlaying?: boolean): this;
+    stop(): this;
+  }
+
+  /**
+   * From `phaser.js`. Adds a `Mesh2D` to the scene that shows a frame as a sprite would, with its origin, flips and
+   * `setFrame`. It needs `installPhaser`, and WebGL.
+   */
+  function phaserMesh<Mesh2D = object>(scene: object, x: number, y: number, key: string, frame?: string): Mesh2D & PhaserMesh;
+
   /** As much of Pixi's `Spritesheet` as `pixi.js` needs. */
   interface PixiSheet<Texture> {
     textures: Record<string, Texture>;
@@ -110,6 +134,22 @@ declare namespace Aigrette {
 
   /** From `pixi.js`. The frames and the animations of all pages of an atlas. Pixi keeps them page by page. */
   function wholeSheet<Texture>(sheet: PixiSheet<Texture>): Omit<PixiSheet<Texture>, "linkedSheets">;
+
+  /** What `pixiMesh` adds to a `Mesh`. */
+  interface PixiMesh {
+    readonly frameName: string;
+    setFrame(name: string): this;
+  }
+
+  /**
+   * From `pixi.js`. A `Mesh` that shows a frame of any page of an atlas, around its pivot.
+   * @param pixi Pixi's module, or these three of its classes.
+   */
+  function pixiMesh<Mesh>(
+    pixi: { Mesh: new (options: never) => Mesh; MeshGeometry: object; Texture: object },
+    sheet: PixiSheet<unknown>,
+    name: string,
+  ): Mesh & PixiMesh;
 }
 
 /** What the Vite plugin gives. */

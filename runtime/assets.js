@@ -25,7 +25,8 @@
    * @typedef {Aigrette.Page & { grids?: Record<string, string | undefined> }} Page
    * @typedef {{ x: number, y: number, w: number, h: number }} Box
    * @typedef {Box & { offX?: number, offY?: number, sourceW?: number, sourceH?: number, scale9grid?: string }} SheetFrame
-   * @typedef {{ frame: Box, spriteSourceSize: Box, sourceSize: Box, trimmed: boolean, rotated: boolean }} HashFrame
+   * @typedef {{ frame: Box, spriteSourceSize: Box, sourceSize: Box, trimmed: boolean, rotated: boolean }} Boxes
+   * @typedef {Boxes & Partial<Aigrette.Mesh>} HashFrame
    */
 
   /** @type {Map<string, Address>} */
@@ -106,8 +107,10 @@
   /** @type {(file: string, named: [string, HashFrame][]) => Page} */
   function pageOf(file, named) {
     const frames = new Map();
-    for (const [key, { frame, spriteSourceSize: kept, sourceSize, trimmed, rotated }] of named) {
+    for (const [key, { frame, spriteSourceSize: kept, sourceSize, trimmed, rotated, ...rest }] of named) {
       const region = trimmed ? regionOf(frame, kept.x, kept.y, sourceSize.w, sourceSize.h) : regionOf(frame);
+      const { vertices, verticesUV, triangles } = rest;
+      if (vertices && verticesUV && triangles) region.mesh = { vertices, verticesUV, triangles };
       frames.set(key, rotated ? { ...region, rotated } : region);
     }
     return { file, frames };
@@ -243,13 +246,49 @@
     const { page, x, y, width, height, offsetX, offsetY, sourceWidth, sourceHeight } = frame;
     Object.assign(canvas, { width: sourceWidth, height: sourceHeight });
     const context = canvas.getContext("2d");
-    if (frame.rotated) {
+    if (context && frame.mesh) paintMesh(frame.mesh, page, context);
+    else if (frame.rotated) {
       context?.setTransform(0, -1, 1, 0, offsetX, offsetY + height);
       context?.drawImage(page, x, y, height, width, 0, 0, height, width);
       context?.resetTransform();
     } else context?.drawImage(page, x, y, width, height, offsetX, offsetY, width, height);
     pictures.set(frame, canvas);
     return canvas;
+  }
+
+  /**
+   * A canvas smooths the edges of a clip, which would leave seams. So the clip is made of whole pixels, one for all
+   * triangles that lie on the page in the same way.
+   * @type {(mesh: Aigrette.Mesh, page: HTMLImageElement, context: CanvasRenderingContext2D) => void}
+   */
+  function paintMesh({ vertices, verticesUV, triangles }, page, context) {
+    /** @type {(corners: number[][]) => DOMMatrix} */
+    const spanned = ([[x, y], b, c]) => new DOMMatrix([b[0] - x, b[1] - y, c[0] - x, c[1] - y, x, y]);
+    /** @type {Map<string, { matrix: number[], clip: Path2D }>} */
+    const parts = new Map();
+    for (const triangle of triangles) {
+      const [corners, uvs] = [vertices, verticesUV].map((points) => triangle.map((index) => points[index]));
+      const { a, b, c, d, e, f } = spanned(corners).multiply(spanned(uvs).inverse());
+      const matrix = [a, b, c, d, e, f].map((value) => Math.round(value * 1024) / 1024);
+      const part = parts.get(matrix.join()) ?? { matrix, clip: new Path2D() };
+      parts.set(matrix.join(), part);
+      const rows = corners.map(([, y]) => y);
+      for (let y = Math.round(Math.min(...rows)) + 0.5; y < Math.max(...rows); y++) {
+        const crossings = corners.flatMap(([x0, y0], index) => {
+          const [x1, y1] = corners[(index + 1) % 3];
+          return y0 < y === y1 < y ? [] : x0 + ((y - y0) * (x1 - x0)) / (y1 - y0);
+        });
+        const [left, right] = [Math.ceil(Math.min(...crossings) - 0.5), Math.floor(Math.max(...crossings) + 0.5)];
+        part.clip.rect(left, y - 0.5, right - left, 1);
+      }
+    }
+    for (const { matrix, clip } of parts.values()) {
+      context.save();
+      context.clip(clip);
+      context.setTransform(new DOMMatrix(matrix));
+      context.drawImage(page, 0, 0);
+      context.restore();
+    }
   }
 
   /** @type {(name: string) => unknown} */
@@ -304,6 +343,8 @@
     const update = (frame, frames, key) => {
       if (!frame || !frames?.has(key) || frame === frames.get(key)) return;
       replaced.add(frame.page.src);
+      delete frame.rotated;
+      delete frame.mesh;
       frames.set(key, Object.assign(frame, frames.get(key)));
       const canvas = pictures.get(frame);
       if (canvas) paint(frame, canvas);

@@ -158,6 +158,12 @@ impl Diagnostic {
         self
     }
 
+    /// With these words before its cause.
+    pub(crate) fn introduced(mut self, words: &str) -> Self {
+        self.0.cause = format!("{words} {}", self.0.cause);
+        self
+    }
+
     pub(crate) fn with_severity(mut self, severity: Severity) -> Self {
         self.0.severity = severity;
         self

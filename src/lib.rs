@@ -37,6 +37,7 @@ pub mod refs;
 mod stamp;
 mod store;
 pub mod texture;
+mod unpack;
 mod watch;
 
 pub use cli::run;

@@ -8,6 +8,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use crate::Profile;
 use crate::pipeline::{check_base_url, project};
 use crate::plugins::atlas::{Format, Options};
+use crate::texture::Effort;
 
 /// An asset pipeline for 2D games: atlases, content-hashed names, and manifests that point at them.
 #[derive(Parser)]
@@ -33,6 +34,8 @@ pub enum Action {
     Clean(Places),
     /// Pack one folder of images into one atlas, with no project
     Pack(PackArguments),
+    /// Restore the loose images of atlases, ours or another packer's
+    Unpack(UnpackArguments),
     /// Write the config for a game that is there, or else a small playable game to start from; never overwrite a file
     Init(InitArguments),
 }
@@ -46,6 +49,7 @@ impl Action {
             Self::Check(_) => "check",
             Self::Clean(_) => "clean",
             Self::Pack(_) => "pack",
+            Self::Unpack(_) => "unpack",
             Self::Init(_) => "init",
         }
     }
@@ -154,6 +158,30 @@ pub struct PackArguments {
     /// Accepted for scripts that pass it to every command: `pack` keeps no cache
     #[arg(long, hide = true)]
     pub no_cache: bool,
+}
+
+#[derive(Args)]
+pub struct UnpackArguments {
+    /// Descriptors, or folders to search for them; the format is told by the content
+    #[arg(required = true, value_name = "FILE")]
+    pub inputs: Vec<PathBuf>,
+    /// The folder for the images, each named as its frame
+    #[arg(long, short, value_name = "DIR")]
+    pub out: PathBuf,
+    /// Replace the files that are there already
+    #[arg(long, alias = "force")]
+    pub overwrite: bool,
+    /// The time to spend on compression
+    #[arg(long, default_value = "fast", value_parser = PossibleValuesParser::new(["fast", "balanced", "max"]).map(effort))]
+    pub effort: Effort,
+}
+
+fn effort(name: String) -> Effort {
+    match name.as_str() {
+        "fast" => Effort::Fast,
+        "max" => Effort::Max,
+        _ => Effort::Balanced,
+    }
 }
 
 fn profile(name: String) -> Profile {

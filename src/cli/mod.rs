@@ -6,8 +6,10 @@ mod pack;
 mod print;
 mod sweep;
 mod templates;
+mod unpack;
 mod watch;
 
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::process::ExitCode;
 use std::time::Instant;
 
@@ -36,13 +38,16 @@ pub fn run(registry: &Registry) -> ExitCode {
     let threads = rayon::ThreadPoolBuilder::new().num_threads(common.jobs.map_or(0, usize::from)).stack_size(8 << 20);
     let mut rows = None;
     let report = match threads.build() {
-        Ok(pool) => pool.install(|| act(&action, &common, registry, &mut rows)),
+        Ok(pool) => pool.install(|| act(&action, &common, registry, start, &mut rows)),
         Err(error) => {
             let error = Diagnostic::error(format!("cannot start threads: {error}")).help("lower `--jobs`");
-            Some(Report::new(Outcome::Failed, vec![error]))
+            Continue(Report::new(Outcome::Failed, vec![error]))
         }
     };
-    let Some(report) = report else { return ExitCode::SUCCESS };
+    let report = match report {
+        Continue(report) => report,
+        Break(status) => return status,
+    };
     print::report(&action, &common, &report, rows.as_deref(), start.elapsed());
     ExitCode::from(match report.outcome {
         Outcome::Done { .. } | Outcome::Checked { .. } => 0,
@@ -51,14 +56,24 @@ pub fn run(registry: &Registry) -> ExitCode {
     })
 }
 
-/// `None` when watch mode was stopped, and has said all. `rows` gets those of `pack --sweep`.
-fn act(action: &Action, common: &Common, registry: &Registry, rows: &mut Option<Vec<Capacity>>) -> Option<Report> {
+/// It breaks with a status when the action has said all. `rows` gets those of `pack --sweep`.
+fn act(
+    action: &Action,
+    common: &Common,
+    registry: &Registry,
+    start: Instant,
+    rows: &mut Option<Vec<Capacity>>,
+) -> ControlFlow<ExitCode, Report> {
     let mut diagnostics = Vec::new();
-    Some(match action {
+    Continue(match action {
         Action::Build(arguments) => project::run(&request(arguments, Profile::Build, common), registry),
         Action::Publish(arguments) => project::run(&request(arguments, Profile::Publish, common), registry),
         Action::Check(arguments) => project::check(&request(arguments, Profile::Publish, common), registry),
-        Action::Watch(arguments) => *watch::run(arguments, common, registry).err()?,
+        Action::Watch(arguments) => match watch::run(arguments, common, registry) {
+            Ok(()) => return Break(ExitCode::SUCCESS),
+            Err(report) => *report,
+        },
+        Action::Unpack(arguments) => return Break(unpack::run(arguments, common, start)),
         Action::Clean(places) => {
             clean::run(&places.project, places.out.as_deref(), places.cache(), registry, print::waiting)
         }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Sender};
 
 use super::args::PackArguments;
-use crate::formats::{json_hash, pct, sheet};
+use crate::formats::cutouts;
 use crate::pipeline::project::{Outcome, Report};
 use crate::pipeline::{Chain, Environment, Release, Settings, Step};
 use crate::plugins::atlas::{Format, Pack};
@@ -144,11 +144,8 @@ impl Target<'_> {
     fn earlier_pages(&self) -> HashSet<PathBuf> {
         let Self { folder, name, .. } = self;
         let texts = (0..).map_while(|page| fs::read_to_string(folder.join(Pack::descriptor_name(name, page))).ok());
-        let named = texts.flat_map(|text| match pct::read(&text) {
-            Ok(atlas) => atlas.pages.into_iter().map(|page| page.file).collect(),
-            Err(_) => sheet::read(&text).map_or_else(|_| json_hash::page_names(&text), |page| vec![page.file]),
-        });
-        named.map(|page| folder.join(page)).collect()
+        let named = texts.flat_map(|text| cutouts::read(text.as_bytes()).ok().flatten().unwrap_or_default().pages);
+        named.filter_map(|page| Some(folder.join(page.file?))).collect()
     }
 
     fn write(&self, mut files: Vec<File>, at_risk: &HashSet<PathBuf>) -> Result<Outcome> {

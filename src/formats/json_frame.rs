@@ -52,10 +52,12 @@ impl<'a> Fields<'a> {
             Borders { left, top, right, bottom }
         });
         let (rect, mesh) = (frame.rect(), frame.mesh.as_ref());
+        let size = if frame.rotated { rect.size().turned() } else { rect.size() };
         Self {
-            frame: if frame.rotated { Rect::at(rect.x, rect.y, rect.size().turned()) } else { rect },
+            frame: Rect::at(rect.x, rect.y, size),
             rotated: frame.rotated,
-            trimmed: frame.shape.is_trimmed(),
+            // Engines take the size of any other frame for that of its source.
+            trimmed: frame.shape.is_trimmed() || size != frame.shape.source,
             sprite_source_size: frame.shape.kept,
             source_size: frame.shape.source,
             anchor: frame.pivot,

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
 
+use super::Page;
 use super::json_frame::Fields;
-use super::{Page, json};
 use crate::Result;
 use crate::texture::Size;
 
@@ -43,14 +43,4 @@ pub fn write_linked(page: &Page, others: &[String]) -> Result<String> {
     let meta = Meta { image, format: "RGBA8888", size, scale, related_multi_packs: others };
     let animations = page.animations.iter().map(|animation| (&*animation.name, &*animation.frames)).collect();
     Ok(serde_json::to_string(&Descriptor { frames: page, animations, meta })?)
-}
-
-/// The files of the pages, if the text is such a descriptor or a multiatlas.
-pub(crate) fn page_names(text: &str) -> Vec<String> {
-    let root = json::parse(text).ok();
-    let Some(top) = root.as_ref().and_then(json::Value::as_object) else { return Vec::new() };
-    let pages = json::array(top, "textures").into_iter().flat_map(|list| &list.elements);
-    let meta = json::object(top, "meta").filter(|_| json::object(top, "frames").is_some());
-    let holders = pages.filter_map(json::Value::as_object).chain(meta);
-    holders.filter_map(|holder| Some(json::string(holder, "image")?.value.to_string())).collect()
 }

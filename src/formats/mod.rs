@@ -3,6 +3,7 @@
 
 pub mod animation;
 mod atlas;
+pub(crate) mod cutouts;
 pub(crate) mod json;
 mod json_frame;
 pub mod json_hash;

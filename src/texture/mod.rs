@@ -17,6 +17,7 @@ mod mesh;
 mod nine_patch;
 mod outline;
 mod resize;
+mod restore;
 mod spans;
 mod sprite;
 
@@ -32,6 +33,7 @@ pub use layout::{Capacity, Item, Layout, LayoutOptions, Packer, Slot, lay_out, s
 pub use mesh::Mesh;
 pub use outline::Outline;
 pub use resize::{Beyond, Resampling};
+pub(crate) use restore::{Corner, Cutting};
 pub use sprite::{Shape, Sprite};
 
 use serde::{Deserialize, Serialize};

@@ -84,6 +84,8 @@ function reframe(texture, type, text) {
     throw new Error(`"${texture.key}" has other frames than its file, perhaps some that the game added`);
   for (const [name, frame] of Object.entries(frames)) {
     const { customPivot, pivotX, pivotY, autoRound, customData } = frame;
+    const { vertices, verticesUV, triangles, sourceSize } = fresh[name].customData;
+    Object.assign(customData, { vertices, verticesUV, triangles, sourceSize });
     Object.assign(frame, fresh[name], { customPivot, pivotX, pivotY, autoRound, customData });
   }
 }

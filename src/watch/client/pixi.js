@@ -46,6 +46,8 @@ async function prepareAsset(pixi, asset, { url }) {
 
 /** @type {(object: Engine) => void} */
 function redraw(object) {
+  // One of `pixiMesh` takes its triangles anew.
+  if (object.geometry && object.frameName) object.setFrame?.(object.frameName);
   if (object.texture) object.onViewUpdate?.();
   object.children?.forEach(redraw);
 }

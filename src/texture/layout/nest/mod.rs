@@ -43,7 +43,7 @@ pub(super) fn nest(
     while !bodies.is_empty() {
         let area = bodies.iter().map(|body| body.bulk).sum::<u64>().min(largest.area());
         // A small page is cheap to do well, but a few sprites can lie in only so many ways.
-        let work = rate * paid(area.max(3_000_000.min(3 * area)), bulk).min(60_000 * bodies.len() as u64);
+        let work = rate * paid(area.max(3_000_000.min(2 * area)), bulk).min(60_000 * bodies.len() as u64);
         let plan = Search::new(&bodies, options, patience).page(work);
         if only_one && plan.excess() > 0 {
             return None;

@@ -4,7 +4,7 @@ use super::super::super::Size;
 use super::super::LayoutOptions;
 use super::mend::mend;
 use super::plan::{Body, Plan};
-use super::seek::{Place, Seeker};
+use super::seek::Seeker;
 
 /// Mending can make room for about this many permille of the bulk.
 const MENDABLE: u64 = 35;

@@ -75,6 +75,16 @@ impl Room {
         }
     }
 
+    fn is_free(&self, Run { y, start, end }: Run) -> bool {
+        let origin = (y + REACH) * self.words * 64 + REACH;
+        let (first, last) = ((origin + start).cast_unsigned() as usize, (origin + end - 1).cast_unsigned() as usize);
+        let (head, tail) = (!0 << (first % 64), !0 >> (63 - last % 64));
+        match &self.taken[first / 64..=last / 64] {
+            [left, middle @ .., right] => left & head | right & tail == 0 && middle.iter().all(|&word| word == 0),
+            words => words[0] & head & tail == 0,
+        }
+    }
+
     /// The point may be up to `REACH` outside the page.
     pub fn is_taken(&self, x: i32, y: i32) -> bool {
         let (x, y) = (x + REACH, y + REACH);
@@ -103,17 +113,24 @@ impl Room {
             return 0;
         }
         fits.push(within);
-        for (index, &Run { y: down, start, end }) in
-            runs.iter().enumerate().filter(|(_, run)| y + run.y < self.frontier)
-        {
+        for index in 0..runs.len() {
+            let Run { y: down, start, end } = runs[index];
+            // Most runs rule out nothing.
+            if matches!(fits[..], [(low, high)] if self.is_free(Run { y: y + down, start: low + start, end: high + end }))
+            {
+                continue;
+            }
             let row = &self.free[(y + down) as usize];
             spare.clear();
             for &(low, high) in fits.iter() {
-                let near = row[row.partition_point(|free| free.1 - end < low)..].iter();
-                let each = near.take_while(|free| free.0 - start <= high);
-                spare.extend(
-                    each.map(|free| (low.max(free.0 - start), high.min(free.1 - end))).filter(|fit| fit.0 <= fit.1),
-                );
+                let mut at = row.partition_point(|free| free.1 - end < low);
+                while at < row.len() && row[at].0 - start <= high {
+                    let fit = (low.max(row[at].0 - start), high.min(row[at].1 - end));
+                    if fit.0 <= fit.1 {
+                        spare.push(fit);
+                    }
+                    at += 1;
+                }
             }
             std::mem::swap(fits, spare);
             if fits.is_empty() {

@@ -1,0 +1,60 @@
+//! `aigrette unpack`: its progress bar, and its summary.
+
+use std::process::ExitCode;
+use std::time::Instant;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::json;
+
+use super::args::{Common, UnpackArguments};
+use super::print;
+use crate::pipeline::project::{Outcome, Report};
+use crate::plugins::count;
+use crate::unpack::{self, Request};
+use crate::{Diagnostic, Severity};
+
+/// Without `--verbose`, a list ends after this many.
+const LISTED: usize = 20;
+
+pub fn run(arguments: &UnpackArguments, common: &Common, start: Instant) -> ExitCode {
+    let UnpackArguments { inputs, out, overwrite, effort } = arguments;
+    // It draws only on a terminal.
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left");
+    let bar = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let request = Request { inputs, out, overwrite: *overwrite, effort: *effort, strict: common.strict };
+    let mut summary = unpack::run(&request, |frames| {
+        bar.set_length(frames as u64);
+        || bar.inc(1)
+    });
+    bar.finish_and_clear();
+
+    let mut diagnostics = std::mem::take(&mut summary.diagnostics);
+    let worst = diagnostics.iter().map(Diagnostic::severity).max();
+    let is_ok = worst < Some(if common.strict { Severity::Warning } else { Severity::Error });
+    for (word, files) in [("restored", &summary.restored), ("skipped", &summary.skipped)] {
+        diagnostics.extend(files.iter().map(|file| Diagnostic::note(word).file(out.join(file).display())));
+    }
+    if let unused @ [_, ..] = &summary.unused_pages[..] {
+        let (listed, rest) = unused.split_at(if common.verbose { unused.len() } else { unused.len().min(LISTED) });
+        let more = if rest.is_empty() { "" } else { ", and others that `--verbose` names" };
+        let line = format!("nothing used {}: {}{more}", count(unused.len(), "page"), listed.join(", "));
+        diagnostics.push(Diagnostic::info(line).command("unpack"));
+    }
+    let shown: Vec<_> = diagnostics.iter().filter(|one| common.verbose || one.severity() > Severity::Note).collect();
+    let (restored, took) = (count(summary.restored.len(), "frame"), start.elapsed());
+    let (from, megapixels) = (count(summary.descriptors, "descriptor"), summary.pixels as f64 / 1e6);
+    let rest =
+        format!("{} skipped, {} failed, in {:.2} s", summary.skipped.len(), summary.failed.len(), took.as_secs_f64());
+    print::say(
+        &shown,
+        &format!("{}: {restored} restored from {from} ({megapixels:.1} megapixels), {rest}", out.display()),
+    );
+    if common.json {
+        let mut line = print::json_line("unpack", &Report::new(Outcome::Failed, Vec::new()), &shown, took);
+        let files = summary.restored.len();
+        line["output"] = json!({ "path": out.to_string_lossy(), "files": files, "bytes": summary.bytes, "written": files, "removed": 0 });
+        (line["ok"], line["unpack"]) = (is_ok.into(), json!(summary));
+        print::emit(&line);
+    }
+    ExitCode::from(u8::from(!is_ok))
+}

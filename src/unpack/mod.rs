@@ -1,0 +1,183 @@
+//! Atlases back to loose images. Each frame succeeds or fails by itself.
+
+mod inputs;
+mod names;
+mod pages;
+mod write;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use self::inputs::{Descriptor, Inputs};
+use self::names::Names;
+use self::pages::Pages;
+use self::write::Output;
+use crate::formats::cutouts::Cut;
+use crate::plugins::count;
+use crate::store::real_path;
+use crate::texture::{Effort, Image};
+use crate::{Diagnostic, Result, Severity};
+
+pub struct Request<'a> {
+    /// Descriptors, and folders to search for them.
+    pub inputs: &'a [PathBuf],
+    pub out: &'a Path,
+    pub overwrite: bool,
+    pub effort: Effort,
+    pub strict: bool,
+}
+
+/// Files are named from the output folder, and the rest as the request names them.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Summary {
+    pub descriptors: usize,
+    pub restored: Vec<String>,
+    /// Files that are there already.
+    pub skipped: Vec<String>,
+    pub failed: Vec<Failure>,
+    pub unused_pages: Vec<String>,
+    pub pixels: u64,
+    pub bytes: u64,
+    #[serde(skip)]
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// A frame, or with none a whole descriptor.
+#[derive(Serialize)]
+pub struct Failure {
+    pub descriptor: String,
+    pub frame: Option<String>,
+}
+
+/// A frame to restore.
+struct Task<'a> {
+    descriptor: &'a Path,
+    frame: &'a str,
+    cut: &'a Cut,
+    is_premultiplied: bool,
+    file: String,
+}
+
+/// `progress` is told how many frames there are, and gives what to call after each.
+pub fn run<F: Fn() + Sync>(request: &Request, progress: impl FnOnce(usize) -> F) -> Summary {
+    let (mut summary, out) = (Summary::default(), real_path(request.out));
+    let Inputs { descriptors, images } = Inputs::gather(request.inputs, &out, &mut summary);
+    let (mut pages, mut names) = (Pages::new(&images), Names::default());
+    let mut tasks = BTreeMap::<PathBuf, Vec<Task>>::new();
+    for descriptor in &descriptors {
+        summary.plan(descriptor, &mut pages, &mut names, &mut tasks);
+    }
+    summary.descriptors = descriptors.len();
+    summary.unused_pages = pages.unused().map(|page| page.display().to_string()).collect();
+    if !request.overwrite {
+        let all = tasks
+            .values_mut()
+            .flat_map(|tasks| tasks.extract_if(.., |task| out.join(&task.file).symlink_metadata().is_ok()));
+        summary.skipped = all.map(|task| task.file).collect();
+        summary.skipped.sort_unstable();
+        tasks.retain(|_, tasks| !tasks.is_empty());
+    }
+    if let [first, ..] = &summary.skipped[..] {
+        let cause =
+            format!("kept {} that the folder has already, such as {first}", count(summary.skipped.len(), "file"));
+        let warning = Diagnostic::warning(cause).file(request.out.display());
+        summary.diagnostics.push(warning.help("pass `--overwrite` to replace them, or choose another `--out`"));
+    }
+    if tasks.is_empty() || request.strict && summary.diagnostics.iter().any(|one| one.severity() >= Severity::Warning) {
+        return summary;
+    }
+    let sources =
+        tasks.keys().cloned().chain(pages.used().cloned()).chain(descriptors.iter().map(|one| real_path(&one.path)));
+    match Output::new(&out, request.effort, sources.collect()) {
+        Ok(output) => summary.restore(Vec::from_iter(tasks), &output, progress),
+        Err(error) => summary.diagnostics.push(error),
+    }
+    summary
+}
+
+impl Summary {
+    fn fail(&mut self, descriptor: &Path, frame: Option<&str>, error: Diagnostic) {
+        self.failed.push(Failure { descriptor: descriptor.display().to_string(), frame: frame.map(str::to_owned) });
+        let error = match frame {
+            Some(frame) => error.introduced(&format!("the frame {frame:?}:")),
+            None => error,
+        };
+        self.diagnostics.push(error.file(descriptor.display()));
+    }
+
+    /// One error for all frames of a page that cannot be had.
+    fn fail_all<'a>(&mut self, frames: impl Iterator<Item = (&'a Path, &'a str)>, error: Diagnostic) {
+        let failure = |(path, frame): (&Path, &str)| Failure {
+            descriptor: path.display().to_string(),
+            frame: Some(frame.to_owned()),
+        };
+        self.failed.extend(frames.map(failure));
+        self.diagnostics.push(error);
+    }
+
+    fn plan<'a>(
+        &mut self,
+        descriptor: &'a Descriptor,
+        pages: &mut Pages,
+        names: &mut Names,
+        tasks: &mut BTreeMap<PathBuf, Vec<Task<'a>>>,
+    ) {
+        let Descriptor { path, cutouts } = descriptor;
+        let mut by_page = vec![Vec::new(); cutouts.pages.len()];
+        for frame in &cutouts.frames {
+            match &frame.cut {
+                Ok((page, cut)) => by_page[*page].push((frame.name.as_str(), cut)),
+                Err(error) => self.fail(path, Some(&frame.name), error.clone()),
+            }
+        }
+        for (clues, frames) in cutouts.pages.iter().zip(by_page) {
+            match pages.find(path, clues, &mut self.diagnostics) {
+                _ if frames.is_empty() => {}
+                Err(error) => self.fail_all(frames.iter().map(|frame| (&**path, frame.0)), error.file(path.display())),
+                Ok(page) => tasks.entry(page).or_default().extend(frames.into_iter().map(|(frame, cut)| {
+                    let file = names.claim(path, frame);
+                    Task { descriptor: path, frame, cut, is_premultiplied: clues.is_premultiplied, file }
+                })),
+            }
+        }
+        self.diagnostics.extend(names.changes(path));
+    }
+
+    fn restore<F: Fn() + Sync>(
+        &mut self,
+        pages: Vec<(PathBuf, Vec<Task>)>,
+        output: &Output,
+        progress: impl FnOnce(usize) -> F,
+    ) {
+        let step = progress(pages.iter().map(|(_, tasks)| tasks.len()).sum());
+        let restore = |task: &Task, page: &Image| {
+            let mut picture = (task.cut)(page.size())?.restore(page)?;
+            if task.is_premultiplied {
+                picture.unpremultiply();
+            }
+            Ok((picture.size().area(), output.write(&task.file, &picture)?))
+        };
+        let outcomes = pages.par_iter().with_max_len(1).map(|(path, tasks)| {
+            let page = pages::decode(path).inspect_err(|_| tasks.iter().for_each(|_| step()))?;
+            Ok(tasks.par_iter().with_max_len(4).map(|task| restore(task, &page)).inspect(|_| step()).collect())
+        });
+        for ((_, tasks), outcomes) in pages.iter().zip(outcomes.collect::<Vec<Result<Vec<Result<_>>>>>()) {
+            let outcomes =
+                outcomes.map_err(|error| self.fail_all(tasks.iter().map(|task| (task.descriptor, task.frame)), error));
+            for (task, outcome) in tasks.iter().zip(outcomes.unwrap_or_default()) {
+                match outcome {
+                    Ok((pixels, bytes)) => {
+                        (self.pixels, self.bytes) = (self.pixels + pixels, self.bytes + bytes);
+                        self.restored.push(task.file.clone());
+                    }
+                    Err(error) => self.fail(task.descriptor, Some(task.frame), error),
+                }
+            }
+        }
+        self.restored.sort_unstable();
+    }
+}

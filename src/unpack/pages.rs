@@ -1,0 +1,144 @@
+//! Finds the page that a descriptor means: by its PathID in a Unity export, and else by its name.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::fs;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use percent_encoding::percent_decode_str;
+
+use super::inputs::is_image;
+use crate::formats::cutouts::PageClues;
+use crate::store::real_path;
+use crate::texture::{Header, Image};
+use crate::{Diagnostic, Result};
+
+/// Where a Unity export has pages, beside the folder of its descriptors.
+const UNITY_FOLDERS: [&str; 2] = ["Texture2D", "TextAsset"];
+
+/// Paths are real ones.
+pub(super) struct Pages<'a> {
+    inputs: &'a [PathBuf],
+    /// Images by their names with no extension and no PathID, and by their PathIDs.
+    by_name: HashMap<String, BTreeSet<PathBuf>>,
+    by_id: HashMap<i64, BTreeSet<PathBuf>>,
+    searched: HashSet<PathBuf>,
+    used: HashSet<PathBuf>,
+}
+
+/// The parts of `name @PathID.extension`.
+fn split_name(path: &Path) -> (String, Option<i64>) {
+    let whole = path.file_name().unwrap_or_default().to_string_lossy();
+    let with_id = whole.rsplit_once(" @").and_then(|(name, rest)| Some((name, rest.split('.').next()?.parse().ok()?)));
+    with_id.map_or_else(
+        || (path.file_stem().unwrap_or_default().to_string_lossy().into(), None),
+        |(name, id)| (name.into(), Some(id)),
+    )
+}
+
+impl<'a> Pages<'a> {
+    pub fn new(inputs: &'a [PathBuf]) -> Self {
+        let (by_name, by_id, searched, used) = Default::default();
+        let mut pages = Self { inputs, by_name, by_id, searched, used };
+        inputs.iter().for_each(|path| pages.index(path));
+        pages
+    }
+
+    pub fn used(&self) -> impl Iterator<Item = &PathBuf> {
+        self.used.iter()
+    }
+
+    pub fn unused(&self) -> impl Iterator<Item = &PathBuf> {
+        self.inputs.iter().filter(|path| !self.used.contains(&real_path(path)))
+    }
+
+    /// It warns of a page that has another size than the descriptor says.
+    pub fn find(&mut self, descriptor: &Path, clues: &PageClues, warnings: &mut Vec<Diagnostic>) -> Result<PathBuf> {
+        let page = real_path(&self.locate(descriptor, clues)?);
+        self.used.insert(page.clone());
+        let found = clues.size.and_then(|_| Header::read(&start(&page, 1 << 16)).ok()?).map(|header| header.size);
+        if let Some((stated, found)) = clues.size.zip(found).filter(|(stated, found)| stated != found) {
+            let cause = format!("it describes a page of {stated}, and {} is {found}", page.display());
+            let remedy = "if the frames look wrong, find the page that was exported with it";
+            warnings.push(Diagnostic::warning(cause).file(descriptor.display()).help(remedy));
+        }
+        Ok(page)
+    }
+
+    fn index(&mut self, path: &Path) {
+        let (name, id) = split_name(path);
+        self.by_name.entry(name).or_default().insert(real_path(path));
+        if let Some(id) = id {
+            self.by_id.entry(id).or_default().insert(real_path(path));
+        }
+    }
+
+    /// Adds the images around a descriptor, which may have been named alone.
+    fn search_around(&mut self, folder: &Path) {
+        let others = UNITY_FOLDERS.iter().flat_map(|name| [folder.with_file_name(name), folder.join(name)]);
+        for folder in others.chain([folder.to_owned()]) {
+            let entries = self.searched.insert(folder.clone()).then(|| fs::read_dir(folder).ok()).flatten();
+            let files = entries.into_iter().flatten().flatten().map(|entry| entry.path());
+            files.filter(|path| path.is_file() && is_image(&start(path, 256))).for_each(|path| self.index(&path));
+        }
+    }
+
+    fn locate(&mut self, descriptor: &Path, PageClues { file, path_ids, .. }: &PageClues) -> Result<PathBuf> {
+        let folder = real_path(&descriptor.with_file_name("."));
+        let spellings = file.iter().flat_map(|file| {
+            let url = file.split('?').next().unwrap_or_default().replace('\\', "/");
+            [file.clone(), percent_decode_str(&url).decode_utf8_lossy().into_owned(), url]
+        });
+        let spellings: Vec<PathBuf> = spellings.map(PathBuf::from).collect();
+        let beside = spellings.iter().map(|path| folder.join(path)).find(|path| path.is_file());
+        if let Some(page) = beside.clone().filter(|_| path_ids.is_empty()) {
+            return Ok(page);
+        }
+        self.search_around(&folder);
+        let stem = spellings.last().map(|path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned());
+        let is_named = |path: &&PathBuf| Some(split_name(path).0) == stem;
+        let mut fitting: Vec<&PathBuf> = path_ids.iter().filter_map(|id| self.by_id.get(id)).flatten().collect();
+        if path_ids.len() > 1 || fitting.iter().any(is_named) {
+            fitting.retain(is_named);
+        }
+        if let Some(page) = beside.filter(|_| fitting.is_empty()) {
+            return Ok(page);
+        }
+        // An image of another PathID is another page, whatever its name.
+        let name = stem.clone().or_else(|| path_ids.is_empty().then(|| split_name(descriptor).0));
+        if let Some(named) = name.and_then(|name| self.by_name.get(&name)).filter(|_| fitting.is_empty()) {
+            fitting.extend(named.iter().filter(|path| path_ids.is_empty() || split_name(path).1.is_none()));
+        }
+
+        // A PathID or a name is unique only within one export.
+        let nearness = |path: &PathBuf| path.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
+        let nearest = fitting.iter().map(|path| nearness(path)).max();
+        fitting.retain(|path| Some(nearness(path)) == nearest);
+        let ids = path_ids.iter().map(|id| format!(" @{id}")).collect::<Vec<_>>().join(" or");
+        let wanted = format!("its page{}{ids}", file.as_ref().map_or_else(String::new, |file| format!(" {file}")));
+        match fitting[..] {
+            [page] => Ok(page.clone()),
+            [] if path_ids.is_empty() => {
+                Err(Diagnostic::error(format!("{wanted} is missing")).help("put it beside the descriptor"))
+            }
+            [] => Err(Diagnostic::error(format!("{wanted} is missing"))
+                .help("export the textures too, named `name @PathID`, and name the folder of the whole export")),
+            [one, other, ..] => {
+                Err(Diagnostic::error(format!("{wanted} may be {} or {}", one.display(), other.display()))
+                    .help("move the wrong one away, or export each asset file into a folder of its own"))
+            }
+        }
+    }
+}
+
+fn start(path: &Path, length: u64) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    // Whoever needs the file reports that it cannot be read.
+    let _ = fs::File::open(path).and_then(|file| file.take(length).read_to_end(&mut bytes));
+    bytes
+}
+
+pub(super) fn decode(path: &Path) -> Result<Image> {
+    let bytes = fs::read(path).map_err(|error| Diagnostic::io("read the page", path, &error))?;
+    Image::decode(&bytes).map_err(|error| error.file(path.display()))
+}
