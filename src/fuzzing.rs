@@ -4,9 +4,9 @@
 use std::collections::BTreeMap;
 
 use crate::formats::res::Manifest;
-use crate::formats::{json, pct, sheet, text, whole};
+use crate::formats::{cutouts, json, pct, sheet, text, whole};
 use crate::refs::{References, Rules, Site};
-use crate::texture::{Header, Image};
+use crate::texture::{Header, Image, Size};
 use crate::{Contents, ProjectPath};
 
 /// The files beside the one under test.
@@ -18,7 +18,7 @@ pub fn run(target: &str, bytes: &[u8]) {
         "css" | "html" => references(&format!("x.{target}"), bytes),
         "script" => references("x.js", bytes),
         "xml" => ["x.tmx", "x.exml"].into_iter().for_each(|name| references(name, bytes)),
-        "lines" => ["x.fnt", "x.atlas"].into_iter().for_each(|name| references(name, bytes)),
+        "lines" => ["x.fnt", "x.atlas", "x.tpsheet"].into_iter().for_each(|name| references(name, bytes)),
         "json" => {
             references("manifest_1.json", bytes);
             drop(sheet::read(&String::from_utf8_lossy(bytes)));
@@ -32,6 +32,7 @@ pub fn run(target: &str, bytes: &[u8]) {
             references("x.pct", bytes);
             drop(pct::read(&String::from_utf8_lossy(bytes)));
         }
+        "cutouts" => cutouts(bytes),
         "image" => image(bytes),
         _ => panic!("there is no target `{target}`"),
     }
@@ -99,6 +100,20 @@ fn res_manifest(text: &str) {
     let again = Manifest::read(&manifest.write()).unwrap();
     let names = |manifest: &Manifest| manifest.resources.iter().map(|one| one.name().to_owned()).collect::<Vec<_>>();
     assert_eq!((names(&again), again.groups().len()), (names(&manifest), manifest.groups().len()));
+}
+
+fn cutouts(bytes: &[u8]) {
+    let page = Image::blank(Size { w: 16, h: 12 });
+    let all = cutouts::read(bytes).ok().flatten().unwrap_or_default();
+    for (index, cut) in all.frames.iter().take(100).flat_map(|frame| &frame.cut) {
+        assert!(*index < all.pages.len());
+        // Large pictures are within the limits, but would slow the search.
+        let is_small = |at: &[f64; 2]| !at.iter().any(|side| (256.0..20_000.0).contains(&side.abs()));
+        let Ok(cutting) = cut(page.size()) else { continue };
+        if cutting.triangles.as_flattened().iter().map(|corner| &corner.at).chain([&cutting.size]).all(is_small) {
+            drop(cutting.restore(&page));
+        }
+    }
 }
 
 fn image(bytes: &[u8]) {

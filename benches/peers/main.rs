@@ -1,8 +1,11 @@
-//! Times the whole process: `pack` beside tex-packer-cli on real game art, `pack` on ten times the sprites, and a cold
-//! `publish`. It fails when a target is missed. `docs/performance.md` has the method and the figures.
+//! Times the whole process: `pack` beside tex-packer-cli on real game art, `pack` on ten times the sprites, a cold
+//! `publish`, and meshes and `unpack`, which `-- meshes` runs alone.
+//!
+//! It fails when a target is missed. `docs/performance.md` has the method and the figures.
 
 #[path = "../art/mod.rs"]
 mod art;
+mod meshes;
 mod packing;
 mod process;
 
@@ -34,9 +37,12 @@ fn main() -> Result<ExitCode> {
     }
     let (corpus, folder, mut targets) = (corpus()?, tempfile::tempdir()?, Targets::default());
     let scratch = folder.path().join("scratch");
-    packing::run(&corpus, &scratch, &mut targets)?;
-    scale(folder.path(), &scratch, &mut targets)?;
-    publish(&corpus.join("game"), &folder.path().join("game"), &scratch, &mut targets)?;
+    if !env::args().any(|argument| argument == "meshes") {
+        packing::run(&corpus, &scratch, &mut targets)?;
+        scale(folder.path(), &scratch, &mut targets)?;
+        publish(&corpus.join("game"), &folder.path().join("game"), &scratch, &mut targets)?;
+    }
+    meshes::run(&corpus, folder.path(), &scratch, &mut targets)?;
 
     println!("\n{}", if targets.0.is_empty() { "Every target is met." } else { "These targets are missed:" });
     targets.0.iter().for_each(|target| println!("- {target}"));

@@ -108,7 +108,7 @@ fn row(set: &str, images: &Path, scratch: &Path) -> Result<Row> {
 }
 
 /// The area of the distinct trimmed pictures, each with its border.
-fn floor(images: &Path) -> Result<u64> {
+pub fn floor(images: &Path) -> Result<u64> {
     let mut pictures = HashSet::new();
     for file in files_in(images) {
         let sprite = Sprite::cut(&Image::decode(&fs::read(file)?).map_err(|error| error.to_string())?);
@@ -117,7 +117,7 @@ fn floor(images: &Path) -> Result<u64> {
     Ok(pictures.iter().map(|&(Size { w, h }, _)| u64::from(w + 2) * u64::from(h + 2)).sum())
 }
 
-fn grouped(number: u64) -> String {
+pub fn grouped(number: u64) -> String {
     if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
 }
 

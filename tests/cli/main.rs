@@ -2,6 +2,7 @@
 
 mod adopt;
 mod adopt_web;
+mod art;
 mod as_saved;
 mod atlas;
 mod bad_input;
@@ -13,21 +14,25 @@ mod crash;
 mod deploy;
 mod doubt;
 mod drafts;
+mod foreign;
 mod images;
 mod incremental;
 mod init;
 mod layout;
 mod manifests;
 mod merging;
+mod meshes;
 mod output;
 mod pack;
 mod packs;
 mod pixels;
 mod project;
 mod readers;
+mod round_trip;
 mod scan;
 mod serve;
 mod sprites;
+mod unpack;
 mod version;
 #[cfg(unix)]
 mod watch;

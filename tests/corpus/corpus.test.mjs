@@ -13,8 +13,8 @@ const decodePct = createRequire(import.meta.url)(path.join(ROOT, "node_modules/p
 const CORPUS = process.env.AIGRETTE_CORPUS;
 assert.ok(CORPUS, "set AIGRETTE_CORPUS to a folder that tools/corpus has filled, as tools/test does");
 
-async function checkAtlas(sources, descriptors) {
-  const args = [path.join(ROOT, "tools/check-atlas"), sources, ...descriptors, "--gap", "2", "--border", "1"];
+async function checkAtlas(sources, descriptors, limits = ["--gap", "2", "--border", "1"]) {
+  const args = [path.join(ROOT, "tools/check-atlas"), sources, ...descriptors, ...limits];
   const env = { ...process.env, NODE_PATH: path.join(ROOT, "node_modules") };
   const run = promisify(execFile)(process.env.PYTHON ?? "python3", args, { env });
   return JSON.parse((await run.catch((error) => assert.fail(error.stdout + error.stderr))).stdout);
@@ -30,7 +30,8 @@ async function packed(set, descriptor, ...flags) {
   const [sources, out] = [path.join(CORPUS, set), folderWith()];
   await promisify(execFile)(PROGRAM, ["pack", sources, "--out", path.join(out, descriptor), ...flags]);
   const descriptors = fs.readdirSync(out).filter((name) => path.extname(name) === path.extname(descriptor));
-  return { ...(await checkAtlas(sources, descriptors.map((name) => path.join(out, name)))), out };
+  const limits = flags.includes("dice") ? ["--gap", "0"] : undefined;
+  return { ...(await checkAtlas(sources, descriptors.map((name) => path.join(out, name)), limits)), out };
 }
 
 // The floor is the area of the distinct frames with their borders. The other two are the least of any other packer that
@@ -152,3 +153,19 @@ test("a multiatlas and Pixi's linked pages hold real art exactly, and each anima
   for (const { frames, animations } of sheets) assert.ok(Object.values(animations).flat().every((name) => name in frames));
   assert.ok(sheets.flatMap(({ animations }) => Object.keys(animations)).length > 50);
 });
+
+// Unoptimised, nesting takes ten times as long. So `creatures` is held to its ceiling with the least effort.
+for (const [set, ceiling, mostVertices, flags] of [
+  ["ships", 4_830_000, 40 * 182, "--layout polygon"],
+  ["creatures", 5_850_000, 40 * 1242, "--layout polygon --effort fast"],
+  ["portraits", 1_020_000, 4 * 683, "--layout dice"],
+]) {
+  test(`${set} with ${flags} stays under its ceilings, and unpacks to what it was`, async (t) => {
+    const { area, vertices, out } = await packed(set, "a.json", ...flags.split(" "));
+    t.diagnostic(`${area} px, ${vertices} vertices`);
+    assert.ok(area <= ceiling && vertices <= mostVertices);
+    const back = folderWith();
+    aigrette("unpack", out, "--out", back, "--strict");
+    await checkAtlas(back, [...tree(out).keys()].filter((name) => name.endsWith(".json")).map((name) => path.join(out, name)), []);
+  });
+}

@@ -14,7 +14,15 @@ pub(super) fn read(top: &Value) -> Result<Cutouts> {
     let has_textures = list(&top["textures"]).iter().any(|texture| path_id(texture).is_some());
     let (textures, mut all) = (list(&top[if has_textures { "textures" } else { "pngTextures" }]), Cutouts::default());
     let page_of = |sprite: &Value| {
-        let material = if is_set(&top["allowMultipleAtlases"]) { number(sprite, "materialId")? as usize } else { 0 };
+        // Older collections leave `materialId` at 0, and refer to the material itself.
+        let referred = list(&top["materials"])
+            .iter()
+            .position(|one| path_id(one).is_some_and(|id| Some(id) == path_id(&sprite["material"])));
+        let material = match referred.filter(|_| !is_set(&top["materialIdsValid"])) {
+            _ if !is_set(&top["allowMultipleAtlases"]) => 0,
+            Some(index) => index,
+            None => number(sprite, "materialId")? as usize,
+        };
         let png = list(&top["materialPngTextureId"]).get(material).and_then(Value::as_u64).filter(|_| !has_textures);
         let id = textures.get(png.map_or(material, |index| index as usize)).and_then(path_id);
         let path_ids = vec![id.ok_or_else(|| broken("the collection lists no page for it"))?];

@@ -41,7 +41,7 @@ impl Plan {
 }
 
 pub(super) fn encode(picture: &dyn Picture, effort: Effort, needs_palette: bool) -> Result<Vec<u8>> {
-    let is_thorough = effort == Effort::Max || picture.size().area() <= SMALL as u64;
+    let is_thorough = effort == Effort::Max || effort == Effort::Balanced && picture.size().area() <= SMALL as u64;
     let candidates = Samples::candidates(&picture.colors(), needs_palette);
     let files = candidates
         .iter()
@@ -94,7 +94,8 @@ impl Encoder<'_> {
         // The quick coder needs whole pixels, and its header is too long for a small picture.
         let (is_last, is_quick) = (rows.end == size.h, stored.len() > SMALL && self.step() > 2);
         let (filter, is_quick) = match self.effort {
-            Effort::Fast if is_quick => (Filter::Paeth, true),
+            Effort::Fast if self.step() > 2 => (Filter::Paeth, stored.len() > SMALL / 8),
+            Effort::Fast if matches!(self.samples, Samples::Palette(..)) => (Filter::None, false),
             effort => self.try_out(&stored, is_quick && effort == Effort::Balanced)?,
         };
         let lines = scanlines(&stored, length, self.step(), filter);
