@@ -34,19 +34,19 @@ const SCENE = [
   ...NAMES.map((name, at) => ({ name, x: 40.5625 + at * 92, y: 260.4375, scale: 0.625, isFlipped: at % 2 === 1 })),
 ];
 /** A page has other dimensions than a loose image, so a filter rounds its coordinates otherwise. A seam is 50 or more. */
-const FILTERED = 4;
+const FILTERED = 3;
 
 const RENDERERS = {
   canvas: {
     format: "phaser",
     page: { ...runtime("assets.js"), "index.html": pageWith(["assets.js"], "") },
-    commands: ["scan\nmanifest = 'assets/default.res.json'"],
+    commands: ["scan"],
     async draw({ size, scene }) {
-      await Aigrette.loadConfig("packed/assets/default.res.json");
+      await Aigrette.loadConfig("packed/assets/assets.res.json");
       const context = Object.assign(document.createElement("canvas"), size).getContext("2d");
       Object.assign(context, { fillStyle: "#345" }).fillRect(0, 0, size.width, size.height);
       for (const { name, x, y, scale, isFlipped } of scene) {
-        const picture = await Aigrette.loadAsset(`${name}_png`);
+        const picture = await Aigrette.loadAsset(`art/${name}`);
         context.setTransform(isFlipped ? -scale : scale, 0, 0, scale, x, y);
         context.drawImage(picture, -25, -30);
       }
@@ -134,7 +134,7 @@ function differences(one, other) {
 
 const LAYOUTS = {
   polygon: 'layout = "polygon"\ntrim-margin = 1\nmax-size = 110\nrules = [{ match = "**/shaped.png", trim = "none" }]',
-  dice: 'layout = "dice"\ncell-size = 8\nmax-size = 110',
+  dice: 'layout = "dice"\ncell-size = 8\nmax-size = 90',
 };
 
 for (const renderer of Object.keys(RENDERERS)) {
