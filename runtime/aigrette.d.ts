@@ -112,18 +112,21 @@ declare namespace Aigrette {
    */
   function installPhaser(phaser: { Loader: object; Textures: object }, options?: PhaserOptions): void;
 
-  /** What `phaserMesh` adds to a `Mesh2D`. It plays the animations that a sprite does. */
-  interface PhaserMesh {
-    anims: object;
-    play(animation: string | object, ignoreIfPlaying?: boolean): this;
-    stop(): this;
-  }
+  /** What `phaserMesh` takes from Phaser's `Sprite`. */
+  type Playing = `play${"" | "Reverse" | "AfterDelay" | "AfterRepeat"}` | `stop${"" | "AfterDelay" | "AfterRepeat" | "OnFrame"}`;
 
   /**
-   * From `phaser.js`. Adds a `Mesh2D` to the scene that shows a frame as a sprite would, with its origin, flips and
-   * `setFrame`. It needs `installPhaser`, and WebGL.
+   * From `mesh.js`. Adds a `Mesh2D` to the scene that shows a frame as a sprite would, with its origin, flips and
+   * animations. It needs WebGL.
    */
-  function phaserMesh<Mesh2D = object>(scene: object, x: number, y: number, key: string, frame?: string): Mesh2D & PhaserMesh;
+  function phaserMesh<Mesh2D, Sprite>(
+    phaser: { GameObjects: { Mesh2D: new (...all: never[]) => Mesh2D; Sprite: new (...all: never[]) => Sprite } },
+    scene: object,
+    x: number,
+    y: number,
+    key: string,
+    frame?: string,
+  ): Mesh2D & Pick<Sprite, ("anims" | "chain" | Playing) & keyof Sprite>;
 
   /** As much of Pixi's `Spritesheet` as `pixi.js` needs. */
   interface PixiSheet<Texture> {
@@ -142,11 +145,11 @@ declare namespace Aigrette {
   }
 
   /**
-   * From `pixi.js`. A `Mesh` that shows a frame of any page of an atlas, around its pivot.
-   * @param pixi Pixi's module, or these three of its classes.
+   * From `mesh.js`. A `Mesh` that shows a frame of any page of an atlas, around its pivot.
+   * @param pixi Pixi's module, or these four of its classes.
    */
   function pixiMesh<Mesh>(
-    pixi: { Mesh: new (options: never) => Mesh; MeshGeometry: object; Texture: object },
+    pixi: { Mesh: new (options: never) => Mesh; MeshGeometry: object; Rectangle: object; Texture: object },
     sheet: PixiSheet<unknown>,
     name: string,
   ): Mesh & PixiMesh;

@@ -1,5 +1,4 @@
 // Has Phaser honour the field `aigrette` of a pack's entries. Without this script such an entry loads as Phaser knows it.
-// It also draws the frames that are meshes.
 (() => {
   "use strict";
 
@@ -23,8 +22,6 @@
   /** @type {Aigrette.PhaserOptions} */
   let wanted = {};
   let showsWebp = false;
-  /** @type {Engine} */
-  let engine;
 
   /** @type {(variants: Variant[], scale: number) => Variant} */
   function choose(variants, scale) {
@@ -132,7 +129,7 @@
 
   /** @type {(Phaser: Engine, options?: Aigrette.PhaserOptions) => void} */
   function installPhaser(Phaser, options = {}) {
-    [engine, wanted] = [Phaser, options];
+    wanted = options;
     const loader = Phaser.Loader.LoaderPlugin.prototype;
     if (loader.aigrette) return;
     // A game decodes images of its own before it loads any, so the answer is there in time.
@@ -151,77 +148,5 @@
     });
   }
 
-  /**
-   * The vertices of a frame, each as x and y in the game's units and as u and v, and its triangles.
-   * @type {(frame: Engine) => [number[][], number[][]]}
-   */
-  function geometryOf(frame) {
-    const { vertices, verticesUV, triangles, sourceSize } = frame.customData;
-    const { width, height } = triangles ? frame.source.image : frame.source;
-    if (triangles) {
-      const unit = frame.realWidth / sourceSize.w;
-      /** @type {(point: number[], index: number) => number[]} */
-      const vertex = ([x, y], index) => [x * unit, y * unit, verticesUV[index][0] / width, verticesUV[index][1] / height];
-      return [vertices.map(vertex), triangles];
-    }
-    const corners = [0, 1, 2, 3].map((corner) => {
-      const [x, y] = [(corner & 1) * frame.cutWidth, (corner >> 1) * frame.cutHeight];
-      return [frame.x + x, frame.y + y, (frame.cutX + x) / width, (frame.cutY + y) / height];
-    });
-    return [corners, [0, 1].map((first) => [first, first + 1, first + 2])];
-  }
-
-  /**
-   * A Mesh2D knows nothing of frames, origins and flips, so they go into its vertices before it is drawn.
-   * @type {(mesh: Engine) => () => void}
-   */
-  function follower(mesh) {
-    /** @type {unknown[]} */
-    let before = [];
-    return () => {
-      const { frame, displayOriginX: left, displayOriginY: top, flipX, flipY } = mesh;
-      const now = [frame, frame.data, frame.source.image, left, top, flipX, flipY];
-      if (now.every((each, index) => each === before[index])) return;
-      before = now;
-      const [vertices, triangles] = geometryOf(frame);
-      // As a sprite does, it flips around a pivot, and otherwise within its box.
-      const [across, down] = frame.customPivot ? [2 * left, 2 * top] : [frame.realWidth, frame.realHeight];
-      mesh.vertices = vertices.flatMap(([x, y, u, v]) => [(flipX ? across - x : x) - left, (flipY ? down - y : y) - top, u, v]);
-      mesh.indices = triangles.flatMap((triangle) => [...triangle, frame.sourceIndex]);
-      mesh.buildOrderedIndices(1, true);
-    };
-  }
-
-  /** @type {(scene: Engine, x: number, y: number, key: string, frame?: string) => Engine} */
-  function phaserMesh(scene, x, y, key, frame) {
-    if (!engine) throw new Error("Aigrette: call `installPhaser` before `phaserMesh`");
-    if (!engine.GameObjects.Mesh2D || !scene.sys.renderer?.gl)
-      throw new Error("Aigrette: meshes need Phaser 4.2 or later, and its WebGL renderer");
-    const mesh = new engine.GameObjects.Mesh2D(scene, x, y, key, [], [], true);
-    const [follow, anims] = [follower(mesh), new engine.Animations.AnimationState(mesh)];
-    const { ADDED_TO_SCENE, REMOVED_FROM_SCENE, DESTROY } = engine.GameObjects.Events;
-    Object.assign(mesh, {
-      anims,
-      play: anims.play.bind(anims),
-      stop: anims.stop.bind(anims),
-      preUpdate: anims.update.bind(anims),
-      setSizeToFrame: () => mesh.setSize(mesh.frame.realWidth, mesh.frame.realHeight),
-    });
-    /** @type {(renderer: Engine, self: Engine, context: Engine, parent: Engine, step: number, ...rest: Engine[]) => void} */
-    const first = (renderer, self, context, parent, step, ...rest) => {
-      follow();
-      mesh.renderWebGLStep(renderer, self, context, parent, step + 1, ...rest);
-    };
-    mesh.addRenderStep(first, 0);
-    mesh.on(ADDED_TO_SCENE, () => scene.sys.updateList.add(mesh));
-    mesh.on(REMOVED_FROM_SCENE, () => scene.sys.updateList.remove(mesh));
-    mesh.once(DESTROY, () => anims.destroy());
-    mesh.setFrame(frame, false, false).setSizeToFrame();
-    mesh.setOrigin(...(mesh.frame.customPivot ? [mesh.frame.pivotX, mesh.frame.pivotY] : [0.5]));
-    // By this `setFrame` knows to resize it.
-    mesh._sizeComponent = true;
-    return scene.add.existing(mesh);
-  }
-
-  Object.assign(globalThis, { Aigrette: Object.assign(globalThis.Aigrette ?? {}, { installPhaser, phaserMesh }) });
+  Object.assign(globalThis, { Aigrette: Object.assign(globalThis.Aigrette ?? {}, { installPhaser }) });
 })();

@@ -1,4 +1,4 @@
 // `phaser.js` as an ES module.
 import "./phaser.js";
 
-export const { installPhaser, phaserMesh } = Aigrette;
+export const { installPhaser } = Aigrette;

@@ -1,4 +1,4 @@
 // `pixi.js` as an ES module.
 import "./pixi.js";
 
-export const { pixiMesh, wholeSheet } = Aigrette;
+export const { wholeSheet } = Aigrette;

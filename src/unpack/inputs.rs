@@ -13,7 +13,7 @@ use crate::formats::cutouts::{self, Cutouts};
 use crate::store::real_path;
 use crate::{Diagnostic, Result};
 
-const KNOWN: &str = "PCT, Egret, JSON, cocos2d, tpsheet, Spine, libGDX, Utage or 2D Toolkit";
+const KNOWN: &str = "PCT, Egret, JSON, cocos2d, tpsheet, Spine, libGDX, or Utage or 2D Toolkit as JSON";
 /// A file with one of these extensions that is no descriptor is a broken one.
 const EXTENSIONS: [&str; 3] = ["pct", "tpsheet", "atlas"];
 

@@ -140,5 +140,7 @@ fn start(path: &Path, length: u64) -> Vec<u8> {
 
 pub(super) fn decode(path: &Path) -> Result<Image> {
     let bytes = fs::read(path).map_err(|error| Diagnostic::io("read the page", path, &error))?;
-    Image::decode(&bytes).map_err(|error| error.file(path.display()))
+    let is_meant = path.extension().is_some_and(|own| Image::EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)));
+    let unknown = || Diagnostic::error("the page is no PNG, JPEG, GIF, WebP or BMP").help("convert it to a PNG, and put that in its place");
+    Image::decode(&bytes).map_err(|error| if is_meant || is_image(&bytes) { error } else { unknown() }.file(path.display()))
 }

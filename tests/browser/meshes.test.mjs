@@ -36,6 +36,12 @@ const SCENE = [
 /** A page has other dimensions than a loose image, so a filter rounds its coordinates otherwise. A seam is 50 or more. */
 const FILTERED = 3;
 
+const pageOf = (engine, code) => ({
+  ...pageFor(engine),
+  ...runtime("mesh.js"),
+  "index.html": pageWith(["engine.js", `${engine}.js`, "mesh.js"], code),
+});
+
 const RENDERERS = {
   canvas: {
     format: "phaser",
@@ -55,7 +61,7 @@ const RENDERERS = {
   },
   phaser: {
     format: "phaser",
-    page: pageFor("phaser"),
+    page: pageOf("phaser", ""),
     commands: ["scan", "phaser-pack"],
     draw: ({ size, scene, isLoose, isDense }) =>
       new Promise((resolve) => {
@@ -63,7 +69,7 @@ const RENDERERS = {
         function create() {
           for (const { name, x, y, scale, isFlipped } of scene) {
             const step = Number(name.split("_")[1]);
-            const one = isLoose ? this.add.image(x, y, `art/${name}`) : Aigrette.phaserMesh(this, x, y, "art", "shapea");
+            const one = isLoose ? this.add.image(x, y, `art/${name}`) : Aigrette.phaserMesh(Phaser, this, x, y, "art", "shapea");
             if (!isLoose && step) one.play("art/face").anims.pause(this.anims.get("art/face").frames[step - 1]);
             else if (!isLoose) one.setFrame(name);
             one.setScale(scale).setFlipX(Boolean(isFlipped));
@@ -79,7 +85,7 @@ const RENDERERS = {
   },
   pixi: {
     format: "pixi",
-    page: pageFor("pixi"),
+    page: pageOf("pixi", ""),
     commands: ["scan", "pixi-manifest"],
     async draw({ size, scene, isLoose, isDense }) {
       const app = new PIXI.Application();
@@ -162,11 +168,60 @@ for (const renderer of Object.keys(ENGINES)) {
   });
 }
 
+test("turned dice have no pinholes, a pointer hits what shows, and a mesh has the size of its image", async () => {
+  const base = (x, y) => (Math.hypot(x - 100, y - 100) < 96 ? [200 + (x % 50), 255, 200 + ((x * y) % 55), 255] : CLEAR);
+  const spotted = (step) => painted(200, 200, (x, y) => (x % step < 9 && y % (step + 7) < 9 && base(x, y)[3] ? [255, 255, step, 255] : base(x, y)));
+  const art = folderWith({ "a.png": painted(200, 200, base), "b.png": spotted(37), "c.png": spotted(53) });
+  for (const engine of Object.keys(ENGINES)) {
+    const folder = folderWith(pageOf(engine, ""));
+    aigrette("pack", art, "--out", path.join(folder, "a.json"), "--layout", "dice");
+    const { page, faults } = await open(folder);
+    const found = await page.evaluate(async (engine) => {
+      const places = Array.from({ length: 12 }, (_, at) => [110 + (at % 4) * 220, 110 + Math.floor(at / 4) * 220, 0.05 + at * 0.137]);
+      const size = { width: 880, height: 660 };
+      let picture, facts;
+      if (engine === "pixi") {
+        const app = new PIXI.Application();
+        await app.init({ ...size, preference: "webgl", preserveDrawingBuffer: true });
+        const sheet = await PIXI.Assets.load("a.json");
+        const meshes = places.map(([x, y, rotation]) => Object.assign(Aigrette.pixiMesh(PIXI, sheet, "b.png"), { x, y, rotation, pivot: 100 }));
+        app.stage.addChild(...meshes);
+        app.render();
+        [picture, facts] = [app.canvas, [meshes[0].width, meshes[0].height]];
+      } else {
+        picture = await new Promise((resolve) => {
+          function create() {
+            const [mesh] = places.map(([x, y, turn]) => Aigrette.phaserMesh(Phaser, this, x, y, "a", "b.png").setRotation(turn));
+            const { hitAreaCallback } = mesh.setInteractive({ pixelPerfect: true }).input;
+            const points = Array.from({ length: 1600 }, (_, at) => [(at % 40) * 5, Math.floor(at / 40) * 5]);
+            const isWrong = ([x, y]) => hitAreaCallback({}, x + 0.5, y + 0.5, mesh) !== Math.hypot(x - 100, y - 100) < 96;
+            facts = [mesh.width, mesh.height, ...points.filter(isWrong)];
+            this.game.renderer.snapshot(resolve);
+          }
+          function preload() {
+            this.load.atlas("a", "a.png", "a.json");
+          }
+          new Phaser.Game({ ...size, type: Phaser.WEBGL, banner: false, antialiasGL: false, scene: { preload, create } });
+        });
+      }
+      const context = new OffscreenCanvas(size.width, size.height).getContext("2d");
+      context.drawImage(picture, 0, 0);
+      const { data } = context.getImageData(0, 0, size.width, size.height);
+      let holes = 0;
+      for (let at = 0; at < size.width * size.height; at++) {
+        const isInside = Math.hypot(((at % size.width) % 220) - 110, (Math.floor(at / size.width) % 220) - 110) < 92;
+        holes += Number(isInside && data[at * 4 + 1] < 250);
+      }
+      return { holes, facts };
+    }, engine);
+    assert.deepEqual([found, faults], [{ holes: 0, facts: [200, 200] }, []], engine);
+  }
+});
+
 const LIVE = {
-  phaser: `Aigrette.installPhaser(Phaser);
-    new Phaser.Game({ type: Phaser.WEBGL, banner: false, width: 200, height: 100, scene: {
+  phaser: `new Phaser.Game({ type: Phaser.WEBGL, banner: false, width: 200, height: 100, scene: {
       preload() { this.load.pack("assets", "assets/pack.json"); },
-      create() { Aigrette.phaserMesh(this, 0, 0, "art", "shapea").setOrigin(0); } } });`,
+      create() { Aigrette.phaserMesh(Phaser, this, 0, 0, "art", "shapea").setOrigin(0); } } });`,
   pixi: `(async () => {
     const app = new PIXI.Application();
     await app.init({ width: 200, height: 100, preference: "webgl" });
@@ -182,9 +237,8 @@ for (const [engine, code] of Object.entries(LIVE)) {
     const wedge = (colour, isIn) => painted(50, 60, (x, y) => (isIn(x, y) ? [...colour, 255] : CLEAR));
     const project = folderWith({
       ...artAt(1),
-      ...pageFor(engine),
+      ...pageOf(engine, code),
       "assets/art/shapea.png": wedge([255, 0, 0], (x, y) => x < y),
-      "index.html": pageWith(["engine.js", `${engine}.js`], code),
       "aigrette.toml": chain(commands[0], `atlas\nby = "folder"\nformat = "${format}"\nlayout = "polygon"`, commands[1]),
     });
     const { url, rebuilt } = await watch(project, "--profile", "publish");

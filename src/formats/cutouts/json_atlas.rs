@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::fields::{is_set, list, numbers, pair, size};
-use super::{Cutouts, PageClues, corners, quad, triangles};
+use super::{Cutouts, PageClues, broken, corners, quad, triangles};
 use crate::Result;
 use crate::texture::Cutting;
 
@@ -39,6 +39,9 @@ pub(super) fn read(top: &Value) -> Option<Cutouts> {
 fn cutting(frame: &Value) -> Result<Cutting> {
     let (from, size) = (pair(&frame["frame"], ["x", "y"])?, pair(&frame["frame"], ["w", "h"])?);
     let has_mesh = !list(&frame["triangles"]).is_empty();
+    if !has_mesh && !list(&frame["verticesUV"]).is_empty() {
+        return Err(broken("its mesh has no `triangles`"));
+    }
     // Phaser goes by `trimmed`, and Pixi takes a frame that does not say for a trimmed one.
     let is_trimmed = frame["spriteSourceSize"].is_object() && (frame["trimmed"].is_null() || is_set(&frame["trimmed"]));
     let at = if is_trimmed { pair(&frame["spriteSourceSize"], ["x", "y"])? } else { [0.0; 2] };

@@ -62,7 +62,10 @@ fn cut(sprite: &Value) -> Result<Cut> {
         // An anchor can put all of it between pixels.
         let shift =
             triangles.first().map_or([0.0; 2], |first| in_picture(first[0].at).map(|at| (at - 0.01).round() - at));
-        for Corner { at, .. } in triangles.as_flattened_mut() {
+        for Corner { at, uv } in triangles.as_flattened_mut() {
+            // The blank that stands in for an empty sprite lies in a corner, and a pixel beyond it.
+            let inside = [uv[0].clamp(0.0, page.w.into()), uv[1].clamp(0.0, page.h.into())];
+            *uv = if (0..2).all(|axis| (inside[axis] - uv[axis]).abs() <= 1.0) { inside } else { *uv };
             *at = [0, 1].map(|axis| snapped(in_picture(*at)[axis] + shift[axis]));
         }
         Ok(Cutting { size: [w.abs() * scale[0], h.abs() * scale[1]], triangles })

@@ -42,8 +42,9 @@ pub(super) fn nest(
     let (mut pages, mut slots) = (Vec::new(), vec![Slot::default(); cells.len()]);
     while !bodies.is_empty() {
         let area = bodies.iter().map(|body| body.bulk).sum::<u64>().min(largest.area());
-        // A small page is cheap to do well, but a few sprites can lie in only so many ways.
-        let work = rate * paid(area.max(3_000_000.min(2 * area)), bulk).min(60_000 * bodies.len() as u64);
+        // A small atlas is cheap to do well, but a few sprites can lie in only so many ways.
+        let generous = 3_500_000.min(area * if pages.is_empty() { 8 } else { 2 });
+        let work = rate * paid(area.max(generous), bulk).min(80_000 * bodies.len() as u64);
         let plan = Search::new(&bodies, options, patience).page(work);
         if only_one && plan.excess() > 0 {
             return None;

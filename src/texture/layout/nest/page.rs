@@ -8,6 +8,8 @@ use super::seek::Seeker;
 
 /// Mending can make room for about this many permille of the bulk.
 const MENDABLE: u64 = 35;
+/// The widths that are tried in turn, in percent of a square's.
+const WIDTHS: [u64; 9] = [100, 88, 113, 94, 106, 78, 128, 83, 120];
 
 pub(super) struct Search<'a> {
     bodies: &'a [Body],
@@ -39,9 +41,14 @@ impl<'a> Search<'a> {
             }
             return plan;
         };
-        while self.seekers[0].work < end {
+        // A few bodies soon settle, and much then depends on the page's proportions.
+        let work = work.min(200_000 * self.bodies.len() as u64);
+        for width in WIDTHS.into_iter().cycle() {
+            if self.seekers[0].work >= end {
+                break;
+            }
             let ceiling = self.area_of(&best);
-            let size = self.size(ceiling - ceiling * MENDABLE / 1000);
+            let size = self.size(ceiling - ceiling * MENDABLE / 1000, width);
             // Where sizes come in large steps, the one below may be nearly enough.
             let near = tight.take().filter(|plan| plan.excess() * 1000 <= self.bulk * 2 * MENDABLE);
             let Some(start) = (size.area() < ceiling).then(|| Plan::empty(self.bodies, size)).or(near) else { break };
@@ -67,9 +74,9 @@ impl<'a> Search<'a> {
     fn bracket(&mut self) -> (Option<Plan<'a>>, Option<Plan<'a>>) {
         let (mut tight, mut whole, mut area) = (None::<Plan>, None::<Plan>, self.bulk);
         for round in 0.. {
-            let mut sizes = [self.size(area - area * MENDABLE / 2000), self.size(area + area * MENDABLE / 2000)];
+            let mut sizes = [self.size(area - area * MENDABLE / 2000, 100), self.size(area + area * MENDABLE / 2000, 100)];
             if round > 5 && whole.is_none() {
-                sizes[1] = self.size(area << (round - 5).min(16));
+                sizes[1] = self.size(area << (round - 5).min(16), 100);
             }
             let mut plans = self.both(sizes.map(|size| Plan::empty(self.bodies, size)), [0, 10]);
             plans.sort_by_key(|plan| (plan.size.area(), std::cmp::Reverse(plan.excess())));
@@ -128,10 +135,11 @@ impl<'a> Search<'a> {
         self.options.round_up(plan.extent()).area()
     }
 
-    /// A page of about this area, as square as the bodies and the limits allow.
-    fn size(&self, area: u64) -> Size {
+    /// A page of about this area, and `width` percent as wide as a square if the bodies and the limits allow.
+    fn size(&self, area: u64, width: u64) -> Size {
         let Self { least, largest, .. } = *self;
-        let w = area.isqrt().min(area / u64::from(least.h)).max(area / u64::from(largest.h));
+        let width = if self.options.square || self.options.power_of_two { 100 } else { width };
+        let w = (area.isqrt() * width / 100).min(area / u64::from(least.h)).max(area / u64::from(largest.h));
         let w = w.clamp(least.w.into(), largest.w.into()) as u32;
         let w = if self.options.square { w } else { self.options.round_up(Size { w, h: 1 }).w };
         self.options.round_up(Size { w, h: (area / u64::from(w)).clamp(least.h.into(), largest.h.into()) as u32 })
