@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::super::count;
 use super::cut::{Measured, Pixels, Recipe, Unfit, cut};
+use super::meshes::Arrangement;
 use super::options::{Format, Options, Trim};
 use super::rules::Treatment;
 use super::select::Member;
@@ -122,7 +123,10 @@ impl Source {
 
     /// Itself, unless the format cannot hold its name or its settings, or it is too large for a page, for which `remedy` is.
     pub fn checked(self, name: &str, options: &Options, remedy: &str) -> Result<Self> {
-        self.check_size(options).map_err(|error| error.help(remedy))?;
+        // Of dice it is enough that their cells fit.
+        if options.layout != Arrangement::Dice || !self.is_trimmed() {
+            self.check_size(options).map_err(|error| error.help(remedy))?;
+        }
         options.format.check_name(name)?;
         self.treatment.check(options)?;
         let size = self.measured.unscaled;

@@ -2,7 +2,7 @@
 //! by their shapes, and dice by their pixels.
 
 use aigrette::texture::{Dicing, Item, Layout, LayoutOptions, Mesh, Outline, Shape, Size, Slot, dice, lay_out};
-use aigrette::{Context, Result};
+use aigrette::{Context, Diagnostic, Result};
 use rayon::prelude::*;
 
 use super::super::count;
@@ -45,12 +45,24 @@ pub struct Job<'a> {
 
 impl Job<'_> {
     pub fn place(mut self, cx: &Context) -> Result<Placed> {
-        let boxes = self.layout("the layout", cx)?;
-        let as_rectangles = Some(area(&boxes.pages));
         Ok(match self.options.layout {
-            Arrangement::Rect => self.placed(boxes),
-            Arrangement::Dice => Placed { as_rectangles, ..self.diced(cx)? },
+            Arrangement::Rect => {
+                let boxes = self.layout("the layout", cx)?;
+                self.placed(boxes)
+            }
+            Arrangement::Dice => {
+                let diced = self.diced(cx)?;
+                // Where no page holds an image whole, its box stands for what rectangles would take.
+                let fits = self.items.iter().all(|item| self.limits.check(&item.shape, false).is_ok());
+                let own = self.items.iter().map(|item| item.shape.kept.size().area()).sum();
+                Placed {
+                    as_rectangles: Some(if fits { area(&self.layout("the layout", cx)?.pages) } else { own }),
+                    ..diced
+                }
+            }
             Arrangement::Polygon => {
+                let boxes = self.layout("the layout", cx)?;
+                let as_rectangles = Some(area(&boxes.pages));
                 let outlines: Vec<_> =
                     self.sources.par_iter().with_max_len(8).map(|one| self.outline(one, cx)).collect();
                 for (item, outline) in self.items.iter_mut().zip(outlines) {
@@ -101,7 +113,11 @@ impl Job<'_> {
             let pixels: Vec<_> = sources.par_iter().map(|source| source.pixels(cx)).collect();
             let pixels = pixels.into_iter().collect::<Result<Vec<_>>>()?;
             let sprites = pixels.iter().zip(*sources).map(|(pixels, one)| one.is_trimmed().then(|| pixels.sprite()));
-            dice(&Vec::from_iter(items.iter().cloned().zip(sprites)), options.cell_size, limits)
+            let blame = |error: Diagnostic, index: usize| {
+                let error = Diagnostic::error(format!("{}, which is too little for its cells too", error.cause()));
+                error.file(sources[index].file.path()).help("raise `max-size`, or leave the image out")
+            };
+            dice(&Vec::from_iter(items.iter().cloned().zip(sprites)), options.cell_size, limits, blame)
         })?;
         let spot = |((page, mesh), (item, source)): ((usize, Mesh), (&Item, &Source))| {
             let mut slot = Slot::default();
@@ -149,6 +165,7 @@ impl Placed {
             (_, None) => count(vertices / 4, "quad"),
         };
         let percent = (area.abs_diff(boxes) * 100 + boxes / 2) / boxes.max(1);
+        let percent = if area > boxes { percent } else { percent.min(99) };
         format!("{plain}, {cost}, {percent}% {} area than rectangles", if area > boxes { "more" } else { "less" })
     }
 }

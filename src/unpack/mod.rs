@@ -110,12 +110,12 @@ impl Summary {
     }
 
     /// One error for all frames of a page that cannot be had.
-    fn fail_all<'a>(&mut self, frames: impl Iterator<Item = (&'a Path, &'a str)>, error: Diagnostic) {
-        let failure = |(path, frame): (&Path, &str)| Failure {
-            descriptor: path.display().to_string(),
-            frame: Some(frame.to_owned()),
+    fn fail_all(&mut self, tasks: &[Task], error: Diagnostic) {
+        let failure = |task: &Task| Failure {
+            descriptor: task.descriptor.display().to_string(),
+            frame: Some(task.frame.to_owned()),
         };
-        self.failed.extend(frames.map(failure));
+        self.failed.extend(tasks.iter().map(failure));
         self.diagnostics.push(error);
     }
 
@@ -127,21 +127,23 @@ impl Summary {
         tasks: &mut BTreeMap<PathBuf, Vec<Task<'a>>>,
     ) {
         let Descriptor { path, cutouts } = descriptor;
-        let mut by_page = vec![Vec::new(); cutouts.pages.len()];
+        let mut by_page = Vec::from_iter(cutouts.pages.iter().map(|_| Vec::new()));
         for frame in &cutouts.frames {
+            // One that fails keeps its name too, so that a later run gives each frame the same file.
+            let file = names.claim(path, &frame.name);
             match &frame.cut {
-                Ok((page, cut)) => by_page[*page].push((frame.name.as_str(), cut)),
+                Ok((page, cut)) => {
+                    let is_premultiplied = cutouts.pages[*page].is_premultiplied;
+                    by_page[*page].push(Task { descriptor: path, frame: &frame.name, cut, is_premultiplied, file });
+                }
                 Err(error) => self.fail(path, Some(&frame.name), error.clone()),
             }
         }
         for (clues, frames) in cutouts.pages.iter().zip(by_page) {
             match pages.find(path, clues, &mut self.diagnostics) {
                 _ if frames.is_empty() => {}
-                Err(error) => self.fail_all(frames.iter().map(|frame| (&**path, frame.0)), error.file(path.display())),
-                Ok(page) => tasks.entry(page).or_default().extend(frames.into_iter().map(|(frame, cut)| {
-                    let file = names.claim(path, frame);
-                    Task { descriptor: path, frame, cut, is_premultiplied: clues.is_premultiplied, file }
-                })),
+                Err(error) => self.fail_all(&frames, error.file(path.display())),
+                Ok(page) => tasks.entry(page).or_default().extend(frames),
             }
         }
         self.diagnostics.extend(names.changes(path));
@@ -166,8 +168,7 @@ impl Summary {
             Ok(tasks.par_iter().with_max_len(4).map(|task| restore(task, &page)).inspect(|_| step()).collect())
         });
         for ((_, tasks), outcomes) in pages.iter().zip(outcomes.collect::<Vec<Result<Vec<Result<_>>>>>()) {
-            let outcomes =
-                outcomes.map_err(|error| self.fail_all(tasks.iter().map(|task| (task.descriptor, task.frame)), error));
+            let outcomes = outcomes.map_err(|error| self.fail_all(tasks, error));
             for (task, outcome) in tasks.iter().zip(outcomes.unwrap_or_default()) {
                 match outcome {
                     Ok((pixels, bytes)) => {

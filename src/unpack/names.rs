@@ -1,6 +1,6 @@
 //! A file for each frame that lies in the output folder, and that no other frame has on any file system.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use crate::Diagnostic;
@@ -12,6 +12,8 @@ pub(super) struct Names {
     /// Both are folded.
     files: HashSet<String>,
     folders: HashSet<String>,
+    /// How many folders have been tried for a name, by the path in the first.
+    tries: HashMap<String, usize>,
     /// The frames of this descriptor that did not get their own names, and their files: those that no file can have, and
     /// those that were taken.
     changed: [Vec<(String, String)>; 2],
@@ -34,13 +36,12 @@ impl Names {
             name.len().checked_sub(4).and_then(|at| name.get(at..)).is_some_and(|end| end.eq_ignore_ascii_case(".png"));
         let own = if has_extension { name.clone() } else { format!("{name}.png") };
         let folder = plain(&descriptor.file_stem().unwrap_or_default().to_string_lossy());
-        let others = (1..)
-            .map(|number| if number == 1 { format!("{folder}/{own}") } else { format!("{folder}-{number}/{own}") });
-        let file = [own.clone()]
-            .into_iter()
-            .chain(others)
-            .find(|file| self.take(&fold(file)))
-            .expect("the numbers do not end");
+        let mut file = own.clone();
+        while !self.take(&fold(&file)) {
+            let tries = self.tries.entry(fold(&format!("{folder}/{own}"))).or_default();
+            *tries += 1;
+            file = if *tries == 1 { format!("{folder}/{own}") } else { format!("{folder}-{tries}/{own}") };
+        }
         if file != own || name != frame.trim_start_matches("./").replace('\\', "/") {
             self.changed[usize::from(file != own)].push((frame.to_owned(), file.clone()));
         }

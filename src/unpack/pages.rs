@@ -54,7 +54,7 @@ impl<'a> Pages<'a> {
 
     /// It warns of a page that has another size than the descriptor says.
     pub fn find(&mut self, descriptor: &Path, clues: &PageClues, warnings: &mut Vec<Diagnostic>) -> Result<PathBuf> {
-        let page = real_path(&self.locate(descriptor, clues)?);
+        let page = real_path(&self.locate(descriptor, clues, warnings)?);
         self.used.insert(page.clone());
         let found = clues.size.and_then(|_| Header::read(&start(&page, 1 << 16)).ok()?).map(|header| header.size);
         if let Some((stated, found)) = clues.size.zip(found).filter(|(stated, found)| stated != found) {
@@ -73,18 +73,21 @@ impl<'a> Pages<'a> {
         }
     }
 
-    /// Adds the images around a descriptor, which may have been named alone.
-    fn search_around(&mut self, folder: &Path) {
-        let others = UNITY_FOLDERS.iter().flat_map(|name| [folder.with_file_name(name), folder.join(name)]);
-        for folder in others.chain([folder.to_owned()]) {
-            let entries = self.searched.insert(folder.clone()).then(|| fs::read_dir(folder).ok()).flatten();
+    /// Adds the images around a descriptor, which may have been named alone. Gives Unity's folders for them.
+    fn search_around(&mut self, folder: &Path) -> Vec<PathBuf> {
+        let export = folder.ancestors().find(|path| path.ends_with("MonoBehaviour")).unwrap_or(folder);
+        let others = UNITY_FOLDERS.iter().flat_map(|name| [export.with_file_name(name), folder.join(name)]);
+        let others: Vec<PathBuf> = others.map(|path| real_path(&path)).collect();
+        for folder in others.iter().map(PathBuf::as_path).chain([folder]) {
+            let entries = self.searched.insert(folder.to_owned()).then(|| fs::read_dir(folder).ok()).flatten();
             let files = entries.into_iter().flatten().flatten().map(|entry| entry.path());
             files.filter(|path| path.is_file() && is_image(&start(path, 256))).for_each(|path| self.index(&path));
         }
+        others
     }
 
-    fn locate(&mut self, descriptor: &Path, PageClues { file, path_ids, .. }: &PageClues) -> Result<PathBuf> {
-        let folder = real_path(&descriptor.with_file_name("."));
+    fn locate(&mut self, descriptor: &Path, clues: &PageClues, warnings: &mut Vec<Diagnostic>) -> Result<PathBuf> {
+        let (PageClues { file, path_ids, .. }, folder) = (clues, real_path(&descriptor.with_file_name(".")));
         let spellings = file.iter().flat_map(|file| {
             let url = file.split('?').next().unwrap_or_default().replace('\\', "/");
             [file.clone(), percent_decode_str(&url).decode_utf8_lossy().into_owned(), url]
@@ -94,26 +97,33 @@ impl<'a> Pages<'a> {
         if let Some(page) = beside.clone().filter(|_| path_ids.is_empty()) {
             return Ok(page);
         }
-        self.search_around(&folder);
+        let around = self.search_around(&folder);
+        let is_near =
+            |path: &&PathBuf| path.parent() == Some(&folder) || around.iter().any(|one| path.starts_with(one));
         let stem = spellings.last().map(|path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned());
         let is_named = |path: &&PathBuf| Some(split_name(path).0) == stem;
-        let mut fitting: Vec<&PathBuf> = path_ids.iter().filter_map(|id| self.by_id.get(id)).flatten().collect();
-        if path_ids.len() > 1 || fitting.iter().any(is_named) {
-            fitting.retain(is_named);
-        }
-        if let Some(page) = beside.filter(|_| fitting.is_empty()) {
-            return Ok(page);
-        }
-        // An image of another PathID is another page, whatever its name.
+        let by_id = path_ids.iter().filter_map(|id| self.by_id.get(id)).flatten();
+        let (near, far): (Vec<_>, Vec<_>) =
+            by_id.filter(|path| path_ids.len() == 1 || is_named(path)).partition(is_near);
+        // An image of another PathID is another page, whatever its name. So is a namesake in another folder.
         let name = stem.clone().or_else(|| path_ids.is_empty().then(|| split_name(descriptor).0));
-        if let Some(named) = name.and_then(|name| self.by_name.get(&name)).filter(|_| fitting.is_empty()) {
-            fitting.extend(named.iter().filter(|path| path_ids.is_empty() || split_name(path).1.is_none()));
-        }
+        let namesakes = name.and_then(|name| self.by_name.get(&name)).into_iter().flatten().filter(is_near);
+        let namesakes = namesakes.filter(|path| path_ids.is_empty() || split_name(path).1.is_none());
+        let guesses = [near, Vec::from_iter(&beside), namesakes.collect(), far];
+        let (rank, mut fitting) =
+            guesses.into_iter().enumerate().find(|(_, pages)| !pages.is_empty()).unwrap_or_default();
 
-        // A PathID or a name is unique only within one export.
-        let nearness = |path: &PathBuf| path.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
+        // A PathID is unique only within one asset file.
+        let nearness = |path: &PathBuf| {
+            (is_named(&path), path.components().zip(folder.components()).take_while(|(a, b)| a == b).count())
+        };
         let nearest = fitting.iter().map(|path| nearness(path)).max();
         fitting.retain(|path| Some(nearness(path)) == nearest);
+        if let (3, [page]) = (rank, &fitting[..]) {
+            let cause = format!("only {} has the PathID of its page, and that lies in another export", page.display());
+            warnings
+                .push(Diagnostic::warning(cause).file(descriptor.display()).help("see whether the frames look right"));
+        }
         let ids = path_ids.iter().map(|id| format!(" @{id}")).collect::<Vec<_>>().join(" or");
         let wanted = format!("its page{}{ids}", file.as_ref().map_or_else(String::new, |file| format!(" {file}")));
         match fitting[..] {
@@ -140,7 +150,12 @@ fn start(path: &Path, length: u64) -> Vec<u8> {
 
 pub(super) fn decode(path: &Path) -> Result<Image> {
     let bytes = fs::read(path).map_err(|error| Diagnostic::io("read the page", path, &error))?;
-    let is_meant = path.extension().is_some_and(|own| Image::EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)));
-    let unknown = || Diagnostic::error("the page is no PNG, JPEG, GIF, WebP or BMP").help("convert it to a PNG, and put that in its place");
-    Image::decode(&bytes).map_err(|error| if is_meant || is_image(&bytes) { error } else { unknown() }.file(path.display()))
+    let is_meant =
+        path.extension().is_some_and(|own| Image::EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)));
+    let unknown = || {
+        Diagnostic::error("the page is no PNG, JPEG, GIF, WebP or BMP")
+            .help("convert it to a PNG, and put that in its place")
+    };
+    Image::decode(&bytes)
+        .map_err(|error| if is_meant || is_image(&bytes) { error } else { unknown() }.file(path.display()))
 }

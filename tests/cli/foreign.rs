@@ -91,7 +91,7 @@ fn cocos_offsets_go_from_centre_to_centre_and_up() {
         ("2", "frame={{3,0},{3,2}}; offset={0,0}; rotated=true; sourceSize={4,2}; sourceColorRect={{1,0},{3,2}}"),
         (
             "3",
-            "textureRect={{3,0},{3,2}}; spriteOffset={0.5,-0.5}; spriteSourceSize={4,3}; textureRotated=true; aliases=a&amp;b",
+            "textureRect={{3,0},{2,3}}; spriteSize={3,2}; spriteOffset={0.5,-0.5}; spriteSourceSize={4,3}; textureRotated=true; aliases=a&amp;b",
         ),
         (
             "m",

@@ -140,6 +140,25 @@ fn variants_share_a_page_whatever_their_names() {
 }
 
 #[test]
+fn an_image_may_be_larger_than_a_page_if_its_cells_are_not() {
+    let cross = shaped(300, 200, 0, |x, y| (x - 150).abs() < 2 || (y - 100).abs() < 2);
+    for flags in ["--layout dice --max-size 100", "--layout dice --max-size 100 --cell-size 9"] {
+        packed(&named([cross.clone(), wedge(9, 1)]), flags);
+    }
+    let run = folder(&named([picture(120, 120, 0, 0)])).run(&[
+        "pack",
+        "art",
+        "-o",
+        "a.json",
+        "--layout",
+        "dice",
+        "--max-size",
+        "100",
+    ]);
+    run.exits(1).says("s0.png: the image is 120×120, and a page holds 100×100, which is too little for its cells too");
+}
+
+#[test]
 fn an_animation_stays_on_one_page() {
     let frames = ["a", "b"]
         .into_iter()

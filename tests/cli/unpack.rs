@@ -135,3 +135,27 @@ fn what_is_no_atlas_is_an_error() {
     let project = project.png("in/p.png", &drawn("ab")).file("in/a.atlas", "p.png\nsize: 4,2\nx\nbounds: 0,0,1,1\n");
     project.run(&UNPACK).exits(0).says("it describes a page of 4×2, and");
 }
+
+#[test]
+fn a_page_of_another_atlas_never_stands_in_and_a_rerun_keeps_the_names() {
+    let project =
+        Project::empty().file("in/a/s.json", hash("p.png", &["x"])).file("in/b/s.json", hash("p.png", &["x"]));
+    let project = project.png("in/b/p.png", &drawn("b"));
+    project.run(&UNPACK).exits(1).says("in/a/s.json: its page p.png is missing");
+    let project = project.png("in/a/p.png", &drawn("a"));
+    project.run(&UNPACK).exits(0).says("1 frame restored").says("1 skipped");
+    assert_eq!(restored(&project), ["s/x.png=b", "x.png=a"]);
+}
+
+#[test]
+fn a_path_id_of_another_export_comes_last_and_with_a_warning() {
+    let entry = json!({ "name": "x", "atlasName": "own", "width": 1, "height": 1, "cellIndexList": [0], "transparentIndex": -1 });
+    let dicing =
+        json!({ "cellSize": 1, "padding": 0, "atlasTextures": [{ "m_PathID": 5 }], "textureDataList": [entry] });
+    let project = Project::empty().file("in/a/MonoBehaviour/d.json", dicing.to_string());
+    let project = project.png("in/b/Texture2D/other @5.png", &drawn("b"));
+    project.run(&UNPACK).exits(0).says("other @5.png has the PathID of its page, and that lies in another export");
+    let project = project.png("in/a/Texture2D/own.png", &drawn("a"));
+    project.run(&[&UNPACK[..], &["--overwrite", "--strict"]].concat()).exits(0);
+    assert_eq!(restored(&project), ["x.png=a"]);
+}

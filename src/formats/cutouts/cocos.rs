@@ -50,7 +50,10 @@ fn cutouts(top: &Dictionary) -> Option<Cutouts> {
 fn cutting(frame: &Dictionary) -> Result<Cutting> {
     let ([x, y, w, h], offset, source, is_rotated) = if frame.contains_key("textureRect") {
         let rotated = is_set(frame, "textureRotated");
-        (fixed(frame, "textureRect")?, fixed(frame, "spriteOffset")?, fixed(frame, "spriteSourceSize")?, rotated)
+        // Some tools give the rectangle as it lies on the page, and others upright.
+        let [x, y, w, h] = fixed(frame, "textureRect")?;
+        let [w, h] = fixed(frame, "spriteSize").unwrap_or([w, h]);
+        ([x, y, w, h], fixed(frame, "spriteOffset")?, fixed(frame, "spriteSourceSize")?, rotated)
     } else if frame.contains_key("frame") {
         (fixed(frame, "frame")?, fixed(frame, "offset")?, fixed(frame, "sourceSize")?, is_set(frame, "rotated"))
     } else {

@@ -59,11 +59,11 @@ mod tests {
 
     #[test]
     fn the_largest_rectangle_comes_first_and_labels_stay_apart() {
-        let labels = ["aab.", "aaab", "aaab"].concat().chars().map(|label| (label != '.').then_some(label)).collect();
-        let found = cover(labels, 4).into_iter().map(|(label, Rect { x, y, w, h })| (label, [x, y, w, h]));
+        let labels = ["aab..", "aaaab", "aaaab"].concat().chars().map(|label| (label != '.').then_some(label)).collect();
+        let found = cover(labels, 5).into_iter().map(|(label, Rect { x, y, w, h })| (label, [x, y, w, h]));
         assert_eq!(
             Vec::from_iter(found),
-            [('a', [0, 1, 3, 2]), ('a', [0, 0, 2, 1]), ('b', [3, 1, 1, 2]), ('b', [2, 0, 1, 1])]
+            [('a', [0, 1, 4, 2]), ('a', [0, 0, 2, 1]), ('b', [4, 1, 1, 2]), ('b', [2, 0, 1, 1])]
         );
     }
 }

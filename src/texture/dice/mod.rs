@@ -6,16 +6,19 @@ mod grid;
 mod pages;
 mod stock;
 
+use std::cmp::Reverse;
+
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use self::grid::{Canvas, Cut, Grid, grids};
 use self::stock::Stock;
 use super::{Item, LayoutOptions, Mesh, Shape, Size, Slot, Sprite};
-use crate::Result;
+use crate::{Diagnostic, Result};
 
-/// The sides that are tried. The last leaves every sprite whole.
-const SIDES: [u32; 7] = [8, 12, 16, 32, 64, 128, 1 << 15];
+/// The sides that are tried after 16.
+const SIDES: [u32; 6] = [8, 12, 32, 64, 128, WHOLE];
+const WHOLE: u32 = 1 << 15;
 /// In that trial a quad costs as much as this many pixels.
 const QUAD_PRICE: u64 = 55;
 
@@ -29,6 +32,8 @@ struct Cuts<'a> {
     border: u32,
     /// The pixels that may be stored in vain to save a quad.
     price: u64,
+    /// The largest block.
+    room: Size,
 }
 
 /// Diced sprites.
@@ -46,35 +51,48 @@ pub struct Dicing {
 }
 
 /// Dices the items that come with their pixels, and gives any other one quad. Without a `cell_size` several are tried.
+/// An item may be larger than a page. If its cells are too, the error is what `blame` makes of one and of its index.
 ///
 /// Quads reach as far beyond what shows as the item's shape does. With padding that is a pixel at least, as a filter
 /// spreads a picture so far.
-pub fn dice(sprites: &[(Item, Option<&Sprite>)], cell_size: Option<u32>, options: &LayoutOptions) -> Result<Dicing> {
-    sprites.iter().try_for_each(|(item, _)| options.check(&item.shape, false))?;
-    let items = Vec::from_iter(sprites.iter().map(|(item, _)| item));
+pub fn dice(
+    sprites: &[(Item, Option<&Sprite>)],
+    cell_size: Option<u32>,
+    options: &LayoutOptions,
+    blame: impl Fn(Diagnostic, usize) -> Diagnostic,
+) -> Result<Dicing> {
+    let (items, page) = (Vec::from_iter(sprites.iter().map(|(item, _)| item)), options.largest_page()?);
+    let room = Size { w: page.w - 2 * options.padding, h: page.h - 2 * options.padding };
     let canvas = |(item, sprite): &(Item, Option<&Sprite>)| {
         let sprite = sprite.filter(|sprite| !sprite.is_blank())?;
         let fringe = sprite.shape().margin_in(item.shape).max(options.padding.min(1));
-        options.check(&sprite.shape().widened(fringe), false).ok()?;
         Some(Canvas::new(sprite, fringe, options.padding))
     };
     let canvases: Vec<Option<Canvas>> = sprites.par_iter().map(canvas).collect();
     let trial = |cut: Cut| {
         let (grids, price) = (grids(&canvases, cut), if cell_size.is_some() { 0 } else { QUAD_PRICE });
-        let cuts = Cuts { items: &items, users: grid::users(&grids), grids, border: options.padding, price };
+        let cuts = Cuts { items: &items, users: grid::users(&grids), grids, border: options.padding, price, room };
         (Stock::new(&cuts, 0..items.len()).cost(), cut, cuts)
     };
-    let sides = cell_size.map_or(SIDES.into(), |side| vec![side.clamp(1, 1 << 15)]);
-    let cuts = sides.into_iter().rev().flat_map(|side| [false, true].map(|follows_trim| Cut { side, follows_trim }));
-    let trials =
-        Vec::from_iter(cuts.enumerate()).into_par_iter().with_max_len(1).map(|(index, cut)| (trial(cut), index));
-    let ((_, cut, mut cuts), _) =
-        trials.min_by_key(|((cost, ..), index)| (*cost, *index)).expect("there is a side to try");
+    let best = |cuts: Vec<Cut>| {
+        let trials = cuts.into_par_iter().with_max_len(1).map(trial);
+        trials.min_by_key(|(cost, cut, _)| (*cost, Reverse(cut.side), cut.follows_trim))
+    };
+    // One side shows where the grid is best begun.
+    let first = cell_size.unwrap_or(16).clamp(1, WHOLE);
+    let probe =
+        best([false, true].map(|follows_trim| Cut { side: first, follows_trim }).into()).expect("there are two");
+    let is_whole_fit = items.iter().all(|item| room.holds(item.shape.kept.size()));
+    let others = SIDES
+        .into_iter()
+        .filter(|&side| cell_size.is_none() && (is_whole_fit || room.holds(Size { w: side, h: side })));
+    let other = best(others.map(|side| Cut { side, ..probe.1 }).collect());
+    let (_, cut, mut cuts) = other.filter(|other| other.0 <= probe.0).unwrap_or(probe);
 
-    let cell_size = cell_size.or(Some(cut.side).filter(|&side| side < 1 << 15));
+    let cell_size = cell_size.or(Some(cut.side).filter(|&side| side < WHOLE));
     let mut dicing =
         Dicing { pages: Vec::new(), blocks: Vec::new(), meshes: vec![Default::default(); items.len()], cell_size };
-    for (page, (stock, layout)) in pages::fill(&mut cuts, options)?.into_iter().enumerate() {
+    for (page, (stock, layout)) in pages::fill(&mut cuts, options, blame)?.into_iter().enumerate() {
         for (sprite, quads) in stock.members {
             dicing.meshes[sprite].0 = page;
             for quad in quads {

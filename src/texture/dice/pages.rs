@@ -9,13 +9,17 @@ use super::super::{Effort, Item, Layout, LayoutOptions, lay_out};
 use super::Cuts;
 use super::grid::Grid;
 use super::stock::Stock;
-use crate::Result;
+use crate::{Diagnostic, Result};
 
 /// Each layout has one page.
-pub(super) fn fill<'a>(cuts: &'a mut Cuts, options: &LayoutOptions) -> Result<Vec<(Stock<'a>, Layout)>> {
+pub(super) fn fill<'a>(
+    cuts: &'a mut Cuts,
+    options: &LayoutOptions,
+    blame: impl Fn(Diagnostic, usize) -> Diagnostic,
+) -> Result<Vec<(Stock<'a>, Layout)>> {
     let (all, effort) = (Vec::from_iter(0..cuts.items.len()), options.effort);
     let is_one = on_one_page(cuts, &all, options, Effort::Fast)?.is_some();
-    let (mut groups, mut pages) = (if is_one { vec![all] } else { groups(cuts, options)? }, Vec::new());
+    let (mut groups, mut pages) = (if is_one { vec![all] } else { groups(cuts, options, blame)? }, Vec::new());
     let cuts = &*cuts;
     while !groups.is_empty() {
         let order = by_likeness(cuts, options, &groups);
@@ -54,7 +58,7 @@ fn on_one_page<'a>(
     let items: Vec<Item> = stock.blocks.iter().map(|block| block.item.clone()).collect();
     let distinct: HashSet<_> = items.iter().map(|item| (item.picture, item.shape.kept.size())).collect();
     let area: u64 = distinct.into_iter().map(|(_, size)| size.padded(options.padding).area()).sum();
-    if area > options.largest_page()?.area() {
+    if area > options.largest_page()?.area() || !items.iter().all(|item| cuts.room.holds(item.shape.kept.size())) {
         return Ok(None);
     }
     let layout = lay_out(&items, &LayoutOptions { effort, ..options.clone() })?;
@@ -62,7 +66,11 @@ fn on_one_page<'a>(
 }
 
 /// Sprites that stay together, of which each lot fits a page.
-fn groups(cuts: &mut Cuts, options: &LayoutOptions) -> Result<Vec<Vec<usize>>> {
+fn groups(
+    cuts: &mut Cuts,
+    options: &LayoutOptions,
+    blame: impl Fn(Diagnostic, usize) -> Diagnostic,
+) -> Result<Vec<Vec<usize>>> {
     let mut animations = BTreeMap::<_, Vec<usize>>::new();
     for (index, item) in cuts.items.iter().enumerate() {
         animations.entry(item.animation.filter(|_| options.keep_animations).ok_or(index)).or_default().push(index);
@@ -71,7 +79,8 @@ fn groups(cuts: &mut Cuts, options: &LayoutOptions) -> Result<Vec<Vec<usize>>> {
     while let Some(members) = unsure.pop() {
         if on_one_page(cuts, &members, options, Effort::Fast)?.is_none() {
             if let [sprite] = members[..] {
-                // The borders between its blocks are too much, and whole it is known to fit.
+                // Whole it may fit, with no borders between its blocks.
+                options.check(&cuts.items[sprite].shape, false).map_err(|error| blame(error, sprite))?;
                 cuts.grids[sprite] = Grid::default();
             } else {
                 unsure.extend(members.chunks(members.len().div_ceil(2)).map(<[usize]>::to_vec));

@@ -71,7 +71,7 @@ impl<'a> Stock<'a> {
     }
 
     fn add(&mut self, sprite: usize) -> Vec<Quad> {
-        let Cuts { items, grids, border, price, users } = self.cuts;
+        let Cuts { items, grids, border, price, users, room } = self.cuts;
         let (grid, mut likenesses) = (&grids[sprite], self.likenesses(sprite));
         let new = || grid.cells.iter().zip(&likenesses).map(|(cell, like)| cell.filter(|_| like.is_none()));
         let needed: Vec<Option<Rect>> = new().map(|cell| cell.map(|cell| cell.shown)).collect();
@@ -89,9 +89,21 @@ impl<'a> Stock<'a> {
         let shown =
             |rect: Rect| cells(rect, grid.columns).filter_map(|at| Some(grid.cells[at]?.shown)).reduce(Rect::joined);
         let mut holders = vec![None; grid.cells.len()];
-        for rect in boxes {
-            let (block, shape) =
-                (self.blocks.len(), Shape { kept: shown(rect).unwrap_or_default(), ..items[sprite].shape });
+        let (mut boxes, mut fitting): (Vec<Rect>, _) = (boxes, Vec::new());
+        boxes.reverse();
+        while let Some(rect @ Rect { x, y, w, h }) = boxes.pop() {
+            match shown(rect) {
+                Some(kept) if kept.w > room.w && w > 1 => {
+                    boxes.extend([Rect { w: w / 2, ..rect }, Rect { x: x + w / 2, w: w - w / 2, ..rect }])
+                }
+                Some(kept) if kept.h > room.h && h > 1 => {
+                    boxes.extend([Rect { h: h / 2, ..rect }, Rect { y: y + h / 2, h: h - h / 2, ..rect }])
+                }
+                kept => fitting.extend(kept.map(|kept| (rect, kept))),
+            }
+        }
+        for (rect, kept) in fitting {
+            let (block, shape) = (self.blocks.len(), Shape { kept, ..items[sprite].shape });
             for index in cells(rect, grid.columns) {
                 (holders[index], likenesses[index]) = (Some(block), Some(Likeness { sprite, shift: [0, 0] }));
             }

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::super::{Effort, Outline, Rect, Size};
-use super::nest::nest;
+use super::nest::{Aim, nest};
 use super::piece::{Cell, Joining, Piece, join};
 use super::search::{self, Budget};
 use super::{Fill, Item, Layout, LayoutOptions, Packer, Slot, shelf};
@@ -60,19 +60,19 @@ impl<'a> Cells<'a> {
 
     /// Lays out every cell, each of which must fit a page.
     pub fn arrange(&self, effort: Effort) -> Layout {
-        self.nested(effort, false).unwrap_or_else(|| self.boxed(effort))
+        self.nested(effort, Aim::Pages).unwrap_or_else(|| self.boxed(effort))
     }
 
-    pub fn on_one_page(&self, effort: Effort) -> Option<Layout> {
+    pub fn on_one_page(&self, effort: Effort, aim: Aim) -> Option<Layout> {
         if self.has_outlines() {
-            self.nested(effort, true)
+            self.nested(effort, aim)
         } else {
             Some(self.boxed(effort)).filter(|all| all.pages.len() == 1)
         }
     }
 
-    fn nested(&self, effort: Effort, only_one: bool) -> Option<Layout> {
-        let (pages, found) = self.has_outlines().then(|| nest(&self.cells, self.options, effort, only_one))??;
+    fn nested(&self, effort: Effort, aim: Aim) -> Option<Layout> {
+        let (pages, found) = self.has_outlines().then(|| nest(&self.cells, self.options, effort, aim))??;
         let mut slots = vec![Slot::default(); self.items.len()];
         found.into_iter().enumerate().for_each(|(cell, slot)| self.assign(cell, slot, &mut slots));
         Some(Layout { pages, slots })

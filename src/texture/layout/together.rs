@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 
 use super::super::Effort;
 use super::arrange::Cells;
+use super::nest::Aim;
 use super::{Item, Layout, LayoutOptions, Slot};
 
 /// Sprites that share a page, by their indices, and their area.
@@ -22,7 +23,10 @@ pub(super) fn splits_an_animation(items: &[Item], layout: &Layout) -> bool {
 
 pub(super) fn arrange(items: &[Item], options: &LayoutOptions) -> Layout {
     let some = |members: &[usize]| members.iter().map(|&index| items[index].clone()).collect::<Vec<_>>();
-    let on_one_page = |members: &[usize], effort: Effort| Cells::new(&some(members), options).on_one_page(effort);
+    let on_one_page = |members: &[usize], effort, aim| Cells::new(&some(members), options).on_one_page(effort, aim);
+    let aim = Aim::OnePage(Cells::new(items, options).area());
+    let quickly = |members: &[usize]| on_one_page(members, Effort::Fast, Aim::Proof);
+    let with_effort = |members: &[usize]| on_one_page(members, options.effort, aim);
     let page_area = options.round_down(options.max_size).area();
 
     let mut animations: BTreeMap<Result<usize, usize>, Vec<usize>> = BTreeMap::new();
@@ -33,8 +37,7 @@ pub(super) fn arrange(items: &[Item], options: &LayoutOptions) -> Layout {
     let (mut groups, mut unsure) = (Vec::new(), Vec::from_iter(animations.into_values()));
     while let Some(members) = unsure.pop() {
         let area = Cells::new(&some(&members), options).area();
-        let fits = |effort| on_one_page(&members, effort).is_some();
-        if members.len() == 1 || area <= page_area && (fits(Effort::Fast) || fits(options.effort)) {
+        if members.len() == 1 || area <= page_area && quickly(&members).or_else(|| with_effort(&members)).is_some() {
             groups.push(Group { members, area });
         } else {
             unsure.extend(members.chunks(members.len().div_ceil(2)).map(<[usize]>::to_vec));
@@ -56,14 +59,14 @@ pub(super) fn arrange(items: &[Item], options: &LayoutOptions) -> Layout {
         let (mut best, mut low, mut high, mut room) = (None, groups[0].area, page_area, page_area);
         while best.is_none() && room == page_area || high - low > (page_area / 200).max(1) {
             let members = choose(room);
-            match on_one_page(&members, Effort::Fast) {
+            match quickly(&members) {
                 Some(layout) => (best, low) = (Some((members, layout)), room),
                 None => high = room.saturating_sub(1).max(low),
             }
             room = low.midpoint(high).min(page_area - 1);
         }
         let (members, quick) = best.map_or_else(|| (choose(0), None), |(members, layout)| (members, Some(layout)));
-        let page = on_one_page(&members, options.effort).or(quick).or_else(|| on_one_page(&members, Effort::Fast));
+        let page = with_effort(&members).or(quick).or_else(|| quickly(&members));
         let page = page.expect("one of these efforts has put it on a page");
         for (&index, slot) in members.iter().zip(page.slots) {
             whole.slots[index] = Slot { page: whole.pages.len(), ..slot };

@@ -12,7 +12,8 @@ const NONE: u32 = u32::MAX;
 pub(super) fn bridges(mask: &Mask) -> Vec<Vec<usize>> {
     let (w, count) = (mask.w, mask.cells.len());
     let neighbours = |at: usize| {
-        let sides = [(!at.is_multiple_of(w), at.wrapping_sub(1)), (at % w + 1 < w, at + 1), (at >= w, at.wrapping_sub(w))];
+        let sides =
+            [(!at.is_multiple_of(w), at.wrapping_sub(1)), (at % w + 1 < w, at + 1), (at >= w, at.wrapping_sub(w))];
         sides.into_iter().chain([(at + w < count, at + w)]).filter(|side| side.0).map(|side| side.1)
     };
     let mut islands = UnionFind::<u32>::new(count);

@@ -19,12 +19,26 @@ use super::super::{Effort, Outline, Rect, Size};
 use super::piece::Cell;
 use super::{LayoutOptions, Slot};
 
-/// The size of each page, and the slot of each cell. With `only_one` it gives up unless one page holds all.
+/// More art than this shares the work that this much gets, or nobody would wait for it.
+const PAID: u64 = 6_000_000;
+
+/// What is asked of a nesting.
+#[derive(Clone, Copy)]
+pub(super) enum Aim {
+    /// As few pages as it takes.
+    Pages,
+    /// One page or nothing, of an atlas whose sprites have this area in all.
+    OnePage(u64),
+    /// One page or nothing, in one pass and of any size.
+    Proof,
+}
+
+/// The size of each page, and the slot of each cell.
 pub(super) fn nest(
     cells: &[Cell],
     options: &LayoutOptions,
     effort: Effort,
-    only_one: bool,
+    aim: Aim,
 ) -> Option<(Vec<Size>, Vec<Slot>)> {
     let largest = options.round_down(options.max_size);
     let mut bodies: Vec<Body> = cells.par_iter().enumerate().map(|(index, cell)| body(index, cell, options)).collect();
@@ -35,8 +49,7 @@ pub(super) fn nest(
         Effort::Balanced => (17, 600_000),
         Effort::Max => (200, 3_000_000),
     };
-    // Past this much art, the time would grow beyond what anyone waits for.
-    let paid = |area: u64, bulk: u64| area * bulk.min(6_000_000) / bulk;
+    let paid = |area: u64, bulk: u64| area * bulk.min(PAID) / bulk;
     let (bulk, patience) = (bodies.iter().map(|body| body.bulk).sum::<u64>(), (finds / bodies.len().max(1)).max(16));
 
     let (mut pages, mut slots) = (Vec::new(), vec![Slot::default(); cells.len()]);
@@ -45,8 +58,13 @@ pub(super) fn nest(
         // A small atlas is cheap to do well, but a few sprites can lie in only so many ways.
         let generous = 3_500_000.min(area * if pages.is_empty() { 8 } else { 2 });
         let work = rate * paid(area.max(generous), bulk).min(80_000 * bodies.len() as u64);
-        let plan = Search::new(&bodies, options, patience).page(work);
-        if only_one && plan.excess() > 0 {
+        let search = Search::new(&bodies, options, patience);
+        let plan = match aim {
+            Aim::Pages => search.page(work),
+            Aim::OnePage(all) => search.page(work * bulk.max(PAID) / all.max(bulk).max(PAID)),
+            Aim::Proof => search.largest(),
+        };
+        if !matches!(aim, Aim::Pages) && plan.excess() > 0 {
             return None;
         }
         for (index, form, place) in plan.placed() {

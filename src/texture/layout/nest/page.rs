@@ -29,6 +29,12 @@ impl<'a> Search<'a> {
         Self { bodies, options, largest, least, bulk, seekers: [1, 2].map(|seed| Seeker::new(seed, patience)) }
     }
 
+    /// The largest page, after one pass.
+    pub fn largest(mut self) -> Plan<'a> {
+        let plans = self.both([self.largest; 2].map(|size| Plan::empty(self.bodies, size)), [0, 10]);
+        plans.into_iter().min_by_key(Plan::excess).expect("there are two")
+    }
+
     /// Something is on it. `work` is what each of two threads may do once the size is roughly known.
     pub fn page(mut self, work: u64) -> Plan<'a> {
         let (mut tight, whole) = self.bracket();
@@ -74,7 +80,8 @@ impl<'a> Search<'a> {
     fn bracket(&mut self) -> (Option<Plan<'a>>, Option<Plan<'a>>) {
         let (mut tight, mut whole, mut area) = (None::<Plan>, None::<Plan>, self.bulk);
         for round in 0.. {
-            let mut sizes = [self.size(area - area * MENDABLE / 2000, 100), self.size(area + area * MENDABLE / 2000, 100)];
+            let mut sizes =
+                [self.size(area - area * MENDABLE / 2000, 100), self.size(area + area * MENDABLE / 2000, 100)];
             if round > 5 && whole.is_none() {
                 sizes[1] = self.size(area << (round - 5).min(16), 100);
             }
