@@ -15,6 +15,7 @@ use aigrette::{Command, Context, Diagnostic, ProjectPath, Result};
 use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
 
+use super::nine_patch::is_nine_patch;
 use super::scan::is_draft;
 
 #[derive(Deserialize)]
@@ -41,6 +42,16 @@ impl Command for Convert {
         let path = self.1.file.as_deref().map_or_else(|| first.sibling(name), ProjectPath::new)?;
         let existing = references.pack(&path).filter(|pack| pack.engine() == engine);
         let mut pack = existing.cloned().unwrap_or_else(|| Pack::new(engine));
+
+        for (manifest, resource) in resources(&manifests).filter(|(_, resource)| resource.kind() == "image") {
+            let is_marked = |file: &ProjectPath| is_nine_patch(file, |other| cx.file(other).is_some());
+            if let Some(file) = references.file_at(manifest, resource.url()).filter(|file| is_marked(file))
+                && resource.field("scale9grid").is_none()
+                && cx.file(manifest).is_some_and(is_draft)
+            {
+                cx.report(Diagnostic::info("is loose, so its marks show: only `atlas` reads them").file(file));
+            }
+        }
 
         let entries_of = |pack: &Pack, section: usize, (manifest, resource): Listed, cx: &mut Context| {
             let writer = Writer { references: &references, pack: (&path, engine), section: &pack.sections()[section] };

@@ -225,3 +225,9 @@ fn pack_writes_variants_and_animations_beside_its_file() {
     assert_eq!(files.keys().collect::<Vec<_>>(), ["a.anims.json", "a.json", "a.png", "a@0.5x.png", "a@0.5x.png.json"]);
     assert!(str::from_utf8(&files["a.anims.json"]).unwrap().contains(r#"{"key":"a","frame":"run_2"}"#));
 }
+
+#[test]
+fn a_loose_nine_patch_is_said_to_show_its_marks() {
+    let project = Project::with(&["scan", "phaser-pack"]).png("assets/ui/panel.9.png", &nine_patch());
+    project.publish().says("assets/ui/panel.9.png: is loose, so its marks show");
+}
