@@ -4,6 +4,7 @@
 mod animations;
 mod assign;
 mod bake;
+mod choices;
 mod cut;
 mod format;
 mod items;

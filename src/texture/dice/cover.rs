@@ -59,7 +59,8 @@ mod tests {
 
     #[test]
     fn the_largest_rectangle_comes_first_and_labels_stay_apart() {
-        let labels = ["aab..", "aaaab", "aaaab"].concat().chars().map(|label| (label != '.').then_some(label)).collect();
+        let labels =
+            ["aab..", "aaaab", "aaaab"].concat().chars().map(|label| (label != '.').then_some(label)).collect();
         let found = cover(labels, 5).into_iter().map(|(label, Rect { x, y, w, h })| (label, [x, y, w, h]));
         assert_eq!(
             Vec::from_iter(found),

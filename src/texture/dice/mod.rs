@@ -87,7 +87,12 @@ pub fn dice(
         .into_iter()
         .filter(|&side| cell_size.is_none() && (is_whole_fit || room.holds(Size { w: side, h: side })));
     let other = best(others.map(|side| Cut { side, ..probe.1 }).collect());
-    let (_, cut, mut cuts) = other.filter(|other| other.0 <= probe.0).unwrap_or(probe);
+    // At the best side, the other grid may happen to suit the art.
+    let other = other.filter(|other| other.0 <= probe.0).map(|other| {
+        let second = trial(Cut { follows_trim: !other.1.follows_trim, ..other.1 });
+        if second.0 < other.0 { second } else { other }
+    });
+    let (_, cut, mut cuts) = other.unwrap_or(probe);
 
     let cell_size = cell_size.or(Some(cut.side).filter(|&side| side < WHOLE));
     let mut dicing =

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet, HashSetExt};
 
 use super::super::image::Pixel;
 
@@ -11,19 +11,19 @@ pub(super) enum Samples {
     Rgb,
     GreyAlpha,
     Grey,
-    /// The colours that are not opaque come first.
-    Palette(Vec<Pixel>, HashMap<Pixel, u8>),
+    /// The colours that are not opaque come first. As a key a pixel is a word, which hashes several times faster.
+    Palette(Vec<Pixel>, HashMap<u32, u8>),
 }
 
 /// The distinct colours, unless there are more than 256.
 pub(super) fn palette(lists: &[&[Pixel]]) -> Option<Vec<Pixel>> {
-    let mut colors = HashSet::default();
+    let mut colors = HashSet::with_capacity(512);
     for run in lists.iter().flat_map(|list| list.chunk_by(|a, b| a == b)) {
-        if colors.insert(run[0]) && colors.len() > 256 {
+        if colors.insert(u32::from_le_bytes(run[0])) && colors.len() > 256 {
             return None;
         }
     }
-    let mut colors = Vec::from_iter(colors);
+    let mut colors = Vec::from_iter(colors.into_iter().map(u32::to_le_bytes));
     colors.sort_by_key(|&[r, g, b, a]| (a, 3 * u32::from(r) + 6 * u32::from(g) + u32::from(b), [r, g]));
     Some(colors)
 }
@@ -42,7 +42,7 @@ impl Samples {
             (false, false) => Self::Rgba,
         };
         let Some(colors) = palette(lists) else { return vec![direct] };
-        let (count, indices) = (colors.len(), colors.iter().copied().zip(0..=255).collect());
+        let (count, indices) = (colors.len(), colors.iter().copied().map(u32::from_le_bytes).zip(0..=255).collect());
         match direct {
             _ if needs_palette => vec![Self::Palette(colors, indices)],
             Self::Grey if count > 16 => vec![direct],
@@ -70,7 +70,9 @@ impl Samples {
             Self::Grey => pixels.iter().map(|pixel| pixel[0]).collect(),
             Self::Palette(_, indices) => {
                 let mut plain = Vec::with_capacity(pixels.len());
-                pixels.chunk_by(|a, b| a == b).for_each(|run| plain.resize(plain.len() + run.len(), indices[&run[0]]));
+                pixels
+                    .chunk_by(|a, b| a == b)
+                    .for_each(|run| plain.resize(plain.len() + run.len(), indices[&u32::from_le_bytes(run[0])]));
                 let bits = self.bits();
                 let pack = |some: &[u8]| {
                     some.iter().zip(1..).fold(0, |byte, (index, place)| byte | index << (8 - bits * place))
