@@ -215,6 +215,7 @@ test("turned dice have no pinholes, a pointer hits what shows, and a mesh has th
       return { holes, facts };
     }, engine);
     assert.deepEqual([found, faults], [{ holes: 0, facts: [200, 200] }, []], engine);
+    await page.close();
   }
 });
 
@@ -249,5 +250,6 @@ for (const [engine, code] of Object.entries(LIVE)) {
     await rebuilt();
     await shows(page, [5, 40, [0, 0, 0]], [40, 5, [0, 255, 0]]);
     assert.deepEqual([await page.evaluate(() => window.isSame), faults], [true, []]);
+    await page.close();
   });
 }
