@@ -158,8 +158,9 @@ impl Diagnostic {
         self
     }
 
-    /// With these words before its cause.
-    pub(crate) fn introduced(mut self, words: &str) -> Self {
+    /// Puts these words before its cause.
+    #[must_use]
+    pub fn introduced(mut self, words: &str) -> Self {
         self.0.cause = format!("{words} {}", self.0.cause);
         self
     }

@@ -142,17 +142,12 @@ impl Rule {
             is_for_images && options.rules.iter().all(|rule| rule.format.is_none() && rule.layout.is_none());
         let outcome =
             treatment.check_values().and_then(|()| if is_certain { treatment.check(options) } else { Ok(()) });
-        outcome.map_err(|error| self.blame(&error))
+        outcome.map_err(|error| self.blame(error))
     }
 
-    fn blame(&self, error: &Diagnostic) -> Diagnostic {
-        introduced(&format!("{self}:"), error)
+    fn blame(&self, error: Diagnostic) -> Diagnostic {
+        error.introduced(&format!("{self}:"))
     }
-}
-
-/// The error, with these words before its cause.
-fn introduced(words: &str, error: &Diagnostic) -> Diagnostic {
-    error.remedy().into_iter().fold(Diagnostic::error(format!("{words} {}", error.cause())), Diagnostic::help)
 }
 
 impl std::fmt::Display for Rule {
@@ -257,12 +252,10 @@ impl Options {
             if let Some((key, other)) = rule.set_for_atlas(&mut options).zip(other) {
                 let cause = format!("`{key}` is for whole atlases, and `{name}` also has {}", other.path());
                 let remedy = "match the atlas's name, or give these images a list of their own under `atlases`";
-                return Err(rule.blame(&Diagnostic::error(cause).help(remedy)));
+                return Err(rule.blame(Diagnostic::error(cause).help(remedy)));
             }
         }
-        options
-            .check_pages()
-            .map_err(|error| introduced(&format!("under the rules for the atlas `{name}`,"), &error))?;
+        options.check_pages().map_err(|error| error.introduced(&format!("under the rules for the atlas `{name}`,")))?;
         Ok(options)
     }
 }

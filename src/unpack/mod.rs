@@ -90,8 +90,7 @@ pub fn run<F: Fn() + Sync>(request: &Request, progress: impl FnOnce(usize) -> F)
     if tasks.is_empty() || request.strict && summary.diagnostics.iter().any(|one| one.severity() >= Severity::Warning) {
         return summary;
     }
-    let sources =
-        tasks.keys().cloned().chain(pages.used().cloned()).chain(descriptors.iter().map(|one| real_path(&one.path)));
+    let sources = pages.used().cloned().chain(descriptors.iter().map(|one| real_path(&one.path)));
     match Output::new(&out, request.effort, sources.collect()) {
         Ok(output) => summary.restore(Vec::from_iter(tasks), &output, progress),
         Err(error) => summary.diagnostics.push(error),

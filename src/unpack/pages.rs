@@ -5,10 +5,9 @@ use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use percent_encoding::percent_decode_str;
-
 use super::inputs::is_image;
 use crate::formats::cutouts::PageClues;
+use crate::formats::url;
 use crate::store::real_path;
 use crate::texture::{Header, Image};
 use crate::{Diagnostic, Result};
@@ -89,8 +88,8 @@ impl<'a> Pages<'a> {
     fn locate(&mut self, descriptor: &Path, clues: &PageClues, warnings: &mut Vec<Diagnostic>) -> Result<PathBuf> {
         let (PageClues { file, path_ids, .. }, folder) = (clues, real_path(&descriptor.with_file_name(".")));
         let spellings = file.iter().flat_map(|file| {
-            let url = file.split('?').next().unwrap_or_default().replace('\\', "/");
-            [file.clone(), percent_decode_str(&url).decode_utf8_lossy().into_owned(), url]
+            let path = file.split('?').next().unwrap_or_default().replace('\\', "/");
+            [file.clone(), url::decode(&path).into_owned(), path]
         });
         let spellings: Vec<PathBuf> = spellings.map(PathBuf::from).collect();
         let beside = spellings.iter().map(|path| folder.join(path)).find(|path| path.is_file());

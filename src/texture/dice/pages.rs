@@ -31,11 +31,10 @@ pub(super) fn fill<'a>(
         let (mut fitting, mut too_many) = (1, order.len() + 1);
         while too_many - fitting > 1 {
             let count = fitting.midpoint(too_many);
-            *(if on_one_page(cuts, &members(count), options, Effort::Fast)?.is_some() {
-                &mut fitting
-            } else {
-                &mut too_many
-            }) = count;
+            match on_one_page(cuts, &members(count), options, Effort::Fast)? {
+                Some(_) => fitting = count,
+                None => too_many = count,
+            }
         }
         let page = match on_one_page(cuts, &members(fitting), options, effort)? {
             None => on_one_page(cuts, &members(fitting), options, Effort::Fast)?,

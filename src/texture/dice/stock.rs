@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use super::super::{Item, Rect, Shape};
+use super::super::{Item, Rect, Shape, Size};
 use super::blocks::Blocks;
 use super::cover::{cells, cover};
 use super::{Cuts, QUAD_PRICE};
@@ -89,20 +89,7 @@ impl<'a> Stock<'a> {
         let shown =
             |rect: Rect| cells(rect, grid.columns).filter_map(|at| Some(grid.cells[at]?.shown)).reduce(Rect::joined);
         let mut holders = vec![None; grid.cells.len()];
-        let (mut boxes, mut fitting): (Vec<Rect>, _) = (boxes, Vec::new());
-        boxes.reverse();
-        while let Some(rect @ Rect { x, y, w, h }) = boxes.pop() {
-            match shown(rect) {
-                Some(kept) if kept.w > room.w && w > 1 => {
-                    boxes.extend([Rect { w: w / 2, ..rect }, Rect { x: x + w / 2, w: w - w / 2, ..rect }])
-                }
-                Some(kept) if kept.h > room.h && h > 1 => {
-                    boxes.extend([Rect { h: h / 2, ..rect }, Rect { y: y + h / 2, h: h - h / 2, ..rect }])
-                }
-                kept => fitting.extend(kept.map(|kept| (rect, kept))),
-            }
-        }
-        for (rect, kept) in fitting {
+        for (rect, kept) in within(*room, boxes, shown) {
             let (block, shape) = (self.blocks.len(), Shape { kept, ..items[sprite].shape });
             for index in cells(rect, grid.columns) {
                 (holders[index], likenesses[index]) = (Some(block), Some(Likeness { sprite, shift: [0, 0] }));
@@ -163,4 +150,22 @@ impl<'a> Stock<'a> {
             (usize::try_from(x + shift[0]).ok().filter(|&x| x < columns)?, usize::try_from(y + shift[1]).ok()?);
         Some((y * columns + x, (*self.holders.get(&other)?.get(y * columns + x)?)?))
     }
+}
+
+/// The boxes of cells, halved until what they show fits the room or is one cell, each with what it shows.
+fn within(room: Size, mut boxes: Vec<Rect>, shown: impl Fn(Rect) -> Option<Rect>) -> Vec<(Rect, Rect)> {
+    let mut fitting = Vec::new();
+    boxes.reverse();
+    while let Some(rect @ Rect { x, y, w, h }) = boxes.pop() {
+        match shown(rect) {
+            Some(kept) if kept.w > room.w && w > 1 => {
+                boxes.extend([Rect { w: w / 2, ..rect }, Rect { x: x + w / 2, w: w - w / 2, ..rect }])
+            }
+            Some(kept) if kept.h > room.h && h > 1 => {
+                boxes.extend([Rect { h: h / 2, ..rect }, Rect { y: y + h / 2, h: h - h / 2, ..rect }])
+            }
+            kept => fitting.extend(kept.map(|kept| (rect, kept))),
+        }
+    }
+    fitting
 }
