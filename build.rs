@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 /// Named one by one, so that publishing the template in place neither embeds its output nor causes a rebuild.
 const TEMPLATE: [&str; 8] =
     [".gitignore", "README.md", "aigrette.toml", "index.html", "manifest.json", "js", "libs", "resource"];
-const OTHERS: [&str; 3] = ["runtime", "starters", "starters/common/.gitignore"];
+const OTHERS: [&str; 4] = ["runtime", "starters", "starters/common/.gitignore", "starters/plugin/.gitignore"];
 
 /// What the results of the built-in commands depend on.
 const SOURCE: [&str; 4] = ["Cargo.toml", "Cargo.lock", "src", "plugins"];

@@ -1,7 +1,6 @@
-//! A program with a command of its own, and Aigrette's whole command line.
+//! A collector: it sees every file in `on_file`, and creates one in `on_finish`.
 //!
-//! `credits` takes the `*.credit.txt` notes that lie beside assets out of the release, and publishes them as one
-//! file. Put it into a project's `aigrette.toml`, and run `cargo run --example credits -- publish PROJECT`:
+//! It takes the `*.credit.txt` notes that lie beside assets out of the release, and publishes them as one file.
 //!
 //! ```toml
 //! [[publish.commands]]
@@ -9,15 +8,17 @@
 //! file = "CREDITS.txt"
 //! ```
 
-use std::process::ExitCode;
-
-use aigrette::{Command, Context, Diagnostic, File, Result};
+use aigrette::{Command, Context, Diagnostic, File, Registry, Result};
 use serde::Deserialize;
 
-fn main() -> ExitCode {
+fn main() -> std::process::ExitCode {
+    aigrette::run(&registry())
+}
+
+fn registry() -> Registry {
     let mut registry = aigrette::builtins();
     registry.add("credits", |options| Ok(Credits { options, text: String::new() }));
-    aigrette::run(&registry)
+    registry
 }
 
 #[derive(Deserialize)]
@@ -45,4 +46,13 @@ impl Command for Credits {
         let version = cx.value("version").unwrap_or("in development");
         cx.create_file(&self.options.file, format!("Credits, version {version}\n\n{}", self.text))
     }
+}
+
+#[test]
+fn the_notes_become_one_file() -> Result<()> {
+    let chain = aigrette::Chain::new(registry()).step("credits").option("file", "CREDITS.txt").set("version", "1.2");
+    let run = aigrette::testing::Test::new(chain).file("a.ogg", "").file("a.ogg.credit.txt", "the band\n").check()?;
+    assert_eq!(run.paths(), ["CREDITS.txt", "a.ogg"]);
+    assert_eq!(run.text("CREDITS.txt")?, "Credits, version 1.2\n\na.ogg: the band\n");
+    Ok(())
 }

@@ -4,8 +4,12 @@
 use aigrette::formats::res::{Group, Names};
 use aigrette::{Command, Context, Result};
 use foldhash::HashSet;
+use schemars::JsonSchema;
+use serde::Deserialize;
 
-pub struct Groups;
+/// Has each group key that names a frame name its atlas instead.
+#[derive(Deserialize, JsonSchema)]
+pub struct Groups {}
 
 impl Command for Groups {
     fn on_finish(&mut self, cx: &mut Context) -> Result<()> {

@@ -2,9 +2,11 @@
 //! first match them, and within one glob in path order.
 
 use aigrette::{Command, Context, Diagnostic, File, Globs, ProjectPath, Result};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
-#[derive(Deserialize)]
+/// Writes the script manifest, for a project that has none.
+#[derive(Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Options {
     /// The scripts that load first: engines and libraries.

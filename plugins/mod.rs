@@ -1,38 +1,75 @@
 //! The built-in commands. They have no privileges: a test compiles this folder outside the crate.
 
+mod archive;
 pub mod atlas;
+mod budget;
+mod compress;
+pub mod costs;
 mod deploy;
 mod descriptor;
+mod exec;
 mod groups;
 mod manifest;
+mod media;
+mod minify_json;
 mod nine_patch;
+#[cfg(feature = "encoders")]
 mod optimize;
 mod packs;
+mod pattern;
+mod remove;
+mod rename;
+mod replace;
 pub mod scales;
 pub mod scan;
+mod split;
 mod types;
 mod variants;
 mod version;
 
-use aigrette::Registry;
 use aigrette::formats::pack::Engine;
+use aigrette::{Command, Registry, Result};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
 
 /// A registry with all of them.
 pub fn builtins() -> Registry {
-    let mut registry = Registry::default();
-    registry
-        .add("atlas", atlas::Atlas::new)
-        .add("deploy-manifest", deploy::Deploy::new)
-        .add("groups", |()| Ok(groups::Groups))
-        .add("manifest", manifest::Manifest::new)
-        .add("optimize", optimize::Optimize::new)
-        .add("phaser-pack", |options| Ok(packs::Convert(Engine::Phaser, options)))
-        .add("pixi-manifest", |options| Ok(packs::Convert(Engine::Pixi, options)))
-        .add("scan", scan::Scan::new)
-        .add("types", |options: types::Types| Ok(options))
-        .add("variants", variants::Variants::new)
-        .add("version", version::Version::new);
-    registry
+    let mut all = Registry::default();
+    add(&mut all, "atlas", atlas::Atlas::new);
+    add(&mut all, "budget", budget::Budget::new);
+    add(&mut all, "compress", compress::Compress::new);
+    add(&mut all, "deploy-manifest", deploy::Deploy::new);
+    add(&mut all, "exec", exec::Exec::new);
+    add(&mut all, "groups", Ok::<groups::Groups, _>);
+    add(&mut all, "manifest", manifest::Manifest::new);
+    all.add_transform("minify-json", Ok::<minify_json::MinifyJson, _>)
+        .describe::<minify_json::MinifyJson>("minify-json");
+    #[cfg(feature = "encoders")]
+    add(&mut all, "optimize", optimize::Optimize::new);
+    #[cfg(not(feature = "encoders"))]
+    all.add("optimize", |serde::de::IgnoredAny| {
+        Err::<groups::Groups, _>(aigrette::Diagnostic::missing_feature("it", "encoders"))
+    });
+    add(&mut all, "phaser-pack", |options| Ok(packs::Convert(Engine::Phaser, options)));
+    add(&mut all, "pixi-manifest", |options| Ok(packs::Convert(Engine::Pixi, options)));
+    add(&mut all, "remove", Ok::<remove::Remove, _>);
+    add(&mut all, "rename", rename::Rename::new);
+    add(&mut all, "replace", replace::Replace::new);
+    add(&mut all, "scan", scan::Scan::new);
+    add(&mut all, "split", Ok::<split::Split, _>);
+    add(&mut all, "types", Ok::<types::Types, _>);
+    add(&mut all, "variants", variants::Variants::new);
+    add(&mut all, "version", version::Version::new);
+    add(&mut all, "zip", archive::Zip::new);
+    all
+}
+
+fn add<O: DeserializeOwned + JsonSchema + 'static, C: Command + 'static>(
+    all: &mut Registry,
+    name: &str,
+    make: fn(O) -> Result<C>,
+) {
+    all.add(name, make).describe::<O>(name);
 }
 
 /// A count with its noun, such as `1 page` or `2 pages`.

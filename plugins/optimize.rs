@@ -6,18 +6,20 @@ use aigrette::texture::{Effort, EncodeOptions, Encoding, Header, Image, recompre
 use aigrette::{Command, Context, Diagnostic, File, ProjectPath, Result, Work};
 use foldhash::HashSet;
 use rayon::prelude::*;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::count;
 
-#[derive(Default, Deserialize)]
+/// Re-encodes loose images.
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct Options {
     /// The format to write.
     encoding: Encoding,
     /// The time to spend on compression.
     effort: Effort,
-    /// From 1 to 100, for JPEG and lossy WebP.
+    /// From 1 to 100, for JPEG and lossy WebP [default: 85]
     quality: Option<u8>,
     /// Whether PNG-8 mixes its colours.
     dither: bool,
@@ -159,6 +161,7 @@ fn in_place(path: &ProjectPath, mut options: EncodeOptions) -> EncodeOptions {
 impl Command for Optimize {
     fn on_finish(&mut self, cx: &mut Context) -> Result<()> {
         let plan = self.plan(cx)?;
+        cx.expect_work(plan.len());
         let outcomes: Vec<Result<File>> = plan.par_iter().with_max_len(1).map(|job| self.run(job, cx)).collect();
         let mut taken: HashSet<String> = cx.files().map(|file| file.path().as_str().to_lowercase()).collect();
         let (mut moves, mut before, mut after) = (Vec::new(), 0, 0);

@@ -10,23 +10,26 @@ use aigrette::refs::{References, Use};
 use aigrette::texture::{Beyond, Effort, EncodeOptions, Encoding, Header, Image, Resampling};
 use aigrette::{Command, Contents, Context, Diagnostic, File, ProjectPath, Result};
 use rayon::prelude::*;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::packs::Writer;
 use super::{count, scales};
 
-#[derive(Deserialize)]
+/// Writes loose images in other scales and in WebP.
+#[derive(Deserialize, JsonSchema)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct Variants {
-    /// The scales to write, and the one at which the images were drawn.
+    /// The scales to write, each from 0.05 to 16 [default: that of the sources]
     scales: Vec<f64>,
+    /// The scale at which the images were drawn.
     source_scale: f64,
     /// How to scale.
     resample: Resampling,
     /// A kind of WebP to write beside each.
     encoding: Option<Encoding>,
-    /// From 1 to 100, for lossy WebP and for scaled JPEGs.
+    /// From 1 to 100, for lossy WebP and for scaled JPEGs [default: 85]
     quality: Option<u8>,
     /// The time to spend on compression.
     effort: Effort,

@@ -80,6 +80,8 @@ pub(crate) struct Fields {
     pub position: Option<Position>,
     pub cause: String,
     pub remedy: Option<String>,
+    /// What another program said, line by line.
+    pub quote: Vec<String>,
 }
 
 impl Diagnostic {
@@ -104,7 +106,8 @@ impl Diagnostic {
     }
 
     fn new(severity: Severity, cause: String) -> Self {
-        Self(Box::new(Fields { severity, command: None, file: None, position: None, cause, remedy: None }))
+        let (command, file, position, remedy, quote) = Default::default();
+        Self(Box::new(Fields { severity, command, file, position, cause, remedy, quote }))
     }
 
     /// Names the file, unless one is named already: the code nearest to a fault knows best.
@@ -125,6 +128,23 @@ impl Diagnostic {
     pub fn help(mut self, remedy: impl Into<String>) -> Self {
         self.0.remedy = Some(remedy.into());
         self
+    }
+
+    /// Shows these lines under the cause, such as what another program said.
+    #[must_use]
+    pub fn quote(mut self, text: &str) -> Self {
+        self.0.quote = text.lines().map(str::to_owned).collect();
+        self
+    }
+
+    /// The command that it came from.
+    pub fn command_name(&self) -> Option<&str> {
+        self.0.command.as_deref()
+    }
+
+    /// The file that it is about.
+    pub fn file_name(&self) -> Option<&str> {
+        self.0.file.as_deref()
     }
 
     /// How much it matters.
@@ -171,12 +191,18 @@ impl Diagnostic {
     }
 
     pub(crate) fn to_json(&self) -> serde_json::Value {
-        let Fields { severity, command, file, position, cause, remedy } = &*self.0;
+        let Fields { severity, command, file, position, cause, remedy, quote } = &*self.0;
         let (line, column) = position.map(|position| (position.line, position.column)).unzip();
         serde_json::json!({
             "severity": severity, "command": command, "file": file, "line": line, "column": column,
-            "cause": cause, "remedy": remedy,
+            "cause": cause, "remedy": remedy, "quote": quote,
         })
+    }
+
+    /// The error for something that needs a Cargo feature which is off.
+    pub fn missing_feature(what: &str, feature: &str) -> Self {
+        Self::error(format!("{what} needs the Cargo feature `{feature}`, and this program was built without it"))
+            .help("build it with the default features of `aigrette`")
     }
 
     /// The error for a file that starts so, if Git LFS left it in the place of the real one.

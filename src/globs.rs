@@ -1,6 +1,9 @@
 //! One meaning for every list of globs in a config.
 
+use std::borrow::Cow;
+
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 
 use crate::{Diagnostic, ProjectPath, Result};
@@ -67,6 +70,16 @@ impl TryFrom<Vec<String>> for Globs {
 
     fn try_from(patterns: Vec<String>) -> Result<Self> {
         Self::new(patterns)
+    }
+}
+
+impl JsonSchema for Globs {
+    fn schema_name() -> Cow<'static, str> {
+        "Globs".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": "array", "items": { "type": "string" }, "title": "globs" })
     }
 }
 

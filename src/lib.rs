@@ -13,13 +13,23 @@
 //! }
 //! ```
 //!
-//! [`Command`], [`File`] and [`Context`] are all that most commands need. [`refs`], [`formats`] and
-//! [`texture`] are what the built-in commands are made of.
+//! [`Command`], [`File`] and [`Context`] are all that most commands need. A [`Transform`] maps one file to one, in parallel
+//! and cached, and [`on_file`] and [`on_finish`] make a command of a closure. A [`Chain`] takes the place of
+//! `aigrette.toml`, and [`testing`] runs one on files in memory. [`refs`], [`formats`] and [`texture`] are what the
+//! built-in commands are made of.
+//!
+//! | Feature, all on by default | Without it |
+//! |---|---|
+//! | `server` | `watch --serve` is an error. |
+//! | `encoders` | Pages are lossless PNG only, and `optimize` and Brotli are errors. |
+//! | `mimalloc` | The `aigrette` binary has the system's allocator. The library never sets one. |
 
 // The built-in commands import by public paths, as yours do.
 extern crate self as aigrette;
 
 mod adopt;
+mod bytes;
+mod chain;
 mod cli;
 mod contents;
 mod diagnostic;
@@ -29,28 +39,40 @@ pub mod formats;
 #[doc(hidden)]
 pub mod fuzzing;
 mod globs;
+mod part;
 mod path;
 mod pipeline;
 #[path = "../plugins/mod.rs"]
 mod plugins;
+mod progress;
 pub mod refs;
+mod report;
+mod run;
 mod stamp;
 mod store;
+pub mod testing;
 pub mod texture;
 mod unpack;
 mod watch;
 
+pub use bytes::Bytes;
+pub use chain::Chain;
 pub use cli::run;
 pub use contents::Contents;
 pub use diagnostic::{Diagnostic, Result, Severity};
 pub use digest::Digest;
 pub use globs::Globs;
+pub use part::Part;
 pub use path::ProjectPath;
-pub use pipeline::{Command, Context, File, Profile, Registry, Seal, Transform, Work};
-
-pub use store::cache::Cacheable;
+pub use pipeline::{Command, Context, File, Profile, Registry, Seal, Transform, Work, on_file, on_finish};
+pub use run::Run;
+pub use store::cache::{Batch, Cacheable};
 
 /// A registry with the built-in commands, such as `scan`, `atlas` and `version`.
 pub fn builtins() -> Registry {
     plugins::builtins().built_in()
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/writing-a-command.md")]
+struct Guide;

@@ -1,8 +1,9 @@
 //! The values of those options of `atlas` that take one of a few words.
 
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Trim {
     /// Every fully transparent row and column around the picture.
@@ -13,7 +14,7 @@ pub enum Trim {
     None,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, clap::ValueEnum, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Format {
     /// Phaser's compact text format: one descriptor for all pages.
@@ -31,7 +32,7 @@ pub enum Format {
     Tpsheet,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum By {
     /// What stands before the first dot of the resource's name.
@@ -44,7 +45,7 @@ pub enum By {
     List,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Ungrouped {
     /// They stay loose, and the game loads each when it needs it.
@@ -54,7 +55,7 @@ pub enum Ungrouped {
     Folder,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum NineSlice {
     /// They are merged untrimmed, and keep their grids.
@@ -64,7 +65,7 @@ pub enum NineSlice {
     Loose,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Keyed {
     /// They stay textures of their own.
@@ -74,7 +75,7 @@ pub enum Keyed {
     Merge,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Keys {
     /// `ui.btn_close`, so that game code needs no change.

@@ -1,9 +1,11 @@
 //! The option `max-size`: one side, or a width and a height.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
 use aigrette::texture::Size;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{Deserialize, Deserializer, Error, Unexpected, Visitor};
 
 #[derive(Clone, Copy)]
@@ -17,6 +19,16 @@ impl FromStr for MaxSize {
         let side =
             |text: &str| text.trim().parse().map_err(|_| "write a side such as 2048, or a size such as 2048x1024");
         Ok(Self(Size { w: side(w)?, h: side(h)? }))
+    }
+}
+
+impl JsonSchema for MaxSize {
+    fn schema_name() -> Cow<'static, str> {
+        "MaxSize".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": ["integer", "string"], "title": "a side, or `\"WxH\"`" })
     }
 }
 

@@ -2,14 +2,15 @@
 
 use aigrette::texture::Packer;
 use aigrette::{Diagnostic, Result};
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::options::{Format, Options, Trim};
 use super::rules::Treatment;
 
 const MAX_VERTICES: u32 = 40;
 
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Arrangement {
     /// Frames are boxes.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use aigrette::texture::{Color, Effort, EncodeOptions, Encoding, LayoutOptions, Packer, Resampling};
 use aigrette::{Diagnostic, Globs, Result};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IntoDeserializer};
 
@@ -15,15 +16,16 @@ use super::rules::Rule;
 
 const GROUP_GROWTH: u32 = 40;
 
-// The comments of the flags are their help.
-#[derive(Clone, Deserialize, clap::Args)]
+// These comments are the help of the flags, and the reference.
+/// Merges the images that manifests list into atlases.
+#[derive(Clone, Deserialize, clap::Args, JsonSchema)]
 #[serde(default, rename_all = "kebab-case")]
 #[command(about = None, long_about = None)]
 pub struct Options {
     /// The format of the descriptors.
     #[arg(skip)]
     pub format: Format,
-    /// What decides an image's atlas.
+    /// What decides an image's atlas [default: `prefix`; `folder` in a draft, and `group` in a pack]
     #[arg(skip)]
     pub by: Option<By>,
     /// What becomes of the images that no group has, under `by = "group"`.
@@ -35,7 +37,7 @@ pub struct Options {
     /// What becomes of images that have a `scale9grid`.
     #[arg(skip)]
     pub nine_slice: NineSlice,
-    /// What frames are called.
+    /// What frames are called [default: `full`; `short` in a draft]
     #[arg(skip)]
     pub keys: Option<Keys>,
     /// What becomes of the images that a pack lists by keys of their own.
@@ -52,7 +54,8 @@ pub struct Options {
     /// What frames are: rect, polygon (outlines that nest) or dice (cells, of which each look is stored once)
     #[arg(long, default_value = "rect", value_parser = named::<Arrangement>, help_heading = "Layout")]
     pub layout: Arrangement,
-    /// The largest page: a side such as 2048, or a size such as 2048x1024
+    /// The largest page, up to 16384 a side: 2048, or 2048x1024. Frames spill onto more
+    #[schemars(extend("default" = 2048))]
     #[arg(long, value_name = "SIZE", default_value = "2048", help_heading = "Layout")]
     pub max_size: MaxSize,
     /// Make each side of a page a power of two
@@ -61,7 +64,7 @@ pub struct Options {
     /// Make pages square
     #[arg(long, help_heading = "Layout")]
     pub square: bool,
-    /// Make each side of a page a multiple of this
+    /// Make each side of a page a multiple of this; compressed textures need 4
     #[arg(long, value_name = "PX", default_value_t = 1, help_heading = "Layout")]
     pub multiple_of: u32,
     /// The border around each frame, so that frames stand twice as far apart
@@ -86,14 +89,14 @@ pub struct Options {
     #[arg(long, default_value = "best", value_parser = named::<Packer>, help_heading = "Layout")]
     pub packer: Packer,
 
-    /// The most vertices of a polygon [default: 40]
+    /// The most vertices of a polygon, from 4 to 256 [default: 40]
     #[arg(long, value_name = "N", help_heading = "Meshes")]
     pub max_vertices: Option<u32>,
     /// Let polygons lie mirrored, which their meshes undo [default: true, except in the format tpsheet]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     #[arg(help_heading = "Meshes")]
     pub mirror: Option<bool>,
-    /// The side of a cell in dice [default: the best of several]
+    /// The side of a cell in dice, from 2 to 16384 [default: the best of several]
     #[arg(long, value_name = "PX", help_heading = "Meshes")]
     pub cell_size: Option<u32>,
 
@@ -117,7 +120,7 @@ pub struct Options {
     #[arg(long, value_parser = named::<Color>, help_heading = "Pixels")]
     pub color: Option<Color>,
 
-    /// The scales to write, such as 1,0.5 [default: that of the sources]
+    /// The scales to write, each from 0.05 to 16, such as 1,0.5 [default: that of the sources]
     #[arg(long, value_delimiter = ',', help_heading = "Variants")]
     pub scales: Vec<f64>,
     /// The scale at which the images were drawn
@@ -130,13 +133,14 @@ pub struct Options {
     #[arg(long, value_parser = named::<Encoding>, help_heading = "Variants")]
     pub fallback: Option<Encoding>,
 
-    /// Leave an image's extension out of its frame's name
+    /// Leave an image's extension out of its frame's name; in a project, only in a draft
     #[arg(long, help_heading = "Frames")]
     pub strip_extensions: bool,
     /// The pivot of every frame, in parts of its size: 0.5,1 is the middle of the bottom edge
     #[arg(long, value_name = "X,Y", value_parser = pair, allow_hyphen_values = true, help_heading = "Frames")]
     pub pivot: Option<[f64; 2]>,
-    /// Make animations of numbered frames [default: true in the format pixi]
+    /// Make animations of numbered frames [default: true for pixi; in a project also for phaser and in a draft, but
+    /// not for the images of a pack]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     #[arg(help_heading = "Frames")]
     pub animations: Option<bool>,

@@ -3,6 +3,7 @@
 use aigrette::formats::Pivot;
 use aigrette::texture::{Color, Effort, Encoding, Packer, Resampling};
 use aigrette::{Diagnostic, File, Globs, ProjectPath, Result};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer};
 
 use super::max_size::MaxSize;
@@ -12,28 +13,45 @@ use super::options::{Format, Keyed, Keys, Options, Trim};
 /// Declares the rule, with the keys that replace an option of a whole atlas.
 macro_rules! rule {
     ($($key:ident: $kind:ty),* $(,)?) => {
-        #[derive(Clone, Deserialize)]
+        #[derive(Clone, Deserialize, JsonSchema)]
         #[serde(deny_unknown_fields, rename_all = "kebab-case")]
         pub struct Rule {
             /// Globs for the paths of images, or for the names of atlases.
             #[serde(rename = "match", deserialize_with = "one_or_more")]
+            #[schemars(schema_with = "one_or_more_globs")]
             pub globs: Globs,
+            /// With true it is not merged. With false it is an error if it stays loose.
             loose: Option<bool>,
-            keyed: Option<Keyed>,
-            pivot: Option<[f64; 2]>,
-            /// The left, top, right and bottom borders.
+            /// The left, top, right and bottom borders, in the file's pixels. It is neither trimmed nor rotated.
             nine_slice: Option<[u16; 4]>,
+            /// With true it is neither trimmed nor rotated, and is scaled so that its copies meet.
             tiled: Option<bool>,
+            /// As the option, for each image.
+            keyed: Option<Keyed>,
+            /// As the option, for each image.
+            pivot: Option<[f64; 2]>,
+            /// As the option, for each image.
             trim: Option<Trim>,
+            /// As the option, for each image.
             trim_margin: Option<u32>,
+            /// As the option, for each image.
             rotate: Option<bool>,
+            /// As the option, for each image.
             max_vertices: Option<u32>,
+            /// As the option, for each image.
             color: Option<Color>,
+            /// As the option, for each image.
             resample: Option<Resampling>,
+            /// As the option, for each image.
             animations: Option<bool>,
+            /// As the option, for each image.
             frame_rate: Option<f64>,
+            /// As the option, for each image.
             repeat: Option<i32>,
-            $($key: Option<$kind>,)*
+            $(
+                /// As the option, for a whole atlas.
+                $key: Option<$kind>,
+            )*
         }
 
         impl Rule {
@@ -55,6 +73,10 @@ rule! {
     padding: u32, group_growth: u32, keep_animations: bool, packer: Packer, encoding: Encoding, fallback: Encoding,
     quality: u8, dither: bool, bleed: bool, premultiply: bool, scales: Vec<f64>, source_scale: f64,
     layout: Arrangement, mirror: bool, cell_size: u32,
+}
+
+fn one_or_more_globs(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "type": ["string", "array"], "items": { "type": "string" }, "title": "a glob, or globs" })
 }
 
 fn one_or_more<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Globs, D::Error> {

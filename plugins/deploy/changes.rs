@@ -1,10 +1,7 @@
 //! How a release differs from the last.
 
-use std::collections::BTreeSet;
-use std::path::Path;
-
 use aigrette::refs::References;
-use aigrette::{Diagnostic, ProjectPath, Result};
+use aigrette::{Contents, Diagnostic, ProjectPath, Result};
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
@@ -23,22 +20,19 @@ pub struct Changes {
     returning_bytes: u64,
 }
 
-/// The files of a list, or `None` if there is none.
-pub(super) fn read(path: &Path) -> Result<Option<Vec<Item>>> {
+/// The files of a list.
+pub(super) fn read(list: &Contents) -> Result<Vec<Item>> {
     #[derive(Deserialize)]
     struct Version {
         version: u32,
     }
     let remedy = "give `previous` the file that `deploy-manifest` wrote for the last release";
-    let bytes = match std::fs::read(path) {
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(None),
-        outcome => outcome.map_err(|error| Diagnostic::error(format!("cannot read the list: {error}")).help(remedy))?,
-    };
+    let bytes = list.bytes()?;
     let damaged = |error| Diagnostic::error(format!("this is no list of a release: {error}")).help(remedy);
     if serde_json::from_slice::<Version>(&bytes).map_err(damaged)?.version > VERSION {
         return Err(Diagnostic::error("a newer version of Aigrette wrote this list").help("upgrade Aigrette"));
     }
-    Ok(Some(serde_json::from_slice::<List>(&bytes).map_err(damaged)?.files))
+    Ok(serde_json::from_slice::<List>(&bytes).map_err(damaged)?.files)
 }
 
 impl Changes {
@@ -47,13 +41,15 @@ impl Changes {
         let old: HashMap<_, _> = before.iter().map(|item| (&item.path, item)).collect();
         let staying: HashSet<_> = now.iter().map(|item| &item.path).collect();
         let upload = || now.iter().filter(|&item| old.get(&item.path) != Some(&item));
-        let is_new = |item: &Item| old.get(&item.path).is_none_or(|old| old.sha256 != item.sha256);
+        let is_new = |item: &Item| {
+            item.content_encoding.is_none() && old.get(&item.path).is_none_or(|old| old.sha256 != item.sha256)
+        };
         let mut sizes: HashMap<_, _> =
             paths.iter().zip(now).filter(|(_, item)| is_new(item)).map(|(&path, item)| (path, item.size)).collect();
         let mut returning_bytes = 0;
         for choices in references.alternatives() {
             let mut take =
-                |file| with_pages(file, references).into_iter().filter_map(|file| sizes.remove(file)).sum::<u64>();
+                |file| references.fetched_with([file]).into_iter().filter_map(|file| sizes.remove(file)).sum::<u64>();
             returning_bytes += choices.into_iter().map(&mut take).max().unwrap_or_default();
         }
         Self {
@@ -69,17 +65,6 @@ impl Changes {
             returning_bytes: returning_bytes + sizes.values().sum::<u64>(),
         }
     }
-}
-
-/// A file, and all that it has a loader fetch.
-fn with_pages<'a>(file: &'a ProjectPath, references: &'a References) -> BTreeSet<&'a ProjectPath> {
-    let (mut found, mut next) = (BTreeSet::new(), vec![file]);
-    while let Some(path) = next.pop() {
-        if found.insert(path) {
-            next.extend(references.from(path).filter(|to| to.follows()).map(|to| to.to()));
-        }
-    }
-    found
 }
 
 impl std::fmt::Display for Changes {

@@ -5,27 +5,31 @@ mod changes;
 mod headers;
 
 use aigrette::refs::{Pin, References};
-use aigrette::{Command, Context, Diagnostic, File, ProjectPath, Result, Seal};
+use aigrette::{Command, Context, Diagnostic, File, Part, ProjectPath, Result, Seal};
 use foldhash::HashMap;
 use rayon::prelude::*;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 
 use self::changes::Changes;
-use super::count;
 use super::version::hex;
+use super::{compress, count};
 
 const VERSION: u32 = 1;
 
-#[derive(Deserialize)]
+/// Lists the release for whatever uploads it.
+#[derive(Deserialize, JsonSchema)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct Deploy {
     /// Where in the output to write.
     file: String,
-    /// The list of the last release, from the project's folder.
+    /// The list of the last release, from the project's folder. Keep it out of `input`. If it is not there, this is the
+    /// first release.
     previous: Option<std::path::PathBuf>,
-    /// The `Cache-Control` of the files that have a hash in their names, and of the others.
+    /// The `Cache-Control` of the files that `version` renamed.
     hashed: String,
+    /// That of the others.
     unhashed: String,
 }
 
@@ -53,6 +57,10 @@ struct Item {
     #[serde(rename = "type")]
     kind: String,
     cache_control: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    content_encoding: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    part: Option<Part>,
 }
 
 impl Deploy {
@@ -66,13 +74,16 @@ impl Deploy {
             work.describe(format_args!("the digest of {}", file.path()), [file]);
             hex::<Sha256>(file)
         })?;
+        let (original, encoding) = compress::original(file, |path| cx.file(path)).unzip();
         Ok(Item {
             path: ProjectPath::new(references.output_path(file.path().as_str()))?,
             size: file.contents().size()?,
             sha256,
-            kind: headers::content_type(file.path()).to_owned(),
+            kind: headers::content_type(original.unwrap_or(file).path()).to_owned(),
             cache_control: if cx.sealed(file.path()) == Some(Seal::Name) { &self.hashed } else { &self.unhashed }
                 .clone(),
+            content_encoding: encoding.map(str::to_owned),
+            part: cx.part(file).cloned(),
         })
     }
 }
@@ -101,7 +112,8 @@ impl Command for Deploy {
             vec![format!("{}, {} bytes", count(items.len(), "file"), items.iter().map(|item| item.size).sum::<u64>())];
         let mut changes = None;
         if let Some(path) = &self.previous {
-            let previous = changes::read(&cx.project_dir().join(path)).map_err(|error| error.file(path.display()))?;
+            let previous = cx.outside_file(path)?.as_ref().map(changes::read).transpose();
+            let previous = previous.map_err(|error| error.file(path.display()))?;
             lines.extend(
                 previous.is_none().then(|| format!("there is no {}, so this is the first release", path.display())),
             );
@@ -110,8 +122,7 @@ impl Command for Deploy {
                 changes.insert(Changes::of(&previous.unwrap_or_default(), &items, &paths, &references)).to_string(),
             );
         }
-        let listed: Vec<_> =
-            files.iter().map(|file| file.path().clone()).filter(|path| cx.sealed(path).is_none()).collect();
+        let listed: Vec<_> = files.iter().map(|file| file.path().clone()).collect();
         listed.iter().for_each(|path| cx.seal(path, Seal::Digest));
         cx.report(Diagnostic::info(lines.join("; ")));
         cx.create_file(

@@ -13,14 +13,17 @@ use aigrette::formats::res::{Manifest, Resource};
 use aigrette::refs::References;
 use aigrette::{Command, Context, Diagnostic, ProjectPath, Result};
 use foldhash::{HashMap, HashSet};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::nine_patch::is_nine_patch;
 use super::scan::is_draft;
 
-#[derive(Deserialize)]
+/// Writes the res manifests in the engine's own format.
+#[derive(Deserialize, JsonSchema)]
 pub struct Options {
-    /// Where to write. By default it is `pack.json` or `manifest.json` beside the first res manifest.
+    /// Where to write, or the pack to add to [default: Phaser's `pack.json` or Pixi's `manifest.json`, beside the first
+    /// res manifest]
     file: Option<String>,
 }
 

@@ -18,6 +18,7 @@ use aigrette::formats::variant::Variant;
 use aigrette::refs::References;
 use aigrette::{Command, Context, Diagnostic, File, ProjectPath, Result};
 use foldhash::HashSet;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use self::find::Found;
@@ -26,21 +27,22 @@ use super::count;
 
 const EMPTY_MANIFEST: &str = "{\n  \"groups\": [],\n  \"resources\": []\n}\n";
 
-#[derive(Deserialize)]
+/// Adds the files that no manifest lists to a res manifest.
+#[derive(Deserialize, JsonSchema)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct Scan {
-    /// How a path becomes a name.
+    /// How a path becomes a name. A `,` or `#` becomes `_` [default: `dotted`; `path` in a draft]
     names: Option<Naming>,
-    /// How many levels of folders are groups.
+    /// How many levels of folders are groups. With 2, `ui/icons/a.png` is in `ui` and in `ui.icons`; with 0, in neither.
     group_depth: usize,
-    /// A group that gets every file besides.
+    /// A group that gets every added file besides.
     group: Option<String>,
-    /// The type of every file, instead of the one that its extension and content give.
+    /// The type of every added file. Use it with `include`, in a `scan` before the general one [default: by the file]
     #[serde(rename = "type")]
     kind: Option<String>,
-    /// The manifest to add to, instead of the nearest above each file. It is made if it is not there.
+    /// The one manifest to add to. It is made if it is missing [default: the nearest above each file]
     manifest: Option<ProjectPath>,
-    /// The folder at which names start, in a project that has no manifest there.
+    /// The folder to make a manifest for, at which names start [default: guessed]
     folder: Option<String>,
 }
 

@@ -4,12 +4,13 @@ use aigrette::formats::res::Resource;
 use aigrette::refs::References;
 use aigrette::{Context, Diagnostic, File, ProjectPath};
 use foldhash::HashMap;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::super::nine_patch::is_nine_patch;
 use super::find::Found;
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Naming {
     /// `ui/btn_close.png` is `ui.btn_close`, and so a frame of the atlas `ui`.

@@ -6,14 +6,16 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use aigrette::{Command, Context, Diagnostic, ProjectPath, Result};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use self::catalogue::{Catalogue, KINDS};
 use super::count;
 
-#[derive(Deserialize)]
+/// Writes TypeScript types for the keys, frames, groups and animations.
+#[derive(Deserialize, JsonSchema)]
 pub struct Types {
-    /// Where in the output to write. By default it is `assets.d.ts`.
+    /// Where in the output to write [default: `assets.d.ts`]
     file: Option<String>,
 }
 

@@ -10,17 +10,19 @@ use aigrette::refs::Pin;
 use aigrette::{Command, Context, Diagnostic, File, ProjectPath, Result, Seal};
 use md5::{Digest, Md5};
 use rayon::prelude::*;
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 
 use super::count;
 
-#[derive(Deserialize)]
+/// Names files by their hashes, and rewrites the references to them.
+#[derive(Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Version {
     /// What to hash with.
     algorithm: Algorithm,
-    /// How many hex digits of the hash go into a name.
+    /// How many hex digits of the hash go into a name; at least 4.
     length: usize,
     /// Where to write a JSON object from old paths to new ones.
     map: Option<String>,
@@ -31,7 +33,7 @@ pub struct Version {
     hash_manifests: bool,
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 enum Algorithm {
     Md5,
@@ -119,8 +121,8 @@ impl Command for Version {
         let listed = cx.files().map(File::path).find(|path| cx.sealed(path) == Some(Seal::Digest)).cloned();
         if let Some(listed) = listed {
             let warning =
-                Diagnostic::warning("its name and its digest were listed before this command could rename it");
-            cx.report(warning.file(listed).help("put `version` before `deploy-manifest`"));
+                Diagnostic::warning("it was listed or copied under its name before this command could rename it");
+            cx.report(warning.file(listed).help("put `version` before `compress`, `zip` and `deploy-manifest`"));
         }
         let mut late = BTreeSet::new();
         if let Some(script) = &self.controller {

@@ -1,12 +1,13 @@
 //! What users type. Paths in flags are relative to the working directory.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::Profile;
-use crate::pipeline::{check_base_url, project};
+use crate::pipeline::CACHE;
+use crate::pipeline::config::check_base_url;
 use crate::plugins::atlas::{Format, Options};
 use crate::texture::Effort;
 
@@ -25,7 +26,7 @@ pub enum Action {
     /// Run the development chain
     Build(ProjectArguments),
     /// Run the release chain
-    Publish(ProjectArguments),
+    Publish(PublishArguments),
     /// Run a chain again whenever a file changes
     Watch(WatchArguments),
     /// Run the release chain, write no output, and list every problem
@@ -38,6 +39,17 @@ pub enum Action {
     Unpack(UnpackArguments),
     /// Write the config for a game that is there, or else a small playable game to start from; never overwrite a file
     Init(InitArguments),
+    /// Print the JSON Schema of aigrette.toml, for editors
+    Schema {
+        /// Print it as a reference for people
+        #[arg(long)]
+        markdown: bool,
+    },
+    /// Print the script that completes these commands and flags in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 impl Action {
@@ -51,6 +63,20 @@ impl Action {
             Self::Pack(_) => "pack",
             Self::Unpack(_) => "unpack",
             Self::Init(_) => "init",
+            Self::Schema { .. } => "schema",
+            Self::Completions { .. } => "completions",
+        }
+    }
+
+    /// The folder from which its messages name files.
+    pub fn folder(&self) -> &Path {
+        match self {
+            Self::Build(run) | Self::Check(run) => &run.places.project,
+            Self::Publish(PublishArguments { run, .. }) | Self::Watch(WatchArguments { run, .. }) => {
+                &run.places.project
+            }
+            Self::Pack(PackArguments { dir, .. }) | Self::Init(InitArguments { dir, .. }) => dir,
+            Self::Clean(_) | Self::Unpack(_) | Self::Schema { .. } | Self::Completions { .. } => Path::new(""),
         }
     }
 }
@@ -90,7 +116,7 @@ pub struct Places {
 
 impl Places {
     pub fn cache(&self) -> Option<PathBuf> {
-        let default = || self.project.strip_prefix(".").unwrap_or(&self.project).join(project::CACHE);
+        let default = || self.project.strip_prefix(".").unwrap_or(&self.project).join(CACHE);
         (!self.no_cache).then(|| self.cache.clone().unwrap_or_else(default))
     }
 }
@@ -105,6 +131,15 @@ pub struct ProjectArguments {
     /// Where a bundler serves the config's `root`, such as /game/; it goes before a relative `base-url`
     #[arg(long, value_name = "URL", value_parser = folder_url)]
     pub root_url: Option<String>,
+}
+
+#[derive(Args)]
+pub struct PublishArguments {
+    #[command(flatten)]
+    pub run: ProjectArguments,
+    /// Write an HTML page about the release: its atlases, what each group costs, and what each command did
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -131,6 +166,12 @@ pub struct InitArguments {
     /// [default: what its files say, or else no engine]
     #[arg(long)]
     pub engine: Option<Engine>,
+    /// Write a Rust crate with a command of its own and a test
+    #[arg(long, conflicts_with = "engine")]
+    pub plugin: bool,
+    /// Where that crate gets Aigrette: a git URL or a folder [default: where this program came from]
+    #[arg(long, value_name = "URL|DIR", requires = "plugin")]
+    pub source: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

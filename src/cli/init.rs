@@ -1,4 +1,4 @@
-//! `aigrette init`: writes the config for a game that is there, or else a game to start from.
+//! `aigrette init`: writes the config for a game that is there, or else a game or a command to start from.
 //! It never overwrites a file.
 
 use std::fs;
@@ -6,12 +6,12 @@ use std::io::Write;
 use std::path::Path;
 
 use super::args::{Engine, InitArguments};
+use super::plugin;
 use super::templates::{self, Files};
 use crate::adopt::egret;
 use crate::adopt::web::{self, Package};
 use crate::formats::pack;
-use crate::pipeline::project::Outcome;
-use crate::pipeline::{config, fails};
+use crate::pipeline::{Outcome, config, fails};
 use crate::store::output::Synced;
 use crate::{Diagnostic, ProjectPath, Result, Severity};
 
@@ -33,8 +33,10 @@ fn files(dir: &Path, engine: Option<Engine>, said: &mut Vec<Diagnostic>) -> File
     }
 }
 
-pub fn run(InitArguments { dir, engine }: &InitArguments, strict: bool, diagnostics: &mut Vec<Diagnostic>) -> Outcome {
-    let files = files(dir, *engine, diagnostics);
+pub fn run(arguments: &InitArguments, strict: bool, diagnostics: &mut Vec<Diagnostic>) -> Outcome {
+    let InitArguments { dir, engine, plugin, source } = arguments;
+    let files = if *plugin { plugin::files(dir, source.as_deref()) } else { Ok(files(dir, *engine, diagnostics)) };
+    let Ok(files) = files.map_err(|error| diagnostics.push(error)) else { return Outcome::Refused };
     let (present, missing): (Vec<_>, Vec<_>) =
         files.iter().partition(|(path, _)| dir.join(path).symlink_metadata().is_ok());
     for (path, _) in

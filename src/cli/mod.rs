@@ -1,9 +1,15 @@
 //! The command line. Nothing outside this module prints or chooses an exit status.
 
+mod annotations;
 mod args;
+mod describe;
 mod init;
 mod pack;
+mod plugin;
 mod print;
+mod progress;
+mod publish;
+mod summary;
 mod sweep;
 mod templates;
 mod unpack;
@@ -16,15 +22,19 @@ use std::time::Instant;
 use clap::Parser;
 
 use self::args::{Action, Arguments, Common, ProjectArguments};
-use crate::pipeline::clean;
-use crate::pipeline::project::{self, Outcome, Report, Request};
+use crate::pipeline::{Outcome, Report, Request, Setup, clean, panics, session, threads};
+use crate::progress::Progress;
 use crate::texture::Capacity;
-use crate::{Diagnostic, Profile, Registry};
+use crate::{Profile, Registry};
 
 /// Runs the `aigrette` command line, on this process's arguments, with the commands of this registry.
 ///
 /// The status is 0 on success, 1 when the build failed, and 2 for wrong usage or a wrong config.
 pub fn run(registry: &Registry) -> ExitCode {
+    main(Setup { registry, config: None, values: &Default::default() })
+}
+
+pub(crate) fn main(setup: Setup) -> ExitCode {
     let start = Instant::now();
     let Arguments { action, common } = match Arguments::try_parse() {
         Ok(arguments) => arguments,
@@ -34,21 +44,18 @@ pub fn run(registry: &Registry) -> ExitCode {
             return ExitCode::from(if error.use_stderr() { 2 } else { 0 });
         }
     };
-    // JSON may nest 512 deep, and is read recursively.
-    let threads = rayon::ThreadPoolBuilder::new().num_threads(common.jobs.map_or(0, usize::from)).stack_size(8 << 20);
-    let mut rows = None;
-    let report = match threads.build() {
-        Ok(pool) => pool.install(|| act(&action, &common, registry, start, &mut rows)),
-        Err(error) => {
-            let error = Diagnostic::error(format!("cannot start threads: {error}")).help("lower `--jobs`");
-            Continue(Report::new(Outcome::Failed, vec![error]))
-        }
+    panics::take_over();
+    let (jobs, mut rows) = (common.jobs.map_or(0, usize::from), None);
+    let acted = progress::showing(|progress| {
+        let invocation = Invocation { setup, common: &common, progress, start };
+        threads::with(jobs, || invocation.act(&action, &mut rows))
+    });
+    let report = match acted {
+        Ok(Continue(report)) => report,
+        Ok(Break(status)) => return status,
+        Err(error) => Report::new(Outcome::Failed, vec![error]),
     };
-    let report = match report {
-        Continue(report) => report,
-        Break(status) => return status,
-    };
-    print::report(&action, &common, &report, rows.as_deref(), start.elapsed());
+    summary::tell(&action, &common, &report, rows.as_deref(), start.elapsed());
     ExitCode::from(match report.outcome {
         Outcome::Done { .. } | Outcome::Checked { .. } => 0,
         Outcome::Failed => 1,
@@ -56,47 +63,53 @@ pub fn run(registry: &Registry) -> ExitCode {
     })
 }
 
-/// It breaks with a status when the action has said all. `rows` gets those of `pack --sweep`.
-fn act(
-    action: &Action,
-    common: &Common,
-    registry: &Registry,
+/// What every action gets.
+struct Invocation<'a> {
+    setup: Setup<'a>,
+    common: &'a Common,
+    progress: Progress,
     start: Instant,
-    rows: &mut Option<Vec<Capacity>>,
-) -> ControlFlow<ExitCode, Report> {
-    let mut diagnostics = Vec::new();
-    Continue(match action {
-        Action::Build(arguments) => project::run(&request(arguments, Profile::Build, common), registry),
-        Action::Publish(arguments) => project::run(&request(arguments, Profile::Publish, common), registry),
-        Action::Check(arguments) => project::check(&request(arguments, Profile::Publish, common), registry),
-        Action::Watch(arguments) => match watch::run(arguments, common, registry) {
-            Ok(()) => return Break(ExitCode::SUCCESS),
-            Err(report) => *report,
-        },
-        Action::Unpack(arguments) => return Break(unpack::run(arguments, common, start)),
-        Action::Clean(places) => {
-            clean::run(&places.project, places.out.as_deref(), places.cache(), registry, print::waiting)
-        }
-        Action::Pack(arguments) => pack::run(arguments, common.strict, rows),
-        Action::Init(arguments) => Report::new(init::run(arguments, common.strict, &mut diagnostics), diagnostics),
-    })
 }
 
-fn request<'a>(
-    ProjectArguments { places, values, root_url }: &'a ProjectArguments,
-    profile: Profile,
-    common: &Common,
-) -> Request<'a> {
-    Request {
-        project: &places.project,
-        profile,
-        out: places.out.as_deref(),
-        root_url: root_url.as_deref(),
-        values: values.iter().cloned().collect(),
-        cache: places.cache(),
-        strict: common.strict,
-        explain: common.verbose,
-        is_preview: false,
-        on_wait: print::waiting,
+impl Invocation<'_> {
+    /// It breaks with a status when the action has said all. `rows` gets those of `pack --sweep`.
+    fn act(&self, action: &Action, rows: &mut Option<Vec<Capacity>>) -> ControlFlow<ExitCode, Report> {
+        let (&Self { setup, common, .. }, mut diagnostics) = (self, Vec::new());
+        Continue(match action {
+            Action::Build(arguments) => session::run(&self.request(arguments, Profile::Build)),
+            Action::Publish(arguments) => {
+                publish::run(self.request(&arguments.run, Profile::Publish), arguments.report.as_deref())
+            }
+            Action::Check(arguments) => session::check(&self.request(arguments, Profile::Publish)),
+            Action::Watch(arguments) => {
+                match watch::run(self.request(&arguments.run, arguments.profile), arguments, common) {
+                    Ok(()) => return Break(ExitCode::SUCCESS),
+                    Err(report) => *report,
+                }
+            }
+            Action::Clean(places) => {
+                clean::run(&places.project, places.out.as_deref(), places.cache(), setup, print::waiting)
+            }
+            Action::Pack(arguments) => pack::run(arguments, self, rows),
+            Action::Unpack(arguments) => return Break(unpack::run(arguments, self)),
+            Action::Init(arguments) => Report::new(init::run(arguments, common.strict, &mut diagnostics), diagnostics),
+            Action::Schema { markdown } => return Break(describe::schema(setup.registry, *markdown)),
+            Action::Completions { shell } => return Break(describe::completions(*shell)),
+        })
+    }
+
+    fn request<'a>(&'a self, arguments: &'a ProjectArguments, profile: Profile) -> Request<'a> {
+        let ProjectArguments { places, values, root_url } = arguments;
+        Request {
+            out: places.out.as_deref(),
+            root_url: root_url.as_deref(),
+            values: self.setup.values.clone().into_iter().chain(values.iter().cloned()).collect(),
+            cache: places.cache(),
+            strict: self.common.strict,
+            explain: self.common.verbose,
+            progress: self.progress.clone(),
+            on_wait: print::waiting,
+            ..Request::new(self.setup, &places.project, profile)
+        }
     }
 }

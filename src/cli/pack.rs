@@ -1,17 +1,17 @@
 //! `aigrette pack`: one folder to one atlas. It keeps no cache or bookkeeping, and touches only the atlas's
 //! own files, even when those lie among the images.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Sender};
 
+use super::Invocation;
 use super::args::PackArguments;
 use crate::formats::cutouts;
-use crate::pipeline::project::{Outcome, Report};
-use crate::pipeline::{Chain, Environment, Release, Settings, Step};
+use crate::pipeline::config::Settings;
+use crate::pipeline::{Environment, Outcome, Release, Report, Runner, Step};
 use crate::plugins::atlas::{Format, Pack};
-use crate::refs::Scanner;
 use crate::store::output::Synced;
 use crate::store::source::{self, Selection};
 use crate::store::{real_path, staging};
@@ -19,12 +19,12 @@ use crate::texture::{Capacity, Image};
 use crate::{Diagnostic, File, Globs, Profile, ProjectPath, Result};
 
 /// `rows` gets those of `--sweep`.
-pub fn run(arguments: &PackArguments, strict: bool, rows: &mut Option<Vec<Capacity>>) -> Report {
+pub(super) fn run(arguments: &PackArguments, invocation: &Invocation, rows: &mut Option<Vec<Capacity>>) -> Report {
     let ((sender, receiver), mut diagnostics) = (mpsc::channel(), Vec::new());
     let outcome = match prepare(arguments, arguments.sweep.then_some(sender)) {
         Err(error) => Err((Outcome::Refused, error)),
         Ok((target, command)) => {
-            pack(arguments, target, command, strict, &mut diagnostics).map_err(|error| (Outcome::Failed, error))
+            pack(arguments, target, command, invocation, &mut diagnostics).map_err(|error| (Outcome::Failed, error))
         }
     };
     let outcome = outcome.unwrap_or_else(|(outcome, error)| {
@@ -90,7 +90,7 @@ fn pack(
     PackArguments { dir, options, .. }: &PackArguments,
     target: Option<Target>,
     command: Pack,
-    strict: bool,
+    invocation: &Invocation,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Outcome> {
     let (real_dir, earlier) = (real_path(dir), target.as_ref().map(Target::earlier_pages).unwrap_or_default());
@@ -120,19 +120,11 @@ fn pack(
         }));
     }
 
-    let scanner = Scanner::new(Vec::new(), Default::default());
-    let environment = Environment {
-        profile: Profile::Publish,
-        project: dir.clone(),
-        values: BTreeMap::new(),
-        memo: Default::default(),
-        scanner,
-        is_check: false,
-    };
-    let mut chain = Chain::new(images, environment);
+    let progress = invocation.progress.clone();
+    let mut runner = Runner::new(images, Environment { progress, ..Environment::bare(dir, Profile::Publish) });
     let settings = Settings { built_in: true, ..Settings::default() };
-    chain.run(Step { name: "pack".to_owned(), settings, command: Box::new(command) });
-    match (chain.finish(diagnostics, strict), target) {
+    runner.run(Step { name: "pack".to_owned(), settings, command: Box::new(command) });
+    match (runner.finish(diagnostics, invocation.common.strict), target) {
         (None, _) => Ok(Outcome::Failed),
         (Some(_), None) => Ok(Outcome::Checked { files: count }),
         (Some(Release { files, .. }), Some(target)) => target.write(files, &at_risk),

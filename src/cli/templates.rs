@@ -31,6 +31,11 @@ fn name(engine: Engine) -> String {
     engine.to_string().to_lowercase()
 }
 
+/// The crate of `init --plugin`. A package cannot hold a second `Cargo.toml`, so here that has another name.
+pub fn plugin() -> Files {
+    moved("starters/plugin/", "").into_iter().map(|(path, bytes)| (path.replace(".toml.in", ".toml"), bytes)).collect()
+}
+
 /// The game for a canvas.
 pub fn template() -> Files {
     moved("project-template/", "")

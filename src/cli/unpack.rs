@@ -1,14 +1,14 @@
-//! `aigrette unpack`: its progress bar, and its summary.
+//! `aigrette unpack`: its summary.
 
+use std::path::Path;
 use std::process::ExitCode;
-use std::time::Instant;
 
-use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
-use super::args::{Common, UnpackArguments};
-use super::print;
-use crate::pipeline::project::{Outcome, Report};
+use super::args::UnpackArguments;
+use super::summary::json_line;
+use super::{Invocation, annotations, print};
+use crate::pipeline::{Outcome, Report};
 use crate::plugins::count;
 use crate::unpack::{self, Request};
 use crate::{Diagnostic, Severity};
@@ -16,17 +16,10 @@ use crate::{Diagnostic, Severity};
 /// Without `--verbose`, a list ends after this many.
 const LISTED: usize = 20;
 
-pub fn run(arguments: &UnpackArguments, common: &Common, start: Instant) -> ExitCode {
+pub(super) fn run(arguments: &UnpackArguments, Invocation { common, progress, start, .. }: &Invocation) -> ExitCode {
     let UnpackArguments { inputs, out, overwrite, effort } = arguments;
-    // It draws only on a terminal.
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left");
-    let bar = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     let request = Request { inputs, out, overwrite: *overwrite, effort: *effort, strict: common.strict };
-    let mut summary = unpack::run(&request, |frames| {
-        bar.set_length(frames as u64);
-        || bar.inc(1)
-    });
-    bar.finish_and_clear();
+    let mut summary = unpack::run(&request, &progress.begin("unpack").tally);
 
     let mut diagnostics = std::mem::take(&mut summary.diagnostics);
     let worst = diagnostics.iter().map(Diagnostic::severity).max();
@@ -45,12 +38,13 @@ pub fn run(arguments: &UnpackArguments, common: &Common, start: Instant) -> Exit
     let (from, megapixels) = (count(summary.descriptors, "descriptor"), summary.pixels as f64 / 1e6);
     let rest =
         format!("{} skipped, {} failed, in {:.2} s", summary.skipped.len(), summary.failed.len(), took.as_secs_f64());
+    annotations::tell(&shown, Path::new(""));
     print::say(
         &shown,
         &format!("{}: {restored} restored from {from} ({megapixels:.1} megapixels), {rest}", out.display()),
     );
     if common.json {
-        let mut line = print::json_line("unpack", &Report::new(Outcome::Failed, Vec::new()), &shown, took);
+        let mut line = json_line("unpack", &Report::new(Outcome::Failed, Vec::new()), &shown, took);
         let files = summary.restored.len();
         line["output"] = json!({ "path": out.to_string_lossy(), "files": files, "bytes": summary.bytes, "written": files, "removed": 0 });
         (line["ok"], line["unpack"]) = (is_ok.into(), json!(summary));

@@ -5,16 +5,16 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use super::args::{Common, WatchArguments};
-use super::print;
-use crate::pipeline::project::{Outcome, Report, Request};
+use super::{print, summary};
+use crate::pipeline::{Outcome, Report, Request};
 use crate::store::index::{Change, Changes};
 use crate::watch::{self, News, Options, Rebuild};
-use crate::{Diagnostic, Registry, Severity};
+use crate::{Diagnostic, Severity};
 
-pub fn run(arguments: &WatchArguments, common: &Common, registry: &Registry) -> Result<(), Box<Report>> {
-    let request = Request { is_preview: true, ..super::request(&arguments.run, arguments.profile, common) };
+pub fn run(request: Request, arguments: &WatchArguments, common: &Common) -> Result<(), Box<Report>> {
+    let request = Request { is_preview: true, ..request };
     let mut warned = BTreeSet::new();
-    watch::run(&request, registry, &Options { poll: arguments.poll, serve: arguments.serve }, &mut |news| match news {
+    watch::run(&request, &Options { poll: arguments.poll, serve: arguments.serve }, &mut |news| match news {
         News::Warning(warning) => print::say(&[&warning], ""),
         News::Rebuild(rebuild) => tell(&rebuild, common, &mut warned),
     })
@@ -39,12 +39,12 @@ fn tell(
 
     let result = match (&report.outcome, changes) {
         (Outcome::Checked { .. } | Outcome::Failed | Outcome::Refused, _) => {
-            format!("failed with {}; the output stays as it was", print::failure(report))
+            format!("failed with {}; the output stays as it was", summary::failure(report))
         }
-        (Outcome::Done { out, synced }, None) => print::summary(out, synced, report, took),
+        (Outcome::Done { out, synced }, None) => summary::of_chain(out, synced, report, took),
         (Outcome::Done { synced, .. }, Some(_)) => {
             let (written, removed) = (synced.written.len(), synced.removed.len());
-            format!("{written} written, {removed} removed in {} ms{}", took.as_millis(), print::warned(report))
+            format!("{written} written, {removed} removed in {} ms{}", took.as_millis(), summary::warned(report))
         }
     };
     match changes {
@@ -56,7 +56,7 @@ fn tell(
         }
     }
     if common.json {
-        let mut line = print::json_line("watch", report, &shown, took);
+        let mut line = summary::json_line("watch", report, &shown, took);
         let changes = changes.into_iter().flatten().map(|(path, change)| json!({ "path": path, "change": change }));
         line["changes"] = changes.collect();
         line["written"] = json!(synced.map_or(&[][..], |synced| &synced.written));

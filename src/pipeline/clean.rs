@@ -3,21 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use super::config::Config;
-use super::project::{Outcome, Report};
-use super::{Profile, Registry};
+use super::{Outcome, Profile, Report, Setup};
 use crate::store::output::{Output, Synced};
 use crate::store::{BOOKKEEPING, cache};
 use crate::{Diagnostic, Result};
 
 /// Cleans the output folders of both profiles, or only `out`, and the cache in `cache`.
-pub fn run(
-    project: &Path,
-    out: Option<&Path>,
-    cache: Option<PathBuf>,
-    registry: &Registry,
-    on_wait: fn(&Path),
-) -> Report {
-    let config = match Config::load(project, registry) {
+pub fn run(project: &Path, out: Option<&Path>, cache: Option<PathBuf>, setup: Setup, on_wait: fn(&Path)) -> Report {
+    let config = match Config::load(project, setup) {
         Ok(config) => config,
         Err(errors) => return Report::new(Outcome::Refused, errors),
     };
@@ -25,7 +18,7 @@ pub fn run(
     let (mut synced, mut outcomes) = (Synced::default(), Vec::<Result<Option<String>>>::new());
     for folder in out.map_or_else(both, |out| vec![out.to_owned()]) {
         outcomes.push(if folder.join(BOOKKEEPING).exists() {
-            Output::open(&folder, project, &on_wait).and_then(Output::clear).map(|files| {
+            Output::open(&folder, project, on_wait).and_then(Output::clear).map(|files| {
                 synced.removed.extend(files);
                 let rest = if folder.exists() { ", and left the files that Aigrette did not write" } else { "" };
                 Some(format!("removed the output in {}{rest}", folder.display()))

@@ -4,6 +4,15 @@ use crate::store::cache::sealed::{Entry, Stored};
 use crate::{Contents, ProjectPath, Result};
 
 /// A path and lazy contents. Cloning one is cheap and reads nothing.
+///
+/// ```
+/// # use aigrette::{File, Result};
+/// fn as_markdown(file: File) -> Result<File> {
+///     let text = format!("# {}\n\n{}", file.path().stem(), file.contents().text()?);
+///     let path = file.path().sibling(&format!("{}.md", file.path().stem()))?;
+///     Ok(file.with_contents(text).with_path(path))
+/// }
+/// ```
 #[derive(Clone, Debug)]
 pub struct File {
     path: ProjectPath,
@@ -57,13 +66,13 @@ impl File {
 impl Stored for File {
     fn store(&self) -> Result<Entry> {
         Ok(Entry {
-            contents: Some(self.contents.clone()),
+            contents: vec![self.contents.clone()],
             ..(self.path.clone(), self.origin.clone(), self.is_generated).store()?
         })
     }
 
     fn load(mut entry: Entry) -> Option<Self> {
-        let contents = entry.contents.take()?;
+        let contents = entry.contents.pop()?;
         Stored::load(entry).map(|(path, origin, is_generated)| Self { path, origin, contents, is_generated })
     }
 }

@@ -2,11 +2,11 @@
 
 use std::any::{Any, type_name};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde::Serialize;
 
-use super::Work;
+use super::{Work, panics};
+use crate::progress::Tally;
 use crate::store::cache::{self, Cache, Cacheable, Miss, Table};
 use crate::store::index::{Change, Changes, Scope};
 use crate::store::memory::Memory;
@@ -22,6 +22,7 @@ pub(crate) struct Memo {
     pub program: Option<Digest>,
     /// There when misses are to be explained.
     pub history: Option<History>,
+    /// That of the present stage.
     pub tally: Arc<Tally>,
 }
 
@@ -30,13 +31,6 @@ pub(crate) struct Memo {
 pub(crate) struct History {
     pub scopes: Vec<Scope>,
     pub changes: Changes,
-}
-
-/// The pieces of work that the cache stood in for, and those that were done.
-#[derive(Debug, Default)]
-pub(crate) struct Tally {
-    pub hits: AtomicUsize,
-    pub misses: AtomicUsize,
 }
 
 /// The part of the memo that belongs to one command with one set of options.
@@ -79,20 +73,21 @@ impl Memo {
         let load = |(entry, diagnostics)| Ok((T::load(entry).ok_or(Miss::Lost)?, diagnostics));
         let miss = match slot.map(|(table, key)| table.get(key).and_then(load)).transpose() {
             Ok(Some((value, diagnostics))) => {
-                self.tally.hits.fetch_add(1, Ordering::Relaxed);
+                self.tally.count(true);
                 view.diagnostics = diagnostics;
                 return Ok(value);
             }
             outcome => outcome.err(),
         };
-        self.tally.misses.fetch_add(1, Ordering::Relaxed);
-        view.task = self.history.as_ref().map(|_| ("work".to_owned(), Vec::new()));
-        let value = work(view)?;
+        let outcome = panics::catch(|| Ok(work(view)));
+        self.tally.count(false);
+        let (task, inputs) = view.task.take().unwrap_or_else(|| ("work".to_owned(), Vec::new()));
+        let value = outcome.map_err(|panic| if let [only] = &inputs[..] { panic.file(only) } else { panic })??;
         if let Some((table, key)) = slot {
             table.put(key, value.store()?, view.diagnostics.clone());
         }
-        if let (Some(history), Some((task, inputs))) = (&self.history, view.task.take()) {
-            let changed = inputs.iter().filter_map(|path| Some((path.as_str(), *history.changes.get(path)?)));
+        if let Some(history) = &self.history {
+            let changed = inputs.iter().filter_map(|path| Some((path.as_str(), *history.changes.get(path.as_str())?)));
             view.report(Diagnostic::note(format!("redid {task}: {}", history.reason(shelf, miss, changed))));
         }
         Ok(value)

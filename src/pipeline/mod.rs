@@ -1,7 +1,7 @@
 //! The chain. Every run drives fresh commands over every file, so no command has invalidation logic.
 
-mod chain;
 pub(crate) mod clean;
+mod closures;
 mod command;
 pub(crate) mod config;
 mod context;
@@ -10,17 +10,20 @@ mod files;
 mod guard;
 mod inspection;
 mod intake;
-mod memo;
-mod options;
-mod profile;
-pub(crate) mod project;
+pub(crate) mod memo;
+pub(crate) mod panics;
 mod recall;
 mod registry;
 mod release;
-mod settings;
+mod request;
+mod runner;
+pub(crate) mod session;
+pub(crate) mod threads;
+mod trace;
 mod transform;
 mod work;
 
+pub use closures::{on_file, on_finish};
 pub use command::Command;
 pub use context::{Context, Profile, Seal};
 pub use file::File;
@@ -28,11 +31,11 @@ pub use registry::Registry;
 pub use transform::Transform;
 pub use work::Work;
 
-pub(crate) use chain::{Chain, Step, fails};
 pub(crate) use context::Environment;
-pub(crate) use profile::check_base_url;
 pub(crate) use release::Release;
-pub(crate) use settings::Settings;
+pub(crate) use request::{CACHE, Outcome, Report, Request, Setup};
+pub(crate) use runner::{Runner, Step, fails};
+pub(crate) use trace::{Snapshot, Trace};
 
 #[cfg(test)]
 mod tests;

@@ -3,9 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-use super::options::{self, Fault};
+use super::config::options::{self, Fault};
+use super::config::schema;
+use super::panics::{self, Caught};
 use super::transform::Each;
 use super::{Command, Transform};
 use crate::Result;
@@ -14,12 +17,28 @@ use crate::refs::Reader;
 type Factory = Box<dyn Fn(toml::Table) -> Result<Box<dyn Command>, Fault> + Send + Sync>;
 
 /// Makes commands by name, from their options. [`builtins`](crate::builtins) gives one with ours in it.
+///
+/// ```
+/// # use aigrette::{Chain, on_finish, testing::Test};
+/// #[derive(serde::Deserialize)]
+/// struct Options {
+///     text: String,
+/// }
+///
+/// let mut registry = aigrette::builtins();
+/// registry.add("motd", |Options { text }| Ok(on_finish(move |cx| cx.create_file("motd.txt", text.as_str()))));
+///
+/// let run = Test::new(Chain::new(registry).step("motd").option("txet", "Hello")).run();
+/// assert_eq!(run.problems(), ["unknown key `txet`"]);
+/// assert_eq!(run.diagnostics()[0].remedy(), Some("did you mean `text`?"));
+/// ```
 #[derive(Default)]
 pub struct Registry {
     factories: BTreeMap<String, Factory>,
     /// The commands whose code is that of this crate, and so the same in any program.
     pub(super) built_in: BTreeSet<String>,
-    pub(super) readers: Vec<Arc<dyn Reader>>,
+    pub(super) schemas: BTreeMap<String, fn() -> serde_json::Value>,
+    pub(crate) readers: Vec<Arc<dyn Reader>>,
 }
 
 impl Registry {
@@ -32,12 +51,14 @@ impl Registry {
         name: &str,
         make: impl Fn(O) -> Result<C> + Send + Sync + 'static,
     ) -> &mut Self {
-        let factory = move |table| match make(options::read(table)?) {
-            Ok(command) => Ok(Box::new(command) as Box<dyn Command>),
-            Err(error) => Err(Fault { key: None, error }),
+        let factory = move |table| {
+            let made =
+                panics::catch(|| options::read(table).map_or_else(|fault| Ok(Err(fault)), |read| make(read).map(Ok)));
+            Ok(Box::new(made.map_err(|error| Fault { key: None, error })??) as Box<dyn Command>)
         };
         self.factories.insert(name.to_owned(), Box::new(factory));
         self.built_in.remove(name);
+        self.schemas.remove(name);
         self
     }
 
@@ -50,9 +71,16 @@ impl Registry {
         self.add(name, move |options| make(options).map(Each))
     }
 
+    /// Has `aigrette schema` describe the command of this name by `O`, the type of its options. The comments on that type
+    /// and on its fields are the descriptions. Call it after adding the command.
+    pub fn describe<O: JsonSchema>(&mut self, name: &str) -> &mut Self {
+        self.schemas.insert(name.to_owned(), schema::of::<O>);
+        self
+    }
+
     /// Adds a file format to the reference graph. It is asked before those that were there.
     pub fn add_reader(&mut self, reader: impl Reader + 'static) -> &mut Self {
-        self.readers.push(Arc::new(reader));
+        self.readers.push(Arc::new(Caught(reader)));
         self
     }
 

@@ -7,14 +7,19 @@ use super::File;
 use super::files::Files;
 use crate::refs::{References, Site};
 use crate::store::index::Scope;
-use crate::{Contents, ProjectPath, Result};
+use crate::store::output::Places;
+use crate::store::outside::Outside;
+use crate::{Part, ProjectPath, Result};
 
 pub(crate) struct Release {
     /// In path order.
     pub files: Vec<File>,
+    /// The second outputs that files go to, by their origins.
+    pub parts: BTreeMap<ProjectPath, Part>,
     /// The graph of those files, if the chain was a game's.
     pub references: Option<Arc<References>>,
     pub scopes: Vec<Scope>,
+    pub outside: Arc<Outside>,
 }
 
 /// What a page that is not ours must be told.
@@ -27,18 +32,21 @@ pub(crate) struct Addresses {
 }
 
 impl Release {
-    /// Each file's path in the output, in the order of those. It is an error if two come to have one.
-    pub fn places(&self, site: &Site) -> Result<Vec<(ProjectPath, &Contents)>> {
-        if site.base_url.is_none() {
-            return Ok(self.files.iter().map(|file| (file.path().clone(), file.contents())).collect());
-        }
-        let (mut taken, mut places) = (Files::default(), Vec::with_capacity(self.files.len()));
+    /// Where each file goes. It is an error if two come to have one path, whatever their parts.
+    pub fn places(&self, site: &Site) -> Result<Places<'_>> {
+        let (mut taken, mut places) = (Files::default(), Places::default());
         for file in &self.files {
-            let path = ProjectPath::new(site.output_path(file.path().as_str()))?;
-            taken.insert(file.clone().with_path(path.clone()))?;
-            places.push((path, file.contents()));
+            let mut path = file.path().clone();
+            if site.base_url.is_some() {
+                path = ProjectPath::new(site.output_path(path.as_str()))?;
+                taken.insert(file.clone().with_path(path.clone()))?;
+            }
+            match self.parts.get(file.origin()) {
+                Some(part) => places.parts.entry(part.clone()).or_default().push((path, file.contents())),
+                None => places.main.push((path, file.contents())),
+            }
         }
-        places.sort_by(|a, b| a.0.cmp(&b.0));
+        places.parts.values_mut().chain([&mut places.main]).for_each(|files| files.sort_by(|a, b| a.0.cmp(&b.0)));
         taken.folder_clashes().into_iter().next().map_or(Ok(places), Err)
     }
 

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Command, Context, File, Work};
+use super::{Command, Context, File, Work, panics};
 use crate::{ProjectPath, Result, Severity};
 
 /// Maps one file to one file. Add one with [`Registry::add_transform`](crate::Registry::add_transform).
@@ -48,9 +48,13 @@ impl<T: Transform> Each<T> {
 
 impl<T: Transform> Command for Each<T> {
     fn on_finish(&mut self, cx: &mut Context) -> Result<()> {
-        let files: Vec<File> =
-            cx.files().filter(|file| cx.selects(file) && self.0.accepts(file.path())).cloned().collect();
-        let outcomes: Vec<_> = files.par_iter().map(|file| self.convert(file, cx)).collect();
+        let mut files = Vec::new();
+        for file in cx.files().filter(|file| cx.selects(file)) {
+            let accepts = panics::catch(|| Ok(self.0.accepts(file.path()))).map_err(|panic| panic.file(file.path()))?;
+            files.extend(accepts.then(|| file.clone()));
+        }
+        cx.expect_work(files.len());
+        let outcomes: Vec<_> = files.par_iter().with_max_len(1).map(|file| self.convert(file, cx)).collect();
         let mut moves = Vec::new();
         for (file, outcome) in files.iter().zip(outcomes) {
             match outcome {

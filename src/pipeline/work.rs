@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use super::{File, Profile};
+use crate::progress::Tally;
 use crate::{Diagnostic, ProjectPath};
 
 /// The part of a [`Context`](crate::Context) that is safe inside cached work.
 pub struct Work<'a> {
     pub(super) profile: Profile,
     pub(super) values: &'a BTreeMap<String, String>,
+    pub(super) tally: &'a Tally,
     pub(super) diagnostics: Vec<Diagnostic>,
-    /// What the work is, and the origins of the files that it is made from. `None` unless it is to be explained.
+    /// What the work is, and the origins of the files that it is made from.
     pub(super) task: Option<(String, Vec<ProjectPath>)>,
 }
 
@@ -26,8 +28,8 @@ impl Work<'_> {
         self.values.get(name).map(String::as_str)
     }
 
-    /// Names the work and the files that it is made from, so that `--verbose` can say why it was redone:
-    /// "redid page 1 of `ui`: resource/ui/ok.png changed".
+    /// Names the work and the files that it is made from, for progress, for a panic, and so that `--verbose` can say
+    /// why it was redone: "redid page 1 of `ui`: resource/ui/ok.png changed".
     pub fn describe<'f>(&mut self, task: impl Display, files: impl IntoIterator<Item = &'f File>) {
         self.describe_origins(task, files.into_iter().map(File::origin));
     }
@@ -37,9 +39,8 @@ impl Work<'_> {
         task: impl Display,
         origins: impl IntoIterator<Item = &'f ProjectPath>,
     ) {
-        if let Some(described) = &mut self.task {
-            *described = (task.to_string(), origins.into_iter().cloned().collect());
-        }
+        let (task, _) = self.task.insert((task.to_string(), origins.into_iter().cloned().collect()));
+        self.tally.begin(task);
     }
 
     /// Reports something now, and again whenever the cache stands in for this work.

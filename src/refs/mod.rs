@@ -10,6 +10,7 @@ mod faults;
 mod graph;
 mod link;
 mod lints;
+mod loads;
 mod order;
 mod originals;
 mod packs;

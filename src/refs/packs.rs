@@ -37,22 +37,6 @@ impl References {
         &self.all[before(entry.links.start)..before(entry.links.end)]
     }
 
-    /// The sets of files of which a game loads one: an asset in several scales, encodings or formats.
-    pub fn alternatives(&self) -> Vec<Vec<&ProjectPath>> {
-        let mut sets = Vec::new();
-        for (path, pack) in self.packs() {
-            let chooses =
-                |one: &&Entry| ["", "audio", "video"].contains(&one.kind()) || !one.fields()["aigrette"].is_null();
-            sets.extend(
-                pack.entries()
-                    .filter(chooses)
-                    .map(|entry| self.of_entry(path, entry).iter().map(Reference::to).collect()),
-            );
-        }
-        sets.retain(|set: &Vec<_>| set.len() > 1);
-        sets
-    }
-
     /// The URL of the output folder, with its final `/`, in a project whose page is not ours. Otherwise it is empty.
     pub fn base_url(&self) -> &str {
         self.resolver.site.base_url.as_deref().unwrap_or_default()

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Diagnostic, ProjectPath, Result};
+use crate::{Diagnostic, Part, ProjectPath, Result};
 
 pub const NAME: &str = ".aigrette-output.json";
 const VERSION: u32 = 1;
@@ -21,11 +21,14 @@ pub struct Record {
     /// Under `keep`, the files of the present release and of those before it, newest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     releases: Vec<Paths>,
+    /// The second outputs beside this folder, each of which has bookkeeping of its own.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub parts: BTreeSet<Part>,
 }
 
 impl Default for Record {
     fn default() -> Self {
-        Self { version: VERSION, files: Paths::new(), releases: Vec::new() }
+        Self { version: VERSION, files: Paths::new(), releases: Vec::new(), parts: BTreeSet::new() }
     }
 }
 
@@ -40,7 +43,13 @@ pub struct Keep {
 
 impl Record {
     /// The record once `present` is in place. Of the earlier releases only the files stay for which `may_stay` holds.
-    pub fn after(&self, present: &Paths, keep: Keep, may_stay: impl Fn(&ProjectPath) -> bool) -> Self {
+    pub fn after(
+        &self,
+        present: &Paths,
+        parts: BTreeSet<Part>,
+        keep: Keep,
+        may_stay: impl Fn(&ProjectPath) -> bool,
+    ) -> Self {
         let mut releases = match keep {
             Keep { releases: 0, .. } => Vec::new(),
             Keep { is_preview: true, .. } => self.releases.clone(),
@@ -50,7 +59,7 @@ impl Record {
         releases.iter_mut().for_each(|paths| paths.retain(|path| present.contains(path) || may_stay(path)));
         let mut files = present.clone();
         files.extend(releases.iter().flatten().cloned());
-        Self { version: VERSION, files, releases }
+        Self { version: VERSION, files, releases, parts }
     }
 
     fn earlier_than(&self, release: &Paths) -> Vec<Paths> {
@@ -69,9 +78,9 @@ impl Record {
         releases
     }
 
-    /// The record to write before anything moves: it also claims the files that are to come.
-    pub fn claiming(&self, files: &Paths) -> Self {
-        Self { files: self.files.union(files).cloned().collect(), ..self.clone() }
+    /// The record to write before anything moves: it also claims the files and the parts that are to come.
+    pub fn claiming(&self, after: &Self) -> Self {
+        Self { files: &self.files | &after.files, parts: &self.parts | &after.parts, ..self.clone() }
     }
 
     pub fn write(&self) -> Result<String> {

@@ -2,19 +2,22 @@
 //! It belongs to one checkout and one profile, and losing it costs only the reading.
 
 use std::collections::BTreeMap;
+use std::time::SystemTime;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::source::{Listing, Source};
 use crate::stamp::Stamp;
-use crate::{Digest, ProjectPath};
+use crate::{Contents, Digest};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Index {
     pub sources: Stamps,
-    pub outputs: Stamps,
+    /// What commands read besides.
+    pub outside: Stamps,
+    /// By the names of the parts. That of the main output is empty.
+    pub outputs: BTreeMap<String, Stamps>,
     /// The running program, when it has commands of its own.
     pub program: Stamps,
     /// What the commands of the last run were keyed by, to explain a miss.
@@ -33,7 +36,7 @@ pub struct Scope {
     pub values: Digest,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Stamps {
     files: HashMap<Box<str>, Seen>,
     /// Whether these differ from the ones on disk.
@@ -59,7 +62,10 @@ pub enum Change {
     Touched,
 }
 
-pub type Changes = BTreeMap<ProjectPath, Change>;
+pub type Changes = BTreeMap<String, Change>;
+
+/// A file on disk, and its path.
+pub type Found<'a> = (&'a str, Stamp, &'a Contents);
 
 impl Change {
     /// Makes `changes` say what they and the `later` ones come to together.
@@ -79,8 +85,9 @@ impl Change {
 impl Index {
     /// Whether it has changed since the last call, or since it was read.
     pub fn take_dirty(&mut self) -> bool {
-        let flags = [&mut self.dirty, &mut self.sources.dirty, &mut self.outputs.dirty, &mut self.program.dirty];
-        flags.map(std::mem::take).contains(&true)
+        let stamps =
+            [&mut self.sources, &mut self.outside, &mut self.program].into_iter().chain(self.outputs.values_mut());
+        stamps.fold(std::mem::take(&mut self.dirty), |dirty, stamps| dirty | std::mem::take(&mut stamps.dirty))
     }
 
     pub fn set_scopes(&mut self, scopes: &[Scope]) {
@@ -116,32 +123,31 @@ impl Stamps {
         }
     }
 
-    /// Takes over what a run has learnt of these files.
-    pub fn learn(&mut self, listing: &Listing) {
-        let files = listing.files.iter().map(|Source { path, stamp, contents }| {
-            let seen = Seen { stamp: *stamp, settled: stamp.is_settled(listing.time), digest: contents.known_digest() };
-            (path.as_str(), seen)
+    /// Takes over what a run has learnt of these files, which it looked at after `time`.
+    pub fn learn(&mut self, files: &[Found], time: SystemTime) {
+        let files = files.iter().map(|&(path, stamp, contents)| {
+            (path, Seen { stamp, settled: stamp.is_settled(time), digest: contents.known_digest() })
         });
         self.replace(files.collect());
     }
 
-    /// How the listing differs from these. It reads the files whose digests are not known yet.
-    pub fn changes(&self, listing: &Listing) -> Changes {
-        let changed = listing.files.par_iter().filter_map(|Source { path, stamp, contents }| {
+    /// How the files, in path order, differ from these. It reads those whose digests are not known yet.
+    pub fn changes(&self, files: &[Found]) -> Changes {
+        let changed = files.par_iter().filter_map(|&(path, stamp, contents)| {
             let digest = contents.digest().ok();
-            let change = match self.files.get(path.as_str()) {
+            let change = match self.files.get(path) {
                 None => Change::Added,
                 Some(old) if old.digest != digest => Change::Changed,
-                Some(old) if old.stamp != *stamp => Change::Touched,
+                Some(old) if old.stamp != stamp => Change::Touched,
                 Some(_) => return None,
             };
-            Some((path.clone(), change))
+            Some((path.to_owned(), change))
         });
         let mut changes: Changes = changed.collect();
         let added = changes.values().filter(|change| **change == Change::Added).count();
-        if self.files.len() + added > listing.files.len() {
-            let gone = self.files.keys().filter(|path| listing.file(path).is_none());
-            changes.extend(gone.filter_map(|path| Some((ProjectPath::new(path).ok()?, Change::Removed))));
+        if self.files.len() + added > files.len() {
+            let gone = self.files.keys().filter(|&path| files.binary_search_by(|file| file.0.cmp(path)).is_err());
+            changes.extend(gone.map(|path| (path.to_string(), Change::Removed)));
         }
         changes
     }

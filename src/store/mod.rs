@@ -6,6 +6,7 @@ pub(crate) mod index;
 mod lock;
 pub(crate) mod memory;
 pub(crate) mod output;
+pub(crate) mod outside;
 pub(crate) mod source;
 pub(crate) mod staging;
 

@@ -1,17 +1,21 @@
 //! Lists a project's input without reading it. Output never becomes input, wherever it was written.
 
-use std::io::ErrorKind;
+use std::fs::File;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::index::Stamps;
+use super::index::{Found, Stamps};
 use super::{bookkeeping, cache, identity, real_path};
 use crate::path::join;
 use crate::stamp::Stamp;
 use crate::{Contents, Diagnostic, Globs, ProjectPath, Result};
+
+/// How the page of `publish --report` starts. It names every file, and is no part of a game.
+pub const REPORT_START: &str = "<!doctype html><!-- A report by Aigrette -->";
 
 /// Which files of a folder to take.
 #[derive(Clone, Default)]
@@ -53,6 +57,7 @@ pub fn list(folder: &Path, selection: &Selection, known: &Stamps) -> Listing {
     let logs = own_logs();
     let stamp = |(path, place): (ProjectPath, PathBuf)| match place.metadata() {
         Ok(found) if identity(&found).is_some_and(|file| logs.contains(&file)) => None,
+        Ok(_) if path.is_page() && is_report(&place) => None,
         Ok(found) => {
             let stamp = Stamp::of(&found);
             let contents = Contents::on_disk(place, stamp, known.digest(path.as_str(), stamp));
@@ -123,6 +128,10 @@ impl Listing {
         self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|index| &self.files[index])
     }
 
+    pub fn found(&self) -> Vec<Found<'_>> {
+        self.files.iter().map(|file| (file.path.as_str(), file.stamp, &file.contents)).collect()
+    }
+
     pub fn contents(&self) -> Vec<(ProjectPath, Contents)> {
         self.files.iter().map(|file| (file.path.clone(), file.contents.clone())).collect()
     }
@@ -142,6 +151,11 @@ pub fn targets(link: &Path) -> Vec<PathBuf> {
         }
     }
     found
+}
+
+pub fn is_report(path: &Path) -> bool {
+    let mut start = [0; REPORT_START.len()];
+    File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == REPORT_START.as_bytes()
 }
 
 /// The files that take what this process prints. They change as it runs, and are no part of a game.

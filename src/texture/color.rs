@@ -4,12 +4,13 @@
 use std::sync::LazyLock;
 
 use moxcms::{Chromaticity, CicpProfile, ColorPrimaries, ColorProfile, DataColorSpace, Layout, TransformOptions};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Image;
 
 /// What to do about an image's gamma and colour profile. Pages carry neither.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Color {

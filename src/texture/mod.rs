@@ -26,7 +26,9 @@ pub use color::Color;
 pub use decode::Header;
 pub(crate) use decode::{gif_frames, jpeg_is_whole};
 pub use dice::{Dicing, dice};
-pub use encode::{EncodeOptions, Encoding, recompress_png};
+#[cfg(feature = "encoders")]
+pub use encode::recompress_png;
+pub use encode::{EncodeOptions, Encoding};
 pub use geometry::{Rect, Size};
 pub use image::Image;
 pub use layout::{Capacity, Item, Layout, LayoutOptions, Packer, Slot, lay_out, sweep};
@@ -36,10 +38,11 @@ pub use resize::{Beyond, Resampling};
 pub(crate) use restore::{Corner, Cutting};
 pub use sprite::{Shape, Sprite};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// How much time to spend on layout and compression. It never makes a lossless encoding lossy.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Effort {

@@ -17,6 +17,7 @@ use self::pages::Pages;
 use self::write::Output;
 use crate::formats::cutouts::Cut;
 use crate::plugins::count;
+use crate::progress::Tally;
 use crate::store::real_path;
 use crate::texture::{Effort, Image};
 use crate::{Diagnostic, Result, Severity};
@@ -62,8 +63,8 @@ struct Task<'a> {
     file: String,
 }
 
-/// `progress` is told how many frames there are, and gives what to call after each.
-pub fn run<F: Fn() + Sync>(request: &Request, progress: impl FnOnce(usize) -> F) -> Summary {
+/// `tally` counts the frames.
+pub fn run(request: &Request, tally: &Tally) -> Summary {
     let (mut summary, out) = (Summary::default(), real_path(request.out));
     let Inputs { descriptors, images } = Inputs::gather(request.inputs, &out, &mut summary);
     let (mut pages, mut names) = (Pages::new(&images), Names::default());
@@ -92,7 +93,7 @@ pub fn run<F: Fn() + Sync>(request: &Request, progress: impl FnOnce(usize) -> F)
     }
     let sources = pages.used().cloned().chain(descriptors.iter().map(|one| real_path(&one.path)));
     match Output::new(&out, request.effort, sources.collect()) {
-        Ok(output) => summary.restore(Vec::from_iter(tasks), &output, progress),
+        Ok(output) => summary.restore(Vec::from_iter(tasks), &output, tally),
         Err(error) => summary.diagnostics.push(error),
     }
     summary
@@ -148,13 +149,9 @@ impl Summary {
         self.diagnostics.extend(names.changes(path));
     }
 
-    fn restore<F: Fn() + Sync>(
-        &mut self,
-        pages: Vec<(PathBuf, Vec<Task>)>,
-        output: &Output,
-        progress: impl FnOnce(usize) -> F,
-    ) {
-        let step = progress(pages.iter().map(|(_, tasks)| tasks.len()).sum());
+    fn restore(&mut self, pages: Vec<(PathBuf, Vec<Task>)>, output: &Output, tally: &Tally) {
+        tally.expect(pages.iter().map(|(_, tasks)| tasks.len()).sum());
+        let step = || tally.count(false);
         let restore = |task: &Task, page: &Image| {
             let mut picture = (task.cut)(page.size())?.restore(page)?;
             if task.is_premultiplied {

@@ -1,6 +1,5 @@
 //! Says when to look at the input: once something there has happened, and has come to rest.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -8,14 +7,12 @@ use std::time::{Duration, Instant};
 
 use foldhash::HashSet;
 use notify::event::{AccessKind, CreateKind, ModifyKind, RenameMode};
-use notify::{Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{Event, EventKind, EventKindMask, RecommendedWatcher, Watcher};
 
+use super::places::{INOTIFY, Places};
 use crate::Diagnostic;
-use crate::path::join;
-use crate::pipeline::config;
-use crate::pipeline::project::Survey;
-use crate::store::real_path;
-use crate::store::source::{self, Selection};
+use crate::pipeline::session::Survey;
+use crate::store::outside::Outside;
 
 /// How long nothing must have happened: as a rule, while a file is gone that a save may bring back, and while one is
 /// open for writing.
@@ -27,10 +24,6 @@ const PATIENCE: Duration = Duration::from_secs(3);
 /// Without events: the time between looks, and between the two that must agree.
 const POLL: Duration = Duration::from_millis(300);
 const POLL_QUIET: Duration = Duration::from_millis(60);
-
-/// Linux watches each folder by itself, which lets us leave out the likes of `node_modules`, and it tells when a
-/// writer closes a file. Elsewhere one watch covers a tree.
-const INOTIFY: bool = cfg!(any(target_os = "linux", target_os = "android"));
 
 /// The user pressed Ctrl-C.
 pub struct Stopped;
@@ -48,7 +41,6 @@ pub struct Events {
     /// `None` while polling, and while the project's folder is gone.
     watcher: Option<RecommendedWatcher>,
     places: Places,
-    selection: Selection,
     /// Whether the watches may have been lost.
     stale: bool,
     gone: HashSet<PathBuf>,
@@ -57,42 +49,6 @@ pub struct Events {
     held: HashSet<PathBuf>,
     /// When to look though no event asks for it.
     due: Option<Instant>,
-}
-
-#[derive(Default, PartialEq)]
-struct Places {
-    /// Each folder of the input by where it really is, with its paths in the project.
-    folders: BTreeMap<PathBuf, Vec<String>>,
-    /// The config, and what symbolic links lead to.
-    others: HashSet<PathBuf>,
-}
-
-impl Places {
-    fn of(survey: &Survey, project: &Path) -> Self {
-        let config = real_path(project).join(config::NAME);
-        let others = source::targets(&config).into_iter().chain([config]).chain(survey.listing.targets.iter().cloned());
-        let mut places = Self { folders: BTreeMap::new(), others: others.collect() };
-        for (real, path) in &survey.listing.folders {
-            places.folders.entry(real.clone()).or_default().push(path.clone());
-        }
-        places
-    }
-
-    fn watch(&self, watcher: &mut RecommendedWatcher) -> notify::Result<()> {
-        let is_covered = |path: &Path| path.parent().is_some_and(|parent| self.folders.contains_key(parent));
-        let mode = if INOTIFY { RecursiveMode::NonRecursive } else { RecursiveMode::Recursive };
-        let folders =
-            self.folders.keys().filter(|folder| INOTIFY || !is_covered(folder)).map(|folder| (&**folder, mode));
-        let parents = self.others.iter().filter_map(|other| other.ancestors().skip(1).find(|above| above.exists()));
-        let parents: HashSet<&Path> = parents.filter(|parent| !self.folders.contains_key(*parent)).collect();
-        for (folder, mode) in folders.chain(parents.into_iter().map(|parent| (parent, RecursiveMode::NonRecursive))) {
-            // One that is gone or closed to us is the listing's to find.
-            watcher
-                .watch(folder, mode)
-                .or_else(|error| if folder.read_dir().is_err() { Ok(()) } else { Err(error) })?;
-        }
-        Ok(())
-    }
 }
 
 impl Events {
@@ -106,7 +62,7 @@ impl Events {
                 std::process::exit(130);
             }
         });
-        let (places, selection, gone, open, held) = Default::default();
+        let (places, gone, open, held) = Default::default();
         Self {
             project: project.to_owned(),
             sender,
@@ -114,7 +70,6 @@ impl Events {
             poll,
             watcher: None,
             places,
-            selection,
             stale: true,
             gone,
             open,
@@ -125,16 +80,22 @@ impl Events {
 
     /// Watches the places of this survey, or those of the last if the config is broken. Gives whether to look again
     /// before trusting it, since it may have missed what no event will tell. `changed` is whether it found news.
-    pub fn follow(&mut self, survey: Option<&Survey>, changed: bool, warn: impl FnOnce(Diagnostic)) -> bool {
+    pub fn follow(
+        &mut self,
+        survey: Option<&Survey>,
+        outside: Option<&Outside>,
+        changed: bool,
+        warn: impl FnOnce(Diagnostic),
+    ) -> bool {
         if self.poll {
             return changed;
         }
         // What mends a config may be no input as yet, such as the folder that `root` names.
         self.due = self.due.or(survey.is_none().then(|| Instant::now() + POLL));
         if let Some(survey) = survey {
-            let places = Places::of(survey, &self.project);
-            self.stale |= places != self.places;
-            (self.places, self.selection) = (places, survey.selection.clone());
+            let places = Places::of(survey, outside, &self.project);
+            self.stale |= !places.are_those_of(&self.places);
+            self.places = places;
         }
         if !self.project.is_dir() {
             (self.watcher, self.stale) = (None, true);
@@ -227,9 +188,8 @@ impl Events {
     fn note(&mut self, event: &Event) -> bool {
         let mut concerns = false;
         for path in &event.paths {
-            let holds_others = || self.places.others.iter().any(|other| other != path && other.starts_with(path));
-            let is_folder = self.places.folders.contains_key(path) || holds_others();
-            if !is_folder && !self.is_input(path) {
+            let is_folder = self.places.has_folder(path);
+            if !is_folder && !self.places.has_file(path) {
                 continue;
             }
             if matches!(event.kind, EventKind::Modify(ModifyKind::Data(_))) && self.held.contains(path) {
@@ -262,15 +222,6 @@ impl Events {
             }
         }
         concerns
-    }
-
-    fn is_input(&self, real: &Path) -> bool {
-        let (Some(parent), Some(name)) = (real.parent(), real.file_name()) else { return false };
-        let paths = self.places.folders.get(parent).into_iter().flatten();
-        let mut paths = paths.map(|folder| join(folder, &name.to_string_lossy()));
-        let is_taken = |path: String| self.selection.takes_file(&path) || self.selection.enters(&path) && real.is_dir();
-        self.places.others.contains(real)
-            || !self.selection.outputs.iter().any(|out| real.starts_with(out)) && paths.any(is_taken)
     }
 }
 

@@ -3,6 +3,8 @@
 
 mod events;
 mod gate;
+mod places;
+#[cfg_attr(not(feature = "server"), path = "no_server.rs")]
 mod serve;
 
 use std::sync::Arc;
@@ -11,11 +13,10 @@ use std::time::{Duration, Instant};
 use self::events::{Events, Stopped};
 use self::gate::Gate;
 use self::serve::Site;
-use crate::pipeline::config;
-use crate::pipeline::project::{Outcome, Report, Request, Session, Survey};
+use crate::Diagnostic;
+use crate::pipeline::session::{Session, Survey};
+use crate::pipeline::{Outcome, Report, Request, config};
 use crate::store::index::{Change, Changes};
-
-use crate::{Diagnostic, ProjectPath, Registry};
 
 /// How often to look again at input that is still moving, before building what is there.
 const LOOKS: usize = 10;
@@ -58,14 +59,9 @@ struct Watch<'a> {
 }
 
 /// Rebuilds until Ctrl-C. It gives a report only if it cannot start.
-pub fn run(
-    request: &Request,
-    registry: &Registry,
-    options: &Options,
-    tell: &mut dyn FnMut(News),
-) -> Result<(), Box<Report>> {
+pub fn run(request: &Request, options: &Options, tell: &mut dyn FnMut(News)) -> Result<(), Box<Report>> {
     let refuse = |error| Report::new(Outcome::Refused, vec![error]);
-    let session = Session::new(request, registry);
+    let session = Session::new(request);
     let config = session.config().map_err(|errors| Report::new(Outcome::Refused, errors))?;
     session.open(&config).map_err(refuse)?;
     let site = options
@@ -86,9 +82,11 @@ impl Watch<'_> {
         for looks in 1.. {
             let start = Instant::now();
             let survey = self.session.config().map(|config| self.session.survey(config));
-            let news = self.compare(&survey);
+            let (outside, changes) = self.session.note_outside().unzip();
+            let news = self.compare(&survey, changes.unwrap_or_default());
             changed |= news;
-            let unsure = self.events.follow(survey.as_ref().ok(), news, |warning| tell(News::Warning(warning)));
+            let warn = |warning| tell(News::Warning(warning));
+            let unsure = self.events.follow(survey.as_ref().ok(), outside.as_ref(), news, warn);
             if unsure && looks < LOOKS {
                 self.events.settle()?;
                 continue;
@@ -107,6 +105,10 @@ impl Watch<'_> {
                 self.events.settle()?;
                 continue;
             };
+            // What it has newly read is not watched yet, and may have changed since.
+            if self.session.reads_other_than(outside.as_ref()) {
+                self.events.look_again();
+            }
             self.site.iter().for_each(|site| site.show(&report));
             let (changes, url) = (self.untold.replace(Changes::new()), self.site.as_ref().map(|site| site.url()));
             let (version, took) = (self.site.as_ref().and_then(|site| site.version()), start.elapsed());
@@ -116,14 +118,14 @@ impl Watch<'_> {
         Ok(())
     }
 
-    /// Notes how this differs from the last look, and gives whether it does.
-    fn compare(&mut self, survey: &Result<Survey, Vec<Diagnostic>>) -> bool {
-        let mut changes = survey.as_ref().map(|survey| self.session.note_changes(survey)).unwrap_or_default();
+    /// Notes how this differs from the last look, and gives whether it does. `changes` are those outside the input.
+    fn compare(&mut self, survey: &Result<Survey, Vec<Diagnostic>>, mut changes: Changes) -> bool {
+        changes.extend(survey.as_ref().map(|survey| self.session.note_changes(survey)).unwrap_or_default());
         let now = survey.as_ref().map(|survey| (survey.config.text.clone(), survey.listing.problems.clone()));
         let now: Setting = now.map_err(Vec::clone);
         let config_of = |setting: &Setting| setting.clone().map(|(text, _)| text);
         if self.setting.as_ref().is_some_and(|before| config_of(before) != config_of(&now)) {
-            changes.extend(ProjectPath::new(config::NAME).map(|path| (path, Change::Changed)));
+            changes.insert(config::NAME.to_owned(), Change::Changed);
             self.session.forget();
         }
         let differs = !changes.is_empty() || self.setting.as_ref() != Some(&now);
@@ -139,9 +141,9 @@ impl Watch<'_> {
             None => Report::new(Outcome::Failed, errors),
             Some(Err(error)) => Report::new(Outcome::Refused, vec![error]),
             Some(Ok(output)) => {
-                let _writing = self.site.as_ref().map(|site| site.writing.blocking_lock());
+                let _writing = self.site.as_ref().map(|site| site.pause());
                 let run = self.session.run(survey, Some(output));
-                if let (Outcome::Done { out, .. }, Some(release)) = (&run.report.outcome, &run.release) {
+                if let (Outcome::Done { out, .. }, Some(release)) = (&run.report.outcome, &run.report.release) {
                     self.site.iter().for_each(|site| site.publish(out, survey, release));
                     self.gate.accept(&survey.listing);
                 }

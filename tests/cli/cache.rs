@@ -70,7 +70,7 @@ fn each_kind_of_miss_has_its_reason() {
     assert_eq!(reasons(&project, &[]), "resource/new.png is new");
     let project = project.chain(&["atlas\npadding = 2"]);
     assert_eq!(reasons(&project, &[]), "the command's options changed");
-    assert_eq!(reasons(&project, &["--set", "a=b"]), "the `--set` values changed");
+    assert_eq!(reasons(&project, &["--set", "a=b"]), "", "`atlas` reads no value");
     assert_eq!(reasons(&project, &[]), "");
 }
 
@@ -173,7 +173,7 @@ fn it_stays_within_its_limit_and_the_least_recently_used_goes() {
 fn a_wrong_limit_is_refused() {
     for size in ["1024", "'1024'", "'much'", "'-1 GB'"] {
         let project = Project::empty().file("aigrette.toml", format!("cache-size = {size}"));
-        project.run(&["publish"]).exits(2).says("aigrette.toml:1:14: `cache-size` is no size");
+        project.run(&["publish"]).exits(2).says("aigrette.toml:1:14: `cache-size`: this is no size");
     }
 }
 

@@ -1,7 +1,5 @@
 //! `aigrette.toml`, the flags, and a program of a user's own.
 
-use std::process::Command;
-
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
@@ -129,28 +127,12 @@ fn json_is_one_line_on_standard_output_whatever_happens() {
     assert_eq!(done["output"], json!({"path": "dist/build", "files": 1, "bytes": 16, "written": 1, "removed": 0}));
     let warning = json!({
         "severity": "warning", "command": null, "file": "index.html", "line": 2, "column": 10, "cause": "`a.png` is missing",
-        "remedy": "restore the file, add it to `input`, or remove the reference",
+        "remedy": "restore the file, add it to `input`, or remove the reference", "quote": [],
     });
     assert_eq!(done["diagnostics"], json!([warning]));
     let project = project.file("a.res.json", "{");
     assert_eq!(line(&project, 1)["ok"], false);
     assert_eq!(line(&project.file("aigrette.toml", "x = 1"), 2)["diagnostics"][0]["severity"], "error");
-}
-
-#[test]
-fn the_example_has_its_own_command_and_the_whole_command_line() {
-    let example = || {
-        let mut cargo = Command::new(env!("CARGO"));
-        let manifest = concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml");
-        cargo.args(["run", "--quiet", "--offline", "--manifest-path", manifest, "--example", "credits", "--"]);
-        cargo
-    };
-    let project = Project::with(&["credits\nfile = \"CREDITS.txt\"", "atlas"]).image("ui.a", "a.png");
-    let project = project.file("resource/a.png.credit.txt", "the art team\n");
-    let run = project.run_with(example(), &["publish", "--set", "version=1.2"]).exits(0);
-    assert_eq!(run.text("CREDITS.txt"), "Credits, version 1.2\n\nresource/a.png: the art team\n");
-    assert_eq!(run.paths(), ["CREDITS.txt", "resource/default.res.json", "resource/ui.pct", "resource/ui.png"]);
-    project.chain(&["credits\nfiel = \"x\""]).run_with(example(), &["publish"]).exits(2).says("did you mean `file`?");
 }
 
 #[test]

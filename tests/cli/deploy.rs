@@ -92,7 +92,10 @@ fn a_wrong_list_or_header_is_an_error() {
     ] {
         game(&[]).file(".last.json", text).run(&["publish"]).exits(1).says(".last.json: ").says(cause);
     }
-    Project::with(&["deploy-manifest", "version"]).game().publish().says("put `version` before `deploy-manifest`");
+    Project::with(&["deploy-manifest", "version"])
+        .game()
+        .publish()
+        .says("put `version` before `compress`, `zip` and `deploy-manifest`");
     let forged = Project::with(&["deploy-manifest\nunhashed = \"a\\r\\nSet-Cookie: b\""]).game();
     forged.run(&["publish"]).exits(2).says("`unhashed` is no value for a header");
 }

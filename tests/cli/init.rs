@@ -38,3 +38,24 @@ fn it_never_overwrites_a_file() {
     let files = tree(&project.path("game"));
     assert!(files["index.html"] == b"mine" && files.contains_key("aigrette.toml"));
 }
+
+#[test]
+fn a_plugin_is_named_after_its_folder_and_depends_on_the_source_that_is_given() {
+    let manifest = |dir: &str, flags: &[&str]| {
+        let project = Project::empty().file("vendor/aigrette/Cargo.toml", "");
+        project.run(&[&["init", "--plugin", dir], flags].concat()).exits(0).says("`cargo test` there");
+        let files = tree(&project.path(dir));
+        let manifest: toml::Table = str::from_utf8(&files["Cargo.toml"]).unwrap().parse().unwrap();
+        let name = manifest["package"]["name"].as_str().unwrap().to_owned();
+        assert!(
+            str::from_utf8(&files["src/main.rs"]).unwrap().contains(&format!("{}::register", name.replace('-', "_")))
+        );
+        (name, manifest["dependencies"]["aigrette"].clone())
+    };
+    let (name, source) = manifest("tools/Level Check", &["--source", "vendor/aigrette"]);
+    assert_eq!((&*name, source["path"].as_str()), ("level-check", Some("../../vendor/aigrette")));
+    let (name, source) = manifest("test", &["--source", "https://git.example/a\"b"]);
+    assert_eq!((&*name, source["git"].as_str()), ("aigrette-test", Some("https://git.example/a\"b")));
+    assert_eq!(manifest("2d-tools", &[]).0, "aigrette-2d-tools");
+    Project::empty().run(&["init", "--plugin", "--source", "nowhere"]).exits(2).says("Aigrette's source is not here");
+}

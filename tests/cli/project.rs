@@ -70,11 +70,18 @@ pub struct Project {
     folder: tempfile::TempDir,
     resources: Vec<Value>,
     groups: Vec<Value>,
+    program: PathBuf,
 }
 
 impl Project {
     pub fn empty() -> Self {
-        Self { folder: tempfile::tempdir().unwrap(), resources: Vec::new(), groups: Vec::new() }
+        let program = env!("CARGO_BIN_EXE_aigrette").into();
+        Self { folder: tempfile::tempdir().unwrap(), resources: Vec::new(), groups: Vec::new(), program }
+    }
+
+    /// Has another program run it than the binary.
+    pub fn by(self, program: &Path) -> Self {
+        Self { program: program.to_owned(), ..self }
     }
 
     /// A project whose release chain has these commands, each a name and then lines of options.
@@ -128,8 +135,8 @@ impl Project {
 
     /// The binary with these arguments, to start in the project's folder.
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_aigrette"));
-        command.args(arguments).current_dir(self.folder.path()).env("NO_COLOR", "1");
+        let mut command = Command::new(&self.program);
+        command.args(arguments).current_dir(self.folder.path()).env("NO_COLOR", "1").env_remove("GITHUB_ACTIONS");
         command
     }
 
@@ -180,9 +187,17 @@ impl Project {
         let output = program.args(arguments).current_dir(self.folder.path()).env("NO_COLOR", "1").output().unwrap();
         let said = String::from_utf8(output.stderr).unwrap().replace(self.folder.path().to_str().unwrap(), "PROJECT");
         assert!(matches!(output.status.code(), Some(0..=2)), "{}: {said}", output.status);
+        assert!(!said.contains("panicked") || self.program != Path::new(env!("CARGO_BIN_EXE_aigrette")), "{said}");
+        let (progress, said) = said.split_inclusive('\n').partition(|line| line.starts_with("progress["));
         let mut files = tree(&self.path("dist/publish"));
         files.remove(".aigrette-output.json");
-        Run { status: output.status.code().unwrap(), said, printed: String::from_utf8(output.stdout).unwrap(), files }
+        Run {
+            status: output.status.code().unwrap(),
+            said,
+            progress,
+            printed: String::from_utf8(output.stdout).unwrap(),
+            files,
+        }
     }
 
     /// Publishes, which must succeed.
@@ -194,8 +209,9 @@ impl Project {
 
 pub struct Run {
     pub status: i32,
-    /// Standard error.
+    /// Standard error, with the lines of progress apart.
     pub said: String,
+    pub progress: String,
     /// Standard output.
     pub printed: String,
     /// What `dist/publish` holds afterwards, without the bookkeeping.

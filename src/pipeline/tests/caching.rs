@@ -78,7 +78,7 @@ fn other_contents_options_profiles_values_and_code_miss() {
 fn new_code_is_given_as_the_reason() {
     let (place, runs) = (tempdir().unwrap(), Arc::default());
     let memo = Memo { program: Some(Digest::of(b"v1")), ..Memo::default() };
-    let mut chain = Chain::new(Vec::new(), Environment { memo, ..environment(Vec::new()) });
+    let mut chain = Runner::new(Vec::new(), Environment { memo, ..environment(Vec::new()) });
     chain.run(reader(&runs, "", false));
     let history = History { scopes: chain.finish(&mut Vec::new(), false).unwrap().scopes, ..History::default() };
     let explain = |run: &mut Environment| run.memo.history = Some(history);
@@ -90,7 +90,7 @@ fn new_code_is_given_as_the_reason() {
 fn a_command_that_takes_the_name_of_a_built_in_one_is_not_built_in() {
     let mut registry = crate::builtins();
     assert!(!registry.has_own_code());
-    registry.add("atlas", |()| Ok(OnFinish(|_: &mut Context| Ok(()))));
+    registry.add("atlas", |()| Ok(closures::on_finish(|_| Ok(()))));
     assert!(registry.has_own_code() && !registry.built_in.contains("atlas"));
 }
 

@@ -32,7 +32,7 @@ fn editing(origin: &'static str, old: &'static str, new: &'static str) -> Step {
 /// What is said besides the warning of the source, each with its command. The steps are numbered from 1.
 fn said_of(files: &[(&str, &str)], steps: Vec<Step>) -> Vec<String> {
     let sources = files.iter().map(|&(name, text)| (path(name), text.into())).collect();
-    let (mut chain, mut said) = (Chain::new(sources, environment(Vec::new())), Vec::new());
+    let (mut chain, mut said) = (Runner::new(sources, environment(Vec::new())), Vec::new());
     chain.run_game(
         steps.into_iter().zip(1..).map(|(step, number)| Step { name: format!("{number}"), ..step }).collect(),
     );

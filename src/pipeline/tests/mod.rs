@@ -5,38 +5,22 @@ mod guard;
 
 use std::sync::{Arc, Mutex};
 
-use super::settings::Settings;
-use super::*;
+use super::config::Settings;
+use super::{Command, Context, Environment, File, Profile, Registry, Runner, Step, Transform, Work, closures, fails};
 use crate::refs::{Link, Reader, Scanner, Syntax};
 use crate::stamp::Stamp;
 use crate::{Contents, Diagnostic, Globs, ProjectPath, Result};
-
-struct OnFile<F>(F);
-
-impl<F: FnMut(File, &mut Context) -> Result<Option<File>> + Send> Command for OnFile<F> {
-    fn on_file(&mut self, file: File, cx: &mut Context) -> Result<Option<File>> {
-        self.0(file, cx)
-    }
-}
-
-struct OnFinish<F>(F);
-
-impl<F: FnMut(&mut Context) -> Result<()> + Send> Command for OnFinish<F> {
-    fn on_finish(&mut self, cx: &mut Context) -> Result<()> {
-        self.0(cx)
-    }
-}
 
 fn step(command: impl Command + 'static) -> Step {
     Step { name: "test".to_owned(), settings: Settings::default(), command: Box::new(command) }
 }
 
-fn on_file(hook: impl FnMut(File, &mut Context) -> Result<Option<File>> + Send + 'static) -> Step {
-    step(OnFile(hook))
+fn on_file(hook: impl FnMut(File, &mut Context) -> Result<Option<File>> + Clone + Send + 'static) -> Step {
+    step(closures::on_file(hook))
 }
 
-fn on_finish(hook: impl FnMut(&mut Context) -> Result<()> + Send + 'static) -> Step {
-    step(OnFinish(hook))
+fn on_finish(hook: impl FnMut(&mut Context) -> Result<()> + Clone + Send + 'static) -> Step {
+    step(closures::on_finish(hook))
 }
 
 fn path(path: &str) -> ProjectPath {
@@ -49,18 +33,14 @@ fn renaming(old: &'static str, new: &'static str) -> Step {
 
 fn environment(readers: Vec<Arc<dyn Reader>>) -> Environment {
     Environment {
-        profile: Profile::Publish,
-        project: ".".into(),
-        values: Default::default(),
-        memo: Default::default(),
         scanner: Scanner::new(readers, Default::default()),
-        is_check: false,
+        ..Environment::bare(".".as_ref(), Profile::Publish)
     }
 }
 
 /// Each resulting file as `path=text`, or nothing after an error; and each diagnostic.
 fn run_in(environment: Environment, files: &[(&str, &str)], steps: Vec<Step>) -> (Vec<String>, Vec<String>) {
-    let mut chain = Chain::new(files.iter().map(|&(name, text)| (path(name), text.into())).collect(), environment);
+    let mut chain = Runner::new(files.iter().map(|&(name, text)| (path(name), text.into())).collect(), environment);
     chain.run_game(steps);
     let mut diagnostics = Vec::new();
     let files = chain.finish(&mut diagnostics, false).map(|release| release.files).unwrap_or_default();
@@ -109,7 +89,7 @@ fn on_file_changes_renames_and_drops_and_the_origin_stays() {
 #[test]
 fn a_file_that_only_passes_through_is_never_read() {
     let unreadable = Contents::on_disk("no/such/movie.mp4".into(), Stamp::of(&std::fs::metadata(".").unwrap()), None);
-    let mut chain = Chain::new(vec![(path("movie.mp4"), unreadable)], environment(Vec::new()));
+    let mut chain = Runner::new(vec![(path("movie.mp4"), unreadable)], environment(Vec::new()));
     chain.run_game(vec![on_file(|file, _| Ok(Some(file)))]);
     assert_eq!(chain.finish(&mut Vec::new(), true).map(|release| release.files.len()), Some(1));
 }

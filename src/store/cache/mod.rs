@@ -17,8 +17,8 @@ use serde::Serialize;
 use self::folder::{Folder, Kind};
 pub(crate) use self::folder::{clear, is_folder_name};
 pub(crate) use self::table::{Miss, Table};
-pub use self::value::Cacheable;
 pub(crate) use self::value::sealed;
+pub use self::value::{Batch, Cacheable};
 use super::index::Index;
 use crate::{Digest, Result};
 

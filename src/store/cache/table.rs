@@ -45,7 +45,7 @@ pub(super) struct Row {
     /// When a run last used it, in milliseconds since 1970.
     pub used: u64,
     value: Piece,
-    contents: Option<Piece>,
+    contents: Vec<Piece>,
     diagnostics: Vec<Fields>,
 }
 
@@ -93,7 +93,8 @@ impl Table {
         let rows = self.stored.get().and_then(Option::as_ref).ok_or(Miss::NoTable)?;
         let (row, used) = &rows[rows.binary_search_by(|(row, _)| row.key.cmp(&key)).map_err(|_| Miss::NoRow)?];
         let value = self.bytes(&row.value).ok_or(Miss::Lost)?;
-        let contents = row.contents.as_ref().map(|piece| self.contents(piece).ok_or(Miss::Lost)).transpose()?;
+        let contents =
+            row.contents.iter().map(|piece| self.contents(piece)).collect::<Option<_>>().ok_or(Miss::Lost)?;
         used.store(true, Ordering::Relaxed);
         let diagnostics = row.diagnostics.iter().map(|fields| Diagnostic(Box::new(fields.clone())));
         Ok((Entry { value, contents }, diagnostics.collect()))
@@ -137,9 +138,9 @@ impl Table {
     pub(super) fn save(&self, writer: &mut Writer, now: u64) -> Result<()> {
         let mut rows = Vec::new();
         for (key, (Entry { value, contents }, diagnostics)) in std::mem::take(&mut *locked(&self.added)) {
-            let contents = match contents.as_ref().map(|contents| store(contents, writer)).transpose() {
+            let contents = match contents.iter().map(|contents| store(contents, writer)).collect::<Result<_>>() {
                 // A source that was passed on as the result has changed since.
-                Err(_) if contents.is_some_and(|contents| contents.has_failed()) => continue,
+                Err(_) if contents.iter().any(Contents::has_failed) => continue,
                 outcome => outcome?,
             };
             let diagnostics = diagnostics.into_iter().map(|diagnostic| *diagnostic.0).collect();

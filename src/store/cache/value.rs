@@ -3,22 +3,26 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Contents, Result};
+use crate::{Contents, ProjectPath, Result};
 
-/// What [`Context::cached`](crate::Context::cached) can keep: [`Contents`], a [`File`](crate::File), or any value that
-/// serde can write and read.
+/// What [`Context::cached`](crate::Context::cached) can keep: [`Contents`], a [`File`](crate::File), a [`Batch`], or any
+/// value that serde can write and read.
 pub trait Cacheable: sealed::Stored {}
 
 impl<T: sealed::Stored> Cacheable for T {}
 
+/// Several files, each a path and its bytes, as one result of cached work. A hit reads none of them.
+#[derive(Clone, Debug, Default)]
+pub struct Batch(pub Vec<(ProjectPath, Contents)>);
+
 pub(crate) mod sealed {
-    use super::{Contents, DeserializeOwned, Result, Serialize};
+    use super::{Batch, Contents, DeserializeOwned, Result, Serialize};
 
     /// A small value, and bytes that need not be read to be handed on.
     #[derive(Clone)]
     pub struct Entry {
         pub value: Vec<u8>,
-        pub contents: Option<Contents>,
+        pub contents: Vec<Contents>,
     }
 
     pub trait Stored: Sized {
@@ -28,7 +32,7 @@ pub(crate) mod sealed {
 
     impl<T: Serialize + DeserializeOwned> Stored for T {
         fn store(&self) -> Result<Entry> {
-            Ok(Entry { value: rmp_serde::to_vec_named(self)?, contents: None })
+            Ok(Entry { value: rmp_serde::to_vec_named(self)?, contents: Vec::new() })
         }
 
         fn load(entry: Entry) -> Option<Self> {
@@ -38,11 +42,23 @@ pub(crate) mod sealed {
 
     impl Stored for Contents {
         fn store(&self) -> Result<Entry> {
-            Ok(Entry { value: Vec::new(), contents: Some(self.clone()) })
+            Ok(Entry { value: Vec::new(), contents: vec![self.clone()] })
         }
 
         fn load(entry: Entry) -> Option<Self> {
-            entry.contents
+            entry.contents.into_iter().next()
+        }
+    }
+
+    impl Stored for Batch {
+        fn store(&self) -> Result<Entry> {
+            let (paths, contents): (Vec<_>, _) = self.0.iter().cloned().unzip();
+            Ok(Entry { contents, ..paths.store()? })
+        }
+
+        fn load(mut entry: Entry) -> Option<Self> {
+            let contents = std::mem::take(&mut entry.contents);
+            Vec::load(entry).map(|paths| Self(paths.into_iter().zip(contents).collect()))
         }
     }
 }

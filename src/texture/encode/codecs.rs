@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use super::super::image::Pixel;
 use super::super::{Effort, Image, Size};
-use super::EncodeOptions;
+use super::{EncodeOptions, Encoding, png};
 use crate::{Diagnostic, Result};
 
 const QUALITY: u8 = 85;
@@ -14,7 +14,15 @@ fn failed(cause: impl Debug) -> Diagnostic {
         .help("choose another `encoding`, or a smaller size")
 }
 
-pub(super) fn webp(pixels: &[Pixel], size: Size, options: &EncodeOptions) -> Result<Vec<u8>> {
+pub(super) fn encode(pixels: &[Pixel], size: Size, options: &EncodeOptions) -> Result<Vec<u8>> {
+    match options.encoding {
+        Encoding::Webp | Encoding::WebpLossy => webp(pixels, size, options),
+        Encoding::Jpeg => jpeg(pixels, size, options),
+        _ => png::encode(&quantize(pixels, size, options.dither)?, options.effort, true),
+    }
+}
+
+fn webp(pixels: &[Pixel], size: Size, options: &EncodeOptions) -> Result<Vec<u8>> {
     let mut config = webp::WebPConfig::new().map_err(failed)?;
     // In lossless WebP, the quality is a second measure of effort.
     let (method, search) = match options.effort {
@@ -33,7 +41,7 @@ pub(super) fn webp(pixels: &[Pixel], size: Size, options: &EncodeOptions) -> Res
     Ok(encoder.encode_advanced(&config).map_err(failed)?.to_vec())
 }
 
-pub(super) fn jpeg(pixels: &[Pixel], size: Size, options: &EncodeOptions) -> Result<Vec<u8>> {
+fn jpeg(pixels: &[Pixel], size: Size, options: &EncodeOptions) -> Result<Vec<u8>> {
     if pixels.iter().any(|pixel| pixel[3] < 255) {
         return Err(Diagnostic::error("a JPEG cannot hold transparency").help("choose another `encoding`"));
     }
@@ -49,7 +57,7 @@ pub(super) fn jpeg(pixels: &[Pixel], size: Size, options: &EncodeOptions) -> Res
 }
 
 /// The picture in 256 colours at most. A transparent pixel stays transparent, and an opaque one opaque.
-pub(super) fn quantize(pixels: &[Pixel], size: Size, dither: bool) -> Result<Image> {
+fn quantize(pixels: &[Pixel], size: Size, dither: bool) -> Result<Image> {
     let mut result = vec![[0; 4]; pixels.len()];
     // Each kind of pixel has a palette of its own, in proportion to how much of it shows.
     let kinds: [fn(&Pixel) -> bool; 2] = [|pixel| pixel[3] == 255, |pixel| (1..255).contains(&pixel[3])];

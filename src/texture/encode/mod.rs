@@ -1,19 +1,23 @@
 //! From pixels to a file, with no colour chunks and no timestamps.
 
+#[cfg(feature = "encoders")]
 mod codecs;
 mod filter;
 mod huffman;
 mod png;
 mod quick;
+#[cfg(feature = "encoders")]
 mod recompress;
 mod samples;
 mod splice;
 
+#[cfg(feature = "encoders")]
 pub use recompress::recompress_png;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::image::Pixel;
@@ -21,7 +25,7 @@ use super::{Effort, Image, Size};
 use crate::{Diagnostic, Result};
 
 /// A format of image files.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Encoding {
@@ -85,6 +89,9 @@ impl EncodeOptions {
 
     /// An error for options that cannot all be honoured.
     pub fn check(&self) -> Result<()> {
+        if cfg!(not(feature = "encoders")) && self.encoding != Encoding::Png {
+            return Err(Diagnostic::missing_feature("any `encoding` but `png`", "encoders"));
+        }
         let has_quality = matches!(self.encoding, Encoding::Jpeg | Encoding::WebpLossy);
         let (cause, remedy) = match *self {
             Self { quality: Some(0 | 101..), .. } => ("`quality` is out of range", "choose from 1 to 100"),
@@ -163,13 +170,9 @@ pub(super) fn encode(picture: &dyn Picture, options: &EncodeOptions) -> Result<V
         let cause = format!("the image is {size}, and its format holds {longest} pixels a side");
         return Err(Diagnostic::error(cause).help("choose another `encoding`"));
     }
-    let whole = || picture.strip(0..size.h);
-    match options.encoding {
-        Encoding::Png => png::encode(picture, options.effort, false),
-        Encoding::Png8 => {
-            png::encode(&codecs::quantize(whole().as_chunks().0, size, options.dither)?, options.effort, true)
-        }
-        Encoding::Webp | Encoding::WebpLossy => codecs::webp(whole().as_chunks().0, size, options),
-        Encoding::Jpeg => codecs::jpeg(whole().as_chunks().0, size, options),
+    #[cfg(feature = "encoders")]
+    if options.encoding != Encoding::Png {
+        return codecs::encode(picture.strip(0..size.h).as_chunks().0, size, options);
     }
+    png::encode(picture, options.effort, false)
 }

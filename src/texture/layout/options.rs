@@ -1,5 +1,6 @@
 //! The limits of a layout, and the page sizes that they allow.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::super::{Effort, Shape, Size};
@@ -9,7 +10,7 @@ use crate::{Diagnostic, Result};
 pub(super) const LONGEST_SIDE: u32 = 16384;
 
 /// How to place sprites.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Packer {

@@ -10,6 +10,7 @@
  * @property {number | null} column
  * @property {string} cause
  * @property {string | null} remedy
+ * @property {string[]} quote
  */
 
 /** @type {HTMLElement | undefined} */
@@ -28,7 +29,7 @@ function styled(tag, style, ...children) {
 }
 
 /** @type {(error: BuildError) => HTMLElement} */
-function describeError({ severity, command, file, line, column, cause, remedy }) {
+function describeError({ severity, command, file, line, column, cause, remedy, quote }) {
   const place = [file, line, column].filter((part) => part !== null).join(":");
   return styled(
     "div",
@@ -36,6 +37,7 @@ function describeError({ severity, command, file, line, column, cause, remedy })
     styled("b", "color: #ff8a80", command ? `${severity}[${command}] ` : `${severity} `),
     styled("b", "color: #ffe0a3", place),
     styled("div", "", cause),
+    styled("div", "color: #c9c2d6; margin-left: 2ch", quote.join("\n")),
     styled("div", "color: #a5d6c0", remedy ? `help: ${remedy}` : ""),
   );
 }

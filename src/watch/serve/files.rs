@@ -2,7 +2,7 @@
 
 use std::io::{self, ErrorKind, SeekFrom};
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use http_body_util::BodyExt;
 use http_body_util::channel::Channel;
@@ -24,7 +24,7 @@ const MISSING_PAGE: &str =
 
 pub async fn answer(request: &Request, site: &Site) -> Response {
     // Taken before any file is read, so a page is never older than the version that it is said to have.
-    let (folder, version) = site.present();
+    let (folders, version) = site.present();
     let path = percent_decode_str(request.uri().path()).decode_utf8_lossy();
     let index = if path.ends_with('/') { "index.html" } else { "" };
     let Some(path) =
@@ -35,7 +35,7 @@ pub async fn answer(request: &Request, site: &Site) -> Response {
     let is_page = path.is_page();
     let page = |status, bytes: &[u8]| whole(status, "text/html", with_client(bytes, site.hold(version.as_ref())));
     let outcome = async {
-        let Some(mut file) = open(&path, &folder).await? else {
+        let Some(mut file) = open_first(&path, &folders).await? else {
             return Ok(redirect(&(address(path.as_str()) + "/"), request));
         };
         if !is_page {
@@ -54,6 +54,15 @@ pub async fn answer(request: &Request, site: &Site) -> Response {
         None if is_page => page(StatusCode::NOT_FOUND, MISSING_PAGE.as_bytes()),
         None => text(StatusCode::NOT_FOUND, "The output has no such file.\n"),
     }
+}
+
+async fn open_first(path: &ProjectPath, folders: &[PathBuf]) -> io::Result<Option<File>> {
+    for folder in folders {
+        if let Ok(found) = open(path, folder).await {
+            return Ok(found);
+        }
+    }
+    Err(ErrorKind::NotFound.into())
 }
 
 /// `None` for a folder. A symbolic link that leads out of the output is not followed.

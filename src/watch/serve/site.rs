@@ -3,7 +3,7 @@
 //! A page asks what is new since the version that it runs, and the answer waits until something is. So a page that
 //! was hidden or busy misses nothing, and one whose version is forgotten reloads.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 use tokio::sync::watch::Sender;
 
 use super::version::Version;
-use crate::pipeline::Release;
-use crate::pipeline::project::{Outcome, Report, Survey};
+use crate::pipeline::session::Survey;
+use crate::pipeline::{Outcome, Release, Report};
 use crate::store::real_path;
 use crate::{Diagnostic, ProjectPath, Result, Severity};
 
@@ -28,7 +28,7 @@ pub struct Site {
     url: String,
     status: Sender<Status>,
     /// Held while the output may be ahead of `status`.
-    pub writing: tokio::sync::Mutex<()>,
+    writing: tokio::sync::Mutex<()>,
     /// The versions that pages run, the last asked about first, each with whether a page may live on beyond it.
     held: Mutex<VecDeque<(Arc<Version>, bool)>>,
 }
@@ -36,8 +36,8 @@ pub struct Site {
 struct Status {
     /// It rises with every change, from a start that no earlier server had.
     number: u64,
-    /// What is served as `/`.
-    folder: PathBuf,
+    /// What is served as `/`, in the main output and in each part.
+    folders: Vec<PathBuf>,
     version: Option<Arc<Version>>,
     /// Why the last build failed.
     errors: Vec<Value>,
@@ -49,7 +49,7 @@ impl Site {
         let listener = super::listen(port)?;
         let number = SystemTime::now().duration_since(UNIX_EPOCH).map_or(1, |since| since.as_millis() as u64);
         let status =
-            Sender::new(Status { number, folder: real_path(out).join(root), version: None, errors: Vec::new() });
+            Sender::new(Status { number, folders: vec![real_path(out).join(root)], version: None, errors: Vec::new() });
         let url = format!("http://{}/", listener.local_addr()?);
         let site = Arc::new(Self { url, status, writing: Default::default(), held: Mutex::default() });
         super::spawn(listener, site.clone())
@@ -65,12 +65,20 @@ impl Site {
         self.present().1.map(|version| version.number)
     }
 
+    /// Holds back the answers that depend on the output and the status being in step.
+    pub fn pause(&self) -> impl Drop {
+        self.writing.blocking_lock()
+    }
+
     /// Tells the pages of new output.
     pub fn publish(&self, out: &Path, survey: &Survey, release: &Release) {
         let number = self.status.borrow().number + 1;
-        let (folder, version) =
-            (real_path(out).join(survey.rules.site.served_folder()), Version::new(number, survey, release));
-        self.status.send_replace(Status { number, folder, version: Some(Arc::new(version)), errors: Vec::new() });
+        let (out, version) = (real_path(out), Version::new(number, survey, release));
+        let parts =
+            release.parts.values().collect::<BTreeSet<_>>().into_iter().map(|part| real_path(&part.beside(&out)));
+        let folders =
+            [out.clone()].into_iter().chain(parts).map(|out| out.join(survey.rules.site.served_folder())).collect();
+        self.status.send_replace(Status { number, folders, version: Some(Arc::new(version)), errors: Vec::new() });
     }
 
     /// Tells the pages why the build failed, if it did.
@@ -85,9 +93,9 @@ impl Site {
         self.status.send_modify(|status| (status.number, status.errors) = (status.number + 1, errors));
     }
 
-    pub(super) fn present(&self) -> (PathBuf, Option<Arc<Version>>) {
+    pub(super) fn present(&self) -> (Vec<PathBuf>, Option<Arc<Version>>) {
         let status = self.status.borrow();
-        (status.folder.clone(), status.version.clone())
+        (status.folders.clone(), status.version.clone())
     }
 
     fn held(&self) -> MutexGuard<'_, VecDeque<(Arc<Version>, bool)>> {

@@ -6,7 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 
 use crate::pipeline::Release;
-use crate::pipeline::project::Survey;
+use crate::pipeline::session::Survey;
 use crate::refs::Site;
 use crate::store::cache;
 use crate::texture::Image;
@@ -15,7 +15,7 @@ use crate::{Digest, File, ProjectPath};
 pub struct Version {
     pub number: u64,
     site: Site,
-    /// The digest of the config and of all the input but working files and the pixels of images.
+    /// The digest of the config, of what commands read outside the chain, and of all the input but working files and the pixels of images.
     rest: Option<Digest>,
     /// By their origins, which stay when a hash changes their paths.
     files: BTreeMap<ProjectPath, Published>,
@@ -71,7 +71,7 @@ impl Version {
         Self {
             number,
             site: survey.rules.site.clone(),
-            rest: cache::key(&(&survey.config.text, sources.collect::<Vec<_>>())).ok(),
+            rest: cache::key(&(&survey.config.text, sources.collect::<Vec<_>>(), release.outside.digests())).ok(),
             files: release
                 .files
                 .iter()

@@ -1,12 +1,12 @@
 //! The runner. It stops after the first stage that has an error, having let that stage report all it can.
 //! Under `check` it goes on to the end.
 
+use super::config::Settings;
 use super::context::Environment;
 use super::files::{Files, Passing};
 use super::guard::Guard;
-use super::inspection::Inspection;
-use super::settings::Settings;
-use super::{Command, Context, File, Release, intake};
+use super::{Command, Context, File, Release, Trace, inspection, intake, panics};
+use crate::progress::Timing;
 use crate::store::index::Scope;
 use crate::{Contents, Diagnostic, ProjectPath, Result, Severity};
 
@@ -17,36 +17,47 @@ pub(crate) struct Step {
     pub command: Box<dyn Command>,
 }
 
-pub(crate) struct Chain {
+pub(crate) struct Runner {
     cx: Context,
     diagnostics: Vec<Diagnostic>,
     scopes: Vec<Scope>,
+    pub timings: Vec<Timing>,
+    /// That of a game, if the environment asks for one.
+    pub trace: Option<Trace>,
 }
 
-impl Chain {
+impl Runner {
     pub fn new(mut sources: Vec<(ProjectPath, Contents)>, environment: Environment) -> Self {
         let (mut cx, mut files) = (Context::new(environment), Files::default());
         sources.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         cx.record(sources.into_iter().filter_map(|(path, contents)| files.insert(File::new(path, contents)).err()));
         cx.adopt(files);
         cx.audit();
-        Self { diagnostics: cx.drain(), scopes: Vec::from_iter(cx.own_scope()), cx }
+        Self { diagnostics: cx.drain(), scopes: Vec::from_iter(cx.own_scope()), cx, timings: Vec::new(), trace: None }
     }
 
     /// Runs the steps over a game, and verifies its references at the end.
     pub fn run_game(&mut self, steps: Vec<Step>) {
-        let sources = self.cx.is_check().then(|| self.cx.files().cloned().collect());
-        let Some(dangling) = self.stage(None, intake::prepare) else { return };
+        let sources = self.cx.is_traced().then(|| self.cx.files().cloned().collect());
+        let Some(dangling) = self.timed("references", |runner| runner.stage(None, intake::prepare)) else { return };
         let is_hopeless = !self.cx.is_check() && dangling.iter().any(|(_, fault)| fault.severity() == Severity::Error);
-        let (mut guard, mut inspection) = (Guard::new(&self.cx), sources.map(|files| Inspection::new(files, &self.cx)));
-        for step in steps.into_iter().filter(|_| !is_hopeless) {
+        let mut guard = Guard::new(&self.cx);
+        self.trace = sources.map(|sources| Trace { sources, start: self.cx.snapshot(), steps: Vec::new() });
+        for step in steps {
+            if is_hopeless || self.has_stopped() {
+                break;
+            }
             let name = step.name.clone();
-            self.run(step);
-            self.stage(Some(&name), |cx| {
-                cx.record(guard.after(&name, cx));
-                inspection.iter_mut().for_each(|inspection| inspection.look(cx));
-                Ok(())
+            self.timed(&name, |runner| {
+                runner.drive(step);
+                runner.stage(Some(&name), |cx| {
+                    cx.record(guard.after(&name, cx));
+                    Ok(())
+                });
             });
+            if let Some(trace) = &mut self.trace {
+                trace.steps.push((name, self.cx.snapshot()));
+            }
         }
         match self.has_stopped() {
             true => self.cx.record(guard.unmended(dangling)),
@@ -56,19 +67,37 @@ impl Chain {
             }
         }
         self.diagnostics.splice(..0, self.cx.drain());
-        self.cx.record(inspection.into_iter().flat_map(|inspection| inspection.finish(&self.diagnostics, &self.cx)));
-        self.diagnostics.extend(self.cx.drain());
+        if let Some(trace) = self.trace.as_ref().filter(|_| self.cx.is_check()) {
+            self.cx.record(inspection::faults(trace, &self.diagnostics));
+            self.diagnostics.extend(self.cx.drain());
+        }
     }
 
-    pub fn run(&mut self, Step { name, settings, mut command }: Step) {
+    /// Runs one step over files that are no game.
+    pub fn run(&mut self, step: Step) {
+        self.timed(&step.name.clone(), |runner| runner.drive(step));
+    }
+
+    fn drive(&mut self, Step { name, settings, mut command }: Step) {
         self.scopes.extend(self.cx.enter(&name, settings));
         self.stage(Some(&name), |cx| {
             cx.record(cx.settings.shallow_globs(cx));
             pass_files(command.as_mut(), cx);
-            let outcome = if cx.failed() { Ok(()) } else { command.on_finish(cx) };
+            // Dropping it runs its code too, so that happens inside.
+            let outcome = panics::catch(|| {
+                let mut command = command;
+                if cx.failed() { Ok(()) } else { command.on_finish(cx) }
+            });
             cx.audit();
             outcome
         });
+    }
+
+    fn timed<T>(&mut self, stage: &str, work: impl FnOnce(&mut Self) -> T) -> T {
+        let stopwatch = self.cx.begin(stage);
+        let result = work(self);
+        self.timings.push(stopwatch.stop());
+        result
     }
 
     fn has_stopped(&self) -> bool {
@@ -78,11 +107,7 @@ impl Chain {
     /// Adds what was reported to `diagnostics`, and gives the files unless those fail the run.
     pub fn finish(self, diagnostics: &mut Vec<Diagnostic>, strict: bool) -> Option<Release> {
         diagnostics.extend(self.diagnostics);
-        (!fails(diagnostics, strict)).then(|| Release {
-            files: self.cx.files().cloned().collect(),
-            references: self.cx.graph.get().cloned(),
-            scopes: self.scopes,
-        })
+        (!fails(diagnostics, strict)).then(|| self.cx.release(self.scopes))
     }
 
     fn stage<T>(&mut self, command: Option<&str>, work: impl FnOnce(&mut Context) -> Result<T>) -> Option<T> {
@@ -108,7 +133,10 @@ pub(crate) fn fails(diagnostics: &[Diagnostic], strict: bool) -> bool {
 fn pass_files(command: &mut dyn Command, cx: &mut Context) {
     cx.passing = Some(Passing::default());
     for file in cx.files().cloned().collect::<Vec<_>>() {
-        let outcome = if cx.selects(&file) { command.on_file(file.clone(), cx) } else { Ok(Some(file.clone())) };
+        let outcome = match cx.selects(&file) {
+            true => panics::catch(|| command.on_file(file.clone(), cx)),
+            false => Ok(Some(file.clone())),
+        };
         if let Err(error) = outcome.and_then(|kept| cx.pass(&file, kept)) {
             cx.report(error.with_severity(Severity::Error).file(file.path()));
             // It stays for `check`, unless another file has taken its path.

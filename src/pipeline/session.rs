@@ -2,85 +2,23 @@
 //!
 //! A run is `config`, `open`, `survey`, `run` and `finish`. Watch mode surveys before it opens, and may stop there.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use super::chain::{Chain, fails};
 use super::config::{self, Config};
-use super::memo::{History, Memo, Tally};
-use super::release::Addresses;
-use super::{Environment, Profile, Registry, Release, settings};
+use super::memo::{History, Memo};
+use super::{Environment, Outcome, Profile, Report, Request, Runner, fails};
 use crate::refs::{Rules, Scanner, within};
 use crate::stamp::Stamp;
 use crate::store::cache::{self, Cache};
 use crate::store::index::{Change, Changes, Index, Seen, Stamps};
 use crate::store::memory::Memory;
-use crate::store::output::{Keep, Output, Synced};
+use crate::store::output::{Keep, Output};
+use crate::store::outside::Outside;
 use crate::store::real_path;
 use crate::store::source::{self, Listing, Selection};
 use crate::{Contents, Diagnostic, Digest, Result, Severity};
-
-/// The place of the cache, in the project's folder.
-pub const CACHE: &str = ".aigrette";
-
-/// What to run, and how.
-pub struct Request<'a> {
-    pub project: &'a Path,
-    pub profile: Profile,
-    /// Instead of the config's folder.
-    pub out: Option<&'a Path>,
-    /// Where `root` is served, if that is known.
-    pub root_url: Option<&'a str>,
-    pub values: BTreeMap<String, String>,
-    /// `None` under `--no-cache`.
-    pub cache: Option<PathBuf>,
-    /// Whether a warning fails the run.
-    pub strict: bool,
-    /// Whether to say why work was redone.
-    pub explain: bool,
-    /// Whether the output is only looked at, and so no release for `keep`.
-    pub is_preview: bool,
-    /// Called with the output folder when another run has it.
-    pub on_wait: fn(&Path),
-}
-
-/// How a run ended.
-#[derive(Debug)]
-pub enum Outcome {
-    Done {
-        out: PathBuf,
-        synced: Synced,
-    },
-    /// `check` found no error among this many files.
-    Checked {
-        files: usize,
-    },
-    Failed,
-    /// The command line or the config is wrong, so nothing ran.
-    Refused,
-}
-
-impl Outcome {
-    pub fn is_success(&self) -> bool {
-        matches!(self, Self::Done { .. } | Self::Checked { .. })
-    }
-}
-
-/// All that there is to tell of a run.
-pub struct Report {
-    pub outcome: Outcome,
-    pub diagnostics: Vec<Diagnostic>,
-    pub tally: Arc<Tally>,
-    pub addresses: Box<Addresses>,
-}
-
-impl Report {
-    pub fn new(outcome: Outcome, diagnostics: Vec<Diagnostic>) -> Self {
-        Self { outcome, diagnostics, tally: Arc::default(), addresses: Box::default() }
-    }
-}
 
 /// The config and the input at one moment.
 pub struct Survey {
@@ -91,9 +29,8 @@ pub struct Survey {
 }
 
 /// A run whose output is in place, or that failed. It has the lock until it is finished.
-pub struct Run {
+pub struct Attempt {
     pub report: Report,
-    pub release: Option<Release>,
     cache: Option<Arc<Cache>>,
     /// `None` under `check`.
     output: Option<Output>,
@@ -102,7 +39,6 @@ pub struct Run {
 /// What one run hands to the next.
 pub struct Session<'a> {
     request: &'a Request<'a>,
-    registry: &'a Registry,
     index: Index,
     /// The name of the index in the cache.
     index_name: Digest,
@@ -110,26 +46,28 @@ pub struct Session<'a> {
     memory: Arc<Memory>,
     /// The changes to the input that were noted since the last run.
     noted: Changes,
+    /// What the commands of the last run read besides the input.
+    outside: Option<Arc<Outside>>,
 }
 
 /// Runs the chain once.
-pub fn run(request: &Request, registry: &Registry) -> Report {
-    Session::new(request, registry).once(|session, config| session.open(config).map(Some))
+pub fn run(request: &Request) -> Report {
+    Session::new(request).once(|session, config| session.open(config).map(Some))
 }
 
 /// Runs the chain past any error, and writes no output.
-pub fn check(request: &Request, registry: &Registry) -> Report {
-    Session::new(request, registry).once(|_, _| Ok(None))
+pub fn check(request: &Request) -> Report {
+    Session::new(request).once(|_, _| Ok(None))
 }
 
 impl<'a> Session<'a> {
-    pub fn new(request: &'a Request, registry: &'a Registry) -> Self {
+    pub fn new(request: &'a Request) -> Self {
         let checkout = real_path(request.project).join(format!("{:?}", request.profile));
         let index_name = Digest::of(checkout.as_os_str().as_encoded_bytes());
         let mut index =
             request.cache.as_ref().map_or_else(Index::default, |place| Cache::open(place).index(index_name));
-        let program = registry.has_own_code().then(|| program(&mut index.program)).flatten();
-        Self { request, registry, index, index_name, program, memory: Arc::default(), noted: Changes::new() }
+        let program = request.setup.registry.has_own_code().then(|| program(&mut index.program)).flatten();
+        Self { request, index, index_name, program, memory: Arc::default(), noted: Changes::new(), outside: None }
     }
 
     fn once(mut self, open: impl FnOnce(&Self, &Config) -> Result<Option<Output>>) -> Report {
@@ -144,7 +82,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn config(&self) -> Result<Config, Vec<Diagnostic>> {
-        Config::load(self.request.project, self.registry)
+        Config::load(self.request.project, self.request.setup)
     }
 
     pub fn out(&self, config: &Config) -> PathBuf {
@@ -168,7 +106,7 @@ impl<'a> Session<'a> {
             let error = Diagnostic::error("the cache lies in the output folder, and would be published");
             return Err(error.file(cache.display()).help("choose another place with `--cache`"));
         }
-        Output::open(&out, self.request.project, &self.request.on_wait)
+        Output::open(&out, self.request.project, self.request.on_wait)
     }
 
     pub fn survey(&self, config: Config) -> Survey {
@@ -185,12 +123,26 @@ impl<'a> Session<'a> {
     /// How the input differs from that of the last call, or of the last run.
     pub fn note_changes(&mut self, survey: &Survey) -> Changes {
         let known = &mut self.index.sources;
-        let changes = known.changes(&survey.listing);
+        let found = survey.listing.found();
+        let changes = known.changes(&found);
         if !known.is_empty() {
             Change::add_up(&mut self.noted, &changes);
         }
-        known.learn(&survey.listing);
+        known.learn(&found, survey.listing.time);
         changes
+    }
+
+    /// What the last run read besides the input, as it is now, and how that differs from the last call or from that run.
+    pub fn note_outside(&mut self) -> Option<(Outside, Changes)> {
+        let now = self.outside.as_ref()?.again(self.index.outside.clone());
+        let changes = now.changes(&self.index.outside);
+        now.teach(&mut self.index.outside);
+        Some((now, changes))
+    }
+
+    /// Whether the last run read other things than these.
+    pub fn reads_other_than(&self, outside: Option<&Outside>) -> bool {
+        self.outside.as_ref().is_some_and(|own| outside.map_or(!own.is_empty(), |other| !own.asks_as(other)))
     }
 
     /// Drops what is kept in memory for commands whose options may have changed.
@@ -198,7 +150,7 @@ impl<'a> Session<'a> {
         self.memory = Arc::default();
     }
 
-    pub fn run(&mut self, survey: &Survey, output: Option<Output>) -> Run {
+    pub fn run(&mut self, survey: &Survey, output: Option<Output>) -> Attempt {
         let cache = self.request.cache.as_ref().map(|place| Arc::new(Cache::open(place)));
         let run = self.attempt(survey, output, cache);
         match run.cache.as_ref().and_then(|cache| cache.after_damage()) {
@@ -207,17 +159,16 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn attempt(&mut self, survey: &Survey, output: Option<Output>, cache: Option<Arc<Cache>>) -> Run {
-        let (Survey { config, rules, listing, .. }, request) = (survey, self.request);
-        let mut run =
-            Run { report: Report::new(Outcome::Failed, listing.problems.clone()), release: None, cache, output };
+    fn attempt(&mut self, survey: &Survey, output: Option<Output>, cache: Option<Arc<Cache>>) -> Attempt {
+        let (Survey { config, rules, listing, selection }, request) = (survey, self.request);
+        let mut run = Attempt { report: Report::new(Outcome::Failed, listing.problems.clone()), cache, output };
         let diagnostics = &mut run.report.diagnostics;
-        diagnostics.extend(config.input.iter().flat_map(|input| settings::misspelt_input(input, request.project)));
+        diagnostics.extend(config.input.iter().flat_map(|input| config::misspelt_input(input, request.project)));
         if listing.files.is_empty() {
             let error = Diagnostic::error("the project has no input files").help("check the globs of `input`");
-            diagnostics.push(error.file(request.project.join(config::NAME).display()));
+            diagnostics.push(config.blame(error, None));
         }
-        let steps = config.steps(request.profile, self.registry).map_err(|errors| diagnostics.extend(errors));
+        let steps = config.steps(request.profile, request.setup.registry).map_err(|errors| diagnostics.extend(errors));
         diagnostics.sort();
         let Some(steps) = steps.ok().filter(|_| run.output.is_none() || !fails(diagnostics, false)) else { return run };
 
@@ -225,30 +176,38 @@ impl<'a> Session<'a> {
             self.note_changes(survey);
             History { scopes: self.index.scopes.clone(), changes: self.noted.clone() }
         });
-        let (memory, tally) = (self.memory.clone(), run.report.tally.clone());
+        let outside = Outside::new(request.project, selection.outputs.clone(), self.index.outside.clone());
+        let (cache, memory) = (run.cache.clone(), self.memory.clone());
         let environment = Environment {
             profile: request.profile,
             project: request.project.to_owned(),
             values: request.values.clone(),
-            memo: Memo { cache: run.cache.clone(), memory, program: self.program, history, tally },
-            scanner: Scanner::new(self.registry.readers.clone(), rules.clone()),
+            memo: Memo { cache, memory, program: self.program, history, tally: Arc::default() },
+            scanner: Scanner::new(request.setup.registry.readers.clone(), rules.clone()),
+            outside: self.outside.insert(Arc::new(outside)).clone(),
+            progress: request.progress.clone(),
             is_check: run.output.is_none(),
+            is_traced: request.is_traced,
         };
-        let mut chain = Chain::new(listing.contents(), environment);
-        chain.run_game(steps);
-        let Some(release) = chain.finish(diagnostics, request.strict) else { return run };
+        let mut runner = Runner::new(listing.contents(), environment);
+        runner.run_game(steps);
+        (run.report.timings, run.report.trace) = (std::mem::take(&mut runner.timings), runner.trace.take());
+        let Some(release) = runner.finish(diagnostics, request.strict) else { return run };
         let Ok(places) = release.places(&rules.site).map_err(|error| diagnostics.push(error)) else { return run };
         let Some(output) = &mut run.output else {
             run.report.outcome = Outcome::Checked { files: listing.files.len() };
             return run;
         };
-        let files: Vec<_> = places.iter().map(|(path, contents)| (path, *contents)).collect();
         let keep = Keep { releases: config.keep(request.profile), is_preview: request.is_preview };
-        match output.sync(&files, keep, &mut self.index.outputs) {
+        let stopwatch = request.progress.begin("output");
+        let outcome = output.sync(&places, keep, &mut self.index.outputs);
+        run.report.timings.push(stopwatch.stop());
+        match outcome {
             Ok(synced) => {
                 self.index.set_scopes(&release.scopes);
-                *run.report.addresses = release.addresses(&rules.site);
-                (run.report.outcome, run.release) = (Outcome::Done { out: self.out(config), synced }, Some(release));
+                run.report.addresses = release.addresses(&rules.site);
+                run.report.outcome = Outcome::Done { out: self.out(config), synced };
+                run.report.release = Some(release);
             }
             Err(error) => diagnostics.push(error),
         }
@@ -256,8 +215,9 @@ impl<'a> Session<'a> {
     }
 
     /// Stores what the run has learnt, also after a failure, and frees the output.
-    pub fn finish(&mut self, survey: &Survey, Run { mut report, cache, output, .. }: Run) -> Report {
-        self.index.sources.learn(&survey.listing);
+    pub fn finish(&mut self, survey: &Survey, Attempt { mut report, cache, output }: Attempt) -> Report {
+        self.index.sources.learn(&survey.listing.found(), survey.listing.time);
+        self.outside.iter().for_each(|outside| outside.teach(&mut self.index.outside));
         self.noted.clear();
         match cache {
             Some(cache) => {

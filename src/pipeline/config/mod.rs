@@ -1,64 +1,61 @@
 //! `aigrette.toml`. Both chains are checked in full before either runs, and every error has its line.
 
-use std::collections::{BTreeMap, BTreeSet};
+pub(super) mod options;
+pub(crate) mod reference;
+pub(crate) mod schema;
+mod section;
+mod settings;
+mod written;
+
+use std::collections::BTreeSet;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use bytesize::ByteSize;
-use serde::Deserialize;
 use toml::Spanned;
 
-use super::chain::Step;
-use super::options::{self, Fault};
-use super::profile::{Chain, Table, check_base_url};
-use super::settings::Settings;
-use super::{Profile, Registry};
+use self::options::Fault;
+pub(crate) use self::section::check_base_url;
+use self::section::{Section, Table};
+pub(crate) use self::settings::Settings;
+pub(super) use self::settings::misspelt_input;
+use self::written::{Common, Written};
+use super::{Profile, Registry, Setup, Step};
 use crate::formats::{text, url};
 use crate::refs::{Rules, Site};
 use crate::store::real_path;
-use crate::{Diagnostic, Globs, ProjectPath, Result, Severity};
+use crate::{Bytes, Diagnostic, Globs, ProjectPath, Result, Severity};
 
 pub const NAME: &str = "aigrette.toml";
 
 pub struct Config {
-    /// The folder that holds the file.
-    pub folder: PathBuf,
+    /// That of the project.
+    folder: PathBuf,
     pub input: Option<Globs>,
     pub exclude: Globs,
     rules: Rules,
     /// The limit of the cache, in bytes.
     pub cache_size: Option<u64>,
-    build: Chain,
-    publish: Chain,
+    build: Section,
+    publish: Section,
     pub text: String,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case")]
-struct Written {
-    input: Option<Globs>,
-    #[serde(default)]
-    exclude: Globs,
-    root: Option<Spanned<String>>,
-    #[serde(default)]
-    rewrite_strings: Globs,
-    #[serde(default)]
-    never_computed: Globs,
-    #[serde(default)]
-    resource_roots: BTreeMap<String, Spanned<String>>,
-    cache_size: Option<Spanned<toml::Value>>,
-    #[serde(default)]
-    build: Chain,
-    #[serde(default)]
-    publish: Chain,
+    /// `None` if it was built in Rust.
+    file: Option<PathBuf>,
 }
 
 impl Config {
-    pub fn load(folder: &Path, registry: &Registry) -> Result<Self, Vec<Diagnostic>> {
+    pub fn load(folder: &Path, Setup { registry, config: given, .. }: Setup) -> Result<Self, Vec<Diagnostic>> {
         // Messages name the files of a project in the working directory without a leading `./`.
         let folder = folder.strip_prefix(".").unwrap_or(folder);
         let path = folder.join(NAME);
-        let config = Self::read(folder, &path).map_err(|error| vec![error.file(path.display())])?;
+        let config = match given {
+            Some(text) => {
+                text.clone().and_then(|text| Self::parse(folder, text, None)).map_err(|error| error.position(None))
+            }
+            None => read(&path)
+                .and_then(|text| Self::parse(folder, text, Some(path.clone())))
+                .map_err(|error| error.file(path.display())),
+        };
+        let config = config.map_err(|error| vec![error])?;
         let errors = [Profile::Build, Profile::Publish].map(|profile| config.steps(profile, registry).err());
         let mut errors: Vec<Diagnostic> = errors.into_iter().flatten().flatten().collect();
         // An inherited command is in both chains.
@@ -67,13 +64,7 @@ impl Config {
         if errors.is_empty() { Ok(config) } else { Err(errors) }
     }
 
-    fn read(folder: &Path, path: &Path) -> Result<Self> {
-        let bytes = std::fs::read(path).map_err(|error| match error.kind() {
-            ErrorKind::NotFound | ErrorKind::NotADirectory => Diagnostic::error("there is no such file")
-                .help("name the folder that holds the project's aigrette.toml, or start one with `aigrette init`"),
-            _ => Diagnostic::io("read the config", path, &error),
-        })?;
-        let text = text::decode(&bytes)?.into_owned();
+    fn parse(folder: &Path, text: String, file: Option<PathBuf>) -> Result<Self> {
         let written: Written = toml::from_str(&text).map_err(|error| {
             options::explain(error.message(), None).at(&text, error.span().unwrap_or_default().start)
         })?;
@@ -101,12 +92,9 @@ impl Config {
         });
         let resource_roots = resource_roots.collect::<Result<_>>()?;
         let cache_size = written.cache_size.map(|size| {
-            // A bare number would be bytes, which nobody means.
-            let with_unit = size.get_ref().as_str().filter(|text| text.ends_with(char::is_alphabetic));
-            with_unit.and_then(|text| text.parse::<ByteSize>().ok()).map(|size| size.as_u64()).ok_or_else(|| {
-                let error = Diagnostic::error("`cache-size` is no size").at(&text, size.span().start);
-                error.help("write a number and a unit in quotes, such as \"500 MiB\" or \"2 GB\"")
-            })
+            let at = size.span().start;
+            let size = size.into_inner().try_into().map(|Bytes(bytes)| bytes);
+            size.map_err(|error| options::explain(error.message(), Some("cache-size")).at(&text, at))
         });
         let Written { input, exclude, rewrite_strings, never_computed, mut build, mut publish, .. } = written;
         publish
@@ -115,10 +103,16 @@ impl Config {
             .map_err(|(error, at)| error.at(&text, at))?;
         let (root, cache_size) = (root.transpose()?.unwrap_or_default(), cache_size.transpose()?);
         let rules = Rules { site: Site { root, base_url: None }, rewrite_strings, never_computed, resource_roots };
-        Ok(Self { folder: folder.to_owned(), input, exclude, rules, cache_size, build, publish, text })
+        Ok(Self { folder: folder.to_owned(), input, exclude, rules, cache_size, build, publish, text, file })
     }
 
-    fn chain(&self, profile: Profile) -> (&Chain, &'static str) {
+    /// Says that the fault lies in the config, at this offset.
+    pub fn blame(&self, fault: Diagnostic, offset: Option<usize>) -> Diagnostic {
+        let Some(file) = &self.file else { return fault };
+        offset.into_iter().fold(fault.file(file.display()), |fault, offset| fault.at(&self.text, offset))
+    }
+
+    fn chain(&self, profile: Profile) -> (&Section, &'static str) {
         match profile {
             Profile::Build => (&self.build, "dist/build"),
             Profile::Publish => (&self.publish, "dist/publish"),
@@ -154,13 +148,22 @@ impl Config {
                 Ok(step) => steps.push(step),
                 Err(Fault { key, error }) => {
                     let key = table.get_ref().keys().find(|written| Some(written.get_ref()) == key.as_ref());
-                    let error = error.with_severity(Severity::Error).file(self.folder.join(NAME).display());
-                    errors.push(error.at(&self.text, key.map_or(table.span(), Spanned::span).start));
+                    let offset = key.map_or(table.span(), Spanned::span).start;
+                    errors.push(self.blame(error.with_severity(Severity::Error), Some(offset)));
                 }
             }
         }
         if errors.is_empty() { Ok(steps) } else { Err(errors) }
     }
+}
+
+fn read(path: &Path) -> Result<String> {
+    let bytes = std::fs::read(path).map_err(|error| match error.kind() {
+        ErrorKind::NotFound | ErrorKind::NotADirectory => Diagnostic::error("there is no such file")
+            .help("name the folder that holds the project's aigrette.toml, or start one with `aigrette init`"),
+        _ => Diagnostic::io("read the config", path, &error),
+    })?;
+    Ok(text::decode(&bytes)?.into_owned())
 }
 
 /// The path of a folder within another, if it lies there.
@@ -171,14 +174,6 @@ fn way_down(outer: &Path, inner: &Path) -> Option<String> {
 }
 
 fn step(table: &Table, registry: &Registry) -> Result<Step, Fault> {
-    #[derive(Deserialize)]
-    struct Common {
-        #[serde(rename = "use")]
-        name: String,
-        include: Option<Globs>,
-        #[serde(default)]
-        exclude: Globs,
-    }
     let entries = table.get_ref().iter().map(|(key, value)| (key.get_ref().clone(), value.clone()));
     let (common, own): (toml::Table, toml::Table) =
         entries.partition(|(key, _)| options::COMMON_KEYS.contains(&key.as_str()));

@@ -3,23 +3,35 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::options;
 use crate::{Diagnostic, Result};
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Chain {
+pub struct Section {
+    /// The output folder. No output folder is ever input [default: `dist/build` or `dist/publish`]
     pub out: Option<PathBuf>,
+    /// Where a page that is not ours finds the output [default: the way from `root` to an `out` inside it]
+    #[schemars(with = "Option<String>")]
     pub base_url: Option<Spanned<String>>,
+    /// How many earlier releases stay in the output.
     pub keep: usize,
+    /// The commands, in order.
+    #[schemars(schema_with = "super::schema::commands")]
     pub commands: Vec<Table>,
-    /// Whether `build` starts with the commands of `publish`; which it leaves out; and the options that it changes.
+    /// In `build`: whether it starts with the commands of `publish` [default: false]
+    #[schemars(with = "Option<bool>")]
     inherit: Option<Spanned<bool>>,
+    /// The inherited commands to leave out, such as `["version"]`.
+    #[schemars(with = "Vec<String>")]
     skip: Vec<Spanned<String>>,
+    /// The options of inherited commands to change, such as `{ atlas = { effort = "fast" } }`.
     #[serde(rename = "override")]
+    #[schemars(with = "BTreeMap<String, serde_json::Map<String, serde_json::Value>>")]
     overrides: BTreeMap<Spanned<String>, Entries>,
 }
 
@@ -30,7 +42,7 @@ fn command_of(table: &Table) -> Option<&str> {
     table.get_ref().get("use")?.as_str()
 }
 
-impl Chain {
+impl Section {
     /// Puts the commands that it inherits before its own. An error comes with its offset.
     pub fn inherit(&mut self, from: &[Table]) -> Result<(), (Diagnostic, usize)> {
         let inherits = self.inherit.as_ref().filter(|inherits| *inherits.get_ref());

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::{Context, File, config, options};
-use crate::{Diagnostic, Globs};
+use super::{NAME, options};
+use crate::{Context, Diagnostic, File, Globs};
 
 #[derive(Default)]
 pub(crate) struct Settings {
@@ -29,7 +29,7 @@ impl Settings {
     }
 
     /// A warning for each glob such as `*.wav` that matches nothing, but would in a folder.
-    pub(super) fn shallow_globs(&self, cx: &Context) -> Vec<Diagnostic> {
+    pub fn shallow_globs(&self, cx: &Context) -> Vec<Diagnostic> {
         let finds =
             |pattern: &str| Globs::new([pattern]).is_ok_and(|globs| cx.files().any(|file| matches(&globs, file)));
         let patterns = self.include.iter().chain([&self.exclude]).flat_map(Globs::patterns);
@@ -39,7 +39,7 @@ impl Settings {
 }
 
 /// A warning for each glob of `input` that starts with a name that the project lacks, but nearly has.
-pub(super) fn misspelt_input(input: &Globs, project: &Path) -> Vec<Diagnostic> {
+pub fn misspelt_input(input: &Globs, project: &Path) -> Vec<Diagnostic> {
     let first_part = |pattern: &String| pattern.split('/').next().unwrap_or_default().to_owned();
     let wanted: Vec<String> = input.patterns().iter().map(first_part).collect();
     let entries = std::fs::read_dir(project).into_iter().flatten().flatten();
@@ -60,6 +60,6 @@ pub(super) fn misspelt_input(input: &Globs, project: &Path) -> Vec<Diagnostic> {
 
 fn matches_nothing(pattern: &str, better: &str) -> Diagnostic {
     Diagnostic::warning(format!("the glob `{pattern}` matches nothing, from the project's folder"))
-        .file(config::NAME)
+        .file(NAME)
         .help(format!("did you mean `{better}`?"))
 }

@@ -1,0 +1,94 @@
+//! What files cost a player. Of an asset's alternatives the dearest counts, since a player gets only one of them.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use aigrette::refs::References;
+use aigrette::texture::{Header, Image};
+use aigrette::{File, ProjectPath, Result};
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::compress;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Measure {
+    /// The bytes in the output, of every alternative and sibling.
+    Size,
+    /// The bytes of a file, or of its smallest compressed sibling.
+    Download,
+    /// 4 bytes for each pixel of an image.
+    GpuMemory,
+    /// The images that descriptors name.
+    Pages,
+    Requests,
+}
+
+pub struct Costs<'a> {
+    references: &'a References,
+    /// In the order of the measures.
+    files: HashMap<&'a ProjectPath, [u64; 5]>,
+    /// Each set of alternatives, each of those with all that it loads.
+    choices: Vec<Vec<BTreeSet<&'a ProjectPath>>>,
+}
+
+/// Those of an image, or 0 if its format is unknown or it is broken.
+pub fn pixels(file: &File) -> Result<u64> {
+    Ok(Header::read(&file.contents().bytes()?).ok().flatten().map_or(0, |header| header.size.area()))
+}
+
+impl<'a> Costs<'a> {
+    /// Files other than these cost nothing.
+    pub fn new(
+        files: &[&'a File],
+        references: &'a References,
+        pixels: impl Fn(&File) -> Result<u64> + Sync,
+    ) -> Result<Self> {
+        let weigh = |&file: &&'a File| {
+            let (size, is_image) = (file.contents().size()?, file.path().has_extension(Image::EXTENSIONS));
+            let is_page = is_image && references.descriptors_of(file.path()).next().is_some();
+            Ok((
+                file.path(),
+                [size, size, if is_image { pixels(file)?.saturating_mul(4) } else { 0 }, is_page.into(), 1],
+            ))
+        };
+        let mut costs =
+            files.par_iter().map(weigh).collect::<Vec<_>>().into_iter().collect::<Result<HashMap<_, _>>>()?;
+        let by_path: HashMap<&str, &File> = files.iter().map(|&file| (file.path().as_str(), file)).collect();
+        for file in files {
+            if let Some((original, _)) = compress::original(file, |path| by_path.get(path).copied()) {
+                let size = file.contents().size()?;
+                costs.insert(file.path(), [size, 0, 0, 0, 0]);
+                costs.entry(original.path()).and_modify(|[_, download, ..]| *download = size.min(*download));
+            }
+        }
+        let whole = |set: Vec<_>| set.into_iter().map(|file| references.fetched_with([file])).collect();
+        Ok(Self { references, files: costs, choices: references.alternatives().into_iter().map(whole).collect() })
+    }
+
+    /// Each group with all that it loads.
+    pub fn groups(&self) -> Vec<(&'a str, BTreeSet<&'a ProjectPath>)> {
+        self.references.groups().into_iter().map(|(name, files)| (name, self.references.fetched_with(files))).collect()
+    }
+
+    /// Those of these files that count, each with its cost, the dearest first.
+    pub fn shares(&self, files: &BTreeSet<&'a ProjectPath>, measure: Measure) -> Vec<(&'a ProjectPath, u64)> {
+        let cost = |path: &ProjectPath| self.files.get(path).map_or(0, |costs| costs[measure as usize]);
+        let (mut spare, mut chosen) = (BTreeSet::<&ProjectPath>::new(), BTreeSet::<&ProjectPath>::new());
+        for set in self.choices.iter().filter(|_| measure != Measure::Size) {
+            let offered = || set.iter().filter(|choice| choice.is_subset(files));
+            spare.extend(offered().flatten());
+            chosen.extend(
+                offered().max_by_key(|choice| choice.iter().map(|path| cost(path)).sum::<u64>()).into_iter().flatten(),
+            );
+        }
+        let counted = files.iter().filter(|&path| chosen.contains(path) || !spare.contains(path));
+        let mut shares: Vec<_> = counted.map(|&path| (path, cost(path))).filter(|&(_, cost)| cost > 0).collect();
+        shares.sort_by_key(|&(path, cost)| (Reverse(cost), path));
+        shares
+    }
+
+    pub fn total(&self, files: &BTreeSet<&'a ProjectPath>, measure: Measure) -> u64 {
+        self.shares(files, measure).iter().fold(0, |sum, (_, cost)| sum.saturating_add(*cost))
+    }
+}

@@ -1,0 +1,69 @@
+//! `exec`: runs a program with no shell. Its results are cached by all that it is known to read, its own bytes included.
+
+mod job;
+mod options;
+mod process;
+mod program;
+
+use aigrette::{Batch, Command, Context, Diagnostic, File, ProjectPath, Result};
+use rayon::prelude::*;
+
+use self::job::{Job, is_folder};
+use self::options::Delivery;
+pub use self::options::Exec;
+use self::program::Program;
+use super::count;
+
+impl Command for Exec {
+    fn on_finish(&mut self, cx: &mut Context) -> Result<()> {
+        let is_given = |file: &&File| cx.selects(file) && (!self.once || self.is_given_files());
+        let files: Vec<File> = cx.files().filter(is_given).cloned().collect();
+        if files.is_empty() && (!self.once || self.is_given_files()) {
+            cx.report(Diagnostic::info("no file to run it on"));
+            return Ok(());
+        }
+        let program = Program::find(self, cx)?;
+        if self.once {
+            let Batch(results) = Job { options: self, program: &program, files: &files }.results(cx)?;
+            cx.report(Diagnostic::info(format!("`{}` made {}", program.name, count(results.len(), "file"))));
+            files.iter().filter(|_| !self.keep() && self.delivery() != Delivery::None).try_for_each(|file| {
+                let is_renewed = results.iter().any(|(path, _)| path == file.path());
+                if is_renewed { Ok(()) } else { cx.remove(file.path()).map(drop) }
+            })?;
+            return results.into_iter().try_for_each(|(path, contents)| match cx.file(&path) {
+                Some(_) => cx.replace(&path, contents),
+                None => cx.create_file(path, contents),
+            });
+        }
+        cx.report(Diagnostic::info(format!("`{}` on {}", program.name, count(files.len(), "file"))));
+        self.run_on_each(&program, &files, cx)
+    }
+}
+
+impl Exec {
+    fn run_on_each(&self, program: &Program, files: &[File], cx: &mut Context) -> Result<()> {
+        cx.expect_work(files.len());
+        let outcomes = files.par_chunks(1).with_max_len(1).map(|files| {
+            let job = Job { options: self, program, files };
+            job.target(cx).and_then(|target| Ok((target, job.results(cx)?))).map_err(|error| job.about(error))
+        });
+        let (mut moves, mut others) = (Vec::new(), Vec::new());
+        for (file, outcome) in files.iter().zip(outcomes.collect::<Vec<_>>()) {
+            let Ok((target, Batch(results))) = outcome.map_err(|error| cx.report(error)) else { continue };
+            let is_replaced = !self.keep() && self.delivery() != Delivery::None;
+            if is_replaced && is_folder(&target) {
+                cx.remove(file.path())?;
+            }
+            for (path, contents) in results {
+                if is_replaced && path.as_str() == target {
+                    cx.replace(file.path(), contents)?;
+                    moves.push((file.path().clone(), ProjectPath::new(&target)?));
+                } else {
+                    others.push((path, contents));
+                }
+            }
+        }
+        cx.rename(moves)?;
+        others.into_iter().try_for_each(|(path, contents)| cx.create_file(path, contents))
+    }
+}

@@ -1,0 +1,81 @@
+//! `replace`: puts other text in the place of marks, in one pass. A `--set` value is escaped for where it comes to stand.
+
+mod escape;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use aho_corasick::{AhoCorasick, MatchKind};
+use aigrette::{Command, Contents, Context, Diagnostic, File, Result};
+use rayon::prelude::*;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use self::escape::{Escape, Surroundings};
+use super::count;
+use super::media::is_compressed;
+use super::pattern::Pattern;
+
+/// Replaces marks in text files.
+#[derive(Deserialize, JsonSchema)]
+pub struct Replace {
+    /// The texts by their marks, such as `{ __VERSION__ = "{set:version=dev}" }`.
+    with: BTreeMap<String, Pattern>,
+    /// How to escape the `--set` values in them [default: by the file's extension]
+    escape: Option<Escape>,
+}
+
+impl Replace {
+    pub fn new(self) -> Result<Self> {
+        if self.with.is_empty() || self.with.contains_key("") {
+            let error = Diagnostic::error("`with` has nothing to look for");
+            return Err(error.help("write such as { __VERSION__ = \"{set:version}\" }"));
+        }
+        self.with.values().try_for_each(|text| text.check("with", &[])).map(|()| self)
+    }
+
+    /// The indices of the marks that the file has, if it is text. They are cached apart from the values, which often change.
+    fn marks_in(file: &File, finder: &AhoCorasick, cx: &Context) -> Result<BTreeSet<usize>> {
+        cx.cached(file.contents(), |work| {
+            work.describe(format_args!("the search of {}", file.path()), [file]);
+            let bytes = file.contents().bytes()?;
+            let text = if bytes.contains(&0) { &[] } else { &*bytes };
+            Ok(finder.find_iter(text).map(|found| found.pattern().as_usize()).collect())
+        })
+    }
+
+    fn replaced(&self, file: &File, finder: &AhoCorasick, texts: &[&Pattern], cx: &Context) -> Result<Contents> {
+        let (bytes, mut result, mut done) = (file.contents().bytes()?, Vec::new(), 0);
+        let surroundings = Surroundings::of(file.path(), &bytes);
+        for found in finder.find_iter(&*bytes) {
+            let escape = self.escape.unwrap_or_else(|| surroundings.at(found.start()));
+            let text = texts[found.pattern().as_usize()].fill_with(&[], |value| escape.apply(value), cx)?;
+            result.extend([&bytes[done..found.start()], text.as_bytes()].concat());
+            done = found.end();
+        }
+        Ok([&result, &bytes[done..]].concat().into())
+    }
+}
+
+impl Command for Replace {
+    fn on_finish(&mut self, cx: &mut Context) -> Result<()> {
+        let finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(self.with.keys())?;
+        let texts: Vec<&Pattern> = self.with.values().collect();
+        texts.iter().try_for_each(|text| text.fill(&[], cx).map(drop))?;
+        let files: Vec<&File> = cx.files().filter(|file| cx.selects(file) && !is_compressed(file.path())).collect();
+        let outcomes = files.into_par_iter().map(|file| {
+            let marks = Self::marks_in(file, &finder, cx)?;
+            let new = (!marks.is_empty()).then(|| self.replaced(file, &finder, &texts, cx)).transpose()?;
+            Ok(new.map(|new| (file.path().clone(), new, marks)))
+        });
+        let changed = outcomes.collect::<Vec<Result<_>>>().into_iter().filter_map(Result::transpose);
+        let changed = changed.collect::<Result<Vec<_>>>()?;
+        for (index, mark) in self.with.keys().enumerate() {
+            if !changed.iter().any(|(.., marks)| marks.contains(&index)) {
+                let warning = Diagnostic::warning(format!("no file has `{mark}`"));
+                cx.report(warning.help("correct the mark or `include`; a file in UTF-16 is not searched"));
+            }
+        }
+        cx.report(Diagnostic::info(format!("{} changed", count(changed.len(), "file"))));
+        changed.into_iter().try_for_each(|(path, new, _)| cx.replace(&path, new))
+    }
+}

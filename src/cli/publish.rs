@@ -1,0 +1,42 @@
+//! `aigrette publish`, and the file of `--report`. That is written after a failure too, when it is needed most.
+
+use std::path::Path;
+
+use crate::pipeline::{Outcome, Report, Request, session};
+use crate::store::source::is_report;
+use crate::store::{real_path, staging};
+use crate::{Diagnostic, ProjectPath, Result, report};
+
+pub fn run(request: Request, file: Option<&Path>) -> Report {
+    let Some(file) = file else { return session::run(&request) };
+    let name = match name_of(file) {
+        Ok(name) => name,
+        Err(error) => return Report::new(Outcome::Refused, vec![error]),
+    };
+    let request = Request { is_traced: true, ..request };
+    let mut run = session::run(&request);
+    if matches!(run.outcome, Outcome::Refused) {
+        return run;
+    }
+    let _stage = request.progress.begin("report");
+    let title = real_path(request.project).file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let page = report::page(&title, &run).into();
+    match staging::overwrite(&real_path(&file.with_file_name(".")), vec![(&name, &page)]) {
+        Ok(()) => run.diagnostics.push(Diagnostic::info(format!("wrote {}", file.display())).command("report")),
+        Err(error) => {
+            run.diagnostics.push(error);
+            run.outcome = Outcome::Failed;
+        }
+    }
+    run
+}
+
+/// It refuses to overwrite anything but an earlier report, and a name under which a run would take it for input.
+fn name_of(file: &Path) -> Result<ProjectPath> {
+    let refuse = |cause, remedy| Diagnostic::error(cause).file(file.display()).help(remedy);
+    if file.metadata().is_ok_and(|found| !found.is_file() || found.len() > 0 && !is_report(file)) {
+        return Err(refuse("this is there already, and is no report", "give `--report` another name"));
+    }
+    let name = file.file_name().and_then(|name| ProjectPath::new(name.to_str()?).ok()).filter(ProjectPath::is_page);
+    name.ok_or_else(|| refuse("the report is a page, and this is no name of one", "end it in .html"))
+}

@@ -1,0 +1,56 @@
+//! The keys of `aigrette.toml` that are no command's own. Their comments are the reference.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::section::Section;
+use crate::{Bytes, Globs};
+
+/// A project: its input, and two chains of commands. Paths are relative to this file.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Written {
+    /// The files that enter the chain [default: every file but `node_modules`, a top-level `target` and this file]
+    pub input: Option<Globs>,
+    /// The files that never do.
+    #[serde(default)]
+    pub exclude: Globs,
+    /// The folder that the page's URLs resolve against. Paths in the output change only in a project of assets only
+    /// [default: the project's folder]
+    #[schemars(with = "Option<String>")]
+    pub root: Option<Spanned<String>>,
+    /// The files whose paths may be rewritten inside strings.
+    #[serde(default)]
+    pub rewrite_strings: Globs,
+    /// The files that no computed path names.
+    #[serde(default)]
+    pub never_computed: Globs,
+    /// The resource roots, by their res manifests [default: found from the files]
+    #[serde(default, skip_serializing)]
+    #[schemars(with = "BTreeMap<String, String>")]
+    pub resource_roots: BTreeMap<String, Spanned<String>>,
+    /// The limit of the cache [default: 1 GiB]
+    #[schemars(with = "Option<Bytes>")]
+    pub cache_size: Option<Spanned<toml::Value>>,
+    /// The development chain.
+    #[serde(default)]
+    pub build: Section,
+    /// The release chain.
+    #[serde(default)]
+    pub publish: Section,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Common {
+    /// The command.
+    #[serde(rename = "use")]
+    pub name: String,
+    /// The files that it works on, by their present or their first path [default: all]
+    pub include: Option<Globs>,
+    /// The files that it leaves alone.
+    #[serde(default)]
+    pub exclude: Globs,
+}

@@ -1,0 +1,183 @@
+//! All that a command can see and do. The built-in commands have no other way in.
+
+mod caching;
+mod outside;
+mod stages;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use serde::Serialize;
+
+pub(crate) use self::stages::Environment;
+use super::File;
+use super::config::Settings;
+use super::files::{Files, Passing};
+use super::memo::Shelf;
+use crate::refs::References;
+use crate::{Contents, Diagnostic, Part, ProjectPath, Result};
+
+/// Which of a project's chains is running.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Profile {
+    /// The development chain.
+    Build,
+    /// The release chain.
+    Publish,
+}
+
+/// What stands for a file's bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Seal {
+    /// Its name, so that it can be cached for ever.
+    Name,
+    /// A digest or a copy in another file, such as a list of versions or an archive.
+    Digest,
+}
+
+/// A command's view of the run: the files, the references between them, the cache and the diagnostics.
+///
+/// ```
+/// # use aigrette::{Chain, on_finish, testing::Test};
+/// let lower_case = on_finish(|cx| {
+///     let references = cx.references()?;
+///     let movable = cx.files().map(|file| file.path()).filter(|path| references.pin(path).is_none());
+///     let moves = movable.map(|path| Ok((path.clone(), path.sibling(&path.name().to_lowercase())?)));
+///     cx.rename(moves.collect::<aigrette::Result<Vec<_>>>()?)
+/// });
+/// let test = Test::new(Chain::new(aigrette::builtins()).command("lower-case", lower_case));
+/// let run = test.file("index.html", "<img src=Logo.png>").file("Logo.png", "").run();
+/// assert_eq!(run.text("index.html")?, "<img src=logo.png>");
+/// # aigrette::Result::<()>::Ok(())
+/// ```
+pub struct Context {
+    environment: Environment,
+    /// Those of the running command.
+    pub(super) settings: Settings,
+    shelf: Shelf,
+    /// That of the reference graph.
+    documents: Shelf,
+    files: Files,
+    /// The graph of `files`, until they change.
+    graph: OnceLock<Arc<References>>,
+    /// During `on_file` the files that have passed or were created; `files` stays as the command found it.
+    pub(super) passing: Option<Passing>,
+    /// Files as they were when something came to stand for their bytes.
+    sealed: BTreeMap<ProjectPath, (File, Seal)>,
+    /// The second outputs that files go to, by their origins.
+    parts: BTreeMap<ProjectPath, Part>,
+    diagnostics: Mutex<Vec<Diagnostic>>,
+}
+
+impl Context {
+    /// Which chain is running.
+    pub fn profile(&self) -> Profile {
+        self.environment.profile
+    }
+
+    /// The folder that holds `aigrette.toml`.
+    pub fn project_dir(&self) -> &Path {
+        &self.environment.project
+    }
+
+    /// The value given with `--set NAME=VALUE`.
+    pub fn value(&self, name: &str) -> Option<&str> {
+        self.environment.values.get(name).map(String::as_str)
+    }
+
+    /// Every file in the chain, in path order. During `on_file` they are as the command found them.
+    pub fn files(&self) -> impl Iterator<Item = &File> {
+        self.files.iter()
+    }
+
+    /// The file at this path.
+    pub fn file(&self, path: impl AsRef<str>) -> Option<&File> {
+        self.files.get(path.as_ref())
+    }
+
+    /// Whether the command's `include` and `exclude` let it work on this file, by its path or by its origin.
+    pub fn selects(&self, file: &File) -> bool {
+        self.settings.selects(file)
+    }
+
+    /// Whether the command's `exclude` names this file. Ask this of a file that the command changes on behalf of
+    /// others, such as a manifest, which `include` need not name.
+    pub fn excludes(&self, file: &File) -> bool {
+        self.settings.excludes(file)
+    }
+
+    /// Adds a file for the commands that follow. It is an error to take a path that a file has.
+    pub fn create_file(&mut self, path: impl AsRef<str>, contents: impl Into<Contents>) -> Result<()> {
+        let file = File::generated(ProjectPath::new(path.as_ref())?, contents.into());
+        match &mut self.passing {
+            Some(passing) => passing.files(&self.files)?.insert(file),
+            None => self.files_mut()?.insert(file),
+        }
+    }
+
+    /// Gives a file new contents. For `on_finish` only.
+    pub fn replace(&mut self, path: &ProjectPath, contents: impl Into<Contents>) -> Result<()> {
+        self.files_mut()?.replace(path, contents.into())
+    }
+
+    /// Takes a file out of the chain. For `on_finish` only.
+    pub fn remove(&mut self, path: &ProjectPath) -> Result<File> {
+        self.files_mut()?.remove(path)
+    }
+
+    /// Moves files from old paths to new ones, and rewrites what points at them. For `on_finish` only.
+    ///
+    /// It is an error to move a file that has a [`Pin`](crate::refs::Pin) other than `Unreferenced`, and then none moves.
+    pub fn rename(&mut self, moves: impl IntoIterator<Item = (ProjectPath, ProjectPath)>) -> Result<()> {
+        let moves: BTreeMap<_, _> = moves.into_iter().filter(|(old, new)| old != new).collect();
+        if moves.is_empty() {
+            return Ok(());
+        }
+        let rewritten = self.references()?.rewrite(&moves)?;
+        let files = self.files_mut()?;
+        files.move_all(&moves)?;
+        rewritten
+            .into_iter()
+            .try_for_each(|(path, contents)| files.replace(moves.get(&path).unwrap_or(&path), contents))
+    }
+
+    /// Says that something now stands for the file's present bytes, as a hashed name does. A later command that
+    /// changes them under that name gets a warning. A seal by its name is not replaced by one by its digest.
+    pub fn seal(&mut self, path: &ProjectPath, by: Seal) {
+        let file = self.files.get(path.as_str()).filter(|_| self.sealed(path) != Some(Seal::Name));
+        self.sealed.extend(file.map(|file| (path.clone(), (file.clone(), by))));
+    }
+
+    /// What stands for this file's present bytes, if a command has [sealed](Self::seal) it.
+    pub fn sealed(&self, path: &ProjectPath) -> Option<Seal> {
+        self.sealed.get(path).map(|&(_, by)| by)
+    }
+
+    /// Sends the file to a second output, under whatever path it has at the end. It stays in the chain.
+    pub fn set_part(&mut self, file: &File, part: Part) {
+        self.parts.insert(file.origin().clone(), part);
+    }
+
+    /// The second output that the file goes to, or `None` for the main one.
+    pub fn part(&self, file: &File) -> Option<&Part> {
+        self.parts.get(file.origin())
+    }
+
+    /// Who refers to whom, among the files as they are now.
+    pub fn references(&self) -> Result<Arc<References>> {
+        let graph = self.graph();
+        // `check` has reported those, and goes on with what can be read.
+        let error = graph.errors().next().filter(|_| !self.is_check());
+        error.map_or(Ok(graph), Err)
+    }
+
+    /// Reports something and goes on. An error fails the run once the command has finished.
+    // It takes `&mut self` so that cached work cannot call it: a hit would not repeat what that reported.
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        self.record([diagnostic]);
+    }
+}

@@ -1,0 +1,114 @@
+//! What is asked of a run, and what it answers.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::release::Addresses;
+use super::{Profile, Registry, Release, Trace};
+use crate::progress::{Progress, Timing};
+use crate::store::output::Synced;
+use crate::{Diagnostic, Result};
+
+/// The place of the cache, in the project's folder.
+pub const CACHE: &str = ".aigrette";
+
+/// What a program brings to any project.
+#[derive(Clone, Copy)]
+pub struct Setup<'a> {
+    pub registry: &'a Registry,
+    /// The config, if it was built in Rust.
+    pub config: Option<&'a Result<String>>,
+    /// Those that `--set` adds to.
+    pub values: &'a BTreeMap<String, String>,
+}
+
+/// What to run, and how.
+pub struct Request<'a> {
+    pub setup: Setup<'a>,
+    pub project: &'a Path,
+    pub profile: Profile,
+    /// Instead of the config's folder.
+    pub out: Option<&'a Path>,
+    /// Where `root` is served, if that is known.
+    pub root_url: Option<&'a str>,
+    pub values: BTreeMap<String, String>,
+    /// `None` under `--no-cache`.
+    pub cache: Option<PathBuf>,
+    /// Whether a warning fails the run.
+    pub strict: bool,
+    /// Whether to say why work was redone.
+    pub explain: bool,
+    /// Whether the output is only looked at, and so no release for `keep`.
+    pub is_preview: bool,
+    /// Whether the report is to have a trace.
+    pub is_traced: bool,
+    pub progress: Progress,
+    /// Called with the output folder when another run has it.
+    pub on_wait: fn(&Path),
+}
+
+impl<'a> Request<'a> {
+    /// As with no flags, and telling nobody.
+    pub fn new(setup: Setup<'a>, project: &'a Path, profile: Profile) -> Self {
+        Self {
+            setup,
+            project,
+            profile,
+            out: None,
+            root_url: None,
+            values: setup.values.clone(),
+            cache: Some(project.join(CACHE)),
+            strict: false,
+            explain: false,
+            is_preview: false,
+            is_traced: false,
+            progress: Progress::default(),
+            on_wait: |_| {},
+        }
+    }
+}
+
+/// How a run ended.
+#[derive(Debug)]
+pub enum Outcome {
+    Done {
+        out: PathBuf,
+        synced: Synced,
+    },
+    /// `check` found no error among this many files.
+    Checked {
+        files: usize,
+    },
+    Failed,
+    /// The command line or the config is wrong, so nothing ran.
+    Refused,
+}
+
+impl Outcome {
+    pub fn is_success(&self) -> bool {
+        matches!(self, Self::Done { .. } | Self::Checked { .. })
+    }
+}
+
+/// All that there is to tell of a run.
+pub struct Report {
+    pub outcome: Outcome,
+    pub diagnostics: Vec<Diagnostic>,
+    pub timings: Vec<Timing>,
+    pub addresses: Addresses,
+    /// What the output has now, after a success.
+    pub release: Option<Release>,
+    /// Also after a failure, if the chain began.
+    pub trace: Option<Trace>,
+}
+
+impl Report {
+    pub fn new(outcome: Outcome, diagnostics: Vec<Diagnostic>) -> Self {
+        Self { outcome, diagnostics, timings: Vec::new(), addresses: Addresses::default(), release: None, trace: None }
+    }
+
+    /// The pieces of work that the cache stood in for, and those that were done.
+    pub fn hits_and_misses(&self) -> (usize, usize) {
+        self.timings.iter().fold((0, 0), |(hits, misses), stage| (hits + stage.hits, misses + stage.misses))
+    }
+}

@@ -1,0 +1,68 @@
+// The pages of the atlases, with an outline around each frame.
+/* global html, svg, bytes, number, percent, bar */
+/* exported atlasCard */
+
+/**
+ * @typedef {object} AtlasPage
+ * @property {string} path
+ * @property {number} width
+ * @property {number} height
+ * @property {number} size
+ * @property {number} covered
+ * @property {string} image
+ * @property {{ name: string, size: [number, number], outline: string }[]} frames
+ */
+
+/** How many of the frames that a search finds are named under their page. */
+const MOST_NAMED = 12;
+
+/**
+ * `search` marks the frames that match, hides a page that has none, and gives their number.
+ * @param {AtlasPage} page
+ * @returns {{ element: HTMLElement, search: (matches: ((text: string) => boolean) | null) => number }}
+ */
+function atlasCard({ path, width, height, size, covered, image, frames }) {
+  /** @type {Map<string, string[]>} Identical frames are stored once. */
+  const places = new Map();
+  for (const frame of frames) {
+    if (!places.has(frame.outline)) places.set(frame.outline, []);
+    places.get(frame.outline)?.push(`${frame.name} (${frame.size.join("×")})`);
+  }
+  const outlines = new Map([...places].map(([d, names]) => [d, svg("path", { d }, [svg("title", {}, [names.join("\n")])])]));
+  const picture = html("div", { class: "picture", tabindex: "0", role: "button", "aria-label": `Enlarge ${path}` }, [
+    html("img", { src: image, alt: path, width: String(width), height: String(height), loading: "lazy" }),
+    svg("svg", { viewBox: `0 0 ${width} ${height}` }, [...outlines.values()]),
+  ]);
+  picture.style.setProperty("--ratio", String(width / height));
+  picture.style.setProperty("--width", `${width}px`);
+
+  const [area, found] = [width * height, html("p", { class: "found" })];
+  const shared = frames.length > places.size ? ` in ${number(places.size)} places` : "";
+  const element = html("figure", {}, [
+    html("div", { class: "stage" }, [picture]),
+    html("figcaption", {}, [
+      html("b", {}, [path]),
+      html("p", {}, [`${width}×${height} · ${number(frames.length)} frames${shared} · ${bytes(size)}`]),
+      html("p", {}, [bar(covered, area), ` ${percent(covered, area)} filled · wastes ${bytes(4 * (area - covered))} of ${bytes(4 * area)}`]),
+      found,
+    ]),
+  ]);
+  picture.onclick = () => {
+    element.classList.toggle("large");
+    element.scrollIntoView({ block: "nearest" });
+  };
+  picture.onkeydown = (event) => void (event.key === "Enter" && picture.click());
+
+  /** @type {ReturnType<typeof atlasCard>["search"]} */
+  const search = (matches) => {
+    const hits = matches ? frames.filter((frame) => matches(frame.name)) : [];
+    const marked = new Set(hits.map((frame) => frame.outline));
+    for (const [d, outline] of outlines) outline.classList.toggle("hit", marked.has(d));
+    element.classList.toggle("searched", hits.length > 0);
+    element.hidden = matches !== null && hits.length === 0 && !matches(path);
+    const rest = hits.length > MOST_NAMED ? ` and ${number(hits.length - MOST_NAMED)} more` : "";
+    found.textContent = hits.slice(0, MOST_NAMED).map((frame) => frame.name).join(", ") + rest;
+    return hits.length;
+  };
+  return { element, search };
+}

@@ -1,0 +1,168 @@
+// Builds the report from its data.
+/* global html, bytes, signed, number, percent, table, bar, atlasCard */
+
+/**
+ * @typedef {{ download: number, gpu: number, pages: number, requests: number }} Cost
+ * @typedef {{ name: string, cost: Cost, merging: Cost, files: string[] }} GroupCost
+ * @typedef {{ name: string, milliseconds: number, hits: number, misses: number }} Stage
+ * @typedef {object} Story
+ * @property {string} origin
+ * @property {number | null} sourceSize
+ * @property {string | null} path
+ * @property {number | null} size
+ * @property {boolean} isUnused
+ * @property {string | null} copyOf
+ * @property {[string, string][]} events
+ * @typedef {{ total: GroupCost, groups: GroupCost[], pages: AtlasPage[], files: Story[] }} ReleaseData
+ */
+
+/** @type {{ title: string, ok: boolean, stages: Stage[], diagnostics: BuildError[], release: ReleaseData | null }} */
+const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
+const contents = html("nav");
+const main = html("main");
+
+/** @type {(id: string, title: string, note: string, children: Child[]) => void} */
+function section(id, title, note, children) {
+  contents.append(html("a", { href: `#${id}` }, [title]));
+  main.append(html("section", { id }, [html("h2", {}, [title]), html("p", { class: "faint" }, [note]), ...children]));
+}
+
+/** @type {<Item>(items: Item[], amount: (item: Item) => number) => number} */
+const sum = (items, amount) => items.reduce((total, item) => total + amount(item), 0);
+
+/** @type {<Row>(title: string, amount: (row: Row) => number, show: (count: number) => Child) => Column<Row>} */
+const amounts = (title, amount, show) => ({ title, amount, cell: (row) => show(amount(row)) });
+
+/** @type {(release: ReleaseData) => HTMLElement} */
+function totals({ total, pages, files }) {
+  const [published, sources] = [files.filter((file) => file.path !== null), files.filter((file) => file.sourceSize !== null)];
+  const area = sum(pages, (page) => page.width * page.height);
+  /** @type {[string, string, Child[]][]} */
+  const tiles = [
+    ["Files", number(published.length), [`from ${number(sources.length)} sources`]],
+    ["Size", bytes(sum(published, (file) => file.size ?? 0)), [`from ${bytes(sum(sources, (file) => file.sourceSize ?? 0))}`]],
+    ["GPU memory", bytes(total.cost.gpu), [signed(total.merging.gpu, bytes), " by merging"]],
+    ["Atlas pages", number(pages.length), area ? [`${percent(sum(pages, (page) => page.covered), area)} filled`] : []],
+  ];
+  const tile = (/** @type {(typeof tiles)[0]} */ [name, value, note]) =>
+    html("div", {}, [html("span", {}, [name]), html("b", {}, [value]), html("span", {}, note)]);
+  return html("div", { class: "tiles" }, tiles.map(tile));
+}
+
+/** @type {(problem: BuildError) => HTMLElement} */
+function describeProblem({ severity, command, file, line, column, cause, quote, remedy }) {
+  const place = [file, line, column].filter((part) => part !== null).join(":");
+  return html("div", { class: `problem ${severity}` }, [
+    html("b", {}, [command ? `${severity}[${command}] ` : `${severity} `]),
+    place ? `${place}: ${cause}` : cause,
+    html("pre", {}, [quote.join("\n")]),
+    html("div", { class: "faint" }, [remedy ?? ""]),
+  ]);
+}
+
+/** @type {(release: ReleaseData) => void} */
+function showGroups({ groups }) {
+  const largest = groups.reduce((most, group) => Math.max(most, group.cost.download), 0);
+  /** @type {(key: keyof Cost, title: string, show: (count: number) => string) => Column<GroupCost>[]} */
+  const pair = (key, title, show) => [
+    amounts(title, (group) => group.cost[key], show),
+    amounts("by merging", (group) => group.merging[key], (change) => signed(change, show)),
+  ];
+  /** @type {Column<GroupCost>[]} */
+  const columns = [
+    { title: "Group", cell: ({ name, files }) => html("details", {}, [html("summary", {}, [name]), html("pre", {}, [files.join("\n")])]) },
+    { title: "", cell: (group) => bar(group.cost.download, largest) },
+    ...pair("download", "Download", bytes),
+    ...pair("gpu", "GPU memory", bytes),
+    ...pair("requests", "Requests", number),
+    amounts("Pages", (group) => group.cost.pages, number),
+  ];
+  const note = "What loading each costs, and how much of that merging added to its loose images. A shared file counts in each of its groups.";
+  section("groups", "Groups", note, [table(columns, [...groups].sort((a, b) => b.cost.download - a.cost.download), 30).element]);
+}
+
+/** @type {(release: ReleaseData) => void} */
+function showWaste({ files }) {
+  /** @type {(id: string, title: string, columns: Column<Story>[], rows: Story[], size: (file: Story) => number) => HTMLElement} */
+  const list = (id, title, columns, rows, size) => {
+    const { element } = table([...columns, amounts("Size", size, bytes)], [...rows].sort((a, b) => size(b) - size(a)), 10);
+    return html("div", { id }, [html("h3", {}, [`${title} `, html("span", { class: "faint" }, [`${number(rows.length)} · ${bytes(sum(rows, size))}`])]), element]);
+  };
+  /** @type {Column<Story>[]} */
+  const [path, origin, first] = [
+    { title: "File", cell: (file) => file.path ?? "" },
+    { title: "Source", cell: (file) => file.origin },
+    { title: "Identical to", cell: (file) => file.copyOf ?? "" },
+  ];
+  section("weight", "Weight", "An unused file is published, and nothing that the game loads was seen to refer to it.", [
+    list("largest", "Largest of", [path], files.filter((file) => file.path !== null), (file) => file.size ?? 0),
+    list("duplicates", "Duplicates", [origin, first], files.filter((file) => file.copyOf !== null), (file) => file.sourceSize ?? 0),
+    list("unused", "Unused", [origin], files.filter((file) => file.isUnused), (file) => file.size ?? 0),
+  ]);
+}
+
+/**
+ * Shows the atlases and the files, and gives the box that searches both.
+ * @type {(release: ReleaseData) => HTMLElement}
+ */
+function showSearchable({ pages, files }) {
+  const cards = pages.map(atlasCard);
+  const note = pages.length ? "Point at a frame for its name, and click a page to enlarge it. Waste is GPU memory that no frame shows, padding included." : "None";
+  section("atlases", "Atlases", note, [html("div", { class: "pages" }, cards.map((card) => card.element))]);
+
+  const event = (/** @type {[string, string]} */ [command, text]) => html("li", {}, [html("b", {}, [command]), ` ${text}`]);
+  /** @type {Column<Story>[]} */
+  const columns = [
+    { title: "File", cell: (file) => file.origin },
+    { title: "Through the chain", cell: ({ events }) => (events.length ? html("ol", {}, events.map(event)) : html("span", { class: "faint" }, ["unchanged"])) },
+    { title: "Before", amount: (file) => file.sourceSize ?? 0, cell: ({ sourceSize }) => (sourceSize === null ? "" : bytes(sourceSize)) },
+    { title: "After", amount: (file) => file.size ?? 0, cell: ({ size }) => (size === null ? "" : bytes(size)) },
+  ];
+  const stories = table(columns, files, 25);
+  section("files", "Files", "What each command did to each file, and why.", [stories.element]);
+
+  const box = html("input", { type: "search", placeholder: "Search frames and files", "aria-label": "Search frames and files" });
+  const outcome = html("output");
+  box.oninput = () => {
+    const words = box.value.toLowerCase().split(" ").filter(Boolean);
+    const matches = (/** @type {string} */ text) => words.every((word) => text.toLowerCase().includes(word));
+    const frames = sum(cards, (card) => card.search(words.length ? matches : null));
+    const found = files.filter((file) => matches(`${file.origin} ${file.path ?? ""}`));
+    stories.show(found);
+    outcome.textContent = words.length ? `${number(frames)} frames, ${number(found.length)} files` : "";
+    if (words.length) document.getElementById("atlases")?.scrollIntoView();
+  };
+  return html("div", { class: "search" }, [outcome, box]);
+}
+
+function showStages() {
+  const whole = sum(data.stages, (stage) => stage.milliseconds);
+  /** @type {(stage: Stage) => string} */
+  const said = ({ name }) => data.diagnostics.filter((one) => one.severity === "info" && one.command === name).map((one) => one.cause).join("; ");
+  /** @type {Column<Stage>[]} */
+  const columns = [
+    { title: "Command", cell: (stage) => stage.name },
+    { title: "", cell: (stage) => bar(stage.milliseconds, whole) },
+    amounts("Time", (stage) => stage.milliseconds, (time) => `${number(Math.round(time))} ms`),
+    amounts("Cache hits", (stage) => stage.hits, number),
+    amounts("Misses", (stage) => stage.misses, number),
+    // Commands of one name say their lines together.
+    { title: "Summary", cell: (stage) => (data.stages.find(({ name }) => name === stage.name) === stage ? said(stage) : "") },
+  ];
+  section("commands", "Commands", `${number(Math.round(whole))} ms in all, with the reading of references and the writing of the output.`, [table(columns, data.stages, 50).element]);
+}
+
+const { release } = data;
+const problems = data.diagnostics.filter((one) => one.severity !== "info");
+document.title = `${data.title}: release report`;
+if (!data.ok) main.append(html("p", { class: "problem error" }, ["The run failed, and nothing was published. This is how far the chain came."]));
+if (release) main.append(totals(release));
+if (problems.length) {
+  const ordered = [...problems].sort((a, b) => a.severity.localeCompare(b.severity));
+  section("problems", "Problems", "", [table([{ title: "", cell: describeProblem }], ordered, 8).element]);
+}
+if (release) showGroups(release);
+showStages();
+if (release) showWaste(release);
+const search = release ? [showSearchable(release)] : [];
+document.body.append(html("header", {}, [html("h1", {}, [data.title]), contents, ...search]), main);

@@ -1,0 +1,98 @@
+//! The steps that bring one folder up to date. After each it is loadable, and its bookkeeping has every file of ours.
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+
+use super::plan::Need;
+use super::{Keep, Output, Synced};
+use crate::store::bookkeeping::Record;
+use crate::store::index::{Seen, Stamps};
+use crate::store::staging::Staging;
+use crate::{Contents, Part, ProjectPath, Result};
+
+pub(super) struct Update<'a> {
+    output: &'a Output,
+    files: &'a [(ProjectPath, &'a Contents)],
+    /// The files that are right already, and the others in the order in which they move.
+    seen: Vec<(&'a str, Seen)>,
+    changes: Vec<(&'a ProjectPath, &'a Contents)>,
+    /// The files that go, each with whether it must do so before the new ones come.
+    stale: Vec<(ProjectPath, bool)>,
+    /// With the bookkeeping to write before anything moves. `None` if there is nothing to do.
+    staging: Option<(Staging<'a>, Record)>,
+    after: Record,
+}
+
+impl<'a> Update<'a> {
+    /// Writes the new files in full, under temporary names.
+    pub fn stage(
+        output: &'a Output,
+        files: &'a [(ProjectPath, &'a Contents)],
+        parts: BTreeSet<Part>,
+        keep: Keep,
+        stamps: &Stamps,
+    ) -> Result<Self> {
+        let (none, wanted) = (Record::default(), files.iter().map(|(path, _)| path.clone()).collect());
+        let before = output.record.as_ref().unwrap_or(&none);
+        let plan = output.plan(&before.files, &wanted, stamps);
+        let after = before.after(&wanted, parts, keep, |path| !plan.leaving.contains(path));
+        let stale =
+            before.files.difference(&after.files).map(|path| (path.clone(), plan.leaving.contains(path))).collect();
+
+        let needs: Vec<_> = files.par_iter().map(|(path, contents)| output.need(path, contents, &plan)).collect();
+        let (mut seen, mut turns) = (Vec::with_capacity(files.len()), Vec::new());
+        for ((path, contents), need) in files.iter().zip(needs) {
+            match need? {
+                Need::Nothing(found) => seen.push((path.as_str(), found)),
+                Need::Writing(turn) => turns.push((turn, path, *contents)),
+            }
+        }
+        turns.sort_by_key(|&(turn, path, _)| (turn, path));
+        let changes: Vec<_> = turns.into_iter().map(|(_, path, contents)| (path, contents)).collect();
+
+        output.remove_leftovers()?;
+        let staging = match !changes.is_empty() || output.record.as_ref() != Some(&after) {
+            true => Some((Staging::new(&output.folder, changes.clone())?, before.claiming(&after))),
+            false => None,
+        };
+        Ok(Self { output, files, seen, changes, stale, staging, after })
+    }
+
+    /// Adds the files that are to come to the bookkeeping.
+    pub fn claim(&self) -> Result<()> {
+        match &self.staging {
+            Some((staging, journal)) if self.output.record.as_ref() != Some(journal) => staging.record(journal),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn put_in_place(&self) -> Result<()> {
+        self.remove_stale(true)?;
+        self.staging.as_ref().map_or(Ok(()), |(staging, _)| staging.commit())
+    }
+
+    fn remove_stale(&self, in_the_way: bool) -> Result<()> {
+        self.stale.iter().filter(|stale| stale.1 == in_the_way).try_for_each(|(path, _)| self.output.remove(path))
+    }
+
+    /// Deletes what is stale, adds what was done to `synced`, and gives the bookkeeping as it is now.
+    pub fn finish(mut self, stamps: &mut Stamps, synced: &mut Synced) -> Result<Record> {
+        self.remove_stale(false)?;
+        if let Some((staging, journal)) = &self.staging {
+            if self.after != *journal {
+                staging.record(&self.after)?;
+            }
+            self.seen.par_extend(self.changes.par_iter().filter_map(|(path, contents)| {
+                let seen = Seen { stamp: staging.stamp(path)?, settled: true, digest: contents.digest().ok() };
+                Some((path.as_str(), seen))
+            }));
+        }
+        stamps.replace(self.seen);
+        synced.files += self.files.len();
+        synced.bytes += self.files.iter().map(|(_, contents)| contents.size()).sum::<Result<u64>>()?;
+        synced.written.extend(self.changes.into_iter().map(|(path, _)| path.clone()));
+        synced.removed.extend(self.stale.into_iter().map(|(path, _)| path));
+        Ok(self.after)
+    }
+}

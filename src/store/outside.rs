@@ -1,0 +1,137 @@
+//! What commands read besides the input. Each question is noted with its answer, so that watch mode can ask it again.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
+
+use rayon::prelude::*;
+
+use super::index::{Changes, Found, Stamps};
+use super::real_path;
+use super::source::{self, Listing, Selection};
+use crate::stamp::Stamp;
+use crate::{Contents, Diagnostic, Digest, Globs, ProjectPath, Result, Severity};
+
+pub struct Outside {
+    project: PathBuf,
+    /// Our own folders, as canonical paths. What changes there is no reason to run again.
+    outputs: Vec<PathBuf>,
+    known: Stamps,
+    time: SystemTime,
+    answers: Mutex<Answers>,
+}
+
+#[derive(Default)]
+pub struct Answers {
+    files: BTreeMap<PathBuf, Result<Option<(Stamp, Contents)>>>,
+    /// By their patterns.
+    pub listings: BTreeMap<Vec<String>, (Selection, Listing)>,
+}
+
+impl Outside {
+    pub fn new(project: &Path, outputs: Vec<PathBuf>, known: Stamps) -> Self {
+        Self { project: project.to_owned(), outputs, known, time: SystemTime::now(), answers: Mutex::default() }
+    }
+
+    /// Nothing may wait for rayon's threads while it has this, since they may be waiting for it.
+    pub fn answers(&self) -> MutexGuard<'_, Answers> {
+        self.answers.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Every call of one run gives the same.
+    pub fn file(&self, path: &Path) -> Result<Option<Contents>> {
+        let answer = self.answers().files.entry(path.to_owned()).or_insert_with(|| self.look(path)).clone()?;
+        answer.map(|(_, contents)| contents.digest().map(|_| contents)).transpose()
+    }
+
+    fn look(&self, path: &Path) -> Result<Option<(Stamp, Contents)>> {
+        let place = self.project.join(path);
+        match place.metadata() {
+            Ok(found) if found.is_file() => {
+                let stamp = Stamp::of(&found);
+                Ok(Some((stamp, Contents::on_disk(place, stamp, self.known.digest(&path.to_string_lossy(), stamp)))))
+            }
+            Ok(_) => Err(Diagnostic::error("this is no file").file(path.display()).help("name a file, not a folder")),
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+            Err(error) => Err(Diagnostic::io("read the file", &place, &error)),
+        }
+    }
+
+    pub fn files(&self, globs: &Globs) -> Result<Vec<(ProjectPath, Contents)>> {
+        if !self.answers().listings.contains_key(globs.patterns()) {
+            let selection =
+                Selection { input: Some(globs.clone()), outputs: self.outputs.clone(), ..Selection::default() };
+            let listing = source::list(&self.project, &selection, &self.known);
+            // Whoever reads a file is told that it cannot be.
+            listing.files.par_iter().for_each(|file| drop(file.contents.digest()));
+            self.answers().listings.entry(globs.patterns().to_vec()).or_insert((selection, listing));
+        }
+        let (_, listing) = &self.answers().listings[globs.patterns()];
+        let error = listing.problems.iter().find(|problem| problem.severity() == Severity::Error);
+        error.cloned().map_or_else(|| Ok(listing.contents()), Err)
+    }
+
+    /// The same questions, asked now.
+    pub fn again(&self, known: Stamps) -> Self {
+        let now = Self::new(&self.project, self.outputs.clone(), known);
+        let paths: Vec<PathBuf> = self.answers().files.keys().cloned().collect();
+        let globs: Vec<Globs> = self.answers().listings.values().filter_map(|(one, _)| one.input.clone()).collect();
+        // The next run tells of what is wrong.
+        paths.iter().for_each(|path| drop(now.file(path)));
+        globs.iter().for_each(|globs| drop(now.files(globs)));
+        now
+    }
+
+    pub fn is_empty(&self) -> bool {
+        let answers = self.answers();
+        answers.files.is_empty() && answers.listings.is_empty()
+    }
+
+    pub fn asks_as(&self, other: &Self) -> bool {
+        let (own, other) = (self.answers(), other.answers());
+        own.files.keys().eq(other.files.keys()) && own.listings.keys().eq(other.listings.keys())
+    }
+
+    /// Where the single files are or would be, and where symbolic links there lead.
+    pub fn places(&self) -> Vec<PathBuf> {
+        let asked: Vec<PathBuf> = self.answers().files.keys().map(|path| self.project.join(path)).collect();
+        let own = |path: &Path| Some(real_path(&path.with_file_name(".")).join(path.file_name()?));
+        let places = asked.iter().flat_map(|path| source::targets(path).into_iter().chain(own(path)));
+        places.filter(|place| !self.is_ours(place)).collect()
+    }
+
+    fn is_ours(&self, real: &Path) -> bool {
+        self.outputs.iter().any(|out| real.starts_with(out))
+    }
+
+    /// Hands over the files that were there, in path order.
+    fn with_found<T>(&self, take: impl FnOnce(&[Found]) -> T) -> T {
+        let mut all = BTreeMap::new();
+        let answers = self.answers();
+        for (path, found) in answers.files.iter().filter_map(|(path, found)| Some((path, found.clone().ok()??))) {
+            all.extend(
+                (!self.is_ours(&real_path(&self.project.join(path)))).then(|| (path.display().to_string(), found)),
+            );
+        }
+        let listed = answers.listings.values().flat_map(|(_, listing)| &listing.files);
+        all.extend(listed.map(|file| (file.path.to_string(), (file.stamp, file.contents.clone()))));
+        drop(answers);
+        take(&all.iter().map(|(path, (stamp, contents))| (path.as_str(), *stamp, contents)).collect::<Vec<_>>())
+    }
+
+    /// How the files differ from those that `stamps` has.
+    pub fn changes(&self, stamps: &Stamps) -> Changes {
+        self.with_found(|files| stamps.changes(files))
+    }
+
+    /// Makes them those that `stamps` has.
+    pub fn teach(&self, stamps: &mut Stamps) {
+        self.with_found(|files| stamps.learn(files, self.time));
+    }
+
+    pub fn digests(&self) -> Vec<(String, Option<Digest>)> {
+        self.with_found(|files| files.iter().map(|(path, _, file)| (path.to_string(), file.known_digest())).collect())
+    }
+}

@@ -1,0 +1,93 @@
+//! Tests for commands, on files in memory.
+//!
+//! ```
+//! use aigrette::testing::Test;
+//! use aigrette::{Chain, on_file};
+//!
+//! let shout = on_file(|file, cx| {
+//!     let text: String = cx.cached(file.contents(), |_| Ok(file.contents().text()?.to_uppercase()))?;
+//!     Ok(Some(file.with_contents(text)))
+//! });
+//! let mut test = Test::new(Chain::new(aigrette::builtins()).command("shout", shout)).file("a.txt", "hi");
+//! assert_eq!(test.check()?.text("a.txt")?, "HI");
+//!
+//! // Runs share a cache, as the rebuilds of watch mode do.
+//! assert_eq!(test.run().work_done(), 1);
+//! assert_eq!(test.file("b.txt", "ho").run().work_done(), 1);
+//! # aigrette::Result::<()>::Ok(())
+//! ```
+
+mod checks;
+mod edits;
+mod rig;
+
+use std::collections::BTreeMap;
+
+use self::rig::Rig;
+use crate::{Chain, Profile, Result, Run};
+
+/// A chain and the files to run it on. Only the cache and the outside files are on disk, in a temporary folder.
+#[must_use]
+pub struct Test {
+    chain: Chain,
+    profile: Profile,
+    files: Files,
+    /// That of [`run`](Self::run).
+    rig: Option<Rig>,
+}
+
+type Files = BTreeMap<(Side, String), Vec<u8>>;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Side {
+    Input,
+    Outside,
+}
+
+impl Test {
+    /// One with no files, in the profile `publish`.
+    pub fn new(chain: Chain) -> Self {
+        Self { chain, profile: Profile::Publish, files: Files::new(), rig: None }
+    }
+
+    /// Chooses the profile.
+    pub fn profile(self, profile: Profile) -> Self {
+        Self { profile, ..self }
+    }
+
+    /// Adds a file to the input, or changes one.
+    pub fn file(mut self, path: &str, bytes: impl AsRef<[u8]>) -> Self {
+        self.files.insert((Side::Input, path.to_owned()), bytes.as_ref().to_vec());
+        self
+    }
+
+    /// Adds or changes a file of the project that is no input, for [`Context::outside_file`](crate::Context::outside_file).
+    pub fn outside_file(mut self, path: &str, bytes: impl AsRef<[u8]>) -> Self {
+        self.files.insert((Side::Outside, path.to_owned()), bytes.as_ref().to_vec());
+        self
+    }
+
+    /// Takes out a file of either kind.
+    pub fn without(mut self, path: &str) -> Self {
+        self.files.retain(|(_, own), _| own != path);
+        self
+    }
+
+    /// Runs the chain, with what the earlier calls have cached.
+    pub fn run(&mut self) -> Run {
+        let mut rig = match self.rig.take().map_or_else(|| Rig::new(true), Ok) {
+            Ok(rig) => rig,
+            Err(error) => return Run::failed(error),
+        };
+        let run = rig.run(self, &self.files, 0);
+        self.rig = Some(rig);
+        run.unwrap_or_else(Run::failed)
+    }
+
+    /// Makes both checks below, and gives a clean run. That run may have failed, if it did so every time.
+    pub fn check(&self) -> Result<Run> {
+        self.check_deterministic()?;
+        self.check_incremental()?;
+        Rig::new(false)?.run(self, &self.files, 0)
+    }
+}
