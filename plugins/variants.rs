@@ -28,6 +28,7 @@ pub struct Variants {
     /// How to scale.
     resample: Resampling,
     /// A kind of WebP to write beside each.
+    #[schemars(extend("enum" = ["webp", "webp-lossy"]))]
     encoding: Option<Encoding>,
     /// From 1 to 100, for lossy WebP and for scaled JPEGs [default: 85]
     quality: Option<u8>,

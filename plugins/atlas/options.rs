@@ -76,7 +76,7 @@ pub struct Options {
     /// The transparent pixels to keep around a trimmed picture
     #[arg(long, value_name = "PX", default_value_t = 0, help_heading = "Layout")]
     pub trim_margin: u32,
-    /// By how much one box may grow an animation's area, under `--trim group` [default: 40]
+    /// By how much one box may grow an animation's area, in percent, under the trim `group` [default: 40]
     #[arg(long, value_name = "PERCENT", help_heading = "Layout")]
     pub group_growth: Option<u32>,
     /// Keep each numbered animation on one page where it fits, even if that costs area
@@ -130,6 +130,7 @@ pub struct Options {
     #[arg(long, default_value = "smooth", value_parser = named::<Resampling>, help_heading = "Variants")]
     pub resample: Resampling,
     /// Write WebP pages in this encoding too: png, png8 or jpeg
+    #[schemars(extend("enum" = ["png", "png8", "jpeg"]))]
     #[arg(long, value_parser = named::<Encoding>, help_heading = "Variants")]
     pub fallback: Option<Encoding>,
 

@@ -20,36 +20,36 @@ macro_rules! rule {
             #[serde(rename = "match", deserialize_with = "one_or_more")]
             #[schemars(schema_with = "one_or_more_globs")]
             pub globs: Globs,
-            /// With true it is not merged. With false it is an error if it stays loose.
+            /// With true an image is not merged. With false it is an error if it stays loose.
             loose: Option<bool>,
             /// The left, top, right and bottom borders, in the file's pixels. It is neither trimmed nor rotated.
             nine_slice: Option<[u16; 4]>,
             /// With true it is neither trimmed nor rotated, and is scaled so that its copies meet.
             tiled: Option<bool>,
-            /// As the option, for each image.
+            /// As the options of these names, for each image.
             keyed: Option<Keyed>,
-            /// As the option, for each image.
+            /// As the options of these names, for each image.
             pivot: Option<[f64; 2]>,
-            /// As the option, for each image.
+            /// As the options of these names, for each image.
             trim: Option<Trim>,
-            /// As the option, for each image.
+            /// As the options of these names, for each image.
             trim_margin: Option<u32>,
-            /// As the option, for each image.
+            /// As the options of these names, for each image.
             rotate: Option<bool>,
-            /// As the option, for each image.
+            /// As the options of these names, for each image.
             max_vertices: Option<u32>,
-            /// As the option, for each image.
+            /// As the options of these names, for each image.
             color: Option<Color>,
-            /// As the option, for each image.
+            /// As the options of these names, for each image.
             resample: Option<Resampling>,
-            /// As the option, for each image.
+            /// As the options of these names, for each image.
             animations: Option<bool>,
-            /// As the option, for each image.
+            /// As the options of these names, for each image.
             frame_rate: Option<f64>,
-            /// As the option, for each image.
+            /// As the options of these names, for each image.
             repeat: Option<i32>,
             $(
-                /// As the option, for a whole atlas.
+                /// As the options of these names, for a whole atlas.
                 $key: Option<$kind>,
             )*
         }

@@ -44,3 +44,49 @@ fn every_link_leads_to_a_file_and_a_heading() {
         }
     }
 }
+
+/// The template, with what the manual's configs name besides. Its ffmpeg and esbuild are stand-ins.
+#[cfg(unix)]
+fn game(config: &str) -> Project {
+    use crate::project::picture;
+
+    let project = Project::empty();
+    project.run(&["init"]).exits(0);
+    let files = [
+        ("js/version.js", "const version = '__VERSION__ __PROFILE__';"),
+        ("src/main.ts", ""),
+        ("package-lock.json", "{}"),
+        ("resource/debug/notes.txt", ""),
+        ("config/ui.res.json", r#"{"groups": [{"name": "preload", "keys": ""}], "resources": []}"#),
+        ("public/assets/asset-pack.json", r#"{"game": {"files": [{"type": "image", "key": "sky", "url": "resource/sky.png"}]}}"#),
+    ];
+    files.into_iter().for_each(|(path, text)| project.write(path, text));
+    let images = ["assets/hero/walk_01.png", "assets/hero/walk_02.png", "sprites/hero/walk_01.png"];
+    let project = images.into_iter().zip(1..).fold(project, |all, (path, seed)| all.png(path, &picture(9, 9, 1, seed)));
+    project
+        .script("node_modules/.bin/ffmpeg", r#"cp "$4" "$6""#)
+        .script("node_modules/.bin/esbuild", r#"cp "$1" "${4#--outdir=}/bundle.js""#)
+        .file("aigrette.toml", config)
+}
+
+#[test]
+#[cfg(unix)]
+fn every_config_runs() {
+    use rayon::prelude::*;
+
+    let blocks = |(page, text): (PathBuf, String)| -> Vec<_> {
+        text.split("```toml\n")
+            .skip(1)
+            .map(|rest| (page.clone(), rest.split("```").next().unwrap().to_owned()))
+            .collect()
+    };
+    let configs: Vec<_> = pages().into_iter().flat_map(blocks).collect();
+    assert!(configs.len() > 25);
+    let failures = configs.par_iter().filter_map(|(page, config)| {
+        let project = game(config);
+        let failed = ["build", "publish"].map(|chain| project.run(&[chain])).into_iter().find(|run| run.status != 0)?;
+        Some(format!("{}:\n{config}{}\n", page.display(), failed.said))
+    });
+    let failures: String = failures.collect();
+    assert!(failures.is_empty(), "{failures}");
+}

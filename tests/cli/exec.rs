@@ -1,7 +1,6 @@
 //! `exec`, with the programs that every Unix has.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
 use crate::project::Project;
 use crate::watching::{Watching, eventually};
@@ -13,17 +12,7 @@ fn exec(options: &str) -> Project {
 /// A project whose input is `in/`, and that has a script.
 fn with_script(script: &str, options: &str) -> Project {
     let config = format!("input = ['in/**']\n[[publish.commands]]\nuse = 'exec'\n{options}");
-    let project = Project::empty().file("aigrette.toml", config).file("tool.sh", format!("#!/bin/sh\n{script}\n"));
-    // Another test's process may have inherited the file while it was open, so a copy that none has is run.
-    assert!(
-        std::process::Command::new("cp")
-            .args([project.path("tool.sh"), project.path("tool")])
-            .status()
-            .unwrap()
-            .success()
-    );
-    fs::set_permissions(project.path("tool"), fs::Permissions::from_mode(0o755)).unwrap();
-    project
+    Project::empty().file("aigrette.toml", config).script("tool", script)
 }
 
 #[test]

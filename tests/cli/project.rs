@@ -111,6 +111,16 @@ impl Project {
         self
     }
 
+    /// Adds an executable shell script, and its text as `PATH.sh`.
+    #[cfg(unix)]
+    pub fn script(self, path: &str, body: &str) -> Self {
+        let text = format!("{path}.sh");
+        self.write(&text, format!("#!/bin/sh\n{body}\n"));
+        // Another test's process may have inherited that file while it was open, so a copy that none has is run.
+        assert!(Command::new("install").args([self.path(&text), self.path(path)]).status().unwrap().success());
+        self
+    }
+
     /// A copy of the whole folder, in which every file has a new stamp.
     pub fn copy(&self) -> Self {
         tree(&self.path("")).into_iter().fold(Self::empty(), |copy, (path, bytes)| copy.file(&path, bytes))

@@ -66,7 +66,9 @@ fn it_is_written_when_the_budget_fails() {
     let data = report(&Project::sample().chain(&["atlas", "budget\nrelease.pages = 1"]), 1);
     assert_eq!((&data["ok"], data["release"]["pages"].as_array().unwrap().len()), (&json!(false), 2));
     assert_eq!(find(&data["diagnostics"], "severity", "error")["command"], "budget");
-    assert_eq!(report(&Project::empty().chain(&[]).file("a.res.json", "{"), 1)["release"], Value::Null);
+
+    let data = report(&Project::empty().chain(&[]).file("a.res.json", "{"), 1);
+    assert_eq!(find(&data["diagnostics"], "severity", "error")["file"], "a.res.json");
 }
 
 #[test]

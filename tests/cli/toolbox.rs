@@ -85,7 +85,7 @@ fn a_zip_has_the_release_and_nothing_of_the_machine() {
         .publish();
     assert_eq!(run.paths(), ["a.zip", "wwwx"]);
     // Its time is the first that the format has, and its mode 644 on Unix, whatever made it.
-    assert_eq!(aigrette::Digest::of(&run.files["a.zip"]).to_string()[..16], *"ZIPDIGEST");
+    assert_eq!(aigrette::Digest::of(&run.files["a.zip"]).to_string()[..16], *"9f9a8cc05bbf47b0");
     let project = project.chain(&["zip\nfile = 'a.zip'", "version"]);
     project.publish().says("put `version` before");
     project

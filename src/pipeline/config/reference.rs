@@ -33,29 +33,23 @@ fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
-/// A row for each key but these, and then the tables of those keys that have keys of their own.
+/// A row for each key but these, and then the tables of those keys that have keys of their own. Neighbours with one
+/// description share a row.
 fn table(schema: &Value, but: &[&str]) -> String {
     let keys = schema["properties"].as_object().into_iter().flatten().filter(|(key, _)| !but.contains(&key.as_str()));
-    let (mut rows, mut inner) = (String::new(), Vec::<(Vec<String>, String)>::new());
-    for (key, own) in keys {
-        let (meaning, stated) = meaning(own);
-        let default = match &own["default"] {
-            _ if list(&schema["required"]).iter().any(|one| one == key) => "required".to_owned(),
-            _ if !stated.is_empty() => stated.to_owned(),
-            Value::String(text) => format!("`{text}`"),
-            plain @ (Value::Bool(_) | Value::Number(_)) => plain.to_string(),
-            Value::Array(items) if !items.is_empty() => format!("`{}`", own["default"]),
-            _ => "none".to_owned(),
+    let keys: Vec<(&String, &Value)> = keys.collect();
+    let rows = keys.chunk_by(|(_, one), (_, next)| one["description"] == next["description"]).map(|alike| {
+        let cells = match *alike {
+            [(key, own)] => cells(key, own, list(&schema["required"]).iter().any(|one| one == key)),
+            _ => [names(alike), "as there".into(), "as there".into(), words(&alike[0].1["description"]).into()],
         };
-        let cells = [format!("`{key}`"), values(own), default, meaning].map(|cell| cell.replace('|', "\\|"));
-        rows += &format!("| {} |\n", cells.join(" | "));
-        let nested = [own, &own["items"], &own["additionalProperties"]].map(|one| table(one, &[])).concat();
-        match inner.iter_mut().find(|(_, known)| *known == nested) {
-            Some((keys, _)) => keys.push(format!("`{key}`")),
-            None => inner.extend((!nested.is_empty()).then(|| (vec![format!("`{key}`")], nested))),
-        }
-    }
-    let inner: String = inner.iter().map(|(keys, table)| format!("\nIn {}:\n{table}", keys.join(" and "))).collect();
+        format!("| {} |\n", cells.map(|cell| cell.replace('|', "\\|")).join(" | "))
+    });
+    let rows: String = rows.collect();
+    let nested = |own: &Value| [own, &own["items"], &own["additionalProperties"]].map(|one| table(one, &[])).concat();
+    let inner = keys.chunk_by(|(_, one), (_, next)| nested(one) == nested(next));
+    let inner = inner.map(|alike| (names(alike), nested(alike[0].1))).filter(|(_, table)| !table.is_empty());
+    let inner: String = inner.map(|(names, table)| format!("\nIn {names}:\n{table}")).collect();
     if rows.is_empty() {
         rows
     } else {
@@ -63,19 +57,36 @@ fn table(schema: &Value, but: &[&str]) -> String {
     }
 }
 
-/// The description with those of the choices, and the default that it states as a flag's help does.
-fn meaning(schema: &Value) -> (String, &str) {
+fn names(keys: &[(&String, &Value)]) -> String {
+    keys.iter().map(|(key, _)| format!("`{key}`")).collect::<Vec<_>>().join(", ")
+}
+
+/// A description may state its default as a flag's help does.
+fn cells(key: &str, schema: &Value, is_required: bool) -> [String; 4] {
     let text = words(&schema["description"]);
-    let (text, default) = text.strip_suffix(']').and_then(|text| text.split_once(" [default: ")).unwrap_or((text, ""));
+    let (text, stated) = text.strip_suffix(']').and_then(|text| text.split_once(" [default: ")).unwrap_or((text, ""));
+    let default = match &schema["default"] {
+        _ if is_required => "required".to_owned(),
+        _ if !stated.is_empty() => stated.to_owned(),
+        Value::String(text) => format!("`{text}`"),
+        plain @ (Value::Bool(_) | Value::Number(_)) => plain.to_string(),
+        Value::Array(items) if !items.is_empty() => format!("`{}`", schema["default"]),
+        _ => "none".to_owned(),
+    };
     let stop = if text.is_empty() || text.ends_with('.') { "" } else { "." };
-    let choices = list(&schema["oneOf"]).iter().filter(|one| one["description"].is_string());
-    let choices: String =
-        choices.map(|one| format!("<br>`{}`: {}", words(&one["const"]), words(&one["description"]))).collect();
-    (format!("{text}{stop}{choices}"), default)
+    let described = choices(schema).iter().filter(|one| one["description"].is_string());
+    let described: String =
+        described.map(|one| format!("<br>`{}`: {}", words(&one["const"]), words(&one["description"]))).collect();
+    [format!("`{key}`"), values(schema), default, format!("{text}{stop}{described}")]
+}
+
+/// Those of its type, unless a list of the key's own narrows them.
+fn choices(schema: &Value) -> &[Value] {
+    if schema["enum"].is_array() { &[] } else { list(&schema["oneOf"]) }
 }
 
 fn values(schema: &Value) -> String {
-    let choices = list(&schema["oneOf"]).iter().flat_map(|one| list(&one["enum"]).iter().chain([&one["const"]]));
+    let choices = choices(schema).iter().flat_map(|one| list(&one["enum"]).iter().chain([&one["const"]]));
     let choices = choices.chain(list(&schema["enum"])).filter_map(Value::as_str);
     let choices: Vec<String> = choices.map(|word| format!("`{word}`")).collect();
     match words(&schema["type"]) {

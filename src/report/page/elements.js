@@ -71,7 +71,7 @@ function bar(part, whole) {
 function table(columns, rows, first) {
   const [body, more] = [html("tbody"), html("button", { class: "rest" })];
   /** @type {(column: Column<Row>) => Record<string, string>} */
-  const side = (column) => (column.amount ? { class: "amount" } : {});
+  const side = (column) => ({ class: column.amount ? "amount" : "" });
   /** @type {(shown: Row[], limit?: number) => void} */
   const show = (shown, limit = first) => {
     rows = shown;

@@ -19,12 +19,12 @@
 /** @type {{ title: string, ok: boolean, stages: Stage[], diagnostics: BuildError[], release: ReleaseData | null }} */
 const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
 const contents = html("nav");
-const main = html("main");
+const sections = html("main");
 
 /** @type {(id: string, title: string, note: string, children: Child[]) => void} */
 function section(id, title, note, children) {
   contents.append(html("a", { href: `#${id}` }, [title]));
-  main.append(html("section", { id }, [html("h2", {}, [title]), html("p", { class: "faint" }, [note]), ...children]));
+  sections.append(html("section", { id }, [html("h2", {}, [title]), html("p", { class: "faint" }, [note]), ...children]));
 }
 
 /** @type {<Item>(items: Item[], amount: (item: Item) => number) => number} */
@@ -155,8 +155,8 @@ function showStages() {
 const { release } = data;
 const problems = data.diagnostics.filter((one) => one.severity !== "info");
 document.title = `${data.title}: release report`;
-if (!data.ok) main.append(html("p", { class: "problem error" }, ["The run failed, and nothing was published. This is how far the chain came."]));
-if (release) main.append(totals(release));
+if (!data.ok) sections.append(html("p", { class: "problem error" }, ["The run failed, and nothing was published. This is how far the chain came."]));
+if (release) sections.append(totals(release));
 if (problems.length) {
   const ordered = [...problems].sort((a, b) => a.severity.localeCompare(b.severity));
   section("problems", "Problems", "", [table([{ title: "", cell: describeProblem }], ordered, 8).element]);
@@ -165,4 +165,4 @@ if (release) showGroups(release);
 showStages();
 if (release) showWaste(release);
 const search = release ? [showSearchable(release)] : [];
-document.body.append(html("header", {}, [html("h1", {}, [data.title]), contents, ...search]), main);
+document.body.append(html("header", {}, [html("h1", {}, [data.title]), contents, ...search]), sections);
