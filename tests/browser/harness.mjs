@@ -22,6 +22,9 @@ const TYPES = {
   ".webp": "image/webp",
 };
 
+// The mistakes that tests make on purpose are no annotations.
+delete process.env.GITHUB_ACTIONS;
+
 /** What to do once the tests of a file have ended, the last first. */
 export const cleanups = [];
 after(async () => {

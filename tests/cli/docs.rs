@@ -58,7 +58,10 @@ fn game(config: &str) -> Project {
         ("package-lock.json", "{}"),
         ("resource/debug/notes.txt", ""),
         ("config/ui.res.json", r#"{"groups": [{"name": "preload", "keys": ""}], "resources": []}"#),
-        ("public/assets/asset-pack.json", r#"{"game": {"files": [{"type": "image", "key": "sky", "url": "resource/sky.png"}]}}"#),
+        (
+            "public/assets/asset-pack.json",
+            r#"{"game": {"files": [{"type": "image", "key": "sky", "url": "resource/sky.png"}]}}"#,
+        ),
     ];
     files.into_iter().for_each(|(path, text)| project.write(path, text));
     let images = ["assets/hero/walk_01.png", "assets/hero/walk_02.png", "sprites/hero/walk_01.png"];

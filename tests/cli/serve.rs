@@ -82,6 +82,15 @@ fn files_have_their_types_and_are_never_stale() {
 }
 
 #[test]
+fn second_outputs_are_laid_over_the_main_one() {
+    let project =
+        Project::with(&["split\npart = 'remote'\ninclude = ['art']"]).file("a.txt", "a").file("art/b.txt", "b");
+    let watching = serving(&project, "publish");
+    assert_eq!(["/a.txt", "/art/b.txt"].map(|path| get(&watching, path).body), [b"a", b"b"]);
+    assert!(project.path("dist/publish-remote/art/b.txt").exists());
+}
+
+#[test]
 fn ranges_give_parts() {
     let long: Vec<u8> = (0..3_000_000u32).map(|at| (at % 251) as u8).collect();
     let project = Project::with(&[]).file("a.ogg", "0123456789").file("long.bin", &long).file("empty.bin", "");

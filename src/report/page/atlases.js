@@ -1,5 +1,5 @@
 // The pages of the atlases, with an outline around each frame.
-/* global html, svg, bytes, number, percent, bar */
+/* global html, svg, bytes, number, count, percent, bar */
 /* exported atlasCard */
 
 /**
@@ -30,20 +30,20 @@ function atlasCard({ path, width, height, size, covered, image, frames }) {
   }
   const outlines = new Map([...places].map(([d, names]) => [d, svg("path", { d }, [svg("title", {}, [names.join("\n")])])]));
   const picture = html("div", { class: "picture", tabindex: "0", role: "button", "aria-label": `Enlarge ${path}` }, [
-    html("img", { src: image, alt: path, width: String(width), height: String(height), loading: "lazy" }),
+    html("img", { src: image, alt: path, width: String(width), height: String(height), decoding: "async" }),
     svg("svg", { viewBox: `0 0 ${width} ${height}` }, [...outlines.values()]),
   ]);
   picture.style.setProperty("--ratio", String(width / height));
   picture.style.setProperty("--width", `${width}px`);
 
   const [area, found] = [width * height, html("p", { class: "found" })];
-  const shared = frames.length > places.size ? ` in ${number(places.size)} places` : "";
+  const shared = frames.length > places.size ? ` in ${count(places.size, "place")}` : "";
   const element = html("figure", {}, [
     html("div", { class: "stage" }, [picture]),
     html("figcaption", {}, [
       html("b", {}, [path]),
-      html("p", {}, [`${width}×${height} · ${number(frames.length)} frames${shared} · ${bytes(size)}`]),
-      html("p", {}, [bar(covered, area), ` ${percent(covered, area)} filled · wastes ${bytes(4 * (area - covered))} of ${bytes(4 * area)}`]),
+      html("p", {}, [`${width}×${height} · ${count(frames.length, "frame")}${shared} · ${bytes(size)}`]),
+      html("p", {}, [bar(covered, area), ` ${percent(covered, area)} filled, ${bytes(4 * (area - covered))} wasted`]),
       found,
     ]),
   ]);

@@ -1,5 +1,5 @@
 // What the report is built from. Text only ever becomes a text node or the value of an attribute.
-/* exported html, svg, bytes, signed, number, percent, table, bar */
+/* exported html, svg, bytes, signed, number, count, percent, table, bar */
 
 /** @typedef {Node | string} Child */
 
@@ -20,15 +20,20 @@ function svg(tag, attributes, children = []) {
   return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
-/** @type {(count: number) => string} */
-function number(count) {
-  return count.toLocaleString("en");
+/** @type {(amount: number) => string} */
+function number(amount) {
+  return amount.toLocaleString("en");
 }
 
-/** @type {(count: number) => string} */
-function bytes(count) {
-  if (count < 1e3) return `${count} B`;
-  return count < 1e6 ? `${(count / 1e3).toFixed(1)} kB` : `${(count / 1e6).toFixed(1)} MB`;
+/** @type {(amount: number, noun: string) => string} */
+function count(amount, noun) {
+  return `${number(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+/** @type {(amount: number) => string} */
+function bytes(amount) {
+  if (amount < 1e3) return `${amount} B`;
+  return amount < 1e6 ? `${(amount / 1e3).toFixed(1)} kB` : `${(amount / 1e6).toFixed(1)} MB`;
 }
 
 /** @type {(part: number, whole: number) => string} */
@@ -38,7 +43,7 @@ function percent(part, whole) {
 
 /**
  * A change in a cost.
- * @type {(change: number, show: (count: number) => string) => HTMLElement}
+ * @type {(change: number, show: (amount: number) => string) => HTMLElement}
  */
 function signed(change, show) {
   if (change === 0) return html("span", { class: "faint" }, ["0"]);
@@ -79,7 +84,7 @@ function table(columns, rows, first) {
     for (const row of rows.slice(0, limit)) {
       body.append(html("tr", {}, columns.map((column) => html("td", side(column), [column.cell(row)]))));
     }
-    if (rows.length === 0) body.append(html("tr", {}, [html("td", { class: "faint" }, ["None"])]));
+    if (rows.length === 0) body.append(html("tr", {}, [html("td", { class: "faint", colspan: String(columns.length) }, ["None"])]));
     more.hidden = rows.length <= limit;
     more.textContent = `Show all ${number(rows.length)}`;
   };

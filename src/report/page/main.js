@@ -1,5 +1,5 @@
 // Builds the report from its data.
-/* global html, bytes, signed, number, percent, table, bar, atlasCard */
+/* global html, bytes, signed, number, count, percent, table, bar, atlasCard */
 
 /**
  * @typedef {{ download: number, gpu: number, pages: number, requests: number }} Cost
@@ -39,7 +39,7 @@ function totals({ total, pages, files }) {
   const area = sum(pages, (page) => page.width * page.height);
   /** @type {[string, string, Child[]][]} */
   const tiles = [
-    ["Files", number(published.length), [`from ${number(sources.length)} sources`]],
+    ["Files", number(published.length), [`from ${count(sources.length, "source")}`]],
     ["Size", bytes(sum(published, (file) => file.size ?? 0)), [`from ${bytes(sum(sources, (file) => file.sourceSize ?? 0))}`]],
     ["GPU memory", bytes(total.cost.gpu), [signed(total.merging.gpu, bytes), " by merging"]],
     ["Atlas pages", number(pages.length), area ? [`${percent(sum(pages, (page) => page.covered), area)} filled`] : []],
@@ -86,7 +86,7 @@ function showWaste({ files }) {
   /** @type {(id: string, title: string, columns: Column<Story>[], rows: Story[], size: (file: Story) => number) => HTMLElement} */
   const list = (id, title, columns, rows, size) => {
     const { element } = table([...columns, amounts("Size", size, bytes)], [...rows].sort((a, b) => size(b) - size(a)), 10);
-    return html("div", { id }, [html("h3", {}, [`${title} `, html("span", { class: "faint" }, [`${number(rows.length)} · ${bytes(sum(rows, size))}`])]), element]);
+    return html("div", { id }, [html("h3", {}, [`${title} `, html("span", { class: "faint" }, [`${count(rows.length, "file")}, ${bytes(sum(rows, size))}`])]), element]);
   };
   /** @type {Column<Story>[]} */
   const [path, origin, first] = [
@@ -95,7 +95,7 @@ function showWaste({ files }) {
     { title: "Identical to", cell: (file) => file.copyOf ?? "" },
   ];
   section("weight", "Weight", "An unused file is published, and nothing that the game loads was seen to refer to it.", [
-    list("largest", "Largest of", [path], files.filter((file) => file.path !== null), (file) => file.size ?? 0),
+    list("largest", "Largest", [path], files.filter((file) => file.path !== null), (file) => file.size ?? 0),
     list("duplicates", "Duplicates", [origin, first], files.filter((file) => file.copyOf !== null), (file) => file.sourceSize ?? 0),
     list("unused", "Unused", [origin], files.filter((file) => file.isUnused), (file) => file.size ?? 0),
   ]);
@@ -129,7 +129,7 @@ function showSearchable({ pages, files }) {
     const frames = sum(cards, (card) => card.search(words.length ? matches : null));
     const found = files.filter((file) => matches(`${file.origin} ${file.path ?? ""}`));
     stories.show(found);
-    outcome.textContent = words.length ? `${number(frames)} frames, ${number(found.length)} files` : "";
+    outcome.textContent = words.length ? `${count(frames, "frame")}, ${count(found.length, "file")}` : "";
     if (words.length) document.getElementById("atlases")?.scrollIntoView();
   };
   return html("div", { class: "search" }, [outcome, box]);
@@ -138,7 +138,7 @@ function showSearchable({ pages, files }) {
 function showStages() {
   const whole = sum(data.stages, (stage) => stage.milliseconds);
   /** @type {(stage: Stage) => string} */
-  const said = ({ name }) => data.diagnostics.filter((one) => one.severity === "info" && one.command === name).map((one) => one.cause).join("; ");
+  const said = ({ name }) => data.diagnostics.filter((one) => one.severity === "info" && one.command === name).map((one) => one.cause).join("\n");
   /** @type {Column<Stage>[]} */
   const columns = [
     { title: "Command", cell: (stage) => stage.name },
@@ -162,7 +162,7 @@ if (problems.length) {
   section("problems", "Problems", "", [table([{ title: "", cell: describeProblem }], ordered, 8).element]);
 }
 if (release) showGroups(release);
-showStages();
-if (release) showWaste(release);
 const search = release ? [showSearchable(release)] : [];
+if (release) showWaste(release);
+showStages();
 document.body.append(html("header", {}, [html("h1", {}, [data.title]), contents, ...search]), sections);
