@@ -31,7 +31,7 @@ fn yes() -> bool {
 }
 
 impl Zip {
-    pub fn new(self) -> Result<Self> {
+    pub fn checked(self) -> Result<Self> {
         self.file.check("file", &[]).map(|()| self)
     }
 }

@@ -59,7 +59,7 @@ impl Limits {
 }
 
 impl Budget {
-    pub fn new(self) -> Result<Self> {
+    pub fn checked(self) -> Result<Self> {
         let all = self.groups.values().chain(self.parts.values()).fold(self.release, |all, &limits| all.or(limits));
         let error = Diagnostic::error("there is no limit").help("give one, such as `release = { size = \"20 MB\" }`");
         all.stated(Measure::Size).next().map(|_| self).ok_or(error)
@@ -135,11 +135,7 @@ fn verdicts<'a>(
         let mut lines: Vec<_> =
             shares.iter().take(NAMED).map(|(path, cost)| format!("{:>9}  {path}", Bytes(*cost).to_string())).collect();
         lines.extend((shares.len() > NAMED).then(|| format!("and {} more", shares.len() - NAMED)));
-        let over = if measure == Measure::Pages || total - limit >= 1000 {
-            show(total - limit)
-        } else {
-            count((total - limit) as usize, "byte")
-        };
+        let over = show(total - limit);
         Diagnostic::error(format!("{what} {verb} {}, which is {over} over its `{key}` of {}", show(total), show(limit)))
             .quote(&lines.join("\n"))
             .help("shrink or move these, or raise the limit; `publish --report FILE` shows more")

@@ -39,7 +39,7 @@ impl Default for Compress {
 }
 
 impl Compress {
-    pub fn new(mut self) -> Result<Self> {
+    pub fn checked(mut self) -> Result<Self> {
         self.formats.sort();
         self.formats.dedup();
         match self.formats[..] {

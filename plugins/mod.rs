@@ -36,10 +36,10 @@ use serde::de::DeserializeOwned;
 pub fn builtins() -> Registry {
     let mut all = Registry::default();
     add(&mut all, "atlas", atlas::Atlas::new);
-    add(&mut all, "budget", budget::Budget::new);
-    add(&mut all, "compress", compress::Compress::new);
+    add(&mut all, "budget", budget::Budget::checked);
+    add(&mut all, "compress", compress::Compress::checked);
     add(&mut all, "deploy-manifest", deploy::Deploy::new);
-    add(&mut all, "exec", exec::Exec::new);
+    add(&mut all, "exec", exec::Exec::checked);
     add(&mut all, "groups", Ok::<groups::Groups, _>);
     add(&mut all, "manifest", manifest::Manifest::new);
     all.add_transform("minify-json", Ok::<minify_json::MinifyJson, _>)
@@ -54,13 +54,13 @@ pub fn builtins() -> Registry {
     add(&mut all, "pixi-manifest", |options| Ok(packs::Convert(Engine::Pixi, options)));
     add(&mut all, "remove", Ok::<remove::Remove, _>);
     add(&mut all, "rename", rename::Rename::new);
-    add(&mut all, "replace", replace::Replace::new);
+    add(&mut all, "replace", replace::Replace::checked);
     add(&mut all, "scan", scan::Scan::new);
     add(&mut all, "split", Ok::<split::Split, _>);
     add(&mut all, "types", Ok::<types::Types, _>);
     add(&mut all, "variants", variants::Variants::new);
     add(&mut all, "version", version::Version::new);
-    add(&mut all, "zip", archive::Zip::new);
+    add(&mut all, "zip", archive::Zip::checked);
     all
 }
 

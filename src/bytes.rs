@@ -37,6 +37,7 @@ impl JsonSchema for Bytes {
 impl fmt::Display for Bytes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0 {
+            bytes @ ..1000 => write!(f, "{bytes} B"),
             bytes @ ..1_000_000 => write!(f, "{:.1} kB", bytes as f64 / 1e3),
             bytes => write!(f, "{:.1} MB", bytes as f64 / 1e6),
         }

@@ -51,7 +51,7 @@ pub enum Delivery {
 }
 
 impl Exec {
-    pub fn new(self) -> Result<Self> {
+    pub fn checked(self) -> Result<Self> {
         let of_path = if self.once { &[][..] } else { &OF_PATH };
         let of_run = [&["input", "output"][..], if self.once { &["inputs"] } else { of_path }].concat();
         let Some((program, arguments)) = self.run.split_first() else {

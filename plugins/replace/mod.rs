@@ -25,7 +25,7 @@ pub struct Replace {
 }
 
 impl Replace {
-    pub fn new(self) -> Result<Self> {
+    pub fn checked(self) -> Result<Self> {
         if self.with.is_empty() || self.with.contains_key("") {
             let error = Diagnostic::error("`with` has nothing to look for");
             return Err(error.help("write such as { __VERSION__ = \"{set:version}\" }"));

@@ -19,6 +19,7 @@ pub(crate) struct Release {
     /// The graph of those files, if the chain was a game's.
     pub references: Option<Arc<References>>,
     pub scopes: Vec<Scope>,
+    #[cfg_attr(not(feature = "server"), expect(dead_code))]
     pub outside: Arc<Outside>,
 }
 

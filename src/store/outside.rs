@@ -131,6 +131,7 @@ impl Outside {
         self.with_found(|files| stamps.learn(files, self.time));
     }
 
+    #[cfg_attr(not(feature = "server"), expect(dead_code))]
     pub fn digests(&self) -> Vec<(String, Option<Digest>)> {
         self.with_found(|files| files.iter().map(|(path, _, file)| (path.to_string(), file.known_digest())).collect())
     }

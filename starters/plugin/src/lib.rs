@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 /// Makes `use = "strip-comments"` work in `aigrette.toml`.
 pub fn register(registry: &mut Registry) {
-    registry.add_transform("strip-comments", StripComments::new);
+    registry.add_transform("strip-comments", StripComments::checked);
     registry.describe::<StripComments>("strip-comments");
 }
 
@@ -20,7 +20,7 @@ struct StripComments {
 
 impl StripComments {
     /// Checks the options.
-    fn new(self) -> Result<Self> {
+    fn checked(self) -> Result<Self> {
         if self.marker.is_empty() {
             return Err(Diagnostic::error("`marker` is empty").help("give one, such as `#`"));
         }
