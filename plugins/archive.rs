@@ -9,7 +9,7 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, System, ZipWriter};
 
 use super::count;
-use super::media::is_compressed;
+use super::media::{is_compressed, is_served};
 use super::pattern::Pattern;
 
 /// Writes the files into a ZIP archive, which has no times or owners in it.
@@ -21,13 +21,6 @@ pub struct Zip {
     folder: Option<ProjectPath>,
     /// The second output whose files to take, and into which to write [default: the main output]
     part: Option<Part>,
-    /// Whether the files stay in the output too.
-    #[serde(default = "yes")]
-    keep: bool,
-}
-
-fn yes() -> bool {
-    true
 }
 
 impl Zip {
@@ -45,7 +38,7 @@ impl Command for Zip {
         };
         let mut files: Vec<(String, File)> = cx
             .files()
-            .filter(|file| cx.selects(file) && cx.part(file) == self.part.as_ref())
+            .filter(|file| cx.selects(file) && is_served(file) && cx.part(file) == self.part.as_ref())
             .filter_map(named)
             .collect();
         files.sort_by(|a, b| a.0.cmp(&b.0));
@@ -59,13 +52,9 @@ impl Command for Zip {
             write(&files)
         })?;
         cx.report(Diagnostic::info(format!("{} in {path}, {}", count(files.len(), "file"), Bytes(archive.size()?))));
-        for (_, file) in &files {
-            if self.keep { cx.seal(file.path(), Seal::Digest) } else { drop(cx.remove(file.path())?) }
-        }
+        files.iter().for_each(|(_, file)| cx.seal(file.path(), Seal::Digest));
         cx.create_file(&path, archive)?;
-        if let Some((part, file)) = self.part.clone().zip(cx.file(&path).cloned()) {
-            cx.set_part(&file, part);
-        }
+        cx.set_part(&path, self.part.clone());
         Ok(())
     }
 }

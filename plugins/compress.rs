@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::count;
-use super::media::is_compressed;
+use super::media::{is_compressed, is_served};
+use super::{count, no_encoders};
 
 /// A smaller file fits one packet in any case.
 const SMALLEST: u64 = 256;
@@ -44,7 +44,7 @@ impl Compress {
         self.formats.dedup();
         match self.formats[..] {
             [] => Err(Diagnostic::error("`formats` is empty").help("list `gzip`, `brotli` or both")),
-            [.., Format::Brotli] if cfg!(not(feature = "encoders")) => Err(no_brotli()),
+            [.., Format::Brotli] if cfg!(not(feature = "encoders")) => no_encoders("`brotli` among the `formats`"),
             _ => Ok(self),
         }
     }
@@ -57,10 +57,6 @@ impl Compress {
         })?;
         Ok((small.size()? * 100 <= file.contents().size()? * WORTH_IT).then_some((path, small)))
     }
-}
-
-fn no_brotli() -> Diagnostic {
-    Diagnostic::missing_feature("`brotli` among the `formats`", "encoders")
 }
 
 impl Format {
@@ -85,7 +81,7 @@ impl Format {
                 brotli::BrotliCompress(&mut &*bytes, &mut small, &options)?;
             }
             #[cfg(not(feature = "encoders"))]
-            Self::Brotli => return Err(no_brotli()),
+            Self::Brotli => return no_encoders("Brotli"),
         }
         Ok(small)
     }
@@ -101,7 +97,7 @@ impl Command for Compress {
     fn on_finish(&mut self, cx: &mut Context) -> Result<()> {
         let may_shrink =
             |file: &&File| !is_compressed(file.path()) && file.contents().size().is_ok_and(|size| size >= SMALLEST);
-        let files = cx.files().filter(|file| cx.selects(file)).filter(may_shrink);
+        let files = cx.files().filter(|file| cx.selects(file) && is_served(file)).filter(may_shrink);
         let jobs: Vec<_> = files.flat_map(|file| self.formats.iter().map(|&format| (file.clone(), format))).collect();
         cx.expect_work(jobs.len());
         let siblings: Vec<_> =
@@ -115,9 +111,7 @@ impl Command for Compress {
             cx.create_file(&path, small)?;
             cx.seal(file.path(), Seal::Digest);
             cx.seal(&path, cx.sealed(file.path()).unwrap_or(Seal::Digest));
-            if let Some((part, sibling)) = cx.part(file).cloned().zip(cx.file(&path).cloned()) {
-                cx.set_part(&sibling, part);
-            }
+            cx.set_part(&path, cx.part(file).cloned());
         }
         for (format, number, before, after) in totals {
             let files = count(number, &format!("{} file", format.ending()));

@@ -9,8 +9,9 @@ mod deploy;
 mod descriptor;
 mod exec;
 mod groups;
+mod hex;
 mod manifest;
-mod media;
+pub mod media;
 mod minify_json;
 mod nine_patch;
 #[cfg(feature = "encoders")]
@@ -28,7 +29,7 @@ mod variants;
 mod version;
 
 use aigrette::formats::pack::Engine;
-use aigrette::{Command, Registry, Result};
+use aigrette::{Command, Diagnostic, Registry, Result};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
@@ -38,7 +39,7 @@ pub fn builtins() -> Registry {
     add(&mut all, "atlas", atlas::Atlas::new);
     add(&mut all, "budget", budget::Budget::checked);
     add(&mut all, "compress", compress::Compress::checked);
-    add(&mut all, "deploy-manifest", deploy::Deploy::new);
+    add(&mut all, "deploy-manifest", deploy::Deploy::checked);
     add(&mut all, "exec", exec::Exec::checked);
     add(&mut all, "groups", Ok::<groups::Groups, _>);
     add(&mut all, "manifest", manifest::Manifest::new);
@@ -47,19 +48,17 @@ pub fn builtins() -> Registry {
     #[cfg(feature = "encoders")]
     add(&mut all, "optimize", optimize::Optimize::new);
     #[cfg(not(feature = "encoders"))]
-    all.add("optimize", |serde::de::IgnoredAny| {
-        Err::<groups::Groups, _>(aigrette::Diagnostic::missing_feature("it", "encoders"))
-    });
+    all.add("optimize", |serde::de::IgnoredAny| no_encoders::<groups::Groups>("it"));
     add(&mut all, "phaser-pack", |options| Ok(packs::Convert(Engine::Phaser, options)));
     add(&mut all, "pixi-manifest", |options| Ok(packs::Convert(Engine::Pixi, options)));
     add(&mut all, "remove", Ok::<remove::Remove, _>);
     add(&mut all, "rename", rename::Rename::new);
     add(&mut all, "replace", replace::Replace::checked);
-    add(&mut all, "scan", scan::Scan::new);
+    add(&mut all, "scan", scan::Scan::checked);
     add(&mut all, "split", Ok::<split::Split, _>);
     add(&mut all, "types", Ok::<types::Types, _>);
-    add(&mut all, "variants", variants::Variants::new);
-    add(&mut all, "version", version::Version::new);
+    add(&mut all, "variants", variants::Variants::checked);
+    add(&mut all, "version", version::Version::checked);
     add(&mut all, "zip", archive::Zip::checked);
     all
 }
@@ -70,6 +69,16 @@ fn add<O: DeserializeOwned + JsonSchema + 'static, C: Command + 'static>(
     make: fn(O) -> Result<C>,
 ) {
     all.add(name, make).describe::<O>(name);
+}
+
+/// The error for options that cannot be honoured.
+fn refuse<T>(cause: &str, remedy: &str) -> Result<T> {
+    Err(Diagnostic::error(cause).help(remedy))
+}
+
+fn no_encoders<T>(what: &str) -> Result<T> {
+    let cause = format!("{what} needs the Cargo feature `encoders`, and this program was built without it");
+    refuse(&cause, "build it with the default features of `aigrette`")
 }
 
 /// A count with its noun, such as `1 page` or `2 pages`.

@@ -1,6 +1,8 @@
 //! `optimize`: re-encodes loose images. An image stays as it is unless the result is smaller, and keeps its extension
 //! unless every reference to it can follow.
 
+use std::collections::BTreeSet;
+
 use aigrette::refs::Reliance;
 use aigrette::texture::{Effort, EncodeOptions, Encoding, Header, Image, recompress_png};
 use aigrette::{Command, Context, Diagnostic, File, ProjectPath, Result, Work};
@@ -93,7 +95,8 @@ impl Optimize {
         let references = cx.references()?;
         let is_loose = |file: &&File| file.path().has_extension(Image::EXTENSIONS) && !file.is_generated();
         let images: Vec<File> = cx.files().filter(is_loose).filter(|file| cx.selects(file)).cloned().collect();
-        let mut plan = Vec::with_capacity(images.len());
+        let (mut plan, alternatives) = (Vec::with_capacity(images.len()), references.alternatives());
+        let alternatives: BTreeSet<&ProjectPath> = alternatives.into_iter().flatten().collect();
         for file in images {
             let reliance = references.reliance(file.path());
             let reason = match reliance {
@@ -105,6 +108,7 @@ impl Optimize {
                 }
                 _ if self.target(file.path())? == *file.path() => None,
                 Some((Reliance::Format, from)) => Some(format!("{from} has it as an icon, or states its type")),
+                _ if alternatives.contains(file.path()) => Some("a loader chooses among its variants by it".to_owned()),
                 _ => references.pin(file.path()).map(|pin| pin.to_string()),
             };
             reason.iter().for_each(|reason| cx.report(keeps_format(&file, reason)));

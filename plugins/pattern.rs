@@ -1,6 +1,6 @@
 //! Text with placeholders, such as `{dir}/{stem}.ogg`. What fills a placeholder is never searched for more.
 
-use aigrette::{Context, Diagnostic, Profile, ProjectPath, Result};
+use aigrette::{Context, Diagnostic, ProjectPath, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -74,6 +74,10 @@ impl Pattern {
         self.0.len() == 1 && self.has(word)
     }
 
+    pub fn ends_with(&self, end: &str) -> bool {
+        matches!(self.0.last(), Some(Piece::Text(text)) if text.ends_with(end))
+    }
+
     pub fn starts_with_any(&self, words: &[&str]) -> bool {
         matches!(self.0.first(), Some(Piece::Word(word)) if words.contains(&word.as_str()))
     }
@@ -82,9 +86,7 @@ impl Pattern {
     pub fn fill_with(&self, words: &[(&str, &str)], escape: impl Fn(&str) -> String, cx: &Context) -> Result<String> {
         let fill = |piece: &Piece| match piece {
             Piece::Text(text) => Ok(text.clone()),
-            Piece::Word(word) if word == "profile" => {
-                Ok(if cx.profile() == Profile::Build { "build" } else { "publish" }.to_owned())
-            }
+            Piece::Word(word) if word == "profile" => Ok(cx.profile().name().to_owned()),
             Piece::Word(word) => Ok(words.iter().find(|(own, _)| own == word).map_or("", |(_, text)| text).to_owned()),
             Piece::Value(name, default) => cx.value(name).or(default.as_deref()).map(&escape).ok_or_else(|| {
                 Diagnostic::error(format!("there is no value called `{name}`"))

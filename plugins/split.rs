@@ -1,7 +1,8 @@
 //! `split`: sends files to a second output. Paths and references stay as they are, so the two outputs laid over each other
 //! are the whole release.
 
-use aigrette::{Bytes, Command, Context, Diagnostic, File, Part, Result};
+use aigrette::refs::References;
+use aigrette::{Bytes, Command, Context, Diagnostic, File, Part, ProjectPath, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -25,26 +26,29 @@ impl Command for Split {
             let warning = Diagnostic::warning(format!("no file goes to the part `{}`", self.part));
             cx.report(warning.help("correct the globs of `include`; a merged image is no file any more"));
         }
-        files.iter().for_each(|file| cx.set_part(file, self.part.clone()));
-
+        files.iter().for_each(|file| cx.set_part(file.path(), Some(self.part.clone())));
         let references = cx.references()?;
-        let mut warnings = Vec::new();
-        for page in cx.files() {
-            let descriptors = references.descriptors_of(page.path()).filter_map(|path| cx.file(path));
-            let apart =
-                descriptors.filter(|one| cx.part(one) != cx.part(page) && (cx.selects(one) || cx.selects(page)));
-            warnings.extend(apart.map(|descriptor| {
-                Diagnostic::warning(format!(
-                    "it goes to another output than {}, which looks for it there",
-                    descriptor.path()
-                ))
-                .file(page.path())
-                .help("have `include` take both, or neither")
-            }));
-        }
+        let warnings: Vec<_> = cx.files().flat_map(|file| parted(file, &references, cx)).collect();
         warnings.into_iter().for_each(|warning| cx.report(warning));
         let size = Bytes(files.iter().map(|file| file.contents().size()).sum::<Result<u64>>()?);
         cx.report(Diagnostic::info(format!("{}, {size}, to the part `{}`", count(files.len(), "file"), self.part)));
         Ok(())
     }
+}
+
+/// A warning for each file that looks for this one in its own output, by a way that no setting of a loader changes.
+fn parted(file: &File, references: &References, cx: &Context) -> Vec<Diagnostic> {
+    let is_module = |path: &ProjectPath| path.has_extension(&["js", "mjs"]);
+    let by_browser = references.to(file.path()).filter(|to| to.follows() && !references.is_manifest(to.to()));
+    let by_browser = by_browser
+        .map(|to| to.from())
+        .filter(|from| from.has_extension(&["html", "htm", "css"]) || is_module(from) && is_module(file.path()));
+    let holders = references.descriptors_of(file.path()).chain(by_browser).filter_map(|path| cx.file(path));
+    let apart = holders.filter(|one| cx.part(one) != cx.part(file) && (cx.selects(one) || cx.selects(file)));
+    let warn = |holder: &File| {
+        Diagnostic::warning(format!("it goes to another output than {}, which looks for it there", holder.path()))
+            .file(file.path())
+            .help("have `include` and `exclude` take both, or neither")
+    };
+    apart.map(warn).collect()
 }

@@ -47,12 +47,12 @@ impl Default for Variants {
 type Made = Vec<(Variant, Contents)>;
 
 impl Variants {
-    pub fn new(mut options: Self) -> Result<Self> {
-        options.scales = scales::scales(&options.scales, options.source_scale)?;
-        options.encode(Encoding::Jpeg).check()?;
-        match options.encoding {
-            Some(Encoding::Webp | Encoding::WebpLossy) => Ok(options),
-            None if options.scales != [1.0] || options.source_scale != 1.0 => Ok(options),
+    pub fn checked(mut self) -> Result<Self> {
+        self.scales = scales::scales(&self.scales, self.source_scale)?;
+        self.encode(Encoding::Jpeg).check()?;
+        match self.encoding {
+            Some(Encoding::Webp | Encoding::WebpLossy) => Ok(self),
+            None if self.scales != [1.0] || self.source_scale != 1.0 => Ok(self),
             _ => Err(Diagnostic::error("there is no variant to write")
                 .help("give `scales`, or the `encoding` `webp` or `webp-lossy`; `optimize` is for other encodings")),
         }
@@ -125,24 +125,27 @@ impl Command for Variants {
     fn on_finish(&mut self, cx: &mut Context) -> Result<()> {
         let references = cx.references()?;
         let mut listings = BTreeMap::<ProjectPath, usize>::new();
+        let is_tileset = |name: &str| references.user(name, Use::Tiles).is_some();
         for (path, manifest) in references.manifests() {
-            let images =
-                manifest.resources.iter().filter(|one| one.kind() == "image" && one.field("scale9grid").is_none());
+            let images = manifest
+                .resources
+                .iter()
+                .filter(|one| one.kind() == "image" && one.field("scale9grid").is_none() && !is_tileset(one.name()));
             images
                 .filter_map(|one| references.resource_file(path, one))
                 .for_each(|file| *listings.entry(file).or_default() += 1);
         }
         for (path, pack) in references.packs() {
             for entry in pack.entries().filter(|entry| pack.engine() == Engine::Pixi || entry.kind() == "image") {
-                let is_tileset = entry.keys().any(|key| references.user(key, Use::Tiles).is_some());
-                if let ([only], false) = (references.of_entry(path, entry), is_tileset) {
+                if let ([only], false) = (references.of_entry(path, entry), entry.keys().any(is_tileset)) {
                     *listings.entry(only.to().clone()).or_default() += 1;
                 }
             }
         }
         let files = listings
             .iter()
-            .filter_map(|(path, &entries)| cx.file(path).filter(|file| is_free(file, &references, entries)));
+            .filter_map(|(path, &entries)| cx.file(path).filter(|file| is_free(file, &references, entries)))
+            .filter(|file| !is_tileset(file.origin().stem()));
         let is_of_source_scale =
             |file: &File| split_scale(file.path().stem()).1.is_none_or(|own| own == self.source_scale);
         let (files, marked): (Vec<File>, Vec<File>) =

@@ -185,7 +185,8 @@ export default function aigrette(options = {}) {
     writeBundle({ dir }) {
       if (!dir || !run?.output || config.build.ssr) return;
       const [base, folder] = [baseOf(run.output), run.output.path];
-      const below = base.startsWith(config.base) ? base.slice(config.base.length) : isElsewhere(base) ? ".." : base;
+      const isBelow = base.startsWith(config.base) && isElsewhere(base) === isElsewhere(config.base);
+      const below = isBelow ? base.slice(config.base.length) : isElsewhere(base) ? ".." : base;
       // Vite has copied the output if it lies in the public folder. Either copy has files that no player needs.
       const copies = [decodeURIComponent(below), config.publicDir ? path.relative(config.publicDir, folder) : ".."];
       const [own, vites] = copies.map((way) => (path.normalize(way).startsWith("..") ? "" : path.join(dir, way)));

@@ -5,7 +5,8 @@ use std::fmt;
 
 use bytesize::ByteSize;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::de::{Deserialize, Deserializer, Error};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// A number of bytes. In a config it is a number and a unit in quotes, such as `"4 MB"` or `"1.5 GiB"`.
 ///
@@ -21,6 +22,12 @@ impl<'de> Deserialize<'de> for Bytes {
         let text = String::deserialize(deserializer).ok().filter(|text| text.ends_with(char::is_alphabetic));
         let size = text.and_then(|text| text.parse::<ByteSize>().ok());
         size.map(|size| Self(size.as_u64())).ok_or_else(|| D::Error::custom("this is no size"))
+    }
+}
+
+impl Serialize for Bytes {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&format_args!("{} B", self.0))
     }
 }
 

@@ -48,11 +48,12 @@ impl Chain {
         self
     }
 
-    /// Adds a command that needs no options, under a name for its messages. Each run gets a clone of it.
+    /// Adds a command that needs no options, under a name for its messages. Each run gets a clone of it. It takes the
+    /// place of one of that name in the registry, so a later built-in command cannot break this program.
     ///
     /// What the command holds is no part of the cache's keys, unless it puts that there.
     pub fn command(mut self, name: &str, command: impl Command + Clone + 'static) -> Self {
-        if self.registry.names().any(|other| other == name) {
+        if self.steps.iter().any(|(table, _)| table["use"].as_str() == Some(name)) {
             let error = Diagnostic::error(format!("two commands are called `{name}`"));
             return self.mistaken(error.help("give each a name of its own, by which the cache tells them apart"));
         }
@@ -78,12 +79,12 @@ impl Chain {
         self
     }
 
-    /// Sets a key of the config that is no command's, such as `input`, `root` or `publish.out`.
+    /// Sets a key of the config that is no command's, such as `input`, `root` or `publish.out`. Each dot leads into a
+    /// table, so give one whose keys have dots as a map.
     pub fn setting(mut self, key: &str, value: impl Serialize) -> Self {
-        match (key.split_once('.'), Value::try_from(value)) {
-            (_, Err(error)) => return self.mistaken(no_value(key, &error)),
-            (Some((section, key)), Ok(value)) => set_in(&mut self.settings, section, key, value),
-            (None, Ok(value)) => drop(self.settings.insert(key.to_owned(), value)),
+        match Value::try_from(value) {
+            Ok(value) => set_in(&mut self.settings, key, value),
+            Err(error) => return self.mistaken(no_value(key, &error)),
         }
         self
     }
@@ -108,9 +109,10 @@ impl Chain {
 
     pub(crate) fn config(&self) -> Result<String> {
         let mut config = self.settings.clone();
-        for (section, profile) in [("build", Profile::Build), ("publish", Profile::Publish)] {
+        for profile in [Profile::Build, Profile::Publish] {
             let steps = self.steps.iter().filter(|(_, only)| only.is_none_or(|only| only == profile));
-            set_in(&mut config, section, "commands", steps.map(|(table, _)| table.clone()).collect::<Vec<_>>().into());
+            let tables: Vec<_> = steps.map(|(table, _)| table.clone()).collect();
+            set_in(&mut config, &format!("{}.commands", profile.name()), tables.into());
         }
         self.mistake.clone().map_or_else(|| Ok(config.to_string()), Err)
     }
@@ -121,9 +123,10 @@ impl Chain {
 }
 
 /// A section that is no table is left for the reader of the config to refuse.
-fn set_in(config: &mut Table, section: &str, key: &str, value: Value) {
-    if let Value::Table(section) = config.entry(section).or_insert_with(|| Table::new().into()) {
-        section.insert(key.to_owned(), value);
+fn set_in(table: &mut Table, key: &str, value: Value) {
+    let Some((section, key)) = key.split_once('.') else { return drop(table.insert(key.to_owned(), value)) };
+    if let Value::Table(section) = table.entry(section).or_insert_with(|| Table::new().into()) {
+        set_in(section, key, value);
     }
 }
 

@@ -58,7 +58,7 @@ impl Contents {
 
     /// The bytes as text: UTF-8, or UTF-16 with a byte order mark. The mark is dropped.
     pub fn text(&self) -> Result<String> {
-        crate::formats::text::decode(&self.bytes()?).map(Cow::into_owned)
+        crate::text::decode(&self.bytes()?).map(Cow::into_owned)
     }
 
     /// Hands the bytes to `take` piece by piece, so that a file of any size needs little memory.
@@ -100,6 +100,15 @@ impl Contents {
         }
     }
 
+    /// An error if the file on disk has been written since it was found. Cached work that has another program or a library
+    /// read the file by its path calls this afterwards, so that no result is stored under the digest of other bytes.
+    pub fn check_unchanged(&self) -> Result<()> {
+        match &self.0.place {
+            Place::Disk(path, _) if self.is_outdated() => Err(self.changed(path)),
+            _ => Ok(()),
+        }
+    }
+
     /// The first bytes, to tell what kind of file this is.
     pub(crate) fn start(&self, count: usize) -> Result<Vec<u8>> {
         match &self.0.place {
@@ -130,8 +139,13 @@ impl Contents {
         self.0.failed.load(Ordering::Relaxed)
     }
 
+    /// Whether a read failed because the file changed.
+    pub(crate) fn has_moved(&self) -> bool {
+        self.has_failed() && self.is_outdated()
+    }
+
     /// Whether the file on disk is no longer the one that was found.
-    pub(crate) fn is_outdated(&self) -> bool {
+    fn is_outdated(&self) -> bool {
         matches!(&self.0.place, Place::Disk(path, stamp) if !path.metadata().is_ok_and(|now| Stamp::of(&now) == *stamp))
     }
 
@@ -141,10 +155,14 @@ impl Contents {
         if (self.0.digest.get().is_some() || unchanged()) && *self.0.digest.get_or_init(|| found) == found {
             return Ok(());
         }
+        Err(self.changed(path))
+    }
+
+    fn changed(&self, path: &Path) -> Diagnostic {
         self.0.failed.store(true, Ordering::Relaxed);
-        Err(Diagnostic::error("the file changed during the run")
+        Diagnostic::error("the file changed during the run")
             .file(path.display())
-            .help("run again, or leave it out of `input` if it is written all the time"))
+            .help("run again, or leave it out of `input` if it is written all the time")
     }
 
     fn unreadable(&self, path: &Path, error: &std::io::Error) -> Diagnostic {

@@ -143,7 +143,7 @@ impl Diagnostic {
     }
 
     /// The file that it is about.
-    pub fn file_name(&self) -> Option<&str> {
+    pub fn file_path(&self) -> Option<&str> {
         self.0.file.as_deref()
     }
 
@@ -200,7 +200,8 @@ impl Diagnostic {
     }
 
     /// The error for something that needs a Cargo feature which is off.
-    pub fn missing_feature(what: &str, feature: &str) -> Self {
+    #[cfg_attr(all(feature = "server", feature = "encoders"), allow(dead_code))]
+    pub(crate) fn missing_feature(what: &str, feature: &str) -> Self {
         Self::error(format!("{what} needs the Cargo feature `{feature}`, and this program was built without it"))
             .help("build it with the default features of `aigrette`")
     }

@@ -4,10 +4,10 @@
 use std::collections::BTreeMap;
 
 use crate::formats::res::Manifest;
-use crate::formats::{cutouts, json, pct, sheet, text, whole};
+use crate::formats::{cutouts, json, pct, sheet};
 use crate::refs::{References, Rules, Site};
 use crate::texture::{Header, Image, Size};
-use crate::{Contents, ProjectPath};
+use crate::{Contents, ProjectPath, text, whole};
 
 /// The files beside the one under test.
 const NEIGHBOURS: [&str; 6] = ["a.png", "b c.png", "d/e.png", "鹭.png", "f.js", "g.json"];

@@ -51,9 +51,11 @@ mod run;
 mod stamp;
 mod store;
 pub mod testing;
+mod text;
 pub mod texture;
 mod unpack;
 mod watch;
+mod whole;
 
 pub use bytes::Bytes;
 pub use chain::Chain;

@@ -73,6 +73,19 @@ impl ProjectPath {
         self.has_extension(&["html", "htm"])
     }
 
+    pub(crate) fn is_script(&self) -> bool {
+        self.has_extension(&["js", "mjs", "cjs"])
+    }
+
+    pub(crate) fn is_named_as_res_manifest(&self) -> bool {
+        self.name().to_lowercase().ends_with(".res.json")
+    }
+
+    /// The path that a host would serve this file for, if it is named as a compressed sibling.
+    pub(crate) fn uncompressed(&self) -> Option<Self> {
+        Self::new([".gz", ".br"].iter().find_map(|ending| self.as_str().strip_suffix(ending))?).ok()
+    }
+
     /// Whether this is a backup, or the working file of an art or sound program, such as a PSD. Games do not load those.
     pub fn is_working_file(&self) -> bool {
         const BACKUPS: &[&str] = &["bak", "blend1", "import", "orig"];

@@ -1,7 +1,7 @@
 //! What a program learns of a run that it started.
 
 use crate::pipeline::Report;
-use crate::{Diagnostic, File, Result, Severity};
+use crate::{Diagnostic, File, ProjectPath, Result, Severity};
 
 /// What [`Chain::run`](crate::Chain::run) or a [`Test`](crate::testing::Test) made.
 #[derive(Debug)]
@@ -31,11 +31,9 @@ impl Run {
 
     /// The file that has this path, or else had it when it entered the chain. After a failure it gives the first error.
     pub fn file(&self, path: &str) -> Result<&File> {
-        let find =
-            |name: fn(&File) -> &crate::ProjectPath| self.files().iter().find(|file| name(file).as_str() == path);
+        let find = |name: fn(&File) -> &ProjectPath| self.files().iter().find(|file| name(file).as_str() == path);
         find(File::path).or_else(|| find(File::origin)).ok_or_else(|| {
-            let error = self.diagnostics.iter().find(|diagnostic| diagnostic.severity() == Severity::Error).cloned();
-            error.unwrap_or_else(|| Diagnostic::error(format!("there is no {path} among {:?}", self.paths())))
+            self.error().unwrap_or_else(|| Diagnostic::error(format!("there is no {path} among {:?}", self.paths())))
         })
     }
 
@@ -57,6 +55,10 @@ impl Run {
     /// How many pieces of [cached](crate::Context::cached) work were done, since the cache did not have them.
     pub fn work_done(&self) -> usize {
         self.work_done
+    }
+
+    pub(crate) fn error(&self) -> Option<Diagnostic> {
+        self.diagnostics.iter().find(|diagnostic| diagnostic.severity() == Severity::Error).cloned()
     }
 
     pub(crate) fn failed(error: Diagnostic) -> Self {

@@ -173,3 +173,44 @@ fn the_built_in_commands_pass_the_kit() -> Result<()> {
     assert_eq!((run.problems(), run.text("resource/x.dat")?.len()), (Vec::new(), 198));
     Ok(())
 }
+
+#[test]
+fn a_command_may_have_a_built_in_name_and_a_check_fails_with_its_chain() {
+    assert_eq!(Test::new(chain().command("zip", on_finish(|_| Ok(())))).file("a", "").check().unwrap().paths(), ["a"]);
+    let limits = std::collections::BTreeMap::from([("size", aigrette::Bytes(2))]);
+    let test = Test::new(chain().step("budget").option("release", limits)).file("a", "abc");
+    assert!(test.check().unwrap_err().cause().contains("1 B over") && test.check_deterministic().is_ok());
+}
+
+#[test]
+fn a_reader_can_resolve_against_the_page_or_only_pin() -> Result<()> {
+    use aigrette::refs::{Link, Reader, Syntax};
+
+    /// One path, which is fixed if the file's name says so.
+    struct Pointer;
+    impl Reader for Pointer {
+        fn accepts(&self, path: &aigrette::ProjectPath) -> bool {
+            path.has_extension(&["ptr"])
+        }
+
+        fn read(&self, path: &aigrette::ProjectPath, bytes: &[u8]) -> Result<Option<Vec<Link>>> {
+            let link = Link::new(0..bytes.len(), str::from_utf8(bytes)?, Syntax::Plain).against_page();
+            Ok(Some(vec![if path.stem() == "fixed" { link.fixed() } else { link }]))
+        }
+    }
+    let mut registry = aigrette::builtins();
+    registry.add_reader(Pointer);
+    let test =
+        Test::new(Chain::new(registry).step("version")).file("a.bin", "a").file("d/a.bin", "").file("b.bin", "b");
+    let run = test.file("d/free.ptr", "a.bin").file("d/fixed.ptr", "b.bin").run();
+    assert_eq!((&*run.text("d/free.ptr")?, run.file("b.bin")?.path().as_str()), ("a.0cc175b9.bin", "b.bin"));
+    Ok(())
+}
+
+#[test]
+fn an_absurd_scale_is_an_error() {
+    let image = Image::from_rgba(Size { w: 1, h: 1 }, vec![0; 4]).unwrap();
+    for factor in [0.0, -1.0, 1e-4, f64::NAN, f64::INFINITY] {
+        assert!(image.resized(factor, Default::default(), aigrette::texture::Beyond::Edge).is_err());
+    }
+}

@@ -16,7 +16,7 @@ pub struct Sequence {
 }
 
 /// `hero/walk@2x` and `7`, of `hero/walk_07@2x.png`.
-fn split_number(name: &str) -> Option<(String, &str)> {
+pub fn split_number(name: &str) -> Option<(String, &str)> {
     let (name, scale) = without_extension(name).split_at(split_scale(without_extension(name)).0.len());
     let inner = name.strip_suffix(')').unwrap_or(name);
     let start = inner.trim_end_matches(|c: char| c.is_ascii_digit());

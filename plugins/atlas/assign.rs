@@ -69,7 +69,7 @@ impl<'a> Assigner<'a> {
 
     /// In Phaser a frame is asked for otherwise than a loose image. So here its path alone decides, never its pixels.
     fn home_in_draft(&self, resource: &Resource, file: &File, root: &str) -> Result<String, String> {
-        let folders = scan::folders(file.origin(), root);
+        let folders = scan::folders(scan::naming_path(file, root), root);
         let is_lossless = !matches!(self.options.encoding, Encoding::Jpeg | Encoding::WebpLossy);
         let group = || self.groups_by_key.get(resource.name()).and_then(|groups| groups.first());
         match self.options.by.unwrap_or(By::Folder) {

@@ -5,11 +5,10 @@ use std::collections::BTreeMap;
 use std::hash::Hash;
 
 use aigrette::ProjectPath;
-use aigrette::formats::variant::split_scale;
 use aigrette::texture::{Item, Shape};
 use foldhash::HashMap;
 
-use super::animations::Sequence;
+use super::animations::{Sequence, split_number};
 use super::measure::Source;
 use super::options::{Options, Trim};
 
@@ -46,11 +45,9 @@ fn numbered<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> Vec<usize> {
     keys.enumerate().map(|(index, key)| *firsts.entry(key).or_insert(index)).collect()
 }
 
-/// What the frames of a numbered animation share: all of `hero/walk_07@2x.png` but the number.
-fn animation_of(path: &ProjectPath) -> Option<(&str, &str, &str)> {
-    let (name, scale) = path.stem().split_at(split_scale(path.stem()).0.len());
-    let start = name.trim_end_matches(|c: char| c.is_ascii_digit());
-    (start.len() < name.len()).then_some((path.folder(), start, scale))
+/// What the frames of a numbered animation share: their folder, and their names but for the number.
+fn animation_of(path: &ProjectPath) -> Option<(&str, String)> {
+    Some((path.folder(), split_number(path.name())?.0))
 }
 
 /// Gives the frames of an animation and a source size one box, unless that grows them too much, or beyond a page.

@@ -30,3 +30,15 @@ pub fn settle<'a>(mut keys: Vec<&'a str>, sources: &[Source], options: &Options)
     }
     Ok(keys)
 }
+
+/// Sorts `walk_2` before `walk_10`, so that the frames of an animation lie in their order.
+pub fn natural_key(name: &str) -> (Vec<u8>, &str) {
+    let mut key = Vec::with_capacity(name.len() + 4);
+    for run in name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+        if run[0].is_ascii_digit() {
+            key.extend([b'0', run.len().min(255) as u8]);
+        }
+        key.extend(run);
+    }
+    (key, name)
+}

@@ -1,10 +1,11 @@
 //! The option `layout`, and what it goes with.
 
+use aigrette::Result;
 use aigrette::texture::Packer;
-use aigrette::{Diagnostic, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::super::refuse;
 use super::options::{Format, Options, Trim};
 use super::rules::Treatment;
 
@@ -19,10 +20,6 @@ pub enum Arrangement {
     Polygon,
     /// Frames are quads, which show cells that they may share.
     Dice,
-}
-
-fn refuse(cause: &str, remedy: &str) -> Result<()> {
-    Err(Diagnostic::error(cause).help(remedy))
 }
 
 impl Options {
@@ -58,10 +55,11 @@ impl Options {
             ("cell-size", self.cell_size.is_some(), Arrangement::Dice, "dice"),
         ];
         match given.into_iter().find(|&(_, is_given, layout, _)| is_given && layout != self.layout) {
-            _ if !self.rules.is_empty() => Ok(()),
+            _ if self.rules.iter().any(|rule| rule.layout.is_some()) => Ok(()),
             Some((key, .., name)) => {
                 refuse(&format!("`{key}` is for the layout `{name}`"), "drop it, or choose that `layout`")
             }
+            None if self.rules.iter().any(|rule| rule.trim.is_some()) => Ok(()),
             None if self.layout != Arrangement::Rect && self.trim == Trim::None => {
                 refuse("a frame that is not trimmed stays a rectangle", "drop the `trim` or the `layout`")
             }

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use aigrette::texture::{Color, Effort, EncodeOptions, Encoding, LayoutOptions, Packer, Resampling};
-use aigrette::{Diagnostic, Globs, Result};
+use aigrette::{Globs, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IntoDeserializer};
 
-use super::super::scales;
+use super::super::{refuse, scales};
 pub use super::choices::{By, Format, Keyed, Keys, NineSlice, Trim, Ungrouped};
 use super::max_size::MaxSize;
 use super::meshes::Arrangement;
@@ -164,13 +164,12 @@ impl Default for Options {
 impl Options {
     /// An error for options that cannot all be honoured.
     pub fn check(&self) -> Result<()> {
-        let refuse = |cause: &str, remedy: &str| Err(Diagnostic::error(cause).help(remedy));
         self.check_pages()?;
         self.check_mesh_options()?;
         self.treatment().check_values().and_then(|()| self.treatment().check(self))?;
         self.rules.iter().try_for_each(|rule| rule.check(self))?;
         // A rule may choose the `trim` that these are for.
-        let trim = Some(self.trim).filter(|_| self.rules.is_empty());
+        let trim = Some(self.trim).filter(|_| self.rules.iter().all(|rule| rule.trim.is_none()));
         if let Some(name) = self.atlases.keys().find(|name| name.trim().is_empty() || name.contains([',', '#'])) {
             refuse(
                 &format!("`{name}` cannot be the name of an atlas"),
@@ -187,7 +186,6 @@ impl Options {
 
     /// The part of that which holds for each atlas.
     pub fn check_pages(&self) -> Result<()> {
-        let refuse = |cause: &str, remedy: &str| Err(Diagnostic::error(cause).help(remedy));
         self.check_layout()?;
         let (page, longest) = (self.limits().largest_page()?, self.encoding.longest_side());
         let variants = self.encodings()?.len() * self.scales()?.len();

@@ -7,9 +7,10 @@ use aigrette::formats::animation;
 use aigrette::texture::{Capacity, sweep};
 use aigrette::{Command, Context, Diagnostic, File, ProjectPath, Result};
 
-use super::bake::{self, natural_key};
+use super::bake;
 use super::format::{self, Naming, numbered};
 use super::items::items;
+use super::keys::natural_key;
 use super::measure::{self, Order, Source};
 use super::meshes::Arrangement;
 use super::select::Member;

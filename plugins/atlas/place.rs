@@ -1,7 +1,9 @@
 //! The second stage of an atlas: where each frame lies, and what each page is made of. Rectangles and polygons are cached
 //! by their shapes, and dice by their pixels.
 
-use aigrette::texture::{Dicing, Item, Layout, LayoutOptions, Mesh, Outline, Shape, Size, Slot, dice, lay_out};
+use aigrette::texture::{
+    DicedBlock, DicedSprite, Dicing, Item, Layout, LayoutOptions, Mesh, Outline, Shape, Size, Slot, dice, lay_out,
+};
 use aigrette::{Context, Diagnostic, Result};
 use rayon::prelude::*;
 
@@ -119,14 +121,18 @@ impl Job<'_> {
             };
             dice(&Vec::from_iter(items.iter().cloned().zip(sprites)), options.cell_size, limits, blame)
         })?;
-        let spot = |((page, mesh), (item, source)): ((usize, Mesh), (&Item, &Source))| {
+        let spot = |(DicedSprite { page, mesh, .. }, (item, source)): (_, (&Item, &Source))| {
             let mut slot = Slot::default();
             (slot.page, slot.rect) = (page, mesh.bounds());
             Spot { shape: item.shape, slot, mesh: source.is_trimmed().then_some(mesh) }
         };
-        let frames = dicing.meshes.into_iter().zip(items.iter().zip(*sources)).map(spot).collect();
-        let pastes =
-            dicing.blocks.into_iter().map(|(source, shape, slot)| Paste { source, shape, slot, outline: None });
+        let frames = dicing.sprites.into_iter().zip(items.iter().zip(*sources)).map(spot).collect();
+        let pastes = dicing.blocks.into_iter().map(|DicedBlock { sprite, shape, slot, .. }| Paste {
+            source: sprite,
+            shape,
+            slot,
+            outline: None,
+        });
         Ok(Placed {
             pages: dicing.pages,
             frames,

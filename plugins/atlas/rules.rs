@@ -6,6 +6,7 @@ use aigrette::{Diagnostic, File, Globs, ProjectPath, Result};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer};
 
+use super::super::refuse;
 use super::max_size::MaxSize;
 use super::meshes::Arrangement;
 use super::options::{Format, Keyed, Keys, Options, Trim};
@@ -31,7 +32,7 @@ macro_rules! rule {
             /// As the options of these names, for each image.
             pivot: Option<[f64; 2]>,
             /// As the options of these names, for each image.
-            trim: Option<Trim>,
+            pub trim: Option<Trim>,
             /// As the options of these names, for each image.
             trim_margin: Option<u32>,
             /// As the options of these names, for each image.
@@ -50,7 +51,7 @@ macro_rules! rule {
             repeat: Option<i32>,
             $(
                 /// As the options of these names, for a whole atlas.
-                $key: Option<$kind>,
+                pub $key: Option<$kind>,
             )*
         }
 
@@ -205,7 +206,6 @@ impl Treatment {
 
     /// An error if an atlas with these options cannot honour it.
     pub fn check(&self, options: &Options) -> Result<()> {
-        let refuse = |cause: &str, remedy: &str| Err(Diagnostic::error(cause).help(remedy));
         let engine = match options.format {
             Format::Egret => "Egret",
             Format::Tpsheet => "Unity",

@@ -11,9 +11,9 @@ use foldhash::HashSet;
 use super::super::nine_patch::is_nine_patch;
 use super::super::scan;
 use super::assign::{Assigner, Home};
-use super::bake::natural_key;
 use super::judge::{Judge, foreign_fields};
 use super::keyed;
+use super::keys::natural_key;
 use super::options::{Format, NineSlice, Options};
 use super::rules::{Rule, Treatment};
 

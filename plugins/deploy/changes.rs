@@ -1,7 +1,9 @@
 //! How a release differs from the last.
 
+use std::collections::BTreeMap;
+
 use aigrette::refs::References;
-use aigrette::{Contents, Diagnostic, ProjectPath, Result};
+use aigrette::{Contents, Diagnostic, Part, ProjectPath, Result};
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +18,9 @@ pub struct Changes {
     upload_bytes: u64,
     /// In the reverse of their order in the last release.
     delete: Vec<ProjectPath>,
+    /// Likewise, in each second output.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    delete_in_parts: BTreeMap<Part, Vec<ProjectPath>>,
     /// What a player who has all of the last release fetches of this one.
     returning_bytes: u64,
 }
@@ -39,7 +44,11 @@ impl Changes {
     /// `paths` has the path in the chain of each of `now`.
     pub(super) fn of(before: &[Item], now: &[Item], paths: &[&ProjectPath], references: &References) -> Self {
         let old: HashMap<_, _> = before.iter().map(|item| (&item.path, item)).collect();
-        let staying: HashSet<_> = now.iter().map(|item| &item.path).collect();
+        let staying: HashSet<_> = now.iter().map(|item| (&item.path, &item.part)).collect();
+        let (mut delete, mut delete_in_parts) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+        for Item { path, part, .. } in before.iter().rev().filter(|item| !staying.contains(&(&item.path, &item.part))) {
+            part.clone().map_or(&mut delete, |part| delete_in_parts.entry(part).or_default()).push(path.clone());
+        }
         let upload = || now.iter().filter(|&item| old.get(&item.path) != Some(&item));
         let is_new = |item: &Item| {
             item.content_encoding.is_none() && old.get(&item.path).is_none_or(|old| old.sha256 != item.sha256)
@@ -55,13 +64,8 @@ impl Changes {
         Self {
             upload: upload().map(|item| item.path.clone()).collect(),
             upload_bytes: upload().map(|item| item.size).sum(),
-            delete: before
-                .iter()
-                .rev()
-                .map(|item| &item.path)
-                .filter(|path| !staying.contains(path))
-                .cloned()
-                .collect(),
+            delete,
+            delete_in_parts,
             returning_bytes: returning_bytes + sizes.values().sum::<u64>(),
         }
     }
@@ -69,7 +73,8 @@ impl Changes {
 
 impl std::fmt::Display for Changes {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let (upload, delete) = (count(self.upload.len(), "file"), self.delete.len());
+        let (upload, delete) =
+            (count(self.upload.len(), "file"), self.delete_in_parts.values().chain([&self.delete]).flatten().count());
         write!(f, "{upload} to upload, {delete} to delete; a returning player downloads {} bytes", self.returning_bytes)
     }
 }

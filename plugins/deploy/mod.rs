@@ -2,7 +2,6 @@
 //! which is not there yet.
 
 mod changes;
-mod headers;
 
 use aigrette::refs::{Pin, References};
 use aigrette::{Command, Context, Diagnostic, File, Part, ProjectPath, Result, Seal};
@@ -13,8 +12,9 @@ use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 
 use self::changes::Changes;
-use super::version::hex;
-use super::{compress, count};
+use super::hex::hex;
+use super::media::{content_type, is_served};
+use super::{compress, count, refuse};
 
 const VERSION: u32 = 1;
 
@@ -64,9 +64,15 @@ struct Item {
 }
 
 impl Deploy {
-    pub fn new(options: Self) -> Result<Self> {
-        headers::check("hashed", &options.hashed).and(headers::check("unhashed", &options.unhashed))?;
-        Ok(options)
+    pub fn checked(self) -> Result<Self> {
+        // Any other could end the header.
+        let is_plain = |value: &str| !value.is_empty() && value.bytes().all(|byte| (b' '..=b'~').contains(&byte));
+        match [("hashed", &self.hashed), ("unhashed", &self.unhashed)].iter().find(|(_, value)| !is_plain(value)) {
+            Some((key, _)) => {
+                refuse(&format!("`{key}` is no value for a header"), "write one line, such as \"no-cache\"")
+            }
+            None => Ok(self),
+        }
     }
 
     fn item(&self, file: &File, references: &References, cx: &Context) -> Result<Item> {
@@ -79,7 +85,7 @@ impl Deploy {
             path: ProjectPath::new(references.output_path(file.path().as_str()))?,
             size: file.contents().size()?,
             sha256,
-            kind: headers::content_type(original.unwrap_or(file).path()).to_owned(),
+            kind: content_type(original.unwrap_or(file).path()).to_owned(),
             cache_control: if cx.sealed(file.path()) == Some(Seal::Name) { &self.hashed } else { &self.unhashed }
                 .clone(),
             content_encoding: encoding.map(str::to_owned),
@@ -88,16 +94,16 @@ impl Deploy {
     }
 }
 
-/// Hashed files first, which no player knows of yet. Then the others from the leaves up, and the pages last.
+/// Hashed files first, which no player knows of yet. Then the others from the leaves up, and the pages last. A compressed
+/// sibling goes with its original.
 fn in_order<'a>(references: &References, cx: &'a Context) -> Vec<&'a File> {
-    let is_served = |file: &&File| cx.selects(file) && !(file.is_generated() && file.path().name().ends_with(".d.ts"));
-    let mut files: Vec<&File> = cx.files().filter(is_served).collect();
+    let mut files: Vec<&File> = cx.files().filter(|file| cx.selects(file) && is_served(file)).collect();
     let waves = references.loads_first(files.iter().map(|file| file.path().clone()));
     let wave_of: HashMap<_, _> =
         waves.iter().zip(0..).flat_map(|(paths, wave)| paths.iter().map(move |path| (path, wave))).collect();
     files.sort_by_cached_key(|file| {
-        let path = file.path();
-        (references.pin(path) == Some(Pin::EntryPage), cx.sealed(path) != Some(Seal::Name), wave_of[path])
+        let path = compress::original(file, |path| cx.file(path)).map_or(*file, |(original, _)| original).path();
+        (references.pin(path) == Some(Pin::EntryPage), cx.sealed(path) != Some(Seal::Name), wave_of.get(path).copied())
     });
     files
 }

@@ -14,6 +14,8 @@ use super::{Exec, Program, process};
 
 /// How many of the last lines to show of what a program said.
 const LINES: usize = 20;
+/// What stands for the temporary folder in a key. No argument can have it.
+const COPIES: &str = "\0";
 
 pub struct Job<'a> {
     pub options: &'a Exec,
@@ -44,7 +46,9 @@ impl Job<'_> {
         let place = |side: &str, path: &str| within(&scratch.join(side), path).to_string_lossy().into_owned();
         let input = place("in", if self.options.once { "" } else { self.files[0].path().as_str() });
         let output = place("out", &self.target(cx)?);
-        let words = [self.words(), vec![("input", &input), ("output", &output)]].concat();
+        let mut words = [self.words(), vec![("input", &input), ("output", &output)]].concat();
+        // Or else `{dir}/{name}` would start at the disk's root.
+        words.iter_mut().filter(|word| **word == ("dir", "")).for_each(|(_, dir)| *dir = ".");
         let mut arguments = Vec::new();
         for pattern in &self.options.run[1..] {
             if pattern.is_only("inputs") {
@@ -64,7 +68,10 @@ impl Job<'_> {
     pub fn results(&self, cx: &Context) -> Result<Batch> {
         let Program { name, env, reads, .. } = self.program;
         let files: Vec<_> = self.files.iter().map(|file| (file.path(), file.contents())).collect();
-        cx.cached(&(self.arguments(Path::new(""), cx)?, self.target(cx)?, files, env, reads), |work| {
+        let arguments = self.arguments(Path::new(COPIES), cx)?;
+        let on_disk = arguments.iter().filter(|argument| !argument.contains(COPIES));
+        let named: Vec<_> = on_disk.filter_map(|argument| self.program.named(argument, self.options, cx)).collect();
+        cx.cached(&(&arguments, self.target(cx)?, files, env, reads, &named), |work| {
             match self.files {
                 [file] if !self.options.once => work.describe(format_args!("`{name}` on {}", file.path()), [file]),
                 files => work.describe(format_args!("`{name}`"), files),
@@ -72,6 +79,7 @@ impl Job<'_> {
             let scratch = tempfile::Builder::new().prefix("aigrette-").tempdir().map_err(no_scratch)?;
             let scratch = std::path::absolute(scratch.path())?;
             self.run(&scratch, work, cx)?;
+            self.program.check_unchanged(&named)?;
             self.collect(&scratch, work, cx)
         })
     }

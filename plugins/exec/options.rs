@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use aigrette::{Diagnostic, Globs, Result};
+use aigrette::{Globs, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::super::pattern::{OF_PATH, Pattern};
+use super::super::refuse;
 
 /// Runs a program on each file, or once for the chain.
 #[derive(Deserialize, JsonSchema)]
@@ -25,6 +26,9 @@ pub struct Exec {
     keep: Option<bool>,
     /// The files on disk that it reads by itself. It runs again when one of them changes.
     pub(super) inputs: Option<Globs>,
+    /// The files on disk that `run` names and that it writes, such as a log. They are not taken for inputs.
+    #[serde(default)]
+    pub(super) writes: Globs,
     /// Variables to add to its environment.
     #[serde(default)]
     pub(super) env: BTreeMap<String, Pattern>,
@@ -79,6 +83,8 @@ impl Exec {
             refuse("this `result` has no `output`", "drop one of the two")
         } else if self.once && delivery == Delivery::Stdout && self.output.is_none() {
             refuse("what the program prints needs a path", "give `output`, or `result = \"none\"` if it only checks")
+        } else if delivery == Delivery::Stdout && self.output.as_ref().is_some_and(|output| output.ends_with("/")) {
+            refuse("what the program prints is one file, and `output` is a folder", "add a file's name to it")
         } else if self.once && self.inputs.is_none() && !self.is_given_files() {
             refuse(
                 "nothing says what the program reads, so the cache could not tell when to run it again",
@@ -106,8 +112,4 @@ impl Exec {
     pub(super) fn keep(&self) -> bool {
         self.keep.unwrap_or(self.once)
     }
-}
-
-fn refuse(cause: &str, remedy: &str) -> Result<Exec> {
-    Err(Diagnostic::error(cause).help(remedy))
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use aigrette::{Contents, Context, Diagnostic, Result};
+use aigrette::{Contents, Context, Diagnostic, ProjectPath, Result};
 
 use super::Exec;
 
@@ -13,7 +13,7 @@ pub struct Program {
     /// The project's, as an absolute path.
     pub folder: PathBuf,
     pub env: Vec<(String, String)>,
-    /// The program itself, its `inputs`, and the files that its arguments name, such as a script.
+    /// The program itself, and its `inputs`.
     pub reads: Vec<(String, Contents)>,
 }
 
@@ -32,17 +32,6 @@ impl Program {
             }));
         };
         let mut reads = Vec::from_iter(cx.outside_file(&path)?.map(|program| (String::new(), program)));
-        for argument in &options.run[1..] {
-            let argument = argument.fill(&[], cx)?;
-            let value = if argument.starts_with('-') {
-                argument.split_once('=').map_or("", |split| split.1)
-            } else {
-                &argument
-            };
-            if may_be_a_file(value, &folder) {
-                reads.extend(cx.outside_file(value).ok().flatten().map(|file| (value.to_owned(), file)));
-            }
-        }
         if let Some(globs) = options.inputs.as_ref().filter(|globs| !globs.patterns().is_empty()) {
             let files = cx.outside_files(globs)?;
             let is_idle =
@@ -56,10 +45,28 @@ impl Program {
         let env = options.env.iter().map(|(name, value)| Ok((name.clone(), value.fill(&[], cx)?)));
         Ok(Self { env: env.collect::<Result<_>>()?, name, path, folder, reads })
     }
-}
 
-/// Whether it is one, or looks like one that is yet to be saved.
-fn may_be_a_file(text: &str, folder: &Path) -> bool {
-    let is_like_one = || Path::new(text).extension().is_some() && !text.contains(char::is_whitespace);
-    folder.join(text).metadata().map_or_else(|_| is_like_one(), |found| found.is_file())
+    /// The file that an argument names, such as a script; or `None` in its place if it looks like one yet to be saved.
+    pub fn named(&self, argument: &str, options: &Exec, cx: &Context) -> Option<(String, Option<Contents>)> {
+        let value = if argument.starts_with('-') { argument.split_once('=')?.1 } else { argument };
+        let is_like_one = || Path::new(value).extension().is_some() && !value.contains(char::is_whitespace);
+        let may_be_one = self.folder.join(value).metadata().map_or_else(|_| is_like_one(), |found| found.is_file());
+        let is_written = || ProjectPath::new(value).is_ok_and(|path| options.writes.matches(&path));
+        (may_be_one && !is_written()).then(|| Some((value.to_owned(), cx.outside_file(value).ok()?)))?
+    }
+
+    /// An error if a file that it may have read is no longer the one in the cache's key.
+    pub fn check_unchanged(&self, named: &[(String, Option<Contents>)]) -> Result<()> {
+        let has_changed = |(path, file): &&(String, Option<Contents>)| {
+            file.as_ref().map_or_else(|| self.folder.join(path).is_file(), |file| file.check_unchanged().is_err())
+        };
+        if let Some((path, _)) = named.iter().find(has_changed) {
+            let error = Diagnostic::error(format!("{path}, which `run` names, changed while `{}` ran", self.name));
+            return Err(error.help("run again; or if the program writes that file, list it under `writes`"));
+        }
+        self.reads
+            .iter()
+            .try_for_each(|(_, file)| file.check_unchanged())
+            .map_err(|error| error.help("run again; or if the program writes that file, leave it out of `inputs`"))
+    }
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use aigrette::ProjectPath;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -42,13 +43,18 @@ pub struct Surroundings {
 
 impl Surroundings {
     pub fn of(path: &ProjectPath, bytes: &[u8]) -> Self {
+        let is_page = path.has_extension(&["html", "htm", "xhtml", "vue", "svelte"]);
         let own = match &*path.extension().unwrap_or_default().to_lowercase() {
-            "js" | "mjs" | "cjs" | "ts" | "json" | "tmj" | "tsj" | "ldtk" | "gltf" | "webmanifest" => Escape::Script,
-            "html" | "htm" | "xml" | "svg" | "exml" | "tmx" | "plist" => Escape::Markup,
+            "xml" | "svg" | "exml" | "tmx" | "plist" => Escape::Markup,
+            // Tiled's tilesets have the extension `tsx` too.
+            _ if is_page || bytes.trim_ascii_start().starts_with(b"<?xml") => Escape::Markup,
+            "js" | "mjs" | "cjs" | "jsx" | "ts" | "mts" | "cts" | "tsx" => Escape::Script,
+            "json" | "jsonc" | "json5" | "tmj" | "tsj" | "ldtk" | "gltf" | "webmanifest" => Escape::Script,
             "css" => Escape::Style,
+            _ if serde_json::from_slice::<IgnoredAny>(bytes).is_ok() => Escape::Script,
             _ => Escape::None,
         };
-        Self { own, inner: if path.has_extension(&["html", "htm"]) { raw_elements(bytes) } else { Vec::new() } }
+        Self { own, inner: if is_page { raw_elements(bytes) } else { Vec::new() } }
     }
 
     pub fn at(&self, offset: usize) -> Escape {
@@ -68,9 +74,11 @@ fn raw_elements(page: &[u8]) -> Vec<(Range<usize>, Escape)> {
             ("<style", "</style", Escape::Style),
             ("<!--", "-->", Escape::Markup),
         ];
-        if let Some((start, end, escape)) =
-            elements.into_iter().find(|(start, ..)| page[at..].starts_with(start.as_bytes()))
-        {
+        let opens = |start: &str| {
+            let ends_name = |next: &u8| start == "<!--" || next.is_ascii_whitespace() || b"/>".contains(next);
+            page[at..].strip_prefix(start.as_bytes()).and_then(<[u8]>::first).is_some_and(ends_name)
+        };
+        if let Some((start, end, escape)) = elements.into_iter().find(|(start, ..)| opens(start)) {
             let inside = if start == "<!--" { at } else { find(">", at) };
             at = find(end, inside);
             found.push((inside..at, escape));

@@ -20,7 +20,7 @@ use super::pattern::Pattern;
 pub struct Replace {
     /// The texts by their marks, such as `{ __VERSION__ = "{set:version=dev}" }`.
     with: BTreeMap<String, Pattern>,
-    /// How to escape the `--set` values in them [default: by the file's extension]
+    /// How to escape the `--set` values in them [default: by the file's format]
     escape: Option<Escape>,
 }
 

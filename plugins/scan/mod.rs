@@ -8,7 +8,7 @@ mod names;
 
 pub use home::is_draft;
 pub use kind::{SOUNDS, is_resource};
-pub use names::folders;
+pub use names::{folders, naming_path};
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -70,13 +70,13 @@ impl Command for Scan {
 }
 
 impl Scan {
-    pub fn new(mut options: Self) -> Result<Self> {
-        match (&options.folder, &options.manifest) {
+    pub fn checked(mut self) -> Result<Self> {
+        match (&self.folder, &self.manifest) {
             (Some(_), Some(_)) => return Err(Diagnostic::error("`manifest` says what `folder` does").help("drop one")),
-            (Some(folder), None) => options.manifest = Some(home::in_folder(folder.trim_end_matches('/'))?),
+            (Some(folder), None) => self.manifest = Some(home::in_folder(folder.trim_end_matches('/'))?),
             (None, _) => {}
         }
-        Ok(options)
+        Ok(self)
     }
 
     /// The graph, once there is a manifest to add to.
@@ -107,7 +107,9 @@ impl Scan {
 
     fn list(&self, named: &[&(String, Found)], mut manifest: Manifest) -> Manifest {
         let mut groups: BTreeMap<String, Vec<&str>> = BTreeMap::new();
-        let is_tagged = named.iter().any(|(_, found)| found.is_draft && names::bundle(found.file.path()).is_some());
+        let is_tagged = named
+            .iter()
+            .any(|(_, found)| found.is_draft && names::bundle(naming_path(&found.file, found.root)).is_some());
         for (name, Found { file, root, kind, others, .. }) in named {
             let resource = Resource::new(name, &kind.name, &file.path().url_from(root));
             let variant = |file: &File| {
@@ -126,10 +128,10 @@ impl Scan {
             } else {
                 resource
             });
-            let folders: Vec<String> = folders(file.path(), root).into_iter().take(self.group_depth).collect();
+            let known = naming_path(file, root);
+            let folders: Vec<String> = folders(known, root).into_iter().take(self.group_depth).collect();
             let levels = (1..=folders.len()).map(|depth| folders[..depth].join("."));
-            let levels: Vec<String> =
-                if is_tagged { Vec::from_iter(names::bundle(file.path())) } else { levels.collect() };
+            let levels: Vec<String> = if is_tagged { Vec::from_iter(names::bundle(known)) } else { levels.collect() };
             for group in levels.into_iter().chain(self.group.clone()) {
                 groups.entry(group).or_default().push(name);
             }

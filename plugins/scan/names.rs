@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::super::nine_patch::is_nine_patch;
-use super::find::Found;
+use super::find::{Found, lies_under};
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -29,7 +29,8 @@ pub enum Naming {
 
 impl Naming {
     fn name(self, found: &Found, cx: &Context) -> String {
-        let (path, mut parts) = (found.file.path(), folders(found.file.path(), found.root));
+        let path = naming_path(&found.file, found.root);
+        let mut parts = folders(path, found.root);
         let is_marked = found.is_draft && is_nine_patch(path, |other| cx.file(other).is_some());
         let stem = path.stem().strip_suffix(".9").filter(|_| is_marked).unwrap_or(path.stem());
         let stem = key(&if found.is_draft { untagged(stem) } else { stem.to_owned() });
@@ -59,6 +60,12 @@ pub fn give<'a>(found: Vec<Found<'a>>, naming: Option<Naming>, cx: &Context) -> 
         }
     }
     named
+}
+
+/// The path that the game's code knows a file by, whatever a command has made of it: that in the project, unless it was
+/// brought in from outside the root.
+pub fn naming_path<'a>(file: &'a File, root: &str) -> &'a ProjectPath {
+    if lies_under(file.origin(), root) { file.origin() } else { file.path() }
 }
 
 /// The folders between the root and the file, as parts of a name.

@@ -8,13 +8,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use aigrette::formats::variant::split_ending;
 use aigrette::refs::Pin;
 use aigrette::{Command, Context, Diagnostic, File, ProjectPath, Result, Seal};
-use md5::{Digest, Md5};
+use md5::Md5;
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 
 use super::count;
+use super::hex::hex;
 
 /// Names files by their hashes, and rewrites the references to them.
 #[derive(Deserialize, JsonSchema)]
@@ -47,16 +48,16 @@ impl Default for Version {
 }
 
 impl Version {
-    pub fn new(options: Self) -> Result<Self> {
-        let most = match options.algorithm {
+    pub fn checked(self) -> Result<Self> {
+        let most = match self.algorithm {
             Algorithm::Md5 => 32,
             Algorithm::Sha256 => 64,
         };
-        if !(4..=most).contains(&options.length) {
-            let error = Diagnostic::error(format!("`length` is {}", options.length));
+        if !(4..=most).contains(&self.length) {
+            let error = Diagnostic::error(format!("`length` is {}", self.length));
             return Err(error.help(format!("choose from 4 to {most} digits")));
         }
-        Ok(options)
+        Ok(self)
     }
 
     fn hash(&self, file: &File, cx: &Context) -> Result<String> {
@@ -105,15 +106,6 @@ impl Version {
         unhashed.iter().for_each(|path| cx.seal(path, Seal::Digest));
         cx.replace(script, controller::write(&versions)?)
     }
-}
-
-pub fn hex<H: Digest>(file: &File) -> Result<String> {
-    let mut hasher = H::new();
-    file.contents().stream(|bytes| {
-        hasher.update(bytes);
-        Ok(())
-    })?;
-    Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
 }
 
 impl Command for Version {

@@ -210,7 +210,7 @@
   async function loadGroup(name, onProgress) {
     const keys = groups.get(name);
     if (!keys) throw new Error(`Aigrette: no manifest has a group "${name}"`);
-    // Unknown keys are skipped, as in Egret. The `groups` command warns of them.
+    // Unknown keys are skipped, as in Egret. A build warns of them.
     const resources = new Set(keys.flatMap((key) => (addresses.get(key) ?? addresses.get(key.trim()))?.resource ?? []));
     let loaded = 0;
     await Promise.all([...resources].map((each) => load(each).then(() => onProgress?.(++loaded, resources.size))));

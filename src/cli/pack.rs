@@ -14,7 +14,7 @@ use crate::pipeline::{Environment, Outcome, Release, Report, Runner, Step};
 use crate::plugins::atlas::{Format, Pack};
 use crate::store::output::Synced;
 use crate::store::source::{self, Selection};
-use crate::store::{real_path, staging};
+use crate::store::{real_folder, real_path, staging};
 use crate::texture::{Capacity, Image};
 use crate::{Diagnostic, File, Globs, Profile, ProjectPath, Result};
 
@@ -83,7 +83,7 @@ fn target(out: &Path, format: Option<Format>) -> Result<(Target<'_>, Format)> {
             ));
         }
     };
-    Ok((Target { out, folder: real_path(&out.with_file_name(".")), name }, format))
+    Ok((Target { out, folder: real_folder(out), name }, format))
 }
 
 fn pack(

@@ -43,7 +43,8 @@ pub fn template() -> Files {
 
 /// What a game of this engine may import.
 pub fn runtime(engine: Engine, has_vite: bool) -> Files {
-    let parts = ["aigrette".to_owned(), name(engine)].into_iter().chain(has_vite.then(|| "vite".to_owned()));
+    let parts =
+        ["aigrette".to_owned(), "mesh".to_owned(), name(engine)].into_iter().chain(has_vite.then(|| "vite".to_owned()));
     parts.flat_map(|part| moved(&format!("runtime/{part}."), &format!("aigrette/{part}."))).collect()
 }
 

@@ -6,6 +6,9 @@ use super::animation::Animation;
 use crate::texture::{Mesh, Rect, Shape, Size};
 use crate::{Diagnostic, Result};
 
+/// The names that Phaser uses itself in a texture's table of frames.
+pub(super) const PHASERS_NAMES: [&str; 3] = ["__proto__", "__BASE", "hasOwnProperty"];
+
 /// Pages, and the frames on them.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]

@@ -14,10 +14,8 @@ pub mod pack;
 pub mod pct;
 pub mod res;
 pub mod sheet;
-pub(crate) mod text;
 pub mod tpsheet;
 pub(crate) mod url;
 pub mod variant;
-pub(crate) mod whole;
 
 pub use atlas::{Atlas, Frame, Page, Pivot};

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::atlas::PHASERS_NAMES;
 use super::json_frame::Fields;
 use super::{Atlas, Frame, Page, json};
 use crate::texture::Size;
@@ -31,7 +32,7 @@ struct Named<'a> {
 /// An error that names the frame, if Phaser cannot have a frame of this name.
 pub fn check_name(name: &str) -> Result<()> {
     let error = || Diagnostic::error(format!("Phaser cannot have a frame named {name:?}")).help("rename the image");
-    if ["", "__proto__", "__BASE", "hasOwnProperty"].contains(&name) { Err(error()) } else { Ok(()) }
+    if name.is_empty() || PHASERS_NAMES.contains(&name) { Err(error()) } else { Ok(()) }
 }
 
 /// Writes an atlas.

@@ -8,9 +8,9 @@ pub use super::names::Names;
 
 use super::json::{self, Object, Value};
 use super::list::List;
-use super::text::splice;
 use super::variant::Variant;
 use crate::diagnostic::{Cursor, Position};
+use crate::text::splice;
 use crate::texture::Rect;
 use crate::{Diagnostic, Result};
 
@@ -226,7 +226,7 @@ impl Group {
 
 /// Reads a `scale9grid`: `"x,y,w,h"`.
 pub fn read_grid(text: &str) -> Option<Rect> {
-    let numbers: Vec<u16> = text.split(',').map(|number| number.trim().parse().ok()).collect::<Option<_>>()?;
+    let numbers: Vec<u16> = text.split(',').map(|number| number.trim().parse::<u16>().ok()).collect::<Option<_>>()?;
     let [x, y, w, h] = <[u16; 4]>::try_from(numbers).ok()?.map(u32::from);
     Some(Rect { x, y, w, h })
 }

@@ -5,13 +5,12 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 
 use super::{File, Trace};
-use crate::formats::whole;
-use crate::{Diagnostic, Severity};
+use crate::{Diagnostic, Severity, whole};
 
 /// `known` is what the run has reported. A file that has an error there gets no second.
 pub(super) fn faults(trace: &Trace, known: &[Diagnostic]) -> Vec<Diagnostic> {
     let errors = known.iter().filter(|fault| fault.severity() == Severity::Error);
-    let failed: BTreeSet<&str> = errors.filter_map(Diagnostic::file_name).collect();
+    let failed: BTreeSet<&str> = errors.filter_map(Diagnostic::file_path).collect();
     let sound: Vec<&File> = trace.sources.iter().filter(|file| !failed.contains(file.path().as_str())).collect();
 
     let mut faults = trace.start.graph.shared_subkeys();

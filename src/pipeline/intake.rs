@@ -6,9 +6,9 @@ use std::ops::RangeInclusive;
 use rayon::prelude::*;
 
 use super::{Context, File};
-use crate::formats::{json, text};
+use crate::formats::json;
 use crate::refs::Gap;
-use crate::{Diagnostic, Result, Severity};
+use crate::{Diagnostic, Result, Severity, text};
 
 /// A pointer has a version, a digest and a size, on lines of any ending.
 const LFS_POINTER_SIZES: RangeInclusive<u64> = 110..=145;

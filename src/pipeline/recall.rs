@@ -31,17 +31,17 @@ impl Recall for Documents<'_> {
     ) -> Result<Arc<Document>> {
         let (Self { environment, shelf, report }, memo) = (self, &self.environment.memo);
         let size = file.contents.size()?;
-        let is_cached = size >= SMALLEST_CACHED && memo.cache.is_some() && !file.origin.name().ends_with(".res.json");
+        let is_cached = size >= SMALLEST_CACHED && memo.cache.is_some() && !file.origin.is_named_as_res_manifest();
         let read = || read(&file.contents.bytes()?);
         let through_cache = || {
             let (mut view, mut fresh) = (environment.work(), None);
             let packed = memo.cached(shelf, &(key, file.contents), &mut view, |work| {
                 work.describe_origins(format_args!("the references in {}", file.path), [file.origin]);
-                Ok(fresh.insert(read()?).pack().map(ByteBuf::from))
+                Ok(fresh.insert(read()?).to_bytes().map(ByteBuf::from))
             });
             report(view);
             let packed = packed?;
-            fresh.or_else(|| Document::unpack(&packed?)).map_or_else(read, Ok)
+            fresh.or_else(|| Document::from_bytes(&packed?)).map_or_else(read, Ok)
         };
         memo.kept(shelf, file.contents, key, || {
             Ok((if is_cached { through_cache()? } else { read()? }, 4 * size as usize))

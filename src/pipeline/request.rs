@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use super::config::Config;
 use super::release::Addresses;
 use super::{Profile, Registry, Release, Trace};
 use crate::progress::{Progress, Timing};
@@ -65,6 +66,10 @@ impl<'a> Request<'a> {
             progress: Progress::default(),
             on_wait: |_| {},
         }
+    }
+
+    pub fn out(&self, config: &Config) -> PathBuf {
+        self.out.map_or_else(|| config.out(self.profile), Path::to_owned)
     }
 }
 

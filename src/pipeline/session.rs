@@ -2,7 +2,6 @@
 //!
 //! A run is `config`, `open`, `survey`, `run` and `finish`. Watch mode surveys before it opens, and may stop there.
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -18,7 +17,7 @@ use crate::store::output::{Keep, Output};
 use crate::store::outside::Outside;
 use crate::store::real_path;
 use crate::store::source::{self, Listing, Selection};
-use crate::{Contents, Diagnostic, Digest, Result, Severity};
+use crate::{Contents, Diagnostic, Digest, Part, Result, Severity};
 
 /// The config and the input at one moment.
 pub struct Survey {
@@ -85,12 +84,8 @@ impl<'a> Session<'a> {
         Config::load(self.request.project, self.request.setup)
     }
 
-    pub fn out(&self, config: &Config) -> PathBuf {
-        self.request.out.map_or_else(|| config.out(self.request.profile), Path::to_owned)
-    }
-
     pub fn rules(&self, config: &Config) -> Rules {
-        let mut rules = config.rules(self.request.profile, &self.out(config));
+        let mut rules = config.rules(self.request.profile, &self.request.out(config));
         if let (Some(root), Some(base)) = (self.request.root_url, &mut rules.site.base_url) {
             *base = within(root, base);
         }
@@ -99,7 +94,7 @@ impl<'a> Session<'a> {
 
     /// Accepts the output folder, and waits for its lock.
     pub fn open(&self, config: &Config) -> Result<Output> {
-        let out = self.out(config);
+        let out = self.request.out(config);
         if let Some(cache) = self.request.cache.as_ref().filter(|cache| real_path(cache).starts_with(real_path(&out)))
             && !real_path(self.request.project).starts_with(real_path(&out))
         {
@@ -111,7 +106,7 @@ impl<'a> Session<'a> {
 
     pub fn survey(&self, config: Config) -> Survey {
         let project = real_path(self.request.project);
-        let outputs = [config.out(Profile::Build), config.out(Profile::Publish), self.out(&config)];
+        let outputs = [config.out(Profile::Build), config.out(Profile::Publish), self.request.out(&config)];
         // An `out` that holds the project is refused when it is used. Until then it must not hide the input.
         let outputs = outputs.iter().map(|out| real_path(out)).filter(|out| !project.starts_with(out)).collect();
         let (input, exclude) = (config.input.clone(), config.exclude.clone());
@@ -138,6 +133,11 @@ impl<'a> Session<'a> {
         let changes = now.changes(&self.index.outside);
         now.teach(&mut self.index.outside);
         Some((now, changes))
+    }
+
+    /// Whether something that the last run read besides the input changed under it.
+    pub fn outside_has_moved(&self) -> bool {
+        self.outside.as_ref().is_some_and(|outside| outside.has_moved())
     }
 
     /// Whether the last run read other things than these.
@@ -194,6 +194,13 @@ impl<'a> Session<'a> {
         (run.report.timings, run.report.trace) = (std::mem::take(&mut runner.timings), runner.trace.take());
         let Some(release) = runner.finish(diagnostics, request.strict) else { return run };
         let Ok(places) = release.places(&rules.site).map_err(|error| diagnostics.push(error)) else { return run };
+        let main = real_path(&self.request.out(config));
+        let is_taken = |part: &&Part| selection.outputs.iter().any(|out| out.starts_with(part.beside(&main)));
+        if let Some(part) = places.parts.keys().find(is_taken) {
+            let error = Diagnostic::error(format!("the folder of the part `{part}` is that of another chain"));
+            diagnostics.push(config.blame(error.help("rename the part, or choose another `out`"), None));
+            return run;
+        }
         let Some(output) = &mut run.output else {
             run.report.outcome = Outcome::Checked { files: listing.files.len() };
             return run;
@@ -206,7 +213,7 @@ impl<'a> Session<'a> {
             Ok(synced) => {
                 self.index.set_scopes(&release.scopes);
                 run.report.addresses = release.addresses(&rules.site);
-                run.report.outcome = Outcome::Done { out: self.out(config), synced };
+                run.report.outcome = Outcome::Done { out: self.request.out(config), synced };
                 run.report.release = Some(release);
             }
             Err(error) => diagnostics.push(error),

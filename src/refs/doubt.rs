@@ -50,7 +50,6 @@ impl References {
         }
 
         // Code that loads a descriptor by a way of its own may find its images so too. Phaser always does.
-        let describes = |path| matches!(self.role(path), Some(Role::Sheet | Role::Descriptor | Role::SpineAtlas));
         let is_declared = |reference: &Reference| {
             reference.effect == Effect::Follows
                 && (self.link(reference).strength.is_field() || matches!(self.role(reference.to()), Some(Role::Sheet)))
@@ -60,7 +59,7 @@ impl References {
             let declared = targets(all, &is_declared);
             for references in all.chunk_by_mut(|a, b| a.from == b.from) {
                 let from = references[0].from.clone();
-                let is_adrift = self.scanned.get_key_value(&from).is_some_and(|(from, _)| describes(from));
+                let is_adrift = self.is_descriptor(&from);
                 for reference in references.iter_mut().filter(|_| is_adrift && !declared.contains(&from)) {
                     if reference.effect == Effect::Follows {
                         (reference.effect, goes_on) = (Effect::Pins, true);

@@ -240,14 +240,14 @@ impl Document {
     }
 
     /// Itself as bytes. A res manifest or a pack has none, since it is read as quickly as those would be.
-    pub fn pack(&self) -> Option<Vec<u8>> {
+    pub fn to_bytes(&self) -> Option<Vec<u8>> {
         let links = self.links.iter().map(|Link { span, url, syntax, strength, base, prefix, hold }| {
             (span, url, syntax, strength, base, prefix, hold)
         });
         rmp_serde::to_vec(&(&self.role, links.collect::<Vec<_>>(), &self.uses)).ok()
     }
 
-    pub fn unpack(bytes: &[u8]) -> Option<Self> {
+    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
         let (role, links, uses): (Role, Vec<_>, _) = rmp_serde::from_slice(bytes).ok()?;
         let link = |(span, url, syntax, strength, base, prefix, hold)| Link {
             span,

@@ -55,6 +55,10 @@ impl References {
     /// The descriptors that name this file as theirs: of an atlas, a font, a map or a particle system.
     pub fn descriptors_of(&self, file: &ProjectPath) -> impl Iterator<Item = &ProjectPath> {
         let fields = self.to(file).filter(|reference| self.link(reference).strength.is_field()).map(Reference::from);
-        fields.filter(|from| matches!(self.role(from), Some(Role::Sheet | Role::Descriptor | Role::SpineAtlas)))
+        fields.filter(|from| self.is_descriptor(from))
+    }
+
+    pub(super) fn is_descriptor(&self, path: &ProjectPath) -> bool {
+        matches!(self.role(path), Some(Role::Sheet | Role::Descriptor | Role::SpineAtlas))
     }
 }

@@ -7,8 +7,8 @@ use std::ops::Range;
 use super::graph::Effect;
 use super::link::{Base, Hold, Link, Role, Strength, Syntax};
 use super::{Pin, Reference, References};
-use crate::formats::{json, text, url};
-use crate::{Contents, Diagnostic, ProjectPath, Result};
+use crate::formats::{json, url};
+use crate::{Contents, Diagnostic, ProjectPath, Result, text};
 
 impl References {
     /// The new contents, by their old paths, of the files that must change when files move so.
@@ -72,8 +72,11 @@ impl References {
         if let Some(holder) = self.to(path).find(|reference| self.link(reference).hold == Hold::Folder) {
             return Some(format!("{} may depend on its folder", holder.from()));
         }
-        let relative =
-            self.from(path).find(|reference| reference.effect == Effect::Pins && reference.found.base == path.folder());
+        let is_relative = |to: &&Reference| {
+            let is_computed = to.computed && ["./", "../"].iter().any(|start| self.link(to).url.starts_with(start));
+            is_computed || to.effect == Effect::Pins && to.found.base == path.folder()
+        };
+        let relative = self.from(path).find(is_relative);
         relative.map(|reference| format!("it finds {} from its own folder", reference.to()))
     }
 

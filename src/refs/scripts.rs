@@ -3,8 +3,7 @@
 use super::link::{Link, Role, Strength, Syntax};
 use super::rewrite::escape;
 use super::{Reference, References};
-use crate::formats::text;
-use crate::{Contents, ProjectPath, Result};
+use crate::{Contents, ProjectPath, Result, text};
 
 impl References {
     /// The new contents of the pages and script manifests that load the script `first`, so that they load `next`

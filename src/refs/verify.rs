@@ -144,8 +144,9 @@ impl References {
     pub(crate) fn breaches(&self, suspects: &BTreeMap<Gap, String>) -> Vec<Diagnostic> {
         let (mut found, mut locator) = (Vec::new(), Locator::new(self));
         let broken = |what: String| {
-            Diagnostic::error(format!("{what} leads nowhere after this command"))
-                .help("have the command use `Context::rename`, or list what it moves or removes under its `exclude`")
+            Diagnostic::error(format!("{what} leads nowhere after this command")).help(
+                "list what the command moves or removes under its `exclude`; one of your own can use `Context::rename`",
+            )
         };
         let origins: HashSet<&ProjectPath> = suspects.keys().map(|gap| &gap.origin).collect();
         let names = LazyCell::new(|| self.names());

@@ -35,7 +35,7 @@ pub fn of(trace: &Trace, said: &[Diagnostic]) -> Result<Vec<Story>> {
     }
     let mut notes = HashMap::<_, Vec<&str>>::default();
     for one in said.iter().filter(|one| one.severity() != Severity::Info) {
-        notes.entry((one.command_name(), one.file_name())).or_default().push(one.cause());
+        notes.entry((one.command_name(), one.file_path())).or_default().push(one.cause());
     }
     for (command, before, after) in trace.transitions() {
         let mut both = BTreeMap::<_, [Option<&File>; 2]>::new();

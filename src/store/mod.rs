@@ -30,6 +30,16 @@ pub(crate) fn real_path(path: &Path) -> PathBuf {
     real
 }
 
+/// That of the folder that holds a file.
+pub(crate) fn real_folder(file: &Path) -> PathBuf {
+    real_path(&file.with_file_name("."))
+}
+
+/// Where a file itself lies, even if it is a symbolic link.
+fn real_place(file: &Path) -> Option<PathBuf> {
+    Some(real_folder(file).join(file.file_name()?))
+}
+
 /// What tells one file from all others, whatever its names. `None` where the system does not say.
 fn identity(found: &Metadata) -> Option<(u64, u64)> {
     #[cfg(unix)]

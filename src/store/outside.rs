@@ -9,8 +9,8 @@ use std::time::SystemTime;
 use rayon::prelude::*;
 
 use super::index::{Changes, Found, Stamps};
-use super::real_path;
 use super::source::{self, Listing, Selection};
+use super::{real_path, real_place};
 use crate::stamp::Stamp;
 use crate::{Contents, Diagnostic, Digest, Globs, ProjectPath, Result, Severity};
 
@@ -97,8 +97,7 @@ impl Outside {
     /// Where the single files are or would be, and where symbolic links there lead.
     pub fn places(&self) -> Vec<PathBuf> {
         let asked: Vec<PathBuf> = self.answers().files.keys().map(|path| self.project.join(path)).collect();
-        let own = |path: &Path| Some(real_path(&path.with_file_name(".")).join(path.file_name()?));
-        let places = asked.iter().flat_map(|path| source::targets(path).into_iter().chain(own(path)));
+        let places = asked.iter().flat_map(|path| source::targets(path).into_iter().chain(real_place(path)));
         places.filter(|place| !self.is_ours(place)).collect()
     }
 
@@ -119,6 +118,10 @@ impl Outside {
         all.extend(listed.map(|file| (file.path.to_string(), (file.stamp, file.contents.clone()))));
         drop(answers);
         take(&all.iter().map(|(path, (stamp, contents))| (path.as_str(), *stamp, contents)).collect::<Vec<_>>())
+    }
+
+    pub fn has_moved(&self) -> bool {
+        self.with_found(|files| files.iter().any(|(.., file)| file.has_moved()))
     }
 
     /// How the files differ from those that `stamps` has.

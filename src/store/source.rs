@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::index::{Found, Stamps};
-use super::{bookkeeping, cache, identity, real_path};
+use super::{bookkeeping, cache, identity, real_path, real_place};
 use crate::path::join;
 use crate::stamp::Stamp;
 use crate::{Contents, Diagnostic, Globs, ProjectPath, Result};
@@ -139,11 +139,10 @@ impl Listing {
 
 /// Where a symbolic link leads, and each other link on the way there.
 pub fn targets(link: &Path) -> Vec<PathBuf> {
-    let place = |path: &Path| Some(real_path(&path.with_file_name(".")).join(path.file_name()?));
-    let (mut found, mut links) = (Vec::new(), Vec::from_iter(place(link)));
+    let (mut found, mut links) = (Vec::new(), Vec::from_iter(real_place(link)));
     while let Some(link) = links.pop() {
         let Ok(target) = link.read_link().map(|target| link.with_file_name(target)) else { continue };
-        for step in target.ancestors().filter(|step| *step == target || step.is_symlink()).filter_map(place) {
+        for step in target.ancestors().filter(|step| *step == target || step.is_symlink()).filter_map(real_place) {
             // Links can form a loop.
             if !found.contains(&step) {
                 links.push(found.push_mut(step).clone());

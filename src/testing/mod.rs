@@ -84,10 +84,12 @@ impl Test {
         run.unwrap_or_else(Run::failed)
     }
 
-    /// Makes both checks below, and gives a clean run. That run may have failed, if it did so every time.
+    /// Makes both checks below, and gives a clean run. If that fails, it gives its first error; for a chain that is
+    /// meant to fail, call the two by themselves.
     pub fn check(&self) -> Result<Run> {
         self.check_deterministic()?;
         self.check_incremental()?;
-        Rig::new(false)?.run(self, &self.files, 0)
+        let run = Rig::new(false)?.run(self, &self.files, 0)?;
+        run.error().map_or(Ok(run), Err)
     }
 }

@@ -93,7 +93,7 @@ impl Image {
     }
 }
 
-fn format_of(bytes: &[u8]) -> Result<ImageFormat> {
+pub fn format_of(bytes: &[u8]) -> Result<ImageFormat> {
     use ImageFormat::{Bmp, Gif, Jpeg, Png, WebP};
     match image::guess_format(bytes) {
         Ok(format @ (Png | Jpeg | Gif | WebP | Bmp)) => Ok(format),

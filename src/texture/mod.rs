@@ -24,8 +24,8 @@ mod sprite;
 pub use collage::Collage;
 pub use color::Color;
 pub use decode::Header;
-pub(crate) use decode::{gif_frames, jpeg_is_whole};
-pub use dice::{Dicing, dice};
+pub(crate) use decode::{format_of, gif_frames, jpeg_is_whole};
+pub use dice::{DicedBlock, DicedSprite, Dicing, dice};
 #[cfg(feature = "encoders")]
 pub use encode::recompress_png;
 pub use encode::{EncodeOptions, Encoding};

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::decode::checked_size;
 use super::{Image, Size};
-use crate::Result;
+use crate::{Diagnostic, Result};
 
 /// How to make the pixels of a scaled image.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -39,8 +39,12 @@ pub enum Beyond {
 const FULL: u32 = 255 * 255 * 3 / 4;
 
 impl Image {
-    /// The image at this factor of its size. It is an error if that is past the limits of [`Image::decode`].
+    /// The image at this factor of its size. It is an error if that is past the limits of [`Image::decode`], or the factor
+    /// below 1/1024.
     pub fn resized(&self, factor: f64, resampling: Resampling, beyond: Beyond) -> Result<Self> {
+        if factor.is_nan() || factor < 1.0 / 1024.0 {
+            return Err(Diagnostic::error(format!("cannot scale an image by {factor}")).help("choose 1/1024 or more"));
+        }
         let Size { w, h } = self.size();
         let side = |side: u32| match (f64::from(side) * factor, beyond) {
             (exact, Beyond::Nothing) => (exact - 1e-6).ceil().max(1.0) as u32,

@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 use super::Summary;
 use crate::formats::cutouts::{self, Cutouts};
 use crate::store::real_path;
-use crate::{Diagnostic, Result};
+use crate::{Diagnostic, Result, texture};
 
 const KNOWN: &str = "PCT, Egret, JSON, cocos2d, tpsheet, Spine, libGDX, or Utage or 2D Toolkit as JSON";
 /// A file with one of these extensions that is no descriptor is a broken one.
@@ -107,7 +107,7 @@ fn kind(path: &Path, is_named: bool) -> Result<Kind> {
         return Err(Diagnostic::lfs_pointer(&bytes).unwrap_or_else(unknown));
     }
     // It may have been a descriptor before it was cut short.
-    match has_extension("json").then(|| crate::formats::text::decode(&bytes)) {
+    match has_extension("json").then(|| crate::text::decode(&bytes)) {
         Some(Ok(text)) if serde_json::from_str::<serde::de::IgnoredAny>(&text).is_err_and(|error| error.is_eof()) => {
             Err(Diagnostic::error("the JSON is cut short").help("export it again, or move it out of the folder"))
         }
@@ -117,6 +117,5 @@ fn kind(path: &Path, is_named: bool) -> Result<Kind> {
 
 /// Whether a file that starts so is an image. Text can start as the rarer formats do.
 pub(super) fn is_image(start: &[u8]) -> bool {
-    use image::ImageFormat::{Bmp, Gif, Jpeg, Png, WebP};
-    matches!(image::guess_format(start), Ok(Png | Jpeg | Gif | WebP | Bmp)) && start.contains(&0)
+    texture::format_of(start).is_ok() && start.contains(&0)
 }

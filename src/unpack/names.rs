@@ -23,9 +23,23 @@ pub(super) struct Names {
 fn plain(name: &str) -> String {
     let is_refused = |c: char| c.is_control() || cfg!(windows) && "<>:\"|?*".contains(c);
     let parts = name.split(['/', '\\']).filter(|part| !["", "."].contains(part));
-    let parts: Vec<String> =
-        parts.map(|part| if part == ".." { "_".to_owned() } else { part.replace(is_refused, "_") }).collect();
+    let mended = |part: &str| match part {
+        ".." => "_".to_owned(),
+        _ if cfg!(windows) && is_device(part) => format!("_{}", part.replace(is_refused, "_")),
+        _ if cfg!(windows) && part.ends_with(['.', ' ']) => part.replace(is_refused, "_") + "_",
+        _ => part.replace(is_refused, "_"),
+    };
+    let parts: Vec<String> = parts.map(mended).collect();
     if parts.is_empty() { "_".to_owned() } else { parts.join("/") }
+}
+
+/// Whether Windows takes this name, with any extension, for a device.
+fn is_device(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or_default().to_ascii_lowercase();
+    matches!(
+        stem.as_bytes(),
+        b"aux" | b"con" | b"nul" | b"prn" | [b'c', b'o', b'm', b'1'..=b'9'] | [b'l', b'p', b't', b'1'..=b'9']
+    )
 }
 
 impl Names {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::inputs::is_image;
 use crate::formats::cutouts::PageClues;
 use crate::formats::url;
-use crate::store::real_path;
+use crate::store::{real_folder, real_path};
 use crate::texture::{Header, Image};
 use crate::{Diagnostic, Result};
 
@@ -86,7 +86,7 @@ impl<'a> Pages<'a> {
     }
 
     fn locate(&mut self, descriptor: &Path, clues: &PageClues, warnings: &mut Vec<Diagnostic>) -> Result<PathBuf> {
-        let (PageClues { file, path_ids, .. }, folder) = (clues, real_path(&descriptor.with_file_name(".")));
+        let (PageClues { file, path_ids, .. }, folder) = (clues, real_folder(descriptor));
         let spellings = file.iter().flat_map(|file| {
             let path = file.split('?').next().unwrap_or_default().replace('\\', "/");
             [file.clone(), url::decode(&path).into_owned(), path]

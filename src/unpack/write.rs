@@ -44,7 +44,8 @@ impl<'a> Output<'a> {
             fs::create_dir_all(parent).map_err(unwritable)?;
             self.made.lock().iter_mut().for_each(|made| made.extend([parent.to_owned()]));
         }
-        if self.sources.contains(&target) {
+        // Where letter case is ignored, the real path has that of the file which is there.
+        if self.sources.contains(&target) || target.canonicalize().is_ok_and(|real| self.sources.contains(&real)) {
             return refuse("it would overwrite the atlas itself");
         }
         let png = picture.encode_png(self.effort)?;

@@ -6,9 +6,8 @@ use std::cell::LazyCell;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use crate::formats::whole;
 use crate::store::source::{Listing, Source};
-use crate::{Diagnostic, Digest, ProjectPath};
+use crate::{Diagnostic, Digest, ProjectPath, whole};
 
 /// Lets through what the input had at the start or at the last good build, and checks the rest.
 #[derive(Default)]

@@ -66,7 +66,7 @@ pub fn run(request: &Request, options: &Options, tell: &mut dyn FnMut(News)) -> 
     session.open(&config).map_err(refuse)?;
     let site = options
         .serve
-        .map(|port| Site::start(port, &session.out(&config), session.rules(&config).site.served_folder()))
+        .map(|port| Site::start(port, &request.out(&config), session.rules(&config).site.served_folder()))
         .transpose()
         .map_err(refuse)?;
     let events = Events::new(request.project, options.poll);
@@ -150,8 +150,12 @@ impl Watch<'_> {
                 self.session.finish(survey, run)
             }
         };
+        if !may_retry && self.session.outside_has_moved() {
+            // A command writes it, and would have us rebuild for ever.
+            self.session.note_outside();
+        }
         let has_moved =
-            || survey.listing.files.iter().any(|file| file.contents.has_failed() && file.contents.is_outdated());
+            || survey.listing.files.iter().any(|file| file.contents.has_moved()) || self.session.outside_has_moved();
         (matches!(report.outcome, Outcome::Done { .. }) || !may_retry || !has_moved()).then_some(report)
     }
 }

@@ -87,3 +87,25 @@ fn assetpacks_tags_and_options_become_ours() {
     let sheet = read("game_hero.png.json");
     assert_eq!((keys(&sheet["frames"]), &sheet["frames"]["run/1"]["sourceSize"]["w"]), (vec!["run/1"], &json!(4)));
 }
+
+#[test]
+fn pct_is_chosen_only_for_a_version_that_is_plainly_4_or_later() {
+    for (version, format) in
+        [(">=3.60.0 <4", "phaser"), ("npm:phaser@3.90.0", "phaser"), ("catalog:", "phaser"), ("^4.1", "pct")]
+    {
+        let project = with_images(depending_on(json!({ "phaser": version, "vite": "8" })), &["ui/a.png"]);
+        project.run(&["init"]).exits(0);
+        assert!(config(&project).contains(&format!("format = \"{format}\"")), "{version}");
+    }
+}
+
+#[test]
+fn assets_among_the_code_do_not_publish_the_code() {
+    let project = depending_on(json!({ "phaser": "4", "vite": "8" })).file("src/main.ts", "");
+    let project = project.file("src/assets/pack.json", PACK.replace("assets/", "src/assets/"));
+    let project = project.png("src/assets/a.png", &picture(5, 5, 0, 1));
+    project.run(&["init"]).exits(0);
+    project.run(&["publish", "--strict"]).exits(0);
+    let published: Vec<_> = tree(&project.path("public/packed/src")).into_keys().collect();
+    assert!(published.len() == 2 && published.iter().all(|path| path.starts_with("assets/")), "{published:?}");
+}

@@ -40,6 +40,14 @@ fn a_path_inside_a_longer_string_pins() {
 }
 
 #[test]
+fn a_path_pins_across_a_continued_line_and_beside_a_key_of_spines() {
+    for ending in ["\n", "\r\n"] {
+        keeps_a(game().file("js/long.js", format!("load('resource/art/\\{ending}a.png')")));
+    }
+    keeps_a(game().file("foes.json", json!({"skeleton": {"images": "resource/art/a.png"}}).to_string()));
+}
+
+#[test]
 fn the_end_of_a_path_pins() {
     keeps_a(game().file("js/scene.js", "this.load.setPath('resource/art'); this.load.image('k', 'a.png')"));
     assert_eq!(game().file("js/scene.js", "load('rt/a.png')").publish().listed(), ["ui:pct"]);

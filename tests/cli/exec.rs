@@ -158,3 +158,35 @@ fn each_mistake_has_its_remedy() {
         exec(options).file("a.txt", "text").run(&["publish"]).exits(status).says(message);
     }
 }
+
+#[test]
+fn a_file_that_a_placeholder_names_is_an_input() {
+    let project = exec("include = ['*.txt']\nrun = ['cat', '{dir}/{stem}.meta']").file("a.txt", "").file("a.meta", "1");
+    assert_eq!(project.publish().text("a.txt"), "1");
+    assert_eq!(project.file("a.meta", "22").publish().text("a.txt"), "22");
+}
+
+#[test]
+fn a_file_that_changes_under_the_program_is_an_error_and_no_result_is_stored() {
+    let options = "once = true\nrun = ['./tool']\ninputs = ['src/**']\noutput = 'out'";
+    let project = with_script("[ -e .race ] && printf later >src/a; cat src/a", options).file("in/x", "");
+    let project = project.file("src/a", "old").file(".race", "");
+    project.run(&["publish"]).exits(1).says("the file changed during the run");
+    fs::remove_file(project.path(".race")).unwrap();
+    assert_eq!(project.file("src/a", "old").publish().text("out"), "old");
+}
+
+#[test]
+fn a_log_that_an_argument_names_must_be_declared_and_watch_mode_does_not_chase_it() {
+    let (script, options) = ("echo >>run.log; cat", "run = ['./tool', '--log=run.log']");
+    let project = with_script(script, options).file("in/x", "x");
+    project.run(&["publish"]).exits(1).says("run.log, which `run` names, changed while `./tool` ran");
+    let watching = Watching::start(&project, &["--profile", "publish"]);
+    assert_eq!(watching.first["ok"], false);
+    project.write("in/y", "y");
+    assert_eq!(watching.next()["changes"].to_string().matches("in/y").count(), 1);
+
+    let project = with_script(script, &format!("{options}\nwrites = ['*.log']")).file("in/x", "x");
+    project.publish();
+    assert!(project.publish().redone().is_empty());
+}

@@ -77,6 +77,7 @@ fn it_overwrites_only_an_earlier_report() {
     for (name, message) in [("index.html", "is no report"), ("js", "is no report"), ("report.txt", "end it in .html")] {
         assert!(project.run(&["publish", "--report", name]).exits(2).says(message).files.is_empty());
     }
+    project.run(&["publish", "--report", "dist/publish/index.html"]).exits(2).says("would lie in an output folder");
     project.run(&["publish", "--report", "new/folder/r.html"]).exits(0).says("report: wrote new/folder/r.html");
     project.run(&["publish", "--report", "index.html/r.html"]).exits(1).says("error: ");
 }

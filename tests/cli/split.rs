@@ -77,3 +77,37 @@ fn siblings_archives_and_the_deploy_list_know_the_part() {
         (vec!["a", "deploy.json"], 3)
     );
 }
+
+#[test]
+fn what_a_page_names_gets_a_warning_and_what_a_loader_finds_does_not() {
+    let project = Project::sample().chain(&[SPLIT]);
+    project.run(&["publish", "--strict"]).exits(0);
+    let project = project.file("about.html", "<img src=resource/loose.png>");
+    project.publish().says("resource/loose.png: it goes to another output than about.html");
+}
+
+#[test]
+fn a_file_that_goes_to_a_part_is_kept_in_its_old_place_only_while_it_is_the_same() {
+    let config = "publish.keep = 1\n[[publish.commands]]\nuse = 'deploy-manifest'\nprevious = '.last'\n";
+    let project = Project::empty().file("aigrette.toml", config).file("a", "").file("d/b", "").file("d/c", "old");
+    project.write(".last", project.publish().text("deploy.json"));
+    let split = "[[publish.commands]]\nuse = 'split'\npart = 'x'\ninclude = ['d']\n[[";
+    let project = project.file("aigrette.toml", config.replace("[[", split)).file("d/c", "new");
+    let run = project.publish();
+    assert_eq!(run.paths(), ["a", "d/b", "deploy.json"]);
+    assert_eq!(run.json("deploy.json")["changes"]["delete"], serde_json::json!(["d/c", "d/b"]));
+
+    project.write(".last", run.text("deploy.json"));
+    let changes = project.file("aigrette.toml", config).publish().json("deploy.json")["changes"].clone();
+    assert_eq!(changes["deleteInParts"], serde_json::json!({"x": ["d/c", "d/b"]}));
+}
+
+#[test]
+fn a_part_cannot_take_the_other_chains_folder() {
+    let config =
+        format!("build.out = 'dist/publish-remote'\n[[publish.commands]]\nuse = '{}", SPLIT.replacen('\n', "'\n", 1));
+    let project = Project::empty().file("aigrette.toml", config).file("a", "").file("resource/b", "");
+    project.run(&["build"]).exits(0);
+    project.run(&["publish"]).exits(1).says("the folder of the part `remote` is that of another chain");
+    assert_eq!(files(&project, "dist/publish-remote").len(), 2);
+}

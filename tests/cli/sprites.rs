@@ -191,6 +191,25 @@ fn variants_keep_the_edges_of_a_loose_image_and_the_scale_in_its_name() {
 }
 
 #[test]
+fn a_tileset_has_no_variants_and_optimize_leaves_variants_their_format() {
+    let chain = ["scan", "variants\nscales = [1, 0.5]", "optimize\nencoding = 'webp'", "phaser-pack"];
+    let flat = Image::from_rgba(Size { w: 40, h: 40 }, [1, 2, 3, 255].repeat(1600)).unwrap();
+    let map = json!({"tilewidth": 8, "layers": [], "tilesets": [{"name": "tiles"}]}).to_string();
+    let project = Project::with(&chain).png("assets/sky.png", &flat).png("assets/tiles.png", &flat);
+    let run = project.file("assets/map.json", map).publish();
+    let images: Vec<_> = run.paths().into_iter().filter(|path| !path.ends_with(".json")).collect();
+    assert_eq!(images, ["assets/sky.png", "assets/sky@0.5x.png", "assets/tiles.webp"]);
+}
+
+#[test]
+fn an_option_that_nothing_uses_is_refused_beside_an_unrelated_rule() {
+    for option in ["cell-size = 8", "group-growth = 8"] {
+        let options = format!("{option}{}", rule("a", "padding = 3"));
+        project("phaser", &options, &["a/x.png"]).run(&["publish"]).exits(2).says("drop it");
+    }
+}
+
+#[test]
 fn a_pivot_stays_on_its_spot_when_a_side_is_rounded_up() {
     let project =
         project("phaser", "scales = [0.5]\npivot = [1, 0.5]", &[]).png("assets/a/x.png", &picture(15, 20, 1, 1));

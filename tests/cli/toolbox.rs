@@ -4,7 +4,7 @@ use std::io::{Cursor, Read};
 
 use serde_json::json;
 
-use crate::project::{Project, RES};
+use crate::project::{Project, RES, picture};
 
 #[test]
 fn rename_fills_its_pattern_from_the_wildcards_and_the_path() {
@@ -56,7 +56,43 @@ fn remove_takes_files_out_of_manifests_and_packs_but_not_from_under_the_game() {
     assert!(!run.paths().contains(&"resource/debug/grid.png"));
     let project = project.file("js/debug.js", "RES.getRes('grid')");
     project.run(&["publish"]).exits(1).says("error[remove]: js/debug.js: the resource `grid` is gone");
+    let project = project.chain(&["remove\ninclude = ['debg']"]);
+    project.run(&["publish", "--strict"]).exits(1).says("there is no file to remove");
     project.chain(&["remove"]).run(&["publish"]).exits(1).says("would remove every file");
+}
+
+#[test]
+fn a_sound_that_loses_one_format_keeps_the_other() {
+    for (gone, left) in [("ogg", "wav"), ("wav", "ogg")] {
+        let remove = format!("remove\ninclude = ['**/*.{gone}']");
+        let sounds = |chain: &[&str]| Project::with(chain).file("assets/a b.ogg", "o").file("assets/a b.wav", "w");
+        let (before, after) = (["scan", &remove, "phaser-pack"], ["scan", "phaser-pack", &remove]);
+        for chain in [before, after] {
+            let pack = sounds(&chain).run(&["publish", "--strict"]).exits(0).json("assets/pack.json");
+            let url = pack["ungrouped"]["files"][0]["url"].to_string().replace("%20", " ");
+            assert_eq!(url.trim_matches(['[', ']', '"']), format!("assets/a b.{left}"));
+        }
+    }
+}
+
+#[test]
+fn scan_names_a_file_as_the_project_has_it() {
+    let moved = "rename\nfrom = 'resource/sfx/*.wav'\nto = 'resource/audio/{1}.ogg'";
+    let project = Project::with(&[moved, "scan"]).file("resource/sfx/hit.wav", "");
+    let manifest = project.publish().json(RES);
+    assert_eq!(manifest["resources"], json!([{"name": "sfx.hit", "type": "sound", "url": "audio/hit.ogg"}]));
+    assert_eq!(manifest["groups"][0]["name"], "sfx");
+
+    let brought_in = ["rename\nfrom = 'art/**'\nto = 'assets/{1}'\nlowercase = true", "scan", "atlas"];
+    let run = Project::with(&brought_in).png("art/Hero/a.png", &picture(5, 5, 0, 1)).publish();
+    assert_eq!(run.json("assets/assets.res.json")["resources"][0]["name"], "hero");
+}
+
+#[test]
+fn a_script_stays_beside_the_paths_that_it_computes() {
+    let project = Project::with(&["rename\nfrom = 'js/main.js'\nto = 'main.js'"]).file("js/lang/en.js", "");
+    let run = project.file("js/main.js", "import(`./lang/${language}.js`)").run(&["publish"]);
+    run.exits(1).says("it finds js/lang/en.js from its own folder");
 }
 
 fn unzipped(bytes: &[u8]) -> Vec<(String, Vec<u8>)> {
@@ -79,7 +115,7 @@ fn a_zip_has_the_release_and_nothing_of_the_machine() {
     assert_eq!(unzipped(&archive), Vec::from_iter(files));
     assert!(project.copy().clean_output("publish").unwrap()["game-dev.zip"] == archive);
 
-    let run = Project::with(&["zip\nfile = 'a.zip'\nfolder = 'www'\nkeep = false"])
+    let run = Project::with(&["zip\nfile = 'a.zip'\nfolder = 'www'", "remove\ninclude = ['www']"])
         .file("www/x/i.txt", "i")
         .file("wwwx", "")
         .publish();
@@ -116,6 +152,10 @@ fn replace_escapes_a_value_for_where_it_stands() {
         .file("a.js", "'_V_' _V_2")
         .file("a.css", "'_V_'")
         .file("a.txt", "_V_")
+        .file("code.tsx", "'_V_'")
+        .file("tiles.tsx", "<?xml?>_V_")
+        .file("a.level", "[\"_V_\"]")
+        .file("b.html", "<script-x>_V_")
         .file("a.bin", "\0_V_")
         .file("a.html", "<!-- <script> --><b title=_V_><SCRIPT id='_V_'>'_V_'</script>_V_");
     let run = project.run(&["publish", "--set", "v=1.0 '<é"]).exits(0).says("no file has `_NONE_`");
@@ -126,6 +166,8 @@ fn replace_escapes_a_value_for_where_it_stands() {
         format!("<!-- <script> --><b title={markup}><SCRIPT id='{markup}'>'{script}'</script>{markup}")
     );
     assert_eq!(["a.css", "a.txt", "a.bin"].map(|path| run.text(path)), [r"'<1.0 \27 \3c \e9 >'", "<1.0 '<é>", "\0_V_"]);
+    assert!(["code.tsx", "a.level"].iter().all(|path| run.text(path).contains(script)));
+    assert!(["tiles.tsx", "b.html"].iter().all(|path| run.text(path).ends_with(markup)));
     let run = project.run(&["publish", "--verbose", "--set", "v=2"]).exits(0);
     assert_eq!((run.text("a.txt"), run.redone().len()), ("<2>", 0));
     project.run(&["publish"]).exits(1).says("there is no value called `v`");
@@ -156,4 +198,20 @@ fn compress_writes_siblings_of_what_shrinks_and_the_deploy_list_has_their_header
     let item = list["files"].as_array().unwrap().iter().find(|item| item["path"] == br).unwrap();
     assert_eq!((&item["type"], &item["contentEncoding"]), (&json!("text/javascript"), &json!("br")));
     assert!(item["cacheControl"].as_str().unwrap().contains("immutable"));
+}
+
+#[test]
+fn a_sibling_is_uploaded_with_its_original_and_never_outlasts_it() {
+    let chain = ["types", "compress\nformats = ['gzip']", "deploy-manifest"];
+    let page = format!("<script src=z.js></script>{}", " ".repeat(500));
+    let project = Project::sample().chain(&chain).file("index.html", page).file("z.js", "");
+    let run = project.publish();
+    let list = run.json("deploy.json")["files"].as_array().unwrap().clone();
+    let last: Vec<_> = list[list.len() - 2..].iter().map(|item| &item["path"]).collect();
+    assert!(last == ["index.html", "index.html.gz"] && !run.paths().contains(&"assets.d.ts.gz"));
+
+    let config = std::fs::read_to_string(project.path("aigrette.toml")).unwrap();
+    let project = project.file("aigrette.toml", format!("publish.keep = 2\n{config}"));
+    assert!(project.publish().paths().contains(&"index.html.gz"));
+    assert!(!project.file("index.html", "short").publish().paths().contains(&"index.html.gz"));
 }

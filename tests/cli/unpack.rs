@@ -159,3 +159,11 @@ fn a_path_id_of_another_export_comes_last_and_with_a_warning() {
     project.run(&[&UNPACK[..], &["--overwrite", "--strict"]].concat()).exits(0);
     assert_eq!(restored(&project), ["x.png=a"]);
 }
+
+#[test]
+fn a_broken_frame_of_an_egret_sheet_stops_no_other() {
+    let sheet = json!({"file": "p.png", "frames": {"good": {"x": 1, "y": 0, "w": 1, "h": 1}, "bad": {"x": "?"}}});
+    let project = atlas(&[]).file("in/a.json", sheet.to_string());
+    project.run(&UNPACK).exits(1).says("the frame \"bad\"");
+    assert_eq!(restored(&project), ["good.png=b"]);
+}

@@ -33,14 +33,10 @@ pub fn is_of_a_tool(entry: &str) -> bool {
     TOOL_FOLDERS.split(' ').any(|name| entry.eq_ignore_ascii_case(name)) || entry.ends_with("_wxgame")
 }
 
-fn is_res_manifest(path: &ProjectPath) -> bool {
-    path.name().to_lowercase().ends_with(".res.json")
-}
-
 /// The folders that have a page and a manifest of their own, as releases and ports do.
 fn copies<'a>(listing: &'a Listing, top: &str) -> BTreeSet<&'a str> {
     let paths = || listing.files.iter().map(|file| &file.path).filter(|path| is_in(path, top));
-    let manifests: Vec<_> = paths().filter(|path| is_res_manifest(path)).collect();
+    let manifests: Vec<_> = paths().filter(|path| path.is_named_as_res_manifest()).collect();
     let homes = paths().filter(|path| path.is_page() || [PROPERTIES, "game.js"].contains(&path.name()));
     let homes = homes.filter(|path| path.folder() != top && entry_of(path, top) != "resource").map(ProjectPath::folder);
     let copies: BTreeSet<&str> = homes.filter(|home| manifests.iter().any(|manifest| is_in(manifest, home))).collect();
@@ -53,7 +49,7 @@ impl Game {
         let selection = Selection { shy: &[config::NAME], ..Selection::default() };
         let listing = source::list(folder, &selection, &Default::default());
         let paths = || listing.files.iter().map(|file| &file.path);
-        let signs = paths().filter(|path| path.name() == PROPERTIES || is_res_manifest(path));
+        let signs = paths().filter(|path| path.name() == PROPERTIES || path.is_named_as_res_manifest());
         let sign = signs.min_by_key(|path| (path.ancestors().count(), path.name() != PROPERTIES));
         let page_folders: BTreeSet<&str> = paths().filter(|path| path.is_page()).map(ProjectPath::folder).collect();
         let top = match sign {
@@ -114,7 +110,7 @@ impl Game {
             true => has_sound_one && self.graph.to(path).next().is_none(),
             false => self.manifests().all(|(own, _)| own != *path),
         };
-        self.files.iter().filter(|path| is_res_manifest(path)).filter(is_idle).collect()
+        self.files.iter().filter(|path| path.is_named_as_res_manifest()).filter(is_idle).collect()
     }
 
     /// The scripts that the page or the script manifest names, and that are not there.

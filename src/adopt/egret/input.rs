@@ -26,16 +26,12 @@ pub struct Input {
     pub scripts: Vec<ProjectPath>,
 }
 
-fn is_script(path: &ProjectPath) -> bool {
-    path.extension() == Some("js")
-}
-
 impl Input {
     pub fn of(game: &Game) -> Self {
         let graph = &game.graph;
         let starts = game.pages.iter().chain(game.manifests().map(|(path, _)| path));
         let reached = graph.reach(starts, |to| graph.is_direct(to));
-        let scripts: Vec<ProjectPath> = reached.iter().copied().filter(|path| is_script(path)).cloned().collect();
+        let scripts: Vec<ProjectPath> = reached.iter().copied().filter(|path| path.is_script()).cloned().collect();
         let is_named =
             |path: &ProjectPath| graph.to(path).any(|to| reached.contains(to.from()) && graph.spells_kind(to));
 
@@ -59,7 +55,7 @@ impl Input {
                     _ => escape(path.as_str()),
                 };
                 globs.extend(loaded.iter().map(glob).collect::<BTreeSet<_>>());
-            } else if game.is_source && !loaded.is_empty() && loaded.iter().all(|path| is_script(path)) {
+            } else if game.is_source && !loaded.is_empty() && loaded.iter().all(|path| path.is_script()) {
                 globs.push(format!("{}/**/*.js", escape(&place)));
             } else if !loaded.is_empty() || is_served || may_hold_resources(entry, game, &scripts) {
                 globs.push(format!("{}/**", escape(&place)));

@@ -25,12 +25,7 @@ pub struct Package(Value);
 impl Package {
     pub fn read(folder: &Path) -> Self {
         let bytes = std::fs::read(folder.join("package.json")).unwrap_or_default();
-        Self(
-            crate::formats::text::decode(&bytes)
-                .ok()
-                .and_then(|text| serde_json::from_str(&text).ok())
-                .unwrap_or_default(),
-        )
+        Self(crate::text::decode(&bytes).ok().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default())
     }
 
     pub fn exists(&self) -> bool {
@@ -56,9 +51,10 @@ impl Package {
         BUNDLERS.iter().any(|name| self.has(name))
     }
 
-    /// PCT came with Phaser 4.
+    /// PCT came with Phaser 4. A version that is not plainly that or later may be an earlier one.
     pub fn reads_pct(&self) -> bool {
-        self.version("phaser")
-            .is_some_and(|version| !version.trim_start_matches(['^', '~', '=', 'v']).starts_with(['2', '3']))
+        let major =
+            |version: &str| version.trim_start_matches(['^', '~', '=', '>', 'v']).split('.').next()?.parse().ok();
+        self.version("phaser").and_then(major).is_some_and(|major: u32| major >= 4)
     }
 }

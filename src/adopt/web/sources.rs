@@ -50,7 +50,7 @@ impl Sources {
         let has = |folder: &&str| listing.files.iter().any(|file| is_in(&file.path, folder));
         let is_bundled = package.has_bundler() || listing.file("index.html").is_none();
         let graph = |root: &str| {
-            let files = listing.files.iter().filter(|file| !file.path.has_extension(&["js", "mjs", "cjs", "html"]));
+            let files = listing.files.iter().filter(|file| !file.path.is_script() && !file.path.is_page());
             let site = Site { root: root.to_owned(), base_url: Some(String::new()) };
             References::of(files.map(|file| (&file.path, &file.contents)), Rules { site, ..Rules::default() })
         };
@@ -128,6 +128,10 @@ fn tops<'a>(files: impl IntoIterator<Item = &'a ProjectPath>, root: &str) -> BTr
         let root = if is_in(path, root) { root } else { "" };
         match join(root, entry_of(path, root)) {
             top if top == path.as_str() || top == "src" && path.has_extension(&["json"]) => escape(path.as_str()),
+            top if top == "src" => match path.extension() {
+                Some(extension) => format!("{}/*.{}", escape(path.folder()), escape(extension)),
+                None => escape(path.as_str()),
+            },
             top => format!("{}/**", escape(&top)),
         }
     };

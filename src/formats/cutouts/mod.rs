@@ -1,6 +1,7 @@
 //! Any atlas descriptor that `unpack` knows, told by its content, as a way to cut each frame from its page.
 
 mod cocos;
+mod egret;
 mod fields;
 mod json_atlas;
 mod ours;
@@ -11,9 +12,9 @@ mod utage;
 
 use serde_json::Value;
 
-use super::{pct, text};
+use super::pct;
 use crate::texture::{Corner, Cutting, Size};
-use crate::{Diagnostic, Result};
+use crate::{Diagnostic, Result, text};
 
 /// What a descriptor says.
 #[derive(Default)]
@@ -61,7 +62,7 @@ impl Cutouts {
 
 /// Whether a file that starts so can be a descriptor.
 pub fn may_start(start: &[u8]) -> bool {
-    start.starts_with(b"bplist") || text::is_utf16(start) || !start.contains(&0)
+    start.starts_with(b"bplist") || text::may_start(start)
 }
 
 /// `None` for a file that is no descriptor, and an error for one that was meant to be.
@@ -80,7 +81,7 @@ pub fn read(bytes: &[u8]) -> Result<Option<Cutouts>> {
     };
     match text.trim_start().as_bytes().first() {
         Some(b'{') => match serde_json::from_str::<Value>(&text) {
-            Ok(top) => of_json(&top, &text),
+            Ok(top) => of_json(&top),
             Err(error) if is_meant() => Err(broken(error)),
             Err(_) => Ok(None),
         },
@@ -90,15 +91,11 @@ pub fn read(bytes: &[u8]) -> Result<Option<Cutouts>> {
     }
 }
 
-fn of_json(top: &Value, text: &str) -> Result<Option<Cutouts>> {
+fn of_json(top: &Value) -> Result<Option<Cutouts>> {
     Ok(Some(match () {
         () if !top["spriteDefinitions"].is_null() => tk2d::read(top)?,
         () if !top["textureDataList"].is_null() => utage::read(top)?,
-        () if top["file"].is_string() && top["frames"].is_object() => {
-            let mut page = super::sheet::read(text)?;
-            page.size = Size::default();
-            ours::cutouts(vec![page])
-        }
+        () if top["file"].is_string() && top["frames"].is_object() => egret::read(top),
         () => return Ok(json_atlas::read(top)),
     }))
 }

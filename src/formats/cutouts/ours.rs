@@ -1,4 +1,4 @@
-//! PCT and Egret's sheets, which have readers of their own.
+//! PCT, which has a reader of its own.
 
 use super::super::{Frame, Page};
 use super::{Cutouts, PageClues, quad};

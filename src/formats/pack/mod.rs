@@ -11,8 +11,8 @@ pub(crate) use entry::URL_KEYS;
 
 use super::json::{self, Object, Value};
 use super::list::List;
-use super::text::splice;
 use crate::diagnostic::Cursor;
+use crate::text::splice;
 
 /// Whose format a pack has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

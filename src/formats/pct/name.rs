@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::{EXTENSIONS, range_width, split_index};
+use crate::formats::atlas::PHASERS_NAMES;
 use crate::{Diagnostic, Result};
 
 /// An error that names the frame, if no form of PCT brings this name through Phaser's decoder.
@@ -14,7 +15,7 @@ pub fn check_name(name: &str) -> Result<()> {
         "it has a line break"
     } else if split_index(name).is_some() {
         "a final `~1` to `~5` stands for a file extension"
-    } else if ["__proto__", "__BASE", "hasOwnProperty"].contains(&name) {
+    } else if PHASERS_NAMES.contains(&name) {
         "Phaser uses that name itself"
     } else if leaf.contains('|') && leaf.contains([',', '#']) {
         "it has `|` together with `,` or `#`"

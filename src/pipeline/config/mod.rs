@@ -20,10 +20,10 @@ pub(crate) use self::settings::Settings;
 pub(super) use self::settings::misspelt_input;
 use self::written::{Common, Written};
 use super::{Profile, Registry, Setup, Step};
-use crate::formats::{text, url};
+use crate::formats::url;
 use crate::refs::{Rules, Site};
 use crate::store::real_path;
-use crate::{Bytes, Diagnostic, Globs, ProjectPath, Result, Severity};
+use crate::{Bytes, Diagnostic, Globs, ProjectPath, Result, Severity, text};
 
 pub const NAME: &str = "aigrette.toml";
 

@@ -47,7 +47,7 @@ fn tidy(schema: &mut Value) {
     if let Some(Value::String(text)) = fields.get_mut("description") {
         *text = text.replace('\n', " ");
     }
-    if fields.contains_key("properties") || fields.get("type").is_some_and(|kind| kind == "null") {
+    if fields.get("type").is_some_and(|kind| kind == "object" || kind == "null") {
         fields.entry("additionalProperties").or_insert(false.into());
     }
     for (key, inner) in fields {

@@ -29,6 +29,16 @@ pub enum Profile {
     Publish,
 }
 
+impl Profile {
+    /// `build` or `publish`, as in the config.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Build => "build",
+            Self::Publish => "publish",
+        }
+    }
+}
+
 /// What stands for a file's bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -157,9 +167,13 @@ impl Context {
         self.sealed.get(path).map(|&(_, by)| by)
     }
 
-    /// Sends the file to a second output, under whatever path it has at the end. It stays in the chain.
-    pub fn set_part(&mut self, file: &File, part: Part) {
-        self.parts.insert(file.origin().clone(), part);
+    /// Sends the file to a second output, or with `None` to the main one, under whatever path it has at the end. It stays in the chain.
+    pub fn set_part(&mut self, path: &ProjectPath, part: Option<Part>) {
+        let origin = self.files.get(path.as_str()).map_or(path, File::origin);
+        match part {
+            Some(part) => self.parts.insert(origin.clone(), part),
+            None => self.parts.remove(origin),
+        };
     }
 
     /// The second output that the file goes to, or `None` for the main one.

@@ -14,10 +14,9 @@ mod xml;
 
 use super::Source;
 use super::link::{Document, Link, Role, Syntax};
-use crate::formats::{pct, text};
-use crate::{ProjectPath, Result};
+use crate::formats::pct;
+use crate::{ProjectPath, Result, text};
 
-const SCRIPTS: &[&str] = &["js", "mjs", "cjs"];
 /// Other formats that games load, and that hold paths.
 const DATA: &[&str] = &[
     "atlas",
@@ -52,7 +51,8 @@ pub(super) fn is_known(file: &Source) -> bool {
     // Most files are images.
     !file.path.as_str().ends_with(".png")
         && (file.path.is_page()
-            || [SCRIPTS, DATA].iter().any(|extensions| file.path.has_extension(extensions))
+            || file.path.is_script()
+            || file.path.has_extension(DATA)
             || is_spine_atlas(file.origin))
 }
 
@@ -65,7 +65,7 @@ pub(super) fn may_be_text(path: &ProjectPath) -> bool {
 /// Whether a file of an unknown format is text of a size to search, told without reading all of it.
 pub(super) fn is_searchable(file: &Source) -> Result<bool> {
     let start = file.contents.start(1024)?;
-    Ok((text::is_utf16(&start) || !start.contains(&0)) && file.contents.size()? <= LARGEST_UNKNOWN)
+    Ok(text::may_start(&start) && file.contents.size()? <= LARGEST_UNKNOWN)
 }
 
 pub(super) fn read(file: &Source, root: &str, bytes: &[u8]) -> Result<Document> {
@@ -84,7 +84,7 @@ pub(super) fn read(file: &Source, root: &str, bytes: &[u8]) -> Result<Document> 
 fn read_plain(file: &Source, root: &str, bytes: &[u8]) -> Result<Document> {
     if file.path.is_page() {
         Ok(html::read(bytes))
-    } else if file.path.has_extension(SCRIPTS) {
+    } else if file.path.is_script() {
         let mut document = script::read(bytes);
         document.links.retain(|link| !link.url.starts_with("resource/*") || !is_egrets_loader(file.origin, bytes));
         Ok(document)

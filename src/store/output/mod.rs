@@ -28,6 +28,14 @@ pub struct Places<'a> {
     pub parts: BTreeMap<Part, Vec<(ProjectPath, &'a Contents)>>,
 }
 
+impl Places<'_> {
+    /// The file at this path, in whichever output.
+    fn get(&self, path: &ProjectPath) -> Option<&Contents> {
+        let mut outputs = self.parts.values().chain([&self.main]);
+        outputs.find_map(|files| Some(files[files.binary_search_by(|(own, _)| own.cmp(path)).ok()?].1))
+    }
+}
+
 /// What a sync did.
 #[derive(Debug, Default)]
 pub struct Synced {
@@ -84,10 +92,13 @@ impl Output {
         for (output, name, files) in others {
             updates.push((
                 name,
-                Update::stage(output, files, BTreeSet::new(), keep, stamps.entry(name.into()).or_default())?,
+                Update::stage(output, files, places, BTreeSet::new(), keep, stamps.entry(name.into()).or_default())?,
             ));
         }
-        updates.push(("", Update::stage(self, &places.main, names, keep, stamps.entry(String::new()).or_default())?));
+        updates.push((
+            "",
+            Update::stage(self, &places.main, places, names, keep, stamps.entry(String::new()).or_default())?,
+        ));
         updates.iter().rev().try_for_each(|(_, update)| update.claim())?;
         updates.iter().try_for_each(|(_, update)| update.put_in_place())?;
         let mut synced = Synced { removed: self.clear_parts(&gone)?, ..Synced::default() };

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::{Output, STAGING};
+use super::{Output, Places, STAGING};
 use crate::stamp::Stamp;
 use crate::store::bookkeeping::{self, Paths};
 use crate::store::identity;
@@ -74,6 +74,16 @@ impl Output {
         stale.into_iter().filter(blocks).collect()
     }
 
+    /// Whether this earlier file would be served in the place of other bytes of the release, and so cannot be kept.
+    pub(super) fn hides(&self, old: &ProjectPath, places: &Places) -> bool {
+        let differs = |new: &Contents| {
+            let file = old.under(&self.folder);
+            file.metadata().is_ok_and(|found| Contents::on_disk(file, Stamp::of(&found), None).differs(new))
+        };
+        let is_sibling = || old.uncompressed().is_some_and(|original| places.get(&original).is_some());
+        places.get(old).map_or_else(is_sibling, differs)
+    }
+
     /// Whether two paths are one place, as they are in another letter case where the file system ignores that.
     fn is_same(&self, one: &str, other: &str) -> bool {
         let found = |path| fs::symlink_metadata(self.folder.join(path)).ok().map(|found| identity(&found));
@@ -120,7 +130,7 @@ impl Output {
             Ok(_) if leaving.iter().any(|old| self.is_same(old.as_str(), path.as_str())) => Turn::New,
             Ok(_) => return Err(taken(&target)),
         };
-        Ok(Need::Writing(if path.is_page() { Turn::Page } else { turn }))
+        Ok(Need::Writing(if path.uncompressed().as_ref().unwrap_or(path).is_page() { Turn::Page } else { turn }))
     }
 }
 

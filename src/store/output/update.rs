@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 
 use super::plan::Need;
-use super::{Keep, Output, Synced};
+use super::{Keep, Output, Places, Synced};
 use crate::store::bookkeeping::Record;
 use crate::store::index::{Seen, Stamps};
 use crate::store::staging::Staging;
@@ -29,6 +29,7 @@ impl<'a> Update<'a> {
     pub fn stage(
         output: &'a Output,
         files: &'a [(ProjectPath, &'a Contents)],
+        all: &Places,
         parts: BTreeSet<Part>,
         keep: Keep,
         stamps: &Stamps,
@@ -36,7 +37,7 @@ impl<'a> Update<'a> {
         let (none, wanted) = (Record::default(), files.iter().map(|(path, _)| path.clone()).collect());
         let before = output.record.as_ref().unwrap_or(&none);
         let plan = output.plan(&before.files, &wanted, stamps);
-        let after = before.after(&wanted, parts, keep, |path| !plan.leaving.contains(path));
+        let after = before.after(&wanted, parts, keep, |path| !plan.leaving.contains(path) && !output.hides(path, all));
         let stale =
             before.files.difference(&after.files).map(|path| (path.clone(), plan.leaving.contains(path))).collect();
 

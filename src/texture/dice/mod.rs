@@ -42,12 +42,34 @@ struct Cuts<'a> {
 pub struct Dicing {
     /// The size of each page.
     pub pages: Vec<Size>,
-    /// What to paste: the index of a sprite, a part of it, and the slot of that part.
-    pub blocks: Vec<(usize, Shape, Slot)>,
-    /// For each sprite the index of its page, and its quads.
-    pub meshes: Vec<(usize, Mesh)>,
+    /// What to paste.
+    pub blocks: Vec<DicedBlock>,
+    /// How to draw each sprite.
+    pub sprites: Vec<DicedSprite>,
     /// The side of a cell. `None` if the trial found that it pays to cut nothing.
     pub cell_size: Option<u32>,
+}
+
+/// A part of a sprite that a page stores.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct DicedBlock {
+    /// The index of the sprite.
+    pub sprite: usize,
+    /// The part.
+    pub shape: Shape,
+    /// Where it lies.
+    pub slot: Slot,
+}
+
+/// A sprite as quads.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct DicedSprite {
+    /// The index of the page that has all its cells.
+    pub page: usize,
+    /// The quads.
+    pub mesh: Mesh,
 }
 
 /// Dices the items that come with their pixels, and gives any other one quad. Without a `cell_size` several are tried.
@@ -96,17 +118,21 @@ pub fn dice(
 
     let cell_size = cell_size.or(Some(cut.side).filter(|&side| side < WHOLE));
     let mut dicing =
-        Dicing { pages: Vec::new(), blocks: Vec::new(), meshes: vec![Default::default(); items.len()], cell_size };
+        Dicing { pages: Vec::new(), blocks: Vec::new(), sprites: vec![Default::default(); items.len()], cell_size };
     for (page, (stock, layout)) in pages::fill(&mut cuts, options, blame)?.into_iter().enumerate() {
         for (sprite, quads) in stock.members {
-            dicing.meshes[sprite].0 = page;
+            dicing.sprites[sprite].page = page;
             for quad in quads {
                 let block = layout.slots[quad.block].rect;
-                dicing.meshes[sprite].1.push_quad(quad.part, block.x + quad.x, block.y + quad.y);
+                dicing.sprites[sprite].mesh.push_quad(quad.part, block.x + quad.x, block.y + quad.y);
             }
         }
         let drawn = stock.blocks.into_iter().zip(layout.slots).filter(|(_, slot)| slot.drawn);
-        dicing.blocks.extend(drawn.map(|(block, slot)| (block.sprite, block.item.shape, Slot { page, ..slot })));
+        dicing.blocks.extend(drawn.map(|(block, slot)| DicedBlock {
+            sprite: block.sprite,
+            shape: block.item.shape,
+            slot: Slot { page, ..slot },
+        }));
         dicing.pages.extend(layout.pages);
     }
     Ok(dicing)

@@ -127,7 +127,7 @@ impl<'a> Cells<'a> {
     }
 
     fn largest(&self) -> Size {
-        self.options.round_down(self.options.max_size)
+        self.options.largest()
     }
 
     /// The ways to join cells, from that of the fewest bytes to that of the least area.

@@ -58,7 +58,7 @@ pub struct Layout {
 
 impl Layout {
     /// The pixels of the sprites' boxes, without their borders.
-    pub fn used(&self) -> u64 {
+    pub(super) fn used(&self) -> u64 {
         self.slots.iter().filter(|slot| slot.drawn).map(|slot| slot.rect.size().area()).sum()
     }
 }

@@ -69,7 +69,7 @@ impl LayoutOptions {
             let cause = format!("no power of two is a multiple of {multiple_of}");
             return refuse(cause, "drop `power-of-two` or `multiple-of`");
         }
-        let page = self.round_down(max_size);
+        let page = self.largest();
         if page.area() == 0 {
             let cause = format!("no page within {max_size} has sides that are multiples of {multiple_of}");
             return refuse(cause, "lower `multiple-of`, or raise `max-size`");
@@ -102,6 +102,10 @@ impl LayoutOptions {
             false => side.next_multiple_of(self.multiple_of),
         };
         if self.square { Size { w: up(w.max(h)), h: up(w.max(h)) } } else { Size { w: up(w), h: up(h) } }
+    }
+
+    pub(super) fn largest(&self) -> Size {
+        self.round_down(self.max_size)
     }
 
     /// The largest page within this size, which may be empty.

@@ -60,7 +60,7 @@ struct Search<'a> {
 
 /// Pages are filled as far as they go, but the last two take the sizes that suit what is left.
 pub(super) fn fill_pages(pieces: &[Piece], options: &LayoutOptions, budget: Budget) -> impl Iterator<Item = Fill> {
-    let largest = options.round_down(options.max_size);
+    let largest = options.largest();
     let ways = (0..).zip(pieces).flat_map(|(index, piece)| {
         let turned = Some(piece.size.turned()).filter(|&turned| piece.may_rotate && turned != piece.size);
         let sizes = [piece.size].into_iter().chain(turned).filter(|&size| largest.holds(size));

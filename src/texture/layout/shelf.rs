@@ -8,7 +8,7 @@ use super::{Fill, LayoutOptions};
 
 /// As many pages as it takes. A square page is the smallest that holds all that is left, if any does.
 pub(super) fn fill_pages(pieces: &[Piece], options: &LayoutOptions) -> impl Iterator<Item = Fill> {
-    let largest = options.round_down(options.max_size);
+    let largest = options.largest();
     let mut waiting: Vec<(u32, Size)> = (0..).zip(pieces.iter().map(|piece| piece.size)).collect();
     waiting.sort_by_key(|&(piece, size)| (Reverse((size.h, size.w)), piece));
     std::iter::from_fn(move || {

@@ -27,7 +27,7 @@ pub(super) fn arrange(items: &[Item], options: &LayoutOptions) -> Layout {
     let aim = Aim::OnePage(Cells::new(items, options).area());
     let quickly = |members: &[usize]| on_one_page(members, Effort::Fast, Aim::Proof);
     let with_effort = |members: &[usize]| on_one_page(members, options.effort, aim);
-    let page_area = options.round_down(options.max_size).area();
+    let page_area = options.largest().area();
 
     let mut animations: BTreeMap<Result<usize, usize>, Vec<usize>> = BTreeMap::new();
     for (index, item) in items.iter().enumerate() {

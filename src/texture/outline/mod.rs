@@ -26,7 +26,7 @@ pub struct Outline {
 
 impl Outline {
     /// All of a box.
-    pub fn quad(size: Size) -> Self {
+    pub(super) fn quad(size: Size) -> Self {
         Self { size, vertices: corners(size).into(), triangles: QUAD.into() }
     }
 
@@ -48,7 +48,7 @@ impl Outline {
     }
 
     /// Whether it is all of its box.
-    pub fn is_quad(&self) -> bool {
+    pub(super) fn is_quad(&self) -> bool {
         self.area() == self.size.area()
     }
 

@@ -17,6 +17,7 @@ use super::site::Site;
 use super::version::address;
 use super::{Request, Response, text, whole};
 use crate::ProjectPath;
+use crate::plugins::media::content_type;
 
 const PIECE: u64 = 1 << 20;
 const MISSING_PAGE: &str =
@@ -123,14 +124,6 @@ fn wanted_range(request: &Request, size: u64) -> Option<Range<u64>> {
 }
 
 fn kind(path: &ProjectPath) -> &'static str {
-    match &*path.extension().unwrap_or_default().to_ascii_lowercase() {
-        "atlas" | "fnt" | "pct" => "text/plain; charset=utf-8",
-        "exml" | "pex" | "plist" | "tmx" | "tsx" | "tx" => "application/xml",
-        "ldtk" | "map" | "tmj" | "tsj" => "application/json",
-        "cjs" | "js" | "mjs" => "text/javascript",
-        "m4a" => "audio/mp4",
-        "otf" => "font/otf",
-        "woff" => "font/woff",
-        other => mime_guess::from_ext(other).first_raw().unwrap_or("application/octet-stream"),
-    }
+    // So that a descriptor with names in any script can be read in the browser.
+    if path.has_extension(&["atlas", "fnt", "pct"]) { "text/plain; charset=utf-8" } else { content_type(path) }
 }

@@ -4,7 +4,7 @@ use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
 use html5gum::{Span, Tokenizer};
 
 use super::CLIENT;
-use crate::formats::text;
+use crate::text;
 
 /// The page with the client, which learns that it is of this version.
 pub fn with_client(page: &[u8], version: u64) -> Vec<u8> {

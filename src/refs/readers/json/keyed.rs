@@ -52,7 +52,7 @@ impl Keyed {
         let format = match *key {
             "image" | "source" | "template" if url::has_extension(value) => Format::Tiled,
             "src" => Format::WebApp,
-            "images" | "audio" => Format::Skeleton,
+            "images" | "audio" if !url::has_extension(value) => Format::Skeleton,
             _ => return,
         };
         let hold = match format {

@@ -11,13 +11,13 @@ use super::{pattern, script, skin};
 use crate::Result;
 use crate::formats::json::{self, Text, Value};
 use crate::formats::res::Manifest;
-use crate::formats::text;
 use crate::refs::Source;
 use crate::refs::link::{Document, Link, Role, Syntax};
+use crate::text;
 
 /// `None` when the file is no JSON. That is an error for one that is named as a manifest.
 pub(super) fn read(file: &Source, root: &str, bytes: &[u8]) -> Result<Option<Document>> {
-    let named_res = [file.origin, file.path].iter().any(|path| path.name().to_lowercase().ends_with(".res.json"));
+    let named_res = [file.origin, file.path].iter().any(|path| path.is_named_as_res_manifest());
     let named = named_res || file.origin.name() == "manifest.json" && ["", root].contains(&file.origin.folder());
     let text = match text::decode(bytes) {
         Err(error) if named => return Err(error),

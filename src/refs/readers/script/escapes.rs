@@ -19,7 +19,10 @@ pub(super) fn unescape(written: &str) -> Option<Cow<'_, str>> {
             'u' => rest.split_at_checked(4)?,
             'n' | 'r' => ("a", rest),
             't' => ("9", rest),
-            '\r' | '\n' => continue,
+            '\r' | '\n' | '\u{2028}' | '\u{2029}' => {
+                rest = rest.strip_prefix('\n').filter(|_| letter == '\r').unwrap_or(rest);
+                continue;
+            }
             _ => {
                 units.extend_from_slice(letter.encode_utf16(&mut [0; 2]));
                 continue;

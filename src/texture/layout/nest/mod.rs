@@ -40,7 +40,7 @@ pub(super) fn nest(
     effort: Effort,
     aim: Aim,
 ) -> Option<(Vec<Size>, Vec<Slot>)> {
-    let largest = options.round_down(options.max_size);
+    let largest = options.largest();
     let mut bodies: Vec<Body> = cells.par_iter().enumerate().map(|(index, cell)| body(index, cell, options)).collect();
     bodies.sort_by_key(|body| Reverse(body.bulk));
     // The work for each pixel of a page, and the most finds that all sprites together rate in one pass.
@@ -82,7 +82,7 @@ pub(super) fn nest(
 
 fn body(index: usize, cell: &Cell, options: &LayoutOptions) -> Body {
     let quad = Outline::quad(cell.item.shape.kept.size());
-    let (outline, largest) = (cell.outline.unwrap_or(&quad), options.round_down(options.max_size));
+    let (outline, largest) = (cell.outline.unwrap_or(&quad), options.largest());
     let mirrorings = if options.mirror && !outline.is_quad() { 4 } else { 1 };
     let turns = [false, true].into_iter().filter(|&rotated| match rotated {
         false => largest.holds(cell.size),

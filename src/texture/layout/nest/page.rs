@@ -25,7 +25,7 @@ impl<'a> Search<'a> {
     pub fn new(bodies: &'a [Body], options: &'a LayoutOptions, patience: usize) -> Self {
         let side = |of: fn(&Body) -> i32| bodies.iter().map(of).max().unwrap_or(1) as u32;
         let least = Size { w: side(|body| body.forms[0].w), h: side(|body| body.forms[0].h) };
-        let (largest, bulk) = (options.round_down(options.max_size), bodies.iter().map(|body| body.bulk).sum());
+        let (largest, bulk) = (options.largest(), bodies.iter().map(|body| body.bulk).sum());
         Self { bodies, options, largest, least, bulk, seekers: [1, 2].map(|seed| Seeker::new(seed, patience)) }
     }
 

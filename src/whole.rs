@@ -2,9 +2,9 @@
 
 use image::ImageFormat;
 
-use super::{json, text};
-use crate::texture::{Image, gif_frames, jpeg_is_whole};
-use crate::{Contents, Diagnostic, ProjectPath, Result};
+use crate::formats::json;
+use crate::texture::{Header, Image, gif_frames, jpeg_is_whole};
+use crate::{Contents, Diagnostic, ProjectPath, Result, text};
 
 /// It reads only images, JSON and WAV.
 pub fn check(path: &ProjectPath, contents: &Contents) -> Result<()> {
@@ -29,7 +29,7 @@ fn image(bytes: &[u8]) -> Result<()> {
             ends(gif_frames(bytes)?.all(|frame| frame.is_ok()))
         }
         // Browsers go by content, and know more formats than we decode.
-        Ok(ImageFormat::Avif | ImageFormat::Ico) => Ok(()),
+        _ if matches!(Header::read(bytes), Ok(None)) => Ok(()),
         _ => Image::decode(bytes).map(drop),
     }
 }

@@ -11,6 +11,11 @@ pub fn is_utf16(bytes: &[u8]) -> bool {
     bytes.starts_with(b"\xFF\xFE") || bytes.starts_with(b"\xFE\xFF")
 }
 
+/// Whether a file that starts so can be text.
+pub fn may_start(start: &[u8]) -> bool {
+    is_utf16(start) || !start.contains(&0)
+}
+
 /// Decodes UTF-8, or UTF-16 with a byte order mark, and drops the mark.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     let remedy = "save the file as UTF-8";
