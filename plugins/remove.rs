@@ -27,7 +27,7 @@ impl Command for Remove {
         }
         if gone.is_empty() {
             let warning = Diagnostic::warning("there is no file to remove");
-            cx.report(warning.help("correct the globs of `include`; a merged image is no file any more"));
+            cx.report(warning.help("correct the globs of `include`; to remove images, put this before `atlas`"));
         }
         let references = cx.references()?;
         unlist_resources(&gone, &references, cx)?;

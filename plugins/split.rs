@@ -26,8 +26,14 @@ impl Command for Split {
             let warning = Diagnostic::warning(format!("no file goes to the part `{}`", self.part));
             cx.report(warning.help("correct the globs of `include`; a merged image is no file any more"));
         }
-        files.iter().for_each(|file| cx.set_part(file.path(), Some(self.part.clone())));
         let references = cx.references()?;
+        let is_listed = |file: &&File| references.to(file.path()).any(|to| references.pack(to.from()).is_some());
+        if let Some(file) = files.iter().find(is_listed).filter(|_| !references.base_url().is_empty()) {
+            let error =
+                Diagnostic::error("its manifest leads to the main output, where a bundler's page finds all assets");
+            return Err(error.file(file.path()).help("to host them elsewhere, drop `split` and set `base-url`"));
+        }
+        files.iter().for_each(|file| cx.set_part(file.path(), Some(self.part.clone())));
         let warnings: Vec<_> = cx.files().flat_map(|file| parted(file, &references, cx)).collect();
         warnings.into_iter().for_each(|warning| cx.report(warning));
         let size = Bytes(files.iter().map(|file| file.contents().size()).sum::<Result<u64>>()?);

@@ -68,7 +68,7 @@ impl<'a> Cursor<'a> {
 /// let error = Diagnostic::error("the level has no exit").file("levels/1.json").help("add an `exit` tile");
 /// assert_eq!(error.to_string(), "levels/1.json: the level has no exit");
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Diagnostic(pub(crate) Box<Fields>);
 
 /// The order of these fields is the order in which diagnostics sort.
@@ -232,6 +232,16 @@ impl fmt::Display for Diagnostic {
             write!(f, "{}: ", self.place())?;
         }
         f.write_str(&self.0.cause)
+    }
+}
+
+/// For people, since it is what a test or a `main` that returns one prints.
+impl fmt::Debug for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.command.iter().try_for_each(|command| write!(f, "[{command}] "))?;
+        write!(f, "{self}")?;
+        self.0.quote.iter().try_for_each(|line| write!(f, "\n  | {line}"))?;
+        self.0.remedy.iter().try_for_each(|remedy| write!(f, "\n  help: {remedy}"))
     }
 }
 

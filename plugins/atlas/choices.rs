@@ -1,6 +1,8 @@
 //! The values of those options of `atlas` that take one of a few words.
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use schemars::JsonSchema;
+use serde::de::{DeserializeOwned, IntoDeserializer, value};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
@@ -82,4 +84,12 @@ pub enum Keys {
     Full,
     /// `btn_close`.
     Short,
+}
+
+/// Reads a flag's value as the config reads it, and lists the choices for help and completions.
+pub fn named<T: DeserializeOwned + JsonSchema + Clone + Send + Sync + 'static>() -> impl TypedValueParser<Value = T> {
+    let schema = schemars::SchemaGenerator::default().into_root_schema_for::<T>().to_value();
+    let choices = schema["oneOf"].as_array().into_iter().flatten();
+    PossibleValuesParser::new(choices.filter_map(|one| Some(one["const"].as_str()?.to_owned())))
+        .try_map(|name| T::deserialize(IntoDeserializer::<value::Error>::into_deserializer(name)))
 }

@@ -23,6 +23,7 @@ mod rules;
 mod select;
 
 pub use assign::{groups_by_key, prefix};
+pub use choices::named;
 pub use options::{Format, Options};
 pub use pack::Pack;
 

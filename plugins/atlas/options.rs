@@ -6,9 +6,9 @@ use aigrette::texture::{Color, Effort, EncodeOptions, Encoding, LayoutOptions, P
 use aigrette::{Globs, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde::de::{DeserializeOwned, IntoDeserializer};
 
 use super::super::{refuse, scales};
+use super::choices::named;
 pub use super::choices::{By, Format, Keyed, Keys, NineSlice, Trim, Ungrouped};
 use super::max_size::MaxSize;
 use super::meshes::Arrangement;
@@ -47,12 +47,12 @@ pub struct Options {
     #[arg(skip)]
     pub rules: Vec<Rule>,
 
-    /// The time to spend on layout and compression: fast, balanced or max
-    #[arg(long, default_value = "balanced", value_parser = named::<Effort>)]
+    /// The time to spend on layout and compression
+    #[arg(long, default_value = "balanced", value_parser = named::<Effort>())]
     pub effort: Effort,
 
-    /// What frames are: rect, polygon (outlines that nest) or dice (cells, of which each look is stored once)
-    #[arg(long, default_value = "rect", value_parser = named::<Arrangement>, help_heading = "Layout")]
+    /// What frames are: boxes, outlines that nest, or cells of which each look is stored once
+    #[arg(long, default_value = "rect", value_parser = named::<Arrangement>(), help_heading = "Layout")]
     pub layout: Arrangement,
     /// The largest page, up to 16384 a side: 2048, or 2048x1024. Frames spill onto more
     #[schemars(extend("default" = 2048))]
@@ -70,8 +70,8 @@ pub struct Options {
     /// The border around each frame, so that frames stand twice as far apart
     #[arg(long, value_name = "PX", default_value_t = 1, help_heading = "Layout")]
     pub padding: u32,
-    /// What to cut off: tight, group (one box for a numbered animation) or none
-    #[arg(long, default_value = "tight", value_parser = named::<Trim>, help_heading = "Layout")]
+    /// What to cut off; `group` gives a numbered animation one box
+    #[arg(long, default_value = "tight", value_parser = named::<Trim>(), help_heading = "Layout")]
     pub trim: Trim,
     /// The transparent pixels to keep around a trimmed picture
     #[arg(long, value_name = "PX", default_value_t = 0, help_heading = "Layout")]
@@ -85,8 +85,8 @@ pub struct Options {
     /// Let frames lie rotated, in the formats pixi and json
     #[arg(long, help_heading = "Layout")]
     pub rotate: bool,
-    /// How to place frames: best, or shelf for plain rows
-    #[arg(long, default_value = "best", value_parser = named::<Packer>, help_heading = "Layout")]
+    /// How to place frames: by a search, or in plain rows
+    #[arg(long, default_value = "best", value_parser = named::<Packer>(), help_heading = "Layout")]
     pub packer: Packer,
 
     /// The most vertices of a polygon, from 4 to 256 [default: 40]
@@ -100,8 +100,8 @@ pub struct Options {
     #[arg(long, value_name = "PX", help_heading = "Meshes")]
     pub cell_size: Option<u32>,
 
-    /// The format of the pages: png or webp, or the lossy png8, webp-lossy or jpeg
-    #[arg(long, default_value = "png", value_parser = named::<Encoding>, help_heading = "Pixels")]
+    /// The format of the pages; only png and webp are lossless
+    #[arg(long, default_value = "png", value_parser = named::<Encoding>(), help_heading = "Pixels")]
     pub encoding: Encoding,
     /// From 1 to 100, for webp-lossy and jpeg [default: 85]
     #[arg(long, value_name = "N", help_heading = "Pixels")]
@@ -115,9 +115,9 @@ pub struct Options {
     /// Multiply colours by their alpha
     #[arg(long, help_heading = "Pixels")]
     pub premultiply: bool,
-    /// Whether to keep samples as they are stored, or to convert by gamma and profile: stored or srgb
+    /// Whether to keep samples as they are stored, or to convert by gamma and profile
     /// [default: stored, with a warning where that shows]
-    #[arg(long, value_parser = named::<Color>, help_heading = "Pixels")]
+    #[arg(long, value_parser = named::<Color>(), help_heading = "Pixels")]
     pub color: Option<Color>,
 
     /// The scales to write, each from 0.05 to 16, such as 1,0.5 [default: that of the sources]
@@ -126,12 +126,12 @@ pub struct Options {
     /// The scale at which the images were drawn
     #[arg(long, value_name = "SCALE", default_value_t = 1.0, help_heading = "Variants")]
     pub source_scale: f64,
-    /// How to scale: smooth, or nearest for pixel art
-    #[arg(long, default_value = "smooth", value_parser = named::<Resampling>, help_heading = "Variants")]
+    /// How to scale; pixel art needs `nearest`
+    #[arg(long, default_value = "smooth", value_parser = named::<Resampling>(), help_heading = "Variants")]
     pub resample: Resampling,
     /// Write WebP pages in this encoding too: png, png8 or jpeg
     #[schemars(extend("enum" = ["png", "png8", "jpeg"]))]
-    #[arg(long, value_parser = named::<Encoding>, help_heading = "Variants")]
+    #[arg(long, value_parser = named::<Encoding>(), hide_possible_values = true, help_heading = "Variants")]
     pub fallback: Option<Encoding>,
 
     /// Leave an image's extension out of its frame's name; in a project, only in a draft
@@ -236,9 +236,4 @@ impl Options {
 fn pair(text: &str) -> Result<[f64; 2], &'static str> {
     let numbers = text.split_once(',').and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]));
     numbers.ok_or("write two numbers, such as 0.5,1")
-}
-
-/// Reads a flag's value by the name that it has in a config.
-fn named<T: DeserializeOwned>(name: &str) -> Result<T, serde::de::value::Error> {
-    T::deserialize(name.into_deserializer())
 }

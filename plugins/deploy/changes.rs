@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use aigrette::refs::References;
-use aigrette::{Contents, Diagnostic, Part, ProjectPath, Result};
+use aigrette::{Bytes, Contents, Diagnostic, Part, ProjectPath, Result};
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
@@ -75,6 +75,10 @@ impl std::fmt::Display for Changes {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let (upload, delete) =
             (count(self.upload.len(), "file"), self.delete_in_parts.values().chain([&self.delete]).flatten().count());
-        write!(f, "{upload} to upload, {delete} to delete; a returning player downloads {} bytes", self.returning_bytes)
+        write!(
+            f,
+            "{upload} to upload, {delete} to delete; a returning player downloads {}",
+            Bytes(self.returning_bytes)
+        )
     }
 }

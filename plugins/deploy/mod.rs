@@ -4,7 +4,7 @@
 mod changes;
 
 use aigrette::refs::{Pin, References};
-use aigrette::{Command, Context, Diagnostic, File, Part, ProjectPath, Result, Seal};
+use aigrette::{Bytes, Command, Context, Diagnostic, File, Part, ProjectPath, Result, Seal};
 use foldhash::HashMap;
 use rayon::prelude::*;
 use schemars::JsonSchema;
@@ -115,7 +115,7 @@ impl Command for Deploy {
         let items: Vec<_> = files.par_iter().map(|file| self.item(file, &references, cx)).collect();
         let items: Vec<Item> = items.into_iter().collect::<Result<_>>()?;
         let mut lines =
-            vec![format!("{}, {} bytes", count(items.len(), "file"), items.iter().map(|item| item.size).sum::<u64>())];
+            vec![format!("{}, {}", count(items.len(), "file"), Bytes(items.iter().map(|item| item.size).sum()))];
         let mut changes = None;
         if let Some(path) = &self.previous {
             let previous = cx.outside_file(path)?.as_ref().map(changes::read).transpose();

@@ -64,7 +64,9 @@ impl Exec {
                 "list a program and its arguments, such as [\"node\", \"tools/convert.js\"]",
             );
         };
-        program.check("run", &[])?;
+        program.check("run", &[]).map_err(|error| {
+            error.help("no shell reads `run`: its first item is the program, and each argument is another")
+        })?;
         arguments.iter().try_for_each(|argument| argument.check("run", &of_run))?;
         self.output.iter().try_for_each(|output| output.check("output", of_path))?;
         self.env.values().try_for_each(|value| value.check("env", &[]))?;

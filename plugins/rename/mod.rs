@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use self::wildcards::Wildcards;
-use super::count;
 use super::pattern::{OF_PATH, Pattern, words_of};
+use super::{count, refuse};
 
 /// Moves files, and rewrites the references to them.
 #[derive(Deserialize, JsonSchema)]
@@ -56,6 +56,12 @@ impl Command for Rename {
         if moves.is_empty() {
             let warning = Diagnostic::warning(format!("no file matches `{}`", self.options.from));
             cx.report(warning.help("give the whole path from the project's folder; `**/` crosses folders"));
+        }
+        if let [(_, first), _, ..] = &moves[..]
+            && moves.iter().all(|(_, new)| new == first)
+        {
+            let cause = format!("{} would all be {first}", count(moves.len(), "file"));
+            return refuse(&cause, "end `to` in `/` for a folder, or give it a placeholder that tells them apart");
         }
         let references = cx.references()?;
         moves.retain(|(old, new)| old != new);

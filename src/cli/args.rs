@@ -8,7 +8,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use crate::Profile;
 use crate::pipeline::CACHE;
 use crate::pipeline::config::check_base_url;
-use crate::plugins::atlas::{Format, Options};
+use crate::plugins::atlas::{Format, Options, named};
 use crate::texture::Effort;
 
 /// An asset pipeline for 2D games: atlases, content-hashed names, and manifests that point at them.
@@ -213,16 +213,8 @@ pub struct UnpackArguments {
     #[arg(long, alias = "force")]
     pub overwrite: bool,
     /// The time to spend on compression
-    #[arg(long, default_value = "fast", value_parser = PossibleValuesParser::new(["fast", "balanced", "max"]).map(effort))]
+    #[arg(long, default_value = "fast", value_parser = named::<Effort>())]
     pub effort: Effort,
-}
-
-fn effort(name: String) -> Effort {
-    match name.as_str() {
-        "fast" => Effort::Fast,
-        "max" => Effort::Max,
-        _ => Effort::Balanced,
-    }
 }
 
 fn profile(name: String) -> Profile {

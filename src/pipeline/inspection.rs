@@ -28,6 +28,9 @@ pub(super) fn faults(trace: &Trace, known: &[Diagnostic]) -> Vec<Diagnostic> {
         let warning = Diagnostic::warning(format!("the file is identical to {first}")).file(file.path());
         warning.help("keep one, and have both names or references lead to it")
     }));
-    faults.extend(trace.end().graph.unknown_sources().into_iter().filter(|_| trace.is_complete()));
+    if trace.is_complete() {
+        faults.extend(trace.end().graph.unknown_sources());
+        faults.extend(trace.end().graph.unknown_resources());
+    }
     faults
 }

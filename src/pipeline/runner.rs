@@ -60,10 +60,16 @@ impl Runner {
             }
         }
         match self.has_stopped() {
-            true => self.cx.record(guard.unmended(dangling)),
+            true => {
+                // A command that did not get to run may well have made what a warning misses.
+                let faults = guard.unmended(dangling).into_iter();
+                self.cx.record(faults.filter(|fault| is_hopeless || fault.severity() == Severity::Error));
+            }
             false => {
                 self.cx.record(guard.finish(dangling));
-                self.cx.record(self.cx.graph().left_behind(|path| self.cx.project_dir().join(path).is_file()));
+                let exists = |path: &str| self.cx.project_dir().join(path).is_file();
+                self.cx.record(self.cx.graph().left_behind(exists));
+                self.cx.record(self.cx.graph().left_out(exists));
             }
         }
         self.diagnostics.splice(..0, self.cx.drain());

@@ -8,7 +8,7 @@ use super::link::{Link, Role, Strength};
 use super::verify::Gap;
 use crate::diagnostic::Cursor;
 use crate::formats::url;
-use crate::path::fold;
+use crate::path::{fold, join, normalize};
 use crate::{Diagnostic, ProjectPath};
 
 /// Points diagnostics at links, and reads each file once for that.
@@ -84,6 +84,23 @@ impl References {
             locator.locate(warning.help("correct the name, or list the resource"), from, link)
         });
         unknown.collect()
+    }
+
+    /// A warning for each string in a page that names a file which is no input. `exists` tells of a path in the project.
+    pub(crate) fn left_out(&self, exists: impl Fn(&str) -> bool) -> Vec<Diagnostic> {
+        let (mut locator, mut faults) = (Locator::new(self), Vec::new());
+        let pages = self.scanned.iter().filter(|(_, file)| matches!(file.document.role, Role::Page));
+        for (page, file) in pages.filter(|_| self.base_url().is_empty()) {
+            for (index, link) in file.document.links.iter().enumerate() {
+                let is_astray = link.strength == Strength::Weak && self.from(page).all(|to| to.link != index);
+                let path = normalize(&join(page.folder(), &url::decode(url::split(&link.url).0)));
+                if let Some(path) = path.filter(|path| is_astray && !link.is_external() && exists(path)) {
+                    let warning = Diagnostic::warning(format!("the page names {path}, which is not published"));
+                    faults.push(locator.locate(warning.help("add it to `input`, if the page loads it"), page, link));
+                }
+            }
+        }
+        faults
     }
 
     /// Points what `fault` makes of the group's name at the group.

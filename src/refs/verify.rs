@@ -90,6 +90,18 @@ impl References {
         asked.filter(move |gap| !has(gap))
     }
 
+    /// A warning for each resource among those, if the game goes by res manifests.
+    pub(crate) fn unknown_resources(&self) -> Vec<Diagnostic> {
+        let unknown =
+            self.unknown_names().filter(|gap| gap.kind == Kind::Resource && self.manifests().next().is_some());
+        let warn = |gap: Gap| {
+            Diagnostic::warning(format!("the script asks for `{}`, which names no resource", gap.text))
+                .file(gap.origin)
+                .help("restore its file, list it, or correct the name")
+        };
+        unknown.map(warn).collect()
+    }
+
     /// Tells whether the manifests have the resource or the group that a script names.
     fn presence(&self) -> impl Fn(&Gap) -> bool {
         let names = LazyCell::new(|| self.names());
@@ -145,7 +157,7 @@ impl References {
         let (mut found, mut locator) = (Vec::new(), Locator::new(self));
         let broken = |what: String| {
             Diagnostic::error(format!("{what} leads nowhere after this command")).help(
-                "list what the command moves or removes under its `exclude`; one of your own can use `Context::rename`",
+                "put the command before `version`, or list what it moves or removes under its `exclude`; in Rust, use `Context::rename`",
             )
         };
         let origins: HashSet<&ProjectPath> = suspects.keys().map(|gap| &gap.origin).collect();

@@ -3,7 +3,7 @@
 use insta::assert_snapshot;
 use serde_json::json;
 
-use crate::project::{Project, RES, picture, png, tree};
+use crate::project::{Project, RES, picture, png, tree, with_slashes};
 
 fn with_images(project: Project, names: &[&str]) -> Project {
     names.iter().fold(project, |project, name| {
@@ -56,7 +56,7 @@ fn atlas_options(project: &Project) -> toml::Value {
 fn a_source_tree_gets_only_a_config_and_publishes_only_what_it_loads() {
     let project = source_tree();
     let before = tree(&project.path(""));
-    assert_snapshot!(project.run(&["init", "--strict"]).exits(0).said, @"
+    assert_snapshot!(with_slashes(&project.run(&["init", "--strict"]).exits(0).said), @"
     init: found an Egret source tree with 1 res manifest
     init: index.html: an entry page
     init: resource/default.res.json: 3 resources in resource/, 1 group
@@ -161,7 +161,7 @@ fn a_folder_counts_once_a_script_has_its_name_or_loads_from_it() {
 
 #[test]
 fn a_game_in_a_folder_of_any_name_is_found() {
-    let top = "我的 [game] {1}\"";
+    let top = if cfg!(windows) { "我的 [game] {1}'" } else { "我的 [game] {1}\"" };
     let game = with_images(Project::empty().game(), &["a", "b", "c"]);
     let project = tree(&game.path(""))
         .into_iter()

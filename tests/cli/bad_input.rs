@@ -78,7 +78,9 @@ fn a_manifest_reaches_nothing_outside_the_project() {
         [outside.path("secret.txt").display().to_string(), format!("file://{}", outside.path("secret.txt").display())];
     let project =
         urls.iter().fold(game(), |project, url| project.entry(json!({"name": url, "type": "text", "url": url})));
-    let run = project.image("/../../x.a", "x.png").publish().says("secret.txt` is missing");
+    let run = project.image("/../../x.a", "x.png").publish();
+    // A drive's letter reads as a scheme.
+    assert!(cfg!(windows) || run.said.contains("secret.txt` is missing"));
     assert!(!run.files.values().any(|bytes| bytes == b"secret"));
 
     let names = ["a", "b", "c"]

@@ -75,6 +75,7 @@ fn each_kind_of_miss_has_its_reason() {
 }
 
 #[test]
+#[cfg(unix)]
 fn an_edit_that_keeps_size_and_time_is_seen() {
     let project = Project::with(&[]).file("a.txt", "one");
     let_stamps_settle();

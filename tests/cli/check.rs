@@ -107,3 +107,24 @@ fn json_has_each_problem_with_its_file_and_line() {
     assert_eq!((&missing["file"], &missing["line"]), (&json!("resource/default.res.json"), &json!(21)));
     assert_eq!(all.iter().filter(|problem| problem["severity"] == "warning").count(), 10);
 }
+
+#[test]
+fn a_script_that_asks_for_a_deleted_image_is_told() {
+    let project = Project::with(&["scan"]).game().file("js/draw.js", "Aigrette.getAsset('sky'); RES.getRes('sun')");
+    let run = project.image("sun", "sun.png").run(&["check"]).says("js/draw.js: the script asks for `sky`");
+    assert!(!run.said.contains("`sun`"));
+}
+
+#[test]
+fn a_file_that_a_page_fetches_and_that_is_no_input_gets_a_warning() {
+    let project = Project::empty().game().file("aigrette.toml", "input = ['index.html', 'js/**']");
+    project.publish().says("index.html:1:16: the page names manifest.json, which is not published");
+    assert!(!project.chain(&["version"]).publish().said.contains("not published"));
+}
+
+#[test]
+fn a_failed_run_does_not_miss_what_a_later_command_makes() {
+    let project = Project::with(&["zip\nfile = 'a.zip'\nfolder = 'none'", "scan"]).file("resource/a.txt", "");
+    let run = project.group("all", "a").run(&["publish"]).exits(1);
+    assert!(!run.said.contains("warning"), "{}", run.said);
+}

@@ -36,7 +36,7 @@ fn a_mistake_is_located_and_the_nearest_word_suggested() {
     error: aigrette.toml:2:1: unknown key `outt`
       help: did you mean `out`?
     error: aigrette.toml:1:9: invalid type: string "js/**", expected a sequence
-      help: write a list, such as ["js/**"], or a `[[…]]` table for each item
+      help: write a list, such as ["one", "two"], or a `[[…]]` table for each item
     error: aigrette.toml:1:9: the glob `../common/**` leaves the project's folder
       help: start it at the project's folder; link or move files into that
     error: aigrette.toml:1:8: `root` is no folder of the project

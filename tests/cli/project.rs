@@ -40,12 +40,15 @@ pub fn let_stamps_settle() {
     std::thread::sleep(std::time::Duration::from_millis(40));
 }
 
-/// Gives a file other bytes, and then its old time of modification.
+/// Gives a file other bytes, and then its old time of modification. Windows would hide that edit from us, so there the
+/// time moves.
 pub fn write_unnoticeably(path: &Path, bytes: &[u8]) {
     let before = path.metadata().unwrap();
     assert_eq!(before.len(), bytes.len() as u64);
     fs::write(path, bytes).unwrap();
-    fs::File::options().write(true).open(path).unwrap().set_modified(before.modified().unwrap()).unwrap();
+    if cfg!(unix) {
+        fs::File::options().write(true).open(path).unwrap().set_modified(before.modified().unwrap()).unwrap();
+    }
 }
 
 /// Each frame of these pages, restored to its untrimmed picture.
@@ -221,11 +224,17 @@ pub struct Run {
     pub status: i32,
     /// Standard error, with the lines of progress apart.
     pub said: String,
+    #[cfg_attr(not(unix), expect(dead_code))]
     pub progress: String,
     /// Standard output.
     pub printed: String,
     /// What `dist/publish` holds afterwards, without the bookkeeping.
     pub files: BTreeMap<String, Vec<u8>>,
+}
+
+/// A message with its paths as Unix has them.
+pub fn with_slashes(text: &str) -> String {
+    text.replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// The path without the hash in its name.
@@ -244,7 +253,7 @@ impl Run {
 
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        assert!(self.said.contains(text), "no {text:?} in:\n{}", self.said);
+        assert!(self.said.contains(text) || with_slashes(&self.said).contains(text), "no {text:?} in:\n{}", self.said);
         self
     }
 
@@ -252,7 +261,7 @@ impl Run {
     pub fn problems(&self) -> String {
         let lines =
             self.said.lines().filter(|line| ["warning", "error", "  help"].iter().any(|start| line.starts_with(start)));
-        lines.collect::<Vec<_>>().join("\n")
+        with_slashes(&lines.collect::<Vec<_>>().join("\n"))
     }
 
     /// The work that `--verbose` says was redone, with the reasons.

@@ -233,6 +233,7 @@ fn egrets_own_loader_computes_no_path_but_a_games_script_of_that_name_may() {
 }
 
 #[test]
+#[cfg(unix)] // Windows has no `<` in names.
 fn the_controller_loads_after_egrets_loader_and_has_the_hashes_of_unhashed_files() {
     let game = |loaders: (&str, &str)| {
         Project::with(&["version\ncontroller = \"js/version.js\""])

@@ -127,7 +127,7 @@ fn a_file_goes_to_the_nearest_manifest_above_it() {
 
 #[test]
 fn a_key_that_scan_has_given_a_resource_is_no_fault_when_a_later_command_fails() {
-    let project = Project::with(&["scan", "atlas\nmax-size = 4"]).group("all", "ui.a,ui.gone");
+    let project = Project::with(&["scan", "atlas\nmax-size = 4"]).group("all", "ui.a");
     let problems = project.png("resource/ui/a.png", &picture(9, 9, 0, 0)).run(&["publish"]).exits(1).problems();
-    assert!(problems.contains("`ui.gone`") && !problems.contains("`ui.a`"), "{problems}");
+    assert!(problems.starts_with("error[atlas]") && !problems.contains("`ui.a`"), "{problems}");
 }

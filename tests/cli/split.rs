@@ -111,3 +111,12 @@ fn a_part_cannot_take_the_other_chains_folder() {
     project.run(&["publish"]).exits(1).says("the folder of the part `remote` is that of another chain");
     assert_eq!(files(&project, "dist/publish-remote").len(), 2);
 }
+
+#[test]
+fn the_assets_of_a_bundlers_page_cannot_be_parted() {
+    let project = Project::empty();
+    project.run(&["init", "--engine", "pixi"]).exits(0);
+    let config = std::fs::read_to_string(project.path("aigrette.toml")).unwrap();
+    let split = "[[publish.commands]]\nuse = 'split'\npart = 'x'\ninclude = ['assets/sky.png']";
+    project.file("aigrette.toml", config + split).run(&["publish"]).exits(1).says("drop `split` and set `base-url`");
+}

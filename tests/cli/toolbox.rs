@@ -17,7 +17,7 @@ fn rename_fills_its_pattern_from_the_wildcards_and_the_path() {
         ("[*]?-*", "{1}.{ext}", "*x-name", "name"),
         ("**/*.txt", "{profile}/{set:v=1}/{dir}/{stem}", "{name}/a.txt", "publish/1/{name}/a"),
     ];
-    for (from, to, old, new) in cases {
+    for (from, to, old, new) in cases.into_iter().filter(|case| cfg!(unix) || !case.2.contains('*')) {
         let run = Project::with(&[&format!("rename\nfrom = '{from}'\nto = '{to}'")]).file(old, "").publish();
         assert_eq!(run.paths(), [new], "{from}");
     }
@@ -41,7 +41,8 @@ fn references_follow_a_rename_and_a_pinned_file_stops_it() {
         .says("choose from `{1}`, `{path}`");
     project.copy().chain(&["rename\nfrom = '*.png'\nto = '{1}'"]).publish().says("no file matches `*.png`");
     let clashing = Project::with(&["rename\nfrom = '*/*'\nto = '{2}'"]).file("a/x", "").file("b/x", "");
-    clashing.run(&["publish"]).exits(1).says("two files claim this path: a/x and b/x");
+    clashing.run(&["publish"]).exits(1).says("2 files would all be x");
+    clashing.file("b/y", "").run(&["publish"]).exits(1).says("two files claim this path: a/x and b/x");
 }
 
 #[test]

@@ -56,7 +56,7 @@ const REMEDIES: [(&str, &str); 11] = [
     ("name of a part", "use small letters, digits, `-` and `_`, and not `main`"),
     ("expected a map", "write a table, such as { name = \"value\" }"),
     ("expected a side", "write a whole number, or a width and a height in quotes"),
-    ("expected a sequence", "write a list, such as [\"js/**\"], or a `[[…]]` table for each item"),
+    ("expected a sequence", "write a list, such as [\"one\", \"two\"], or a `[[…]]` table for each item"),
     ("expected u", "write a whole number, 0 or more, without quotes"),
     ("expected a boolean", "write true or false, without quotes"),
     ("expected a string", "put it in quotes"),

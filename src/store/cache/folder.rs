@@ -151,8 +151,12 @@ pub fn clear(place: &Path) -> Result<bool> {
     let caches: Vec<PathBuf> = entries().filter(|entry| is_folder_name(&entry.file_name())).map(|e| e.path()).collect();
     for cache in &caches {
         // Another project may be writing to it.
-        let _lock = File::open(cache.join(LOCK)).and_then(|lock| lock.lock().map(|()| lock));
-        match if cache.is_dir() { fs::remove_dir_all(cache) } else { fs::remove_file(cache) } {
+        let lock = File::open(cache.join(LOCK)).and_then(|lock| lock.lock().map(|()| lock));
+        let remove = || if cache.is_dir() { fs::remove_dir_all(cache) } else { fs::remove_file(cache) };
+        let outcome = remove();
+        // On Windows an open file may keep its folder.
+        drop(lock);
+        match outcome.or_else(|_| remove()) {
             Err(error) if error.kind() != ErrorKind::NotFound => {
                 return Err(Diagnostic::io("delete the cache", cache, &error));
             }

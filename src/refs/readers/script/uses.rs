@@ -28,7 +28,7 @@ impl Uses {
             && matches!(lexer.ahead(), [b',' | b')', ..])
         {
             match *call {
-                b"getRes" | b"getResAsync" => self.found.push((Use::Gets, text.clone())),
+                b"getRes" | b"getResAsync" | b"getAsset" => self.found.push((Use::Gets, text.clone())),
                 b"loadGroup" => self.found.push((Use::Loads, text.clone())),
                 b"hasRes" => self.optional.extend([text.clone()]),
                 _ => {}
