@@ -135,8 +135,11 @@ fn verdicts<'a>(
         let mut lines: Vec<_> =
             shares.iter().take(NAMED).map(|(path, cost)| format!("{:>9}  {path}", Bytes(*cost).to_string())).collect();
         lines.extend((shares.len() > NAMED).then(|| format!("and {} more", shares.len() - NAMED)));
-        let over = show(total - limit);
-        Diagnostic::error(format!("{what} {verb} {}, which is {over} over its `{key}` of {}", show(total), show(limit)))
+        let breach = match measure {
+            Measure::Pages => format!("and its `{key}` may be {limit}"),
+            _ => format!("which is {} over its `{key}` of {}", show(total - limit), show(limit)),
+        };
+        Diagnostic::error(format!("{what} {verb} {}, {breach}", show(total)))
             .quote(&lines.join("\n"))
             .help("shrink or move these, or raise the limit; `publish --report FILE` shows more")
     };

@@ -113,7 +113,7 @@ impl Diagnostic {
     /// Names the file, unless one is named already: the code nearest to a fault knows best.
     #[must_use]
     pub fn file(mut self, path: impl fmt::Display) -> Self {
-        self.0.file.get_or_insert_with(|| path.to_string());
+        self.0.file.get_or_insert_with(|| dunce::simplified(path.to_string().as_ref()).display().to_string());
         self
     }
 

@@ -62,7 +62,7 @@ impl Source {
 fn way(from: &Path, to: &Path) -> String {
     let shared: Vec<_> = from.components().zip(to.components()).take_while(|(one, other)| one == other).collect();
     if !shared.iter().any(|(part, _)| matches!(part, Component::Normal(_))) {
-        return to.to_string_lossy().into_owned();
+        return dunce::simplified(to).to_string_lossy().into_owned();
     }
     let up = from.components().skip(shared.len()).map(|_| Component::ParentDir);
     up.chain(to.components().skip(shared.len())).collect::<PathBuf>().to_string_lossy().replace(MAIN_SEPARATOR, "/")

@@ -154,6 +154,9 @@ test("a game in any folder of its host finds the output, and a CDN's bundle has 
   edit(project, "aigrette.toml", "[publish]\n", '[publish]\nbase-url = "https://cdn.example/"\n');
   passes(project, "vite", "build");
   assert.deepEqual(fs.readdirSync(path.join(project, "dist/packed")), ["assets"]);
+  edit(project, "aigrette.toml", "https://cdn", "//cdn");
+  passes(project, "vite", "build");
+  assert.ok(!fs.existsSync(path.join(project, "dist/cdn.example")));
 });
 
 test("a build fails with the cause when publish does, or when the program is missing", () => {

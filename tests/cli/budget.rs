@@ -28,8 +28,7 @@ fn each_breach_names_the_largest_contributors_and_nothing_is_written() {
     let run = game("", limits).run(&["publish"]).exits(1).says("3 errors");
     let run = run
         .says("the release takes 47.6 kB, which is 1 B over its `gpu-memory` of 47.6 kB\n  |   20.0 kB  resource/sky.");
-    let run = run
-        .says("the group `menu` has 3 pages, which is 1 page over its `pages` of 2 pages\n  |    9.2 kB  resource/ui");
+    let run = run.says("the group `menu` has 3 pages, and its `pages` may be 2\n  |    9.2 kB  resource/ui");
     assert!(run.says("over its `size` of 50.0 kB\n  |   90.0 kB  resource/song.").files.is_empty());
 }
 

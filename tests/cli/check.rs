@@ -128,3 +128,9 @@ fn a_failed_run_does_not_miss_what_a_later_command_makes() {
     let run = project.group("all", "a").run(&["publish"]).exits(1);
     assert!(!run.said.contains("warning"), "{}", run.said);
 }
+
+#[test]
+fn an_svg_under_another_extension_is_not_broken() {
+    let project = Project::with(&[]).game().resource("logo", "image", "logo.png", "<svg></svg>");
+    project.run(&["check", "--strict"]).exits(0);
+}

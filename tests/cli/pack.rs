@@ -119,3 +119,12 @@ fn a_page_left_among_the_images_gets_a_warning() {
     project.run(&["pack", "art", "--out", "art/at.pct", "--strict"]).exits(0).says("2 frames on 1 page");
     project.run(&["pack", "art", "--out", "art/at.pct"]).exits(0).says("at-1.png: this image has the name of a page");
 }
+
+#[test]
+fn frames_that_are_numbered_in_brackets_share_a_box() {
+    let project =
+        Project::empty().png("in/w (1).png", &picture(40, 40, 4, 1)).png("in/w (2).png", &picture(40, 40, 5, 2));
+    project.run(&["pack", "in", "--out", "out/a.json", "--trim", "group"]).exits(0);
+    let atlas: serde_json::Value = serde_json::from_slice(&std::fs::read(project.path("out/a.json")).unwrap()).unwrap();
+    assert_eq!(["w (1).png", "w (2).png"].map(|name| &atlas["frames"][name]["frame"]["w"]), [32, 32]);
+}

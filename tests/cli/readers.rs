@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::project::{Project, Run, picture, png};
+use crate::project::{Project, Run};
 
 /// `art/p.png` is listed, and would be merged if nothing else used it.
 fn game() -> Project {
@@ -238,7 +238,7 @@ fn the_controller_loads_after_egrets_loader_and_has_the_hashes_of_unhashed_files
     let game = |loaders: (&str, &str)| {
         Project::with(&["version\ncontroller = \"js/version.js\""])
             .game()
-            .resource("a", "image", "a.png", png(&picture(2, 2, 0, 1)))
+            .resource("a", "image", "a.png", crate::project::png(&crate::project::picture(2, 2, 0, 1)))
             .file("js/loader.js", "RES.registerVersionController = function () {}")
             .file("resource/鹭 </script>.txt", "1")
             .file(loaders.0, loaders.1)
