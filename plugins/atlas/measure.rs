@@ -179,8 +179,8 @@ pub fn color_shifts<'a>(sources: impl Iterator<Item = &'a Source>, choose: impl 
     let note = |&(path, shift): &(&str, u8)| {
         Diagnostic::note(format!("its colours shift by up to {shift} of 255 without its gamma or profile")).file(path)
     };
-    let mut list = shifted.iter().take(8).map(|(path, _)| *path).collect::<Vec<_>>().join(", ");
-    list += if shifted.len() > 8 { ", and others that `--verbose` names" } else { "" };
+    let mut list = shifted.iter().take(30).map(|(path, _)| *path).collect::<Vec<_>>().join(", ");
+    list += if shifted.len() > 30 { ", and others that `--verbose` names" } else { "" };
     let images = count(shifted.len(), "image");
     let warning =
         Diagnostic::warning(format!("{images} will look different with no gamma or colour profile: {list}")).help(
