@@ -114,7 +114,7 @@ pub fn write(baked: &Baked, variant: usize, naming: &Naming, keys: &[&str]) -> R
             // Only the first names the others, since files in a cycle cannot be hashed.
             let others = |page| if page == 0 && format == Format::Pixi { &descriptors[1..] } else { &[] };
             let pages = atlas.pages.iter().enumerate();
-            pages.map(|(index, page)| json_hash::write_linked(page, others(index))).collect::<Result<_>>()?
+            pages.map(|(index, page)| json_hash::write(page, others(index))).collect::<Result<_>>()?
         }
     };
 

@@ -101,7 +101,7 @@ fn stock(writer: &Writer, placed: &Placed, cx: &Context) -> Result<Value> {
             // Phaser cannot read Egret's sheets, but it takes an atlas's data in place of its URL.
             let sheet =
                 file.contents().text().and_then(|text| sheet::read(&text)).map_err(|error| error.file(file.path()))?;
-            let hash: Value = serde_json::from_str(&json_hash::write(&sheet)?)?;
+            let hash: Value = serde_json::from_str(&json_hash::write(&sheet, &[])?)?;
             json!({ "type": "atlas", "key": key, "textureURL": page, "atlasURL": { "frames": hash["frames"] } })
         }
         // Phaser reads only the XML form of BMFont.

@@ -32,13 +32,8 @@ fn by_name<S: Serializer>(page: &Page, serializer: S) -> Result<S::Ok, S::Error>
     serializer.collect_map(page.frames.iter().map(|frame| (&frame.name, Fields::of(frame, page.scale))))
 }
 
-/// Writes the descriptor of one page.
-pub fn write(page: &Page) -> Result<String> {
-    write_linked(page, &[])
-}
-
-/// Writes the descriptor of one page, which has Pixi load these other descriptors with it.
-pub fn write_linked(page: &Page, others: &[String]) -> Result<String> {
+/// Writes the descriptor of one page. Pixi loads the descriptors at the URLs in `others` with it.
+pub fn write(page: &Page, others: &[String]) -> Result<String> {
     let (image, size, scale) = (&*page.file, page.size, page.scale.to_string());
     let meta = Meta { image, format: "RGBA8888", size, scale, related_multi_packs: others };
     let animations = page.animations.iter().map(|animation| (&*animation.name, &*animation.frames)).collect();
