@@ -32,7 +32,7 @@ class Run extends EventEmitter {
   constructor({ command = process.env.AIGRETTE ?? "aigrette", flags = [] }, args) {
     super();
     const [program, ...first] = [command].flat();
-    this.child = spawn(program, [...first, ...args, "--json", ...flags], { stdio: ["ignore", "pipe", "inherit"] });
+    this.child = spawn(program, [...first, ...args, "--json", ...flags], { stdio: ["pipe", "pipe", "inherit"] });
     readline.createInterface({ input: this.child.stdout }).on("line", (text) => {
       if (!text.startsWith("{")) return;
       const { output, baseUrl, manifests } = (this.line = /** @type {Line} */ (JSON.parse(text)));
@@ -116,7 +116,7 @@ export default function aigrette(options = {}) {
   /** Unless Vite's URLs are relative, ours hold on a page in any folder too. */
   const start = (/** @type {string[]} */ ...args) =>
     (run = new Run(options, [...args, project, ...(config.base.startsWith(".") ? [] : ["--root-url", config.base])]));
-  const watch = () => start("watch", "--serve", "0", "--profile", options.profile ?? "build");
+  const watch = () => start("watch", "--end-with-stdin", "--serve", "0", "--profile", options.profile ?? "build");
   /** The path under which the page asks for the output, with no final slash. */
   const mountOf = (/** @type {Output | undefined} */ output) =>
     output && !isElsewhere(baseOf(output))

@@ -155,6 +155,9 @@ pub struct WatchArguments {
     /// Look for changes several times a second, where the system reports none: network drives and containers
     #[arg(long)]
     pub poll: bool,
+    /// Stop when standard input closes, so as not to outlive the program that started this one
+    #[arg(long)]
+    pub end_with_stdin: bool,
 }
 
 #[derive(Args)]

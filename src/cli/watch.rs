@@ -14,7 +14,8 @@ use crate::{Diagnostic, Severity};
 pub fn run(request: Request, arguments: &WatchArguments, common: &Common) -> Result<(), Box<Report>> {
     let request = Request { is_preview: true, ..request };
     let mut warned = BTreeSet::new();
-    watch::run(&request, &Options { poll: arguments.poll, serve: arguments.serve }, &mut |news| match news {
+    let &WatchArguments { poll, serve, end_with_stdin, .. } = arguments;
+    watch::run(&request, &Options { poll, serve, end_with_stdin }, &mut |news| match news {
         News::Warning(warning) => print::say(&[&warning], ""),
         News::Rebuild(rebuild) => tell(&rebuild, common, &mut warned),
     })

@@ -1,5 +1,6 @@
 //! Says when to look at the input: once something there has happened, and has come to rest.
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -25,7 +26,7 @@ const PATIENCE: Duration = Duration::from_secs(3);
 const POLL: Duration = Duration::from_millis(300);
 const POLL_QUIET: Duration = Duration::from_millis(60);
 
-/// The user pressed Ctrl-C.
+/// The user pressed Ctrl-C, or the program that started us has gone.
 pub struct Stopped;
 
 enum Message {
@@ -76,6 +77,15 @@ impl Events {
             held,
             due: None,
         }
+    }
+
+    /// Takes the end of standard input for a Ctrl-C. The system closes a pipe however its owner has ended.
+    pub fn stop_with_stdin(&self) {
+        let stop = self.sender.clone();
+        std::thread::spawn(move || {
+            let _ = io::copy(&mut io::stdin(), &mut io::sink());
+            let _ = stop.send(Message::Stop);
+        });
     }
 
     /// Watches the places of this survey, or those of the last if the config is broken. Gives whether to look again

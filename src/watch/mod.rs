@@ -25,6 +25,7 @@ pub struct Options {
     pub poll: bool,
     /// Whether to serve, and on which port.
     pub serve: Option<Option<u16>>,
+    pub end_with_stdin: bool,
 }
 
 /// What there is to tell.
@@ -58,7 +59,7 @@ struct Watch<'a> {
     gate: Gate,
 }
 
-/// Rebuilds until Ctrl-C. It gives a report only if it cannot start.
+/// Rebuilds until it is stopped. It gives a report only if it cannot start.
 pub fn run(request: &Request, options: &Options, tell: &mut dyn FnMut(News)) -> Result<(), Box<Report>> {
     let refuse = |error| Report::new(Outcome::Refused, vec![error]);
     let session = Session::new(request);
@@ -70,6 +71,9 @@ pub fn run(request: &Request, options: &Options, tell: &mut dyn FnMut(News)) -> 
         .transpose()
         .map_err(refuse)?;
     let events = Events::new(request.project, options.poll);
+    if options.end_with_stdin {
+        events.stop_with_stdin();
+    }
     let mut watch = Watch { session, events, site, setting: None, untold: None, gate: Gate::default() };
     while watch.look(tell).and_then(|()| watch.events.wait()).is_ok() {}
     Ok(())

@@ -1,6 +1,7 @@
 // The starters and the plugin, under the real Vite and TypeScript.
 import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import readline from "node:readline";
@@ -48,11 +49,12 @@ function edit(project, name, from, to) {
 }
 
 async function develop(project, ...args) {
-  const options = { cwd: project, env: ENVIRONMENT, stdio: ["ignore", "pipe", "ignore"] };
+  const options = { cwd: project, env: ENVIRONMENT, stdio: ["ignore", "pipe", "pipe"] };
   const child = spawn(path.join(MODULES, ".bin/vite"), ["--host", "127.0.0.1", "--port", "0", ...args], options);
   cleanups.push(() => new Promise((resolve) => (child.once("exit", resolve).kill() ? null : resolve())));
+  child.stderr.resume();
   for await (const line of readline.createInterface({ input: child.stdout })) {
-    if (line.includes("Local:")) return child.stdout.resume() && line.slice(line.indexOf("http"));
+    if (line.includes("Local:")) return child.stdout.resume() && { child, url: line.slice(line.indexOf("http")) };
   }
   assert.fail("Vite ended");
 }
@@ -106,7 +108,7 @@ for (const [engine, profile, ...args] of [
       edit(project, "aigrette.toml", "frame-rate = 12", "scales = [1, 0.5]");
       edit(project, "src/main.ts", "installPhaser(Phaser)", "installPhaser(Phaser, { scale: 0.5 })");
     }
-    const { page, faults } = await visit(await develop(project, ...args));
+    const { page, faults } = await visit((await develop(project, ...args)).url);
     await isRunning(page);
     await page.evaluate(() => (window.mark = true));
     const save = (name, bytes) => fs.writeFileSync(path.join(project, "assets", name), bytes);
@@ -141,6 +143,13 @@ for (const [engine, profile, ...args] of [
     await page.close();
   });
 }
+
+test("a development server that is killed leaves no watcher behind", { timeout: 60_000 }, async () => {
+  const { child } = await develop(starter("pixi"));
+  child.kill("SIGKILL");
+  // The watcher shares this pipe, which so ends only with it.
+  await once(child.stderr, "end");
+});
 
 test("a game in any folder of its host finds the output, and a CDN's bundle has no bookkeeping", async () => {
   const project = starter("phaser");

@@ -176,6 +176,18 @@ fn a_first_build_that_fails_is_not_the_end_but_a_wrong_config_is() {
 }
 
 #[test]
+fn it_ends_with_its_standard_input_only_if_told_to() {
+    let project = Project::sample();
+    let [mut staying, mut ending] =
+        [&["--out", "dist/other"][..], &["--end-with-stdin"]].map(|flags| Watching::start(&project, flags));
+    staying.close_stdin();
+    project.write("resource/ui.a.png", art(1));
+    assert_eq!([&staying.next()["ok"], &ending.next()["ok"]], [true, true]);
+    ending.close_stdin();
+    ending.ends();
+}
+
+#[test]
 fn an_edit_during_a_rebuild_is_not_lost() {
     let project = Project::sample();
     let watching = Watching::start(&project, &["--profile", "publish"]);

@@ -33,7 +33,8 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
 impl<'a> Watching<'a> {
     pub fn start(project: &'a Project, flags: &[&str]) -> Self {
         let mut command = project.command(&["watch", "--json"]);
-        let mut child = command.args(flags).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child =
+            command.args(flags).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let (stdout, mut stderr, (sender, lines)) =
             (child.stdout.take().unwrap(), child.stderr.take().unwrap(), channel());
         spawn(move || {
@@ -80,8 +81,20 @@ impl<'a> Watching<'a> {
     /// Presses Ctrl-C, and gives what it said.
     #[cfg(unix)]
     #[track_caller]
-    pub fn stop(mut self) -> String {
+    pub fn stop(self) -> String {
         self.signal("INT");
+        self.ends()
+    }
+
+    #[cfg(unix)]
+    pub fn close_stdin(&mut self) {
+        self.child.stdin = None;
+    }
+
+    /// Waits until it has exited with 0, and gives what it said.
+    #[cfg(unix)]
+    #[track_caller]
+    pub fn ends(mut self) -> String {
         eventually("it exits", || self.child.try_wait().unwrap().is_some());
         assert_eq!(self.child.wait().unwrap().code(), Some(0));
         self.said.take().unwrap().join().unwrap()
