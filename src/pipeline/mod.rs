@@ -21,6 +21,7 @@ pub(crate) mod session;
 pub(crate) mod threads;
 mod trace;
 mod transform;
+mod values;
 mod work;
 
 pub use closures::{on_file, on_finish};

@@ -70,6 +70,7 @@ impl Runner {
                 let exists = |path: &str| self.cx.project_dir().join(path).is_file();
                 self.cx.record(self.cx.graph().left_behind(exists));
                 self.cx.record(self.cx.graph().left_out(exists));
+                self.cx.record(self.cx.values().misspelt());
             }
         }
         self.diagnostics.splice(..0, self.cx.drain());

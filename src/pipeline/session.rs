@@ -181,7 +181,7 @@ impl<'a> Session<'a> {
         let environment = Environment {
             profile: request.profile,
             project: request.project.to_owned(),
-            values: request.values.clone(),
+            values: request.values.clone().into(),
             memo: Memo { cache, memory, program: self.program, history, tally: Arc::default() },
             scanner: Scanner::new(request.setup.registry.readers.clone(), rules.clone()),
             outside: self.outside.insert(Arc::new(outside)).clone(),

@@ -42,7 +42,7 @@ impl Rig {
         let cache = self.memory.as_ref().map(|_| Arc::new(Cache::open(self.folder.path())));
         let memory = self.memory.clone().unwrap_or_default();
         let environment = Environment {
-            values: chain.values.clone(),
+            values: chain.values.clone().into(),
             // The code cannot change while the cache lasts.
             memo: Memo {
                 cache: cache.clone(),

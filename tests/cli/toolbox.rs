@@ -148,6 +148,19 @@ fn minify_json_drops_white_space_and_nothing_else() {
 }
 
 #[test]
+fn a_misspelt_value_does_not_give_way_to_a_default_in_silence() {
+    let project = Project::with(&["replace\nwith = { _V_ = '{set:version=dev} {set:url=a} {set:url2=b}' }"]);
+    let project = project.file("a.txt", "_V_");
+    for name in ["verison", "VERSION", "verson"] {
+        let run = project.run(&["publish", "--strict", "--set", &format!("{name}=1")]).exits(1);
+        run.says(&format!("`--set` gives `{name}`, but the chain asks for `version`"));
+    }
+    let run = project.run(&["publish", "--strict", "--set", "url=c", "--set", "channel=beta"]).exits(0);
+    assert_eq!(run.text("a.txt"), "dev c b");
+    project.run(&["publish", "--strict", "--set", "version=1", "--set", "versions=2"]).exits(0);
+}
+
+#[test]
 fn replace_escapes_a_value_for_where_it_stands() {
     let project = Project::with(&["replace\nwith = { _V_ = '<{set:v}>', _V_2 = '_V_', _NONE_ = '{set:w=x}' }"])
         .file("a.js", "'_V_' _V_2")

@@ -77,7 +77,11 @@ pub fn unknown<'a>(kind: &str, given: &str, known: impl Iterator<Item = &'a str>
 }
 
 /// The first of the words that are most like the given one, if they are this many permille alike.
-pub(super) fn nearest<'a>(given: &str, known: impl Iterator<Item = &'a str>, permille: u32) -> Option<&'a str> {
+pub(in crate::pipeline) fn nearest<'a>(
+    given: &str,
+    known: impl Iterator<Item = &'a str>,
+    permille: u32,
+) -> Option<&'a str> {
     let likeness = |word: &str| (strsim::jaro_winkler(&given.to_lowercase(), &word.to_lowercase()) * 1000.0) as u32;
     known.filter(|word| likeness(word) >= permille).min_by_key(|word| std::cmp::Reverse(likeness(word)))
 }

@@ -96,7 +96,7 @@ impl Context {
 
     /// The value given with `--set NAME=VALUE`.
     pub fn value(&self, name: &str) -> Option<&str> {
-        self.environment.values.get(name).map(String::as_str)
+        self.environment.values.ask(name)
     }
 
     /// Every file in the chain, in path order. During `on_file` they are as the command found them.

@@ -9,6 +9,7 @@ use crate::pipeline::config::Settings;
 use crate::pipeline::files::Files;
 use crate::pipeline::memo::Memo;
 use crate::pipeline::recall::Documents;
+use crate::pipeline::values::Values;
 use crate::pipeline::{File, Release, Snapshot, Work, fails};
 use crate::progress::{Progress, Stopwatch};
 use crate::refs::{References, Scanner, Source};
@@ -20,7 +21,7 @@ use crate::{Diagnostic, Digest, ProjectPath, Result};
 pub(crate) struct Environment {
     pub profile: Profile,
     pub project: PathBuf,
-    pub values: BTreeMap<String, String>,
+    pub values: Values,
     pub memo: Memo,
     pub scanner: Scanner,
     pub outside: Arc<Outside>,
@@ -37,7 +38,7 @@ impl Environment {
         Self {
             profile,
             project: project.to_owned(),
-            values: BTreeMap::new(),
+            values: Values::default(),
             memo: Memo::default(),
             scanner: Scanner::new(Vec::new(), Default::default()),
             outside: Arc::new(Outside::new(project, Vec::new(), Default::default())),
@@ -50,7 +51,7 @@ impl Environment {
     pub(in crate::pipeline) fn work(&self) -> Work<'_> {
         Work {
             profile: self.profile,
-            values: &self.values,
+            values: &self.values.given,
             tally: &self.memo.tally,
             diagnostics: Vec::new(),
             task: None,
@@ -86,6 +87,10 @@ impl Context {
         self.environment.is_traced || self.is_check()
     }
 
+    pub(in crate::pipeline) fn values(&self) -> &Values {
+        &self.environment.values
+    }
+
     pub(in crate::pipeline) fn snapshot(&self) -> Snapshot {
         Snapshot { files: self.files().cloned().collect(), graph: self.graph() }
     }
@@ -119,7 +124,7 @@ impl Context {
     pub(in crate::pipeline) fn enter(&mut self, command: &str, settings: Settings) -> Option<Scope> {
         let Environment { memo, profile, values, .. } = &self.environment;
         // A build number must not cost every atlas, so the built-in commands put the values that they use into their keys.
-        let values = Some(values).filter(|_| !settings.built_in);
+        let values = Some(&values.given).filter(|_| !settings.built_in);
         let digests = [&settings.options, &format!("{profile:?}{values:?}")].map(|text| Digest::of(text.as_bytes()));
         self.shelf = memo.shelf(command, settings.built_in, digests[0], digests[1]);
         self.shelf.prefetch();
