@@ -6,7 +6,7 @@ import http from "node:http";
 import os from "node:os";
 import path from "node:path";
 import readline from "node:readline";
-import { after } from "node:test";
+import { after, afterEach } from "node:test";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
@@ -72,8 +72,14 @@ export function keep(name, png) {
 
 let launched;
 
+// A game that is left open goes on drawing, and slows every later test.
+afterEach(async () => {
+  for (const context of (await launched)?.contexts() ?? []) await context.close();
+});
+
 function launch() {
-  const names = ["chromium", "chromium-browser", "google-chrome"];
+  // The first builds no window around each page, which saves a quarter of the time.
+  const names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
   const places = names.flatMap((name) =>
     process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, name)),
   );
@@ -118,13 +124,13 @@ export async function visit(url, prepare = async () => {}) {
 /** Waits until the screen has these colours at these places. */
 export async function shows(page, ...points) {
   const look = async ([png, points]) => {
-    const picture = await createImageBitmap(new Blob([new Uint8Array(png)]));
+    const picture = await createImageBitmap(new Blob([Uint8Array.fromBase64(png)]));
     const context = new OffscreenCanvas(picture.width, picture.height).getContext("2d");
     context.drawImage(picture, 0, 0);
     return points.map(([x, y]) => [x, y, [...context.getImageData(x, y, 1, 1).data.slice(0, 3)]]);
   };
   for (const start = Date.now(); ;) {
-    const seen = await page.evaluate(look, [[...(await page.screenshot())], points]).catch(() => []);
+    const seen = await page.evaluate(look, [(await page.screenshot()).toString("base64"), points]).catch(() => []);
     if (JSON.stringify(seen) === JSON.stringify(points)) return;
     if (Date.now() - start > 20_000) assert.deepEqual(seen, points);
   }

@@ -150,12 +150,11 @@ for (const [name, commands] of Object.entries(CANVAS_CHAINS)) {
       ...runtime("pct.js", "assets.js"),
       "index.html": pageWith(["pct.js", "assets.js"], `(${canvasGame})()`),
     };
-    const page = await repaints(
+    await repaints(
       files,
       ["scan", ...commands],
       async () => void (window.late = await Aigrette.loadAsset("later.c")),
     );
-    await page.close();
   });
 }
 
@@ -169,7 +168,6 @@ for (const [renderer, format] of [["WEBGL"], ["WEBGL", "pct"], ["WEBGL", "json"]
     );
     await shows(page, [255, 55, YELLOW]);
     assert.equal(await page.evaluate(() => window.width()), 40);
-    await page.close();
   });
 }
 
@@ -195,7 +193,6 @@ test("in WebGL an image may stop being a power of two, and a tileset of another 
   await save("tiles.png", solid(48, 32, RED));
   await reloads();
   await shows(page, [105, 5, RED]);
-  await page.close();
 });
 
 test("a script reloads the page, and so does an image that the game loaded by itself", async () => {

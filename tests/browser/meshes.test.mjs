@@ -250,6 +250,5 @@ for (const [engine, code] of Object.entries(LIVE)) {
     await rebuilt();
     await shows(page, [5, 40, [0, 0, 0]], [40, 5, [0, 255, 0]]);
     assert.deepEqual([await page.evaluate(() => window.isSame), faults], [true, []]);
-    await page.close();
   });
 }

@@ -44,7 +44,6 @@ for (const atlas of ['format = "pct"', 'format = "egret"', 'format = "pixi"\nrot
     await page.getByRole("searchbox").fill("");
     assert.equal(await page.locator("figure:visible").count(), 2);
     assert.deepEqual([faults, requests], [[], []]);
-    await page.close();
   });
 }
 
@@ -62,5 +61,4 @@ test("names stay text, and each table has its rows", async () => {
   await page.getByRole("searchbox").fill("1.png");
   assert.deepEqual(await texts(page, "#files tr:first-child li"), ["atlas merged into the atlas `ui`"]);
   assert.deepEqual([await page.locator("img").count(), await page.evaluate("window.escaped"), faults], [1, undefined, []]);
-  await page.close();
 });

@@ -140,7 +140,6 @@ for (const [engine, profile, ...args] of [
       faults.filter((fault) => !fault.includes("/.aigrette/news") && !fault.includes("502")),
       [],
     );
-    await page.close();
   });
 }
 
@@ -158,7 +157,6 @@ test("a game in any folder of its host finds the output, and a CDN's bundle has 
   const { page, faults } = await visit(`${await serve(path.join(project, "dist"))}play/level/index.html`);
   await isRunning(page);
   assert.deepEqual(faults, []);
-  await page.close();
 
   edit(project, "aigrette.toml", "[publish]\n", '[publish]\nbase-url = "https://cdn.example/"\n');
   passes(project, "vite", "build");
