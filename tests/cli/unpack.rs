@@ -52,7 +52,8 @@ fn what_is_broken_stops_nothing_else_and_is_listed() {
     "#);
     let line: Value = serde_json::from_str(&run.printed).unwrap();
     assert_eq!((&line["ok"], &line["unpack"]["restored"]), (&json!(false), &json!(["fine.png", "one.png"])));
-    assert_eq!(line["unpack"]["failed"][2], json!({ "descriptor": "in/c.json", "frame": "lost" }));
+    let descriptor = std::path::Path::new("in").join("c.json");
+    assert_eq!(line["unpack"]["failed"][2], json!({ "descriptor": descriptor, "frame": "lost" }));
     run.says("nothing used 1 page: in/spare.png")
         .says("2 frames restored from 4 descriptors")
         .says("0 skipped, 8 failed");
