@@ -29,6 +29,12 @@ impl Part {
         &self.0
     }
 
+    /// Whether this folder is named as a part of that main output.
+    pub(crate) fn is_folder_beside(folder: &Path, main: &Path) -> bool {
+        let rest = folder.as_os_str().as_encoded_bytes().strip_prefix(main.as_os_str().as_encoded_bytes());
+        folder.parent() == main.parent() && rest.is_some_and(|rest| rest.starts_with(b"-"))
+    }
+
     /// Its folder, given the real path of the main output.
     pub(crate) fn beside(&self, main: &Path) -> PathBuf {
         let mut name = main.file_name().unwrap_or_default().to_owned();

@@ -1,6 +1,6 @@
 //! Paths that cannot leave the folder they are joined to, and that sort the same on every platform.
 
-use std::borrow::Borrow;
+use std::borrow::{Borrow, Cow};
 use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
@@ -77,6 +77,15 @@ impl ProjectPath {
         self.has_extension(&["js", "mjs", "cjs"])
     }
 
+    /// Whether this is an image, a sound, a video, a font or an archive, none of which names other files.
+    pub(crate) fn is_media(&self) -> bool {
+        const IMAGES: &[&str] =
+            &["png", "jpg", "jpeg", "gif", "webp", "avif", "bmp", "ico", "ktx", "ktx2", "pvr", "dds", "basis"];
+        const SOUNDS: &[&str] = &["mp3", "ogg", "oga", "opus", "wav", "m4a", "aac", "flac"];
+        const OTHERS: &[&str] = &["mp4", "m4v", "mov", "ogv", "webm", "otf", "ttf", "woff", "woff2", "zip", "gz", "br"];
+        [IMAGES, SOUNDS, OTHERS].iter().any(|extensions| self.has_extension(extensions))
+    }
+
     pub(crate) fn is_named_as_res_manifest(&self) -> bool {
         self.name().to_lowercase().ends_with(".res.json")
     }
@@ -89,9 +98,15 @@ impl ProjectPath {
     /// Whether this is a backup, or the working file of an art or sound program, such as a PSD. Games do not load those.
     pub fn is_working_file(&self) -> bool {
         const BACKUPS: &[&str] = &["bak", "blend1", "import", "orig"];
-        const ART: &[&str] = &["afdesign", "afphoto", "ai", "ase", "aseprite", "clip", "kra", "psb", "psd", "xcf"];
-        const OTHERS: &[&str] = &["aup3", "blend", "fla", "sketch", "spine", "tps"];
-        [BACKUPS, ART, OTHERS].iter().any(|extensions| self.has_extension(extensions))
+        const PAINTINGS: &[&str] =
+            &["afphoto", "clip", "kra", "mdp", "ora", "pdn", "procreate", "psb", "psd", "sai", "sai2", "xcf"];
+        const PIXEL_ART: &[&str] = &["ase", "aseprite", "piskel", "pxo", "pyxel"];
+        const DRAWINGS: &[&str] = &["afdesign", "ai", "cdr", "fig", "fla", "sketch", "xd"];
+        const SOUNDS: &[&str] = &["als", "aup", "aup3", "flp", "mmpz", "rpp"];
+        const OTHERS: &[&str] = &["blend", "dbproj", "spine", "tiled-session", "tps"];
+        [BACKUPS, PAINTINGS, PIXEL_ART, DRAWINGS, SOUNDS, OTHERS]
+            .iter()
+            .any(|extensions| self.has_extension(extensions))
     }
 
     /// The path of `name` in this file's folder.
@@ -159,6 +174,11 @@ pub(crate) fn join(folder: &str, rest: &str) -> String {
 /// The form in which paths are equal that macOS and Windows do not tell apart: lower case, and composed.
 pub(crate) fn fold(path: &str) -> String {
     if path.is_ascii() { path.to_ascii_lowercase() } else { path.to_lowercase().nfc().collect() }
+}
+
+/// The text with each letter and its accents as one character. macOS may store them apart in a file's name.
+pub(crate) fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { text.nfc().collect::<String>().into() }
 }
 
 /// Whether the path is normal and valid at a glance, as nearly all are.

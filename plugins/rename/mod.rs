@@ -5,6 +5,7 @@ mod wildcards;
 use aigrette::{Command, Context, Diagnostic, ProjectPath, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use unicode_normalization::UnicodeNormalization;
 
 use self::wildcards::Wildcards;
 use super::pattern::{OF_PATH, Pattern, words_of};
@@ -49,7 +50,7 @@ impl Command for Rename {
     fn on_finish(&mut self, cx: &mut Context) -> Result<()> {
         let mut moves = Vec::new();
         for path in cx.files().filter(|file| cx.selects(file)).map(|file| file.path()) {
-            if let Some(matched) = self.from.captures(path.as_str()) {
+            if let Some(matched) = self.from.captures(&path.as_str().nfc().collect::<String>()) {
                 moves.push((path.clone(), self.target(path, matched, cx).map_err(|error| error.file(path))?));
             }
         }

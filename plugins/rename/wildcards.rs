@@ -3,6 +3,8 @@
 use aigrette::{Globs, Result};
 use globset::{GlobBuilder, GlobMatcher};
 
+use super::super::refuse;
+
 pub struct Wildcards {
     whole: GlobMatcher,
     /// Each run of stars or of other things, with the glob of all that follows it.
@@ -18,11 +20,19 @@ enum Run {
 }
 
 fn compile(glob: &str) -> Result<GlobMatcher> {
-    Ok(GlobBuilder::new(glob).literal_separator(true).backslash_escape(true).build()?.compile_matcher())
+    Ok(GlobBuilder::new(glob)
+        .literal_separator(true)
+        .backslash_escape(false)
+        .empty_alternates(true)
+        .build()?
+        .compile_matcher())
 }
 
 impl Wildcards {
     pub fn new(written: &str) -> Result<Self> {
+        if written.starts_with('!') {
+            return refuse("`from` cannot start with `!`", "list the files that must not move under `exclude`");
+        }
         let checked = Globs::new([written]).map_err(|error| error.help("correct the glob in `from`"))?;
         let (glob, mut runs, mut start) = (checked.patterns()[0].as_str(), Vec::new(), 0);
         while start < glob.len() {
@@ -65,14 +75,14 @@ impl Wildcards {
     }
 }
 
-/// The length of what comes before the first star that is not escaped, and in no brackets or braces.
+/// The length of what comes before the first star that is in no brackets or braces.
 fn before_star(glob: &str) -> usize {
-    let (mut depth, mut in_class, mut chars) = (0, false, glob.char_indices());
-    while let Some((at, c)) = chars.next() {
+    let (mut depth, mut in_class) = (0, false);
+    for (at, c) in glob.char_indices() {
         match c {
             ']' if in_class => in_class = glob[..at].ends_with('['),
             _ if in_class => {}
-            '\\' => drop(chars.next()),
+
             '[' => in_class = true,
             '{' => depth += 1,
             '}' => depth -= 1,

@@ -17,11 +17,6 @@ fn entry_of<'a>(path: &'a ProjectPath, top: &str) -> &'a str {
     path.as_str()[top.len()..].trim_start_matches('/').split('/').next().unwrap_or_default()
 }
 
-/// The glob that matches just this path.
-fn escape(name: &str) -> String {
-    globset::escape(name).replace('\\', "\\\\")
-}
-
 /// Names from the project stand only in TOML's strings, never in comments.
 fn quote(text: &str) -> String {
     toml::Value::from(text).to_string()

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::{Context, File};
 use crate::formats::json;
 use crate::refs::Gap;
-use crate::{Diagnostic, Result, Severity, text};
+use crate::{Diagnostic, Result, text};
 
 /// A pointer has a version, a digest and a size, on lines of any ending.
 const LFS_POINTER_SIZES: RangeInclusive<u64> = 110..=145;
@@ -46,13 +46,10 @@ fn broken_packs(cx: &Context) -> Vec<Diagnostic> {
         .collect()
 }
 
-/// An error for each file that stands in for one that was not downloaded, or a warning if games do not load it.
+/// An error for each file that stands in for one that was not downloaded.
 fn lfs_pointers(cx: &Context) -> Vec<Diagnostic> {
     let has_the_size = |file: &&File| file.contents().size().is_ok_and(|size| LFS_POINTER_SIZES.contains(&size));
-    let check = |file: &File| {
-        let fault = Diagnostic::lfs_pointer(&file.contents().start(64).ok()?)?.file(file.path());
-        Some(if file.path().is_working_file() { fault.with_severity(Severity::Warning) } else { fault })
-    };
+    let check = |file: &File| Some(Diagnostic::lfs_pointer(&file.contents().start(64).ok()?)?.file(file.path()));
     cx.files().filter(has_the_size).collect::<Vec<_>>().into_par_iter().filter_map(check).collect()
 }
 

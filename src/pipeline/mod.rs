@@ -1,5 +1,6 @@
 //! The chain. Every run drives fresh commands over every file, so no command has invalidation logic.
 
+mod admission;
 pub(crate) mod clean;
 mod closures;
 mod command;

@@ -5,9 +5,11 @@ use super::config::Settings;
 use super::context::Environment;
 use super::files::{Files, Passing};
 use super::guard::Guard;
-use super::{Command, Context, File, Release, Trace, inspection, intake, panics};
+use super::{Command, Context, File, Release, Trace, admission, inspection, intake, panics};
 use crate::progress::Timing;
 use crate::store::index::Scope;
+use crate::store::selection::Selection;
+use crate::store::source::Listing;
 use crate::{Contents, Diagnostic, ProjectPath, Result, Severity};
 
 /// A command, with what the config says about it.
@@ -34,6 +36,13 @@ impl Runner {
         cx.adopt(files);
         cx.audit();
         Self { diagnostics: cx.drain(), scopes: Vec::from_iter(cx.own_scope()), cx, timings: Vec::new(), trace: None }
+    }
+
+    /// Takes out the private files that the game does not refer to.
+    pub fn admit(&mut self, selection: &Selection, listing: &Listing) {
+        if !listing.left_out.is_empty() || listing.files.iter().any(|file| file.private.is_some()) {
+            self.timed("input", |runner| runner.stage(Some("input"), |cx| admission::run(selection, listing, cx)));
+        }
     }
 
     /// Runs the steps over a game, and verifies its references at the end.

@@ -16,7 +16,8 @@ use crate::store::memory::Memory;
 use crate::store::output::{Keep, Output};
 use crate::store::outside::Outside;
 use crate::store::real_path;
-use crate::store::source::{self, Listing, Selection};
+use crate::store::selection::{Purpose, Selection};
+use crate::store::source::{self, Listing};
 use crate::{Contents, Diagnostic, Digest, Part, Result, Severity};
 
 /// The config and the input at one moment.
@@ -110,7 +111,8 @@ impl<'a> Session<'a> {
         // An `out` that holds the project is refused when it is used. Until then it must not hide the input.
         let outputs = outputs.iter().map(|out| real_path(out)).filter(|out| !project.starts_with(out)).collect();
         let (input, exclude) = (config.input.clone(), config.exclude.clone());
-        let selection = Selection { input, exclude, shy: &[config::NAME], outputs };
+        let purpose = Purpose::Publish { includes: config.includes(self.request.profile) };
+        let selection = Selection { input, exclude, explicit_only: &[config::NAME], outputs, purpose };
         let listing = source::list(self.request.project, &selection, &self.index.sources);
         Survey { rules: self.rules(&config), config, selection, listing }
     }
@@ -190,6 +192,7 @@ impl<'a> Session<'a> {
             is_traced: request.is_traced,
         };
         let mut runner = Runner::new(listing.contents(), environment);
+        runner.admit(selection, listing);
         runner.run_game(steps);
         (run.report.timings, run.report.trace) = (std::mem::take(&mut runner.timings), runner.trace.take());
         let Some(release) = runner.finish(diagnostics, request.strict) else { return run };

@@ -137,6 +137,10 @@ impl References {
         self.scanned.get(path).map(|file| &file.document.role)
     }
 
+    pub(super) fn is_page(&self, path: &ProjectPath) -> bool {
+        matches!(self.role(path), Some(Role::Page))
+    }
+
     /// Whether the file is a res manifest, a script manifest or a pack.
     pub fn is_manifest(&self, path: &ProjectPath) -> bool {
         self.scanned.get(path).is_some_and(|file| file.document.is_manifest())

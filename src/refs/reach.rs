@@ -7,7 +7,7 @@ use super::originals::without_lead;
 use super::{Reference, References};
 use crate::ProjectPath;
 use crate::formats::url;
-use crate::path::{fold, join};
+use crate::path::{fold, join, normalize};
 
 impl References {
     /// These files, and all that they lead to by references that `counts` accepts.
@@ -23,6 +23,57 @@ impl References {
             }
         }
         reached
+    }
+
+    /// The private files that the game refers to. `is_secret` is `None` for a file that is not private.
+    ///
+    /// A string counts only in a file that a page or a manifest leads to, since a development server's script names its
+    /// key too. For a secret, every step of that way must be a whole path.
+    pub(crate) fn asked_for(&self, is_secret: impl Fn(&ProjectPath) -> Option<bool>) -> BTreeSet<ProjectPath> {
+        let starts = || self.scanned.keys().filter(|path| self.is_page(path) || self.is_manifest(path));
+        let may_load = self.reach(starts(), |_| true);
+        let loads = self.reach(starts(), |to| !to.computed && self.is_direct(to));
+        let counts = |to: &&Reference| {
+            let (Some(is_secret), None) = (is_secret(to.to()), is_secret(to.from())) else { return false };
+            let is_in_game =
+                if is_secret { loads.contains(to.from()) && self.is_direct(to) } else { may_load.contains(to.from()) };
+            match self.link(to).strength {
+                Strength::Strong | Strength::NameOrPath => is_in_game || !is_secret,
+                Strength::Weak => is_in_game,
+                Strength::Mention => is_in_game && self.is_page(to.from()),
+                Strength::Computed => is_in_game && self.spells_kind(to),
+                _ => false,
+            }
+        };
+        self.all.iter().filter(counts).map(|to| to.to().clone()).collect()
+    }
+
+    /// The paths inside these folders that the game names, whether or not they are in the chain. Each folder ends in `/`, and so
+    /// does a path that stands for a whole folder.
+    pub(crate) fn wanted_in(&self, folders: &[String]) -> BTreeSet<String> {
+        let is_inside = |path: &str| folders.iter().any(|folder| path.len() > folder.len() && path.starts_with(folder));
+        let starts = self.scanned.keys().filter(|path| self.is_page(path) || self.is_manifest(path));
+        let mut wanted = BTreeSet::new();
+        for from in self.reach(starts, |to| !to.computed) {
+            let (is_page, is_packaged) = (self.is_page(from), is_inside(from.as_str()));
+            for link in self.scanned.get(from).into_iter().flat_map(|file| &file.document.links) {
+                let path = url::decode(url::split(&link.url).0);
+                // A bundle is full of strings that name the files which it was made from.
+                let counts = match link.strength {
+                    Strength::Strong => true,
+                    Strength::Start => is_page && path.ends_with('/'),
+                    Strength::Weak | Strength::Mention => (is_page || is_packaged) && url::has_extension(&path),
+                    _ => false,
+                };
+                if counts && !link.is_external() && (is_packaged || link.url.contains("node_modules")) {
+                    let end = if path.ends_with('/') { "/" } else { "" };
+                    let paths =
+                        self.resolver.bases(from, link).into_iter().filter_map(|base| normalize(&join(&base, &path)));
+                    wanted.extend(paths.map(|path| path + end).filter(|path| is_inside(path)));
+                }
+            }
+        }
+        wanted
     }
 
     /// Whether the text leads to the file from the page, a resource root or its own folder. Any other is enough to pin a

@@ -7,6 +7,8 @@ mod lock;
 pub(crate) mod memory;
 pub(crate) mod output;
 pub(crate) mod outside;
+pub(crate) mod private;
+pub(crate) mod selection;
 pub(crate) mod source;
 pub(crate) mod staging;
 

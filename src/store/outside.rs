@@ -9,7 +9,8 @@ use std::time::SystemTime;
 use rayon::prelude::*;
 
 use super::index::{Changes, Found, Stamps};
-use super::source::{self, Listing, Selection};
+use super::selection::{Purpose, Selection};
+use super::source::{self, Listing};
 use super::{real_path, real_place};
 use crate::stamp::Stamp;
 use crate::{Contents, Diagnostic, Digest, Globs, ProjectPath, Result, Severity};
@@ -26,9 +27,11 @@ pub struct Outside {
 #[derive(Default)]
 pub struct Answers {
     files: BTreeMap<PathBuf, Result<Option<(Stamp, Contents)>>>,
-    /// By their patterns.
-    pub listings: BTreeMap<Vec<String>, (Selection, Listing)>,
+    pub listings: BTreeMap<Question, (Selection, Listing)>,
 }
+
+/// The patterns of a listing, and whether it has dotfiles.
+type Question = (Vec<(bool, String)>, bool);
 
 impl Outside {
     pub fn new(project: &Path, outputs: Vec<PathBuf>, known: Stamps) -> Self {
@@ -59,16 +62,21 @@ impl Outside {
         }
     }
 
-    pub fn files(&self, globs: &Globs) -> Result<Vec<(ProjectPath, Contents)>> {
-        if !self.answers().listings.contains_key(globs.patterns()) {
-            let selection =
-                Selection { input: Some(globs.clone()), outputs: self.outputs.clone(), ..Selection::default() };
+    pub fn files(&self, globs: &Globs, purpose: Purpose) -> Result<Vec<(ProjectPath, Contents)>> {
+        let question = (globs.identity(), matches!(purpose, Purpose::Program));
+        if !self.answers().listings.contains_key(&question) {
+            let selection = Selection {
+                input: Some(globs.clone()),
+                outputs: self.outputs.clone(),
+                purpose,
+                ..Selection::default()
+            };
             let listing = source::list(&self.project, &selection, &self.known);
             // Whoever reads a file is told that it cannot be.
             listing.files.par_iter().for_each(|file| drop(file.contents.digest()));
-            self.answers().listings.entry(globs.patterns().to_vec()).or_insert((selection, listing));
+            self.answers().listings.entry(question.clone()).or_insert((selection, listing));
         }
-        let (_, listing) = &self.answers().listings[globs.patterns()];
+        let (_, listing) = &self.answers().listings[&question];
         let error = listing.problems.iter().find(|problem| problem.severity() == Severity::Error);
         error.cloned().map_or_else(|| Ok(listing.contents()), Err)
     }
@@ -77,10 +85,15 @@ impl Outside {
     pub fn again(&self, known: Stamps) -> Self {
         let now = Self::new(&self.project, self.outputs.clone(), known);
         let paths: Vec<PathBuf> = self.answers().files.keys().cloned().collect();
-        let globs: Vec<Globs> = self.answers().listings.values().filter_map(|(one, _)| one.input.clone()).collect();
+        let globs: Vec<_> = self
+            .answers()
+            .listings
+            .values()
+            .filter_map(|(one, _)| Some((one.input.clone()?, one.purpose.clone())))
+            .collect();
         // The next run tells of what is wrong.
         paths.iter().for_each(|path| drop(now.file(path)));
-        globs.iter().for_each(|globs| drop(now.files(globs)));
+        globs.into_iter().for_each(|(globs, purpose)| drop(now.files(&globs, purpose)));
         now
     }
 

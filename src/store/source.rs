@@ -9,26 +9,16 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::index::{Found, Stamps};
-use super::{bookkeeping, cache, identity, real_path, real_place};
+use super::private::Private;
+use super::selection::Selection;
+use super::{bookkeeping, identity, real_path, real_place};
+use crate::globs::escape;
 use crate::path::join;
 use crate::stamp::Stamp;
-use crate::{Contents, Diagnostic, Globs, ProjectPath, Result};
+use crate::{Contents, Diagnostic, Part, ProjectPath, Result};
 
 /// How the page of `publish --report` starts. It names every file, and is no part of a game.
 pub const REPORT_START: &str = "<!doctype html><!-- A report by Aigrette -->";
-
-/// Which files of a folder to take.
-#[derive(Clone, Default)]
-pub struct Selection {
-    /// `None` takes everything but the folders of tools.
-    pub input: Option<Globs>,
-    /// What is never taken.
-    pub exclude: Globs,
-    /// Files that are taken only when a pattern names them outright, as dotfiles and litter are.
-    pub shy: &'static [&'static str],
-    /// Folders that are never entered, as canonical paths.
-    pub outputs: Vec<PathBuf>,
-}
 
 /// What a folder held at one moment.
 pub struct Listing {
@@ -38,6 +28,8 @@ pub struct Listing {
     pub folders: Vec<(PathBuf, String)>,
     /// Where the symbolic links among them lead, or would if their targets were there.
     pub targets: Vec<PathBuf>,
+    /// The private folders and dotfiles that a wildcard passed over, in path order.
+    pub left_out: Vec<(String, Private)>,
     /// What could not be listed.
     pub problems: Vec<Diagnostic>,
     /// The time before the first look at any file.
@@ -48,20 +40,25 @@ pub struct Source {
     pub path: ProjectPath,
     pub stamp: Stamp,
     pub contents: Contents,
+    /// Why it is not published, unless the game refers to it.
+    pub private: Option<Private>,
 }
 
 /// The selected files of `folder`, with the digests that `known` vouches for.
 pub fn list(folder: &Path, selection: &Selection, known: &Stamps) -> Listing {
-    let (files, folders, targets, problems) = Default::default();
-    let mut listing = Listing { files, folders, targets, problems, time: SystemTime::now() };
+    let (files, folders, targets, left_out, problems) = Default::default();
+    let mut listing = Listing { files, folders, targets, left_out, problems, time: SystemTime::now() };
     let logs = own_logs();
-    let stamp = |(path, place): (ProjectPath, PathBuf)| match place.metadata() {
+    let stamp = |(path, place, of_target): (ProjectPath, PathBuf, Option<Private>)| match place.metadata() {
         Ok(found) if identity(&found).is_some_and(|file| logs.contains(&file)) => None,
         Ok(_) if path.is_page() && is_report(&place) => None,
         Ok(found) => {
             let stamp = Stamp::of(&found);
+            let private =
+                selection.is_published().then(|| of_target.or_else(|| Private::of_file(&path, &place, stamp.size)));
+            let private = private.flatten().filter(|&kind| !selection.asks_for(&path, kind));
             let contents = Contents::on_disk(place, stamp, known.digest(path.as_str(), stamp));
-            Some(Ok(Source { path, stamp, contents }))
+            Some(Ok(Source { path, stamp, contents, private }))
         }
         Err(error) if error.kind() == ErrorKind::NotFound => None,
         Err(error) => Some(Err(Diagnostic::io("read the file", &place, &error))),
@@ -75,12 +72,13 @@ pub fn list(folder: &Path, selection: &Selection, known: &Stamps) -> Listing {
     }
     listing.files.par_sort_unstable_by(|a, b| a.path.cmp(&b.path));
     listing.problems.sort();
+    listing.left_out.sort();
     listing
 }
 
 impl Listing {
-    /// Notes the folders, links and problems, and gives the files with their places.
-    fn walk(&mut self, folder: &Path, selection: &Selection) -> Vec<(ProjectPath, PathBuf)> {
+    /// Notes the folders, links and problems. It gives each file with its place, and for a link what its target is.
+    fn walk(&mut self, folder: &Path, selection: &Selection) -> Vec<(ProjectPath, PathBuf, Option<Private>)> {
         let (mut files, mut walk) = (Vec::new(), WalkDir::new(folder).follow_links(true).into_iter());
         // The indices of the folders around the present entry.
         let mut around: Vec<usize> = Vec::new();
@@ -88,7 +86,7 @@ impl Listing {
             let entry = match entry {
                 Ok(entry) => entry,
                 Err(error) => {
-                    if let Some(problem) = selection.problem(&error, folder) {
+                    if let Some(problem) = problem(selection, &error, folder) {
                         self.problems.push(problem);
                         self.targets.extend(error.path().into_iter().flat_map(targets));
                     }
@@ -99,29 +97,97 @@ impl Listing {
             let parent = around.last().map(|&index| &self.folders[index]);
             let path =
                 parent.map_or_else(String::new, |(_, parent)| join(parent, &entry.file_name().to_string_lossy()));
-            let link = entry.path_is_symlink().then(|| entry.path().to_owned());
-            if entry.file_type().is_dir() {
-                let real = match parent.filter(|_| link.is_none()) {
-                    Some((parent, _)) => parent.join(entry.file_name()),
-                    None => real_path(entry.path()),
-                };
-                if entry.depth() > 0 && (!selection.enters(&path) || selection.is_output(&real)) {
-                    walk.skip_current_dir();
-                    continue;
-                }
-                around.push(self.folders.len());
-                self.folders.push((real, path));
-            } else if entry.file_type().is_file() && selection.takes_file(&path) {
-                match project_path(&path, entry.path(), folder) {
-                    Ok(path) => files.push((path, entry.into_path())),
-                    Err(error) => self.problems.push(error),
-                }
-            } else {
+            let (is_folder, is_link) = (entry.file_type().is_dir(), entry.path_is_symlink());
+            let real = match parent {
+                Some((parent, _)) if !is_link => is_folder.then(|| parent.join(entry.file_name())),
+                _ => Some(real_path(entry.path())),
+            };
+            let is_wanted = match &real {
+                _ if entry.depth() == 0 => is_folder,
+                Some(real) if is_folder => self.enters(&path, real, selection),
+                _ => entry.file_type().is_file() && self.takes_file(&path, selection),
+            };
+            let target = real.as_deref().filter(|_| is_link && entry.depth() > 0);
+            if !is_wanted || target.is_some_and(|target| !self.follows(&path, target, &around, selection)) {
+                is_folder.then(|| walk.skip_current_dir());
                 continue;
             }
-            self.targets.extend(link.iter().flat_map(|link| targets(link)));
+
+            self.targets.extend(is_link.then(|| targets(entry.path())).into_iter().flatten());
+            let of_target =
+                target.and_then(|target| Private::of_name(&ProjectPath::new(target.file_name()?.to_str()?).ok()?));
+            if let Some(real) = real.filter(|_| is_folder) {
+                around.push(self.folders.len());
+                self.folders.push((real, path));
+            } else {
+                match project_path(&path, entry.path(), folder) {
+                    Ok(path) => files.push((path, entry.into_path(), of_target)),
+                    Err(error) => self.problems.push(error),
+                }
+            }
         }
         files
+    }
+
+    fn takes_file(&mut self, path: &str, selection: &Selection) -> bool {
+        let is_taken = selection.takes_file(path);
+        if !is_taken && selection.matches(path) {
+            let kind = ProjectPath::new(path).ok().as_ref().and_then(Private::of_name);
+            self.left_out.extend(kind.map(|kind| (path.to_owned(), kind)));
+        }
+        is_taken
+    }
+
+    /// Whether to enter a folder. Unless it is an output of this config, the user is told of a folder that is left out.
+    fn enters(&mut self, path: &str, real: &Path, selection: &Selection) -> bool {
+        if !selection.may_match_inside(path) {
+            return false;
+        }
+        let mut warn = |cause: &str, remedy: String| {
+            self.problems.extend(selection.is_published().then(|| Diagnostic::warning(cause).file(path).help(remedy)));
+        };
+        if selection.is_output(real) {
+            if selection.names(path) {
+                warn(
+                    "`input` names this folder, but it is an output folder",
+                    "choose another `out`, or take it out of `input`".into(),
+                );
+            }
+            return false;
+        }
+        let kind = if selection.is_build_folder(path) {
+            Some(Private::BuildFolder)
+        } else if !selection.enters(path) {
+            Private::of_folder(path.rsplit('/').next().unwrap_or(path))
+        } else if selection.names(path) || !real.join(bookkeeping::NAME).exists() {
+            return true;
+        } else if selection.outputs.iter().any(|out| Part::is_folder_beside(real, out)) {
+            None
+        } else if selection.names_top_of(path) {
+            let remedy = format!("add \"{path}/**\" to `input` to publish it, or to `exclude` to leave it out");
+            warn("the folder is left out, because it is the output of another Aigrette run", remedy);
+            None
+        } else {
+            Some(Private::OtherOutput)
+        };
+        self.left_out.extend(kind.map(|kind| (path.to_owned(), kind)));
+        false
+    }
+
+    /// Whether to follow a symbolic link. `around` are the folders that hold it, which may be the targets of allowed links.
+    fn follows(&mut self, link: &str, target: &Path, around: &[usize], selection: &Selection) -> bool {
+        let is_inside = around.iter().any(|&index| target.starts_with(&self.folders[index].0));
+        let is_allowed = is_inside || !selection.is_published() || selection.names(link);
+        if !is_allowed {
+            let error = Diagnostic::error(format!(
+                "this symbolic link leads out of the project, to {}",
+                dunce::simplified(target).display()
+            ));
+            let remedy =
+                format!("add \"{}\" to `input` to publish what it leads to, or else to `exclude`", escape(link));
+            self.problems.push(error.file(link).help(remedy));
+        }
+        is_allowed
     }
 
     pub fn file(&self, path: &str) -> Option<&Source> {
@@ -180,65 +246,21 @@ fn project_path(text: &str, place: &Path, folder: &Path) -> Result<ProjectPath> 
     ProjectPath::new(text)
 }
 
-impl Selection {
-    /// Whether Aigrette wrote this folder, or is about to.
-    fn is_output(&self, real: &Path) -> bool {
-        self.outputs.iter().any(|out| real.starts_with(out))
-            || real.file_name().is_some_and(cache::is_folder_name)
-            || real.join(bookkeeping::NAME).exists()
+fn problem(selection: &Selection, error: &walkdir::Error, folder: &Path) -> Option<Diagnostic> {
+    let place = error.path().unwrap_or(folder);
+    let path = relative(place, folder);
+    if !path.is_empty() && !selection.takes_file(&path) && !selection.enters(&path) {
+        return None;
     }
-
-    pub fn takes_file(&self, path: &str) -> bool {
-        let matches = |globs: &Globs| ProjectPath::new(path).is_ok_and(|path| globs.matches(&path));
-        !self.hides(path) && self.input.as_ref().is_none_or(matches) && !self.excludes(path)
-    }
-
-    pub fn enters(&self, path: &str) -> bool {
-        let of_a_tool = path == "target" || path.rsplit('/').next() == Some("node_modules");
-        let is_wanted = self.input.as_ref().map_or(!of_a_tool, |globs| globs.may_match_inside(path));
-        !self.hides(path) && is_wanted && !self.excludes(path)
-    }
-
-    fn excludes(&self, path: &str) -> bool {
-        !self.exclude.patterns().is_empty() && ProjectPath::new(path).is_ok_and(|path| self.exclude.matches(&path))
-    }
-
-    /// As in a shell, a wildcard does not match a dotfile; nor does it match litter.
-    fn hides(&self, path: &str) -> bool {
-        let name = path.rsplit('/').next().unwrap_or(path);
-        let named = || {
-            let parts = self.input.iter().flat_map(Globs::patterns).flat_map(|pattern| pattern.split('/'));
-            parts.into_iter().any(|part| part == name || part.starts_with(".*") && name.starts_with('.'))
-        };
-        (name.starts_with('.') || is_litter(name) || self.shy.contains(&path)) && !named()
-    }
-
-    fn problem(&self, error: &walkdir::Error, folder: &Path) -> Option<Diagnostic> {
-        let place = error.path().unwrap_or(folder);
-        let path = relative(place, folder);
-        if !path.is_empty() && !self.takes_file(&path) && !self.enters(&path) {
-            return None;
+    Some(match error.io_error() {
+        None => Diagnostic::error("this symbolic link leads to a folder that holds it")
+            .file(path)
+            .help("remove the link, or leave it out of `input`"),
+        Some(_) if place.is_symlink() && !place.exists() => {
+            Diagnostic::warning("this symbolic link leads nowhere").file(path).help("restore its target, or remove it")
         }
-        Some(match error.io_error() {
-            None => Diagnostic::error("this symbolic link leads to a folder that holds it")
-                .file(path)
-                .help("remove the link, or leave it out of `input`"),
-            Some(_) if place.is_symlink() && !place.exists() => Diagnostic::warning("this symbolic link leads nowhere")
-                .file(path)
-                .help("restore its target, or remove it"),
-            // It went away while we looked.
-            Some(cause) if cause.kind() == ErrorKind::NotFound && error.depth() > 0 => return None,
-            Some(error) => Diagnostic::io("list the folder", place, error),
-        })
-    }
-}
-
-/// What operating systems and editors leave beside the files that people save.
-fn is_litter(name: &str) -> bool {
-    ["Thumbs.db", "ehthumbs.db", "desktop.ini", "__MACOSX"].iter().any(|litter| name.eq_ignore_ascii_case(litter))
-        || ["~", ".swp", ".swo", ".swx", ".tmp", ".crdownload", ".crswap", "___jb_tmp___", "___jb_old___"]
-            .iter()
-            .any(|ending| name.ends_with(ending))
-        || name.starts_with("~$")
-        || name.starts_with('#') && name.ends_with('#')
+        // It went away while we looked.
+        Some(cause) if cause.kind() == ErrorKind::NotFound && error.depth() > 0 => return None,
+        Some(error) => Diagnostic::io("list the folder", place, error),
+    })
 }

@@ -11,7 +11,8 @@ use crate::pipeline::config;
 use crate::pipeline::session::Survey;
 use crate::store::outside::Outside;
 use crate::store::real_path;
-use crate::store::source::{self, Listing, Selection};
+use crate::store::selection::Selection;
+use crate::store::source::{self, Listing};
 
 /// Linux watches each folder by itself, which lets us leave out the likes of `node_modules`, and it tells when a
 /// writer closes a file. Elsewhere one watch covers a tree.

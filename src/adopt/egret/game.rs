@@ -7,7 +7,8 @@ use super::super::{entry_of, is_in};
 use crate::formats::res::Manifest;
 use crate::pipeline::config;
 use crate::refs::{References, Rules, Site};
-use crate::store::source::{self, Listing, Selection};
+use crate::store::selection::Selection;
+use crate::store::source::{self, Listing};
 use crate::{Diagnostic, ProjectPath};
 
 const PROPERTIES: &str = "egretProperties.json";
@@ -46,7 +47,7 @@ fn copies<'a>(listing: &'a Listing, top: &str) -> BTreeSet<&'a str> {
 
 impl Game {
     pub fn find(folder: &Path, is_egret: bool) -> Option<Self> {
-        let selection = Selection { shy: &[config::NAME], ..Selection::default() };
+        let selection = Selection { explicit_only: &[config::NAME], ..Selection::default() };
         let listing = source::list(folder, &selection, &Default::default());
         let paths = || listing.files.iter().map(|file| &file.path);
         let signs = paths().filter(|path| path.name() == PROPERTIES || path.is_named_as_res_manifest());

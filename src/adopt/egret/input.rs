@@ -3,9 +3,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::super::{entry_of, escape, is_in};
+use super::super::{entry_of, is_in};
 use super::game::{Game, is_of_a_tool};
 use crate::formats::url;
+use crate::globs::escape;
 use crate::path::join;
 use crate::{Globs, ProjectPath};
 
@@ -13,7 +14,7 @@ use crate::{Globs, ProjectPath};
 const FOR_HOSTS: [&str; 8] =
     ["favicon.ico", "robots.txt", "CNAME", "_headers", "_redirects", ".htaccess", ".nojekyll", ".well-known"];
 /// The kinds of file that lie among resources for the developers' sake.
-const TOOL_EXTENSIONS: [&str; 12] = ["bat", "cmd", "doc", "docx", "key", "log", "pem", "py", "sh", "ts", "xls", "xlsx"];
+const TOOL_EXTENSIONS: [&str; 10] = ["bat", "cmd", "doc", "docx", "log", "py", "sh", "ts", "xls", "xlsx"];
 const CODE: [&str; 7] = ["go", "java", "js", "php", "py", "rb", "ts"];
 const MEDIA: [&str; 10] = ["gif", "jpeg", "jpg", "m4a", "mp3", "mp4", "ogg", "png", "wav", "webp"];
 
@@ -102,7 +103,7 @@ fn exclude(game: &Game, input: &[String], is_named: &dyn Fn(&ProjectPath) -> boo
             // It belongs to another copy of the game, whose folder is the first that has none of this one's files.
             let is_foreign = |folder: &&str| !game.files.iter().any(|own| is_in(own, folder));
             format!("{}/**", escape(path.ancestors().find(is_foreign).unwrap_or(path.folder())))
-        } else if path.is_working_file() || path.has_extension(&TOOL_EXTENSIONS) || path.name().ends_with(".js.map") {
+        } else if path.has_extension(&TOOL_EXTENSIONS) || path.name().ends_with(".js.map") {
             format!(
                 "**/*.{}",
                 if path.name().ends_with(".js.map") { "js.map" } else { path.extension().unwrap_or_default() }

@@ -14,7 +14,8 @@ use self::sources::{Scanned, Sources};
 use super::{entry_of, is_in};
 use crate::formats::pack::Engine;
 use crate::plugins::count;
-use crate::store::source::{self, Listing, Selection};
+use crate::store::selection::Selection;
+use crate::store::source::{self, Listing};
 use crate::{Diagnostic, Globs};
 
 /// What builds and other tools leave in a project.
@@ -35,7 +36,7 @@ pub fn engine_of(folder: &Path, package: &Package) -> Option<Engine> {
 pub fn config(folder: &Path, engine: Engine, package: &Package, said: &mut Vec<Diagnostic>) -> Option<String> {
     let selection = Selection {
         exclude: Globs::new(LEFT_OUT).ok()?,
-        shy: &[crate::pipeline::config::NAME],
+        explicit_only: &[crate::pipeline::config::NAME],
         ..Selection::default()
     };
     let mut listing = source::list(folder, &selection, &Default::default());

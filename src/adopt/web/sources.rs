@@ -3,13 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::super::{entry_of, escape, is_in};
+use super::super::{entry_of, is_in};
 use super::Package;
 use super::assetpack::AssetPack;
 use crate::formats::pack::Engine;
+use crate::globs::escape;
 use crate::path::join;
 use crate::plugins::scan::{SOUNDS, folders, is_resource};
 use crate::refs::{References, Rules, Site};
+use crate::store::private::Private;
 use crate::store::source::Listing;
 use crate::texture::{Header, Image};
 use crate::{Diagnostic, ProjectPath};
@@ -119,7 +121,7 @@ fn is_for_players(path: &ProjectPath) -> bool {
     let is_of_tools =
         ["package.json", "package-lock.json", "tsconfig.json", "jsconfig.json", "yarn.lock"].contains(&path.name());
     !(path.folder().is_empty() && (is_of_tools || path.has_extension(&["md", "yaml", "yml", "toml"]))
-        || path.is_working_file())
+        || Private::of_name(path).is_some())
 }
 
 /// Globs for the first folders below the root that hold these files. A folder of code is never taken whole.

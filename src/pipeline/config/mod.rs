@@ -140,6 +140,12 @@ impl Config {
         self.chain(profile).0.keep
     }
 
+    /// The `include` of each command that has one.
+    pub fn includes(&self, profile: Profile) -> Vec<Globs> {
+        let values = self.chain(profile).0.commands.iter().filter_map(|table| table.get_ref().get("include"));
+        values.filter_map(|value| value.clone().try_into().ok()).collect()
+    }
+
     /// Fresh commands for one run.
     pub fn steps(&self, profile: Profile, registry: &Registry) -> Result<Vec<Step>, Vec<Diagnostic>> {
         let (mut steps, mut errors) = (Vec::new(), Vec::new());

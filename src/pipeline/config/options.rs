@@ -51,7 +51,9 @@ pub(super) fn explain(message: &str, key: Option<&str>) -> Diagnostic {
 }
 
 /// What to do about a message that has this in it.
-const REMEDIES: [(&str, &str); 11] = [
+const REMEDIES: [(&str, &str); 13] = [
+    ("after its `!`", "write the files to leave out, such as \"!art/unreleased/**\""),
+    ("stands for over", "use fewer braces, or a wildcard"),
     ("is no size", "write a number and a unit in quotes, such as \"500 MiB\" or \"2 GB\""),
     ("name of a part", "use small letters, digits, `-` and `_`, and not `main`"),
     ("expected a map", "write a table, such as { name = \"value\" }"),

@@ -13,7 +13,8 @@ use crate::{Bytes, Globs};
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Written {
-    /// The files that enter the chain [default: every file but `node_modules`, a top-level `target` and this file]
+    /// The files that enter the chain. A wildcard takes no dotfile and nothing private [default: `["**"]`, without a
+    /// top-level `target`]
     pub input: Option<Globs>,
     /// The files that never do.
     #[serde(default)]

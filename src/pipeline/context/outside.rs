@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::store::selection::Purpose;
 use crate::{Contents, Context, File, Globs, Result};
 
 impl Context {
@@ -23,11 +24,21 @@ impl Context {
         self.environment.outside.file(path.as_ref())
     }
 
-    /// The files on disk that these globs match, as those of `input` would, in path order. They do not enter the chain.
+    /// The files on disk that these globs match, in path order. They do not enter the chain. As in `input`, a wildcard
+    /// matches no dotfile, and enters no `node_modules` or version-control folder.
     ///
     /// Watch mode rebuilds when one changes, appears or goes.
     pub fn outside_files(&self, globs: &Globs) -> Result<Vec<File>> {
-        let found = self.environment.outside.files(globs)?;
+        self.list_outside(globs, Purpose::Read)
+    }
+
+    /// Like [`outside_files`](Self::outside_files), but wildcards match dotfiles too. Use it for what another program reads.
+    pub fn outside_files_with_dotfiles(&self, globs: &Globs) -> Result<Vec<File>> {
+        self.list_outside(globs, Purpose::Program)
+    }
+
+    fn list_outside(&self, globs: &Globs, purpose: Purpose) -> Result<Vec<File>> {
+        let found = self.environment.outside.files(globs, purpose)?;
         Ok(found.into_iter().map(|(path, contents)| File::new(path, contents)).collect())
     }
 }
