@@ -1,6 +1,6 @@
 //! `zip`: an archive whose bytes depend on the paths and the contents of its files alone.
 
-use std::io::{Cursor, Write};
+use std::io::{BufWriter, Seek, Write};
 
 use aigrette::{Bytes, Command, Contents, Context, Diagnostic, File, Part, ProjectPath, Result, Seal};
 use schemars::JsonSchema;
@@ -8,9 +8,11 @@ use serde::Deserialize;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, System, ZipWriter};
 
-use super::count;
 use super::media::{is_compressed, is_served};
 use super::pattern::Pattern;
+use super::{count, refuse};
+
+const PIECE: usize = 1 << 16;
 
 /// Writes the files into a ZIP archive, which has no times or owners in it.
 #[derive(Deserialize, JsonSchema)]
@@ -46,10 +48,11 @@ impl Command for Zip {
             let error = Diagnostic::error("the archive would be empty").file(&path);
             return Err(error.help("correct `include`, `folder` or `part`"));
         }
+        files.iter().try_for_each(|(name, file)| check_name(name).map_err(|error| error.file(file.path())))?;
         let key: Vec<_> = files.iter().map(|(name, file)| (name, file.contents())).collect();
         let archive = cx.cached(&key, |work| {
             work.describe(&path, files.iter().map(|(_, file)| file));
-            write(&files)
+            Contents::written_by(|archive| write(&files, BufWriter::new(archive)))
         })?;
         cx.report(Diagnostic::info(format!("{} in {path}, {}", count(files.len(), "file"), Bytes(archive.size()?))));
         files.iter().for_each(|(_, file)| cx.seal(file.path(), Seal::Digest));
@@ -59,8 +62,19 @@ impl Command for Zip {
     }
 }
 
-fn write(files: &[(String, File)]) -> Result<Contents> {
-    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+/// An error for a name that Windows would unpack outside the archive's folder.
+fn check_name(name: &str) -> Result<()> {
+    // Windows drops the dots and spaces at the end of a name, so `.. ` is the parent folder.
+    let climbs = name.split('/').any(|part| part.trim_end_matches(['.', ' ']).is_empty());
+    if climbs || name.contains(['\\', ':']) {
+        let cause = "Windows reads a backslash, a colon or a name of dots as a way to another folder";
+        return refuse(cause, "rename the file, or list it under `exclude`");
+    }
+    Ok(())
+}
+
+fn write(files: &[(String, File)], target: impl Write + Seek) -> Result<()> {
+    let mut archive = ZipWriter::new(target);
     for (name, file) in files {
         let method = if is_compressed(file.path()) { CompressionMethod::Stored } else { CompressionMethod::Deflated };
         let options = SimpleFileOptions::default()
@@ -70,8 +84,19 @@ fn write(files: &[(String, File)]) -> Result<Contents> {
             .unix_permissions(0o644)
             .large_file(file.contents().size()? >= 1 << 31);
         archive.start_file(name, options)?;
-        // Whole, since what a compressor writes may depend on the pieces that it gets.
-        archive.write_all(&file.contents().bytes()?)?;
+        // What a compressor writes may depend on the pieces that it gets, so those always have one size.
+        let mut piece = Vec::with_capacity(PIECE);
+        file.contents().stream(|mut bytes| {
+            while let Some((head, rest)) = bytes.split_at_checked(PIECE - piece.len()) {
+                piece.extend_from_slice(head);
+                archive.write_all(&piece)?;
+                piece.clear();
+                bytes = rest;
+            }
+            piece.extend_from_slice(bytes);
+            Ok(())
+        })?;
+        archive.write_all(&piece)?;
     }
-    Ok(archive.finish()?.into_inner().into())
+    Ok(archive.finish()?.flush()?)
 }

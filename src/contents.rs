@@ -3,15 +3,21 @@
 
 use std::borrow::Cow;
 use std::fs;
-use std::io::{ErrorKind, Read};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use serde::{Serialize, Serializer};
 
 use crate::stamp::Stamp;
-use crate::{Diagnostic, Digest, Result};
+use crate::{Bytes, Diagnostic, Digest, Result};
+
+/// The largest file that is read into memory. A larger one can only be streamed.
+const LARGEST_IN_MEMORY: u64 = 1 << 30;
+
+/// The bytes that one read of a stream asks for.
+const PIECE: usize = 1 << 15;
 
 /// A cheap handle on bytes in memory or on disk. In a cache key it stands for its digest.
 #[derive(Clone)]
@@ -28,6 +34,8 @@ enum Place {
     Memory(Vec<u8>),
     /// A file, and how it was when it was found.
     Disk(PathBuf, Stamp),
+    /// A file with no name, and its size. The system deletes it however the process ends.
+    Temporary(Mutex<fs::File>, u64),
 }
 
 impl Contents {
@@ -36,15 +44,32 @@ impl Contents {
         Self::new(Place::Disk(path, stamp), digest)
     }
 
+    /// Contents that may be too large for memory. `write` fills a temporary file.
+    pub fn written_by(write: impl FnOnce(&mut fs::File) -> Result<()>) -> Result<Self> {
+        let mut file = tempfile::tempfile().map_err(no_temporary)?;
+        write(&mut file)?;
+        let size = file.metadata().map_err(no_temporary)?.len();
+        Ok(Self::new(Place::Temporary(file.into(), size), None))
+    }
+
     fn new(place: Place, digest: Option<Digest>) -> Self {
         let digest = digest.map_or_else(OnceLock::new, OnceLock::from);
         Self(Arc::new(Shared { place, digest, failed: AtomicBool::new(false) }))
     }
 
-    /// All the bytes. The handle keeps no copy of what it reads from disk.
+    /// All the bytes. The handle keeps no copy of what it reads from disk. It is an error if that is over 1 GiB.
     pub fn bytes(&self) -> Result<Cow<'_, [u8]>> {
         match &self.0.place {
             Place::Memory(bytes) => Ok(Cow::Borrowed(bytes)),
+            _ if self.size()? > LARGEST_IN_MEMORY => {
+                let cause = format!(
+                    "the file has {}, and the limit for a file that is read into memory is 1 GiB",
+                    Bytes(self.size()?)
+                );
+                let error = Diagnostic::error(cause).help("list it under the command's `exclude`, or make it smaller");
+                Err(if let Place::Disk(path, _) = &self.0.place { error.file(path.display()) } else { error })
+            }
+            Place::Temporary(file, size) => piece_of(file, 0, *size as usize).map(Cow::Owned),
             Place::Disk(path, stamp) => {
                 let unreadable = |error| self.unreadable(path, &error);
                 let (file, mut bytes) = (fs::File::open(path).map_err(unreadable)?, Vec::new());
@@ -65,11 +90,14 @@ impl Contents {
     pub fn stream(&self, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
         let (path, stamp) = match &self.0.place {
             Place::Memory(bytes) => return take(bytes),
+            Place::Temporary(file, size) => {
+                return (0..*size).step_by(PIECE).try_for_each(|at| take(&piece_of(file, at, PIECE)?));
+            }
             Place::Disk(path, stamp) => (path, *stamp),
         };
         let unreadable = |error| self.unreadable(path, &error);
         let mut file = fs::File::open(path).map_err(unreadable)?;
-        let (mut buffer, mut hasher) = ([0; 1 << 15], blake3::Hasher::new());
+        let (mut buffer, mut hasher) = ([0; PIECE], blake3::Hasher::new());
         loop {
             match file.read(&mut buffer) {
                 Ok(0) => return self.confirm(&file, path, stamp, Digest::finish(&hasher)),
@@ -88,6 +116,14 @@ impl Contents {
         match (&self.0.place, self.0.digest.get()) {
             (_, Some(digest)) => Ok(*digest),
             (Place::Memory(bytes), None) => Ok(*self.0.digest.get_or_init(|| Digest::of(bytes))),
+            (Place::Temporary(..), None) => {
+                let mut hasher = blake3::Hasher::new();
+                self.stream(|bytes| {
+                    hasher.update(bytes);
+                    Ok(())
+                })?;
+                Ok(*self.0.digest.get_or_init(|| Digest::finish(&hasher)))
+            }
             (Place::Disk(..), None) => self.stream(|_| Ok(())).and_then(|()| self.digest()),
         }
     }
@@ -97,6 +133,7 @@ impl Contents {
         match &self.0.place {
             Place::Memory(bytes) => Ok(bytes.len() as u64),
             Place::Disk(_, stamp) => Ok(stamp.size),
+            Place::Temporary(_, size) => Ok(*size),
         }
     }
 
@@ -110,9 +147,10 @@ impl Contents {
     }
 
     /// The first bytes, to tell what kind of file this is.
-    pub(crate) fn start(&self, count: usize) -> Result<Vec<u8>> {
+    pub fn start(&self, count: usize) -> Result<Vec<u8>> {
         match &self.0.place {
             Place::Memory(bytes) => Ok(bytes[..count.min(bytes.len())].to_vec()),
+            Place::Temporary(file, _) => piece_of(file, 0, count),
             Place::Disk(path, _) => {
                 let mut start = Vec::with_capacity(count);
                 let read = fs::File::open(path).and_then(|file| file.take(count as u64).read_to_end(&mut start));
@@ -171,6 +209,18 @@ impl Contents {
     }
 }
 
+fn piece_of(file: &Mutex<fs::File>, start: u64, most: usize) -> Result<Vec<u8>> {
+    let (mut file, mut piece) = (file.lock().unwrap_or_else(PoisonError::into_inner), Vec::with_capacity(most));
+    file.seek(SeekFrom::Start(start))
+        .and_then(|_| (&*file).take(most as u64).read_to_end(&mut piece))
+        .map_err(no_temporary)?;
+    Ok(piece)
+}
+
+fn no_temporary(error: io::Error) -> Diagnostic {
+    Diagnostic::io("use a temporary file", &std::env::temp_dir(), &error)
+}
+
 impl From<Vec<u8>> for Contents {
     fn from(bytes: Vec<u8>) -> Self {
         Self::new(Place::Memory(bytes), None)
@@ -200,6 +250,7 @@ impl std::fmt::Debug for Contents {
         match &self.0.place {
             Place::Memory(bytes) => write!(f, "Contents({} bytes)", bytes.len()),
             Place::Disk(path, _) => write!(f, "Contents({})", path.display()),
+            Place::Temporary(_, size) => write!(f, "Contents({size} bytes)"),
         }
     }
 }

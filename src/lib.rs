@@ -39,6 +39,7 @@ pub mod formats;
 #[doc(hidden)]
 pub mod fuzzing;
 mod globs;
+mod interrupt;
 mod part;
 mod path;
 mod pipeline;

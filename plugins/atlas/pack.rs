@@ -8,7 +8,7 @@ use aigrette::texture::{Capacity, sweep};
 use aigrette::{Command, Context, Diagnostic, File, ProjectPath, Result};
 
 use super::bake;
-use super::format::{self, Naming, numbered};
+use super::format::{self, Naming};
 use super::items::items;
 use super::keys::natural_key;
 use super::measure::{self, Order, Source};
@@ -39,16 +39,6 @@ impl Pack {
             return Err(error.help("drop those, or choose the format `phaser`"));
         }
         Ok(Self { name, options, sweep, orders: Vec::new() })
-    }
-
-    /// The name of a page's image.
-    pub fn page_name(first: &ProjectPath, page: usize, extension: &str) -> String {
-        format!("{}.{extension}", numbered(first.stem(), page))
-    }
-
-    /// The name of a descriptor, in a format that has one for each page.
-    pub fn descriptor_name(first: &ProjectPath, page: usize) -> String {
-        numbered(first.stem(), page) + &first.name()[first.stem().len()..]
     }
 
     /// `None` when an image has an error.

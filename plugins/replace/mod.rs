@@ -37,6 +37,10 @@ impl Replace {
     fn marks_in(file: &File, finder: &AhoCorasick, cx: &Context) -> Result<BTreeSet<usize>> {
         cx.cached(file.contents(), |work| {
             work.describe(format_args!("the search of {}", file.path()), [file]);
+            // A large file is mostly binary, and its start tells so.
+            if file.contents().start(4096)?.contains(&0) {
+                return Ok(BTreeSet::new());
+            }
             let bytes = file.contents().bytes()?;
             let text = if bytes.contains(&0) { &[] } else { &*bytes };
             Ok(finder.find_iter(text).map(|found| found.pattern().as_usize()).collect())

@@ -8,6 +8,12 @@ use std::fmt::Write;
 
 use crate::ProjectPath;
 
+/// Whether a file of this name is one that a new repository has before it has a game.
+pub fn is_prose(name: &str) -> bool {
+    let name = name.to_lowercase();
+    name.ends_with(".md") || ["readme", "licen", "copying"].iter().any(|start| name.starts_with(start))
+}
+
 fn is_in(path: &ProjectPath, folder: &str) -> bool {
     folder.is_empty() || path.ancestors().any(|above| above == folder)
 }

@@ -191,6 +191,9 @@ pub struct PackArguments {
     /// The descriptor to write; pages go beside it
     #[arg(long, short, value_name = "FILE", required_unless_present = "sweep")]
     pub out: Option<PathBuf>,
+    /// Replace files that `pack` did not write, such as another packer's atlas; never a source image
+    #[arg(long)]
+    pub overwrite: bool,
     /// Print what square pages of several sizes would hold; without `--out`, write nothing
     #[arg(long)]
     pub sweep: bool,

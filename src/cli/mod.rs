@@ -25,11 +25,11 @@ use self::args::{Action, Arguments, Common, ProjectArguments};
 use crate::pipeline::{Outcome, Report, Request, Setup, clean, panics, session, threads};
 use crate::progress::Progress;
 use crate::texture::Capacity;
-use crate::{Profile, Registry};
+use crate::{Profile, Registry, Result, interrupt};
 
 /// Runs the `aigrette` command line, on this process's arguments, with the commands of this registry.
 ///
-/// The status is 0 on success, 1 when the build failed, and 2 for wrong usage or a wrong config.
+/// The status is 0 on success, 1 when the build failed, 2 for wrong usage or a wrong config, and 130 after Ctrl-C.
 pub fn run(registry: &Registry) -> ExitCode {
     main(Setup { registry, config: None, values: &Default::default() })
 }
@@ -39,28 +39,42 @@ pub(crate) fn main(setup: Setup) -> ExitCode {
     let Arguments { action, common } = match Arguments::try_parse() {
         Ok(arguments) => arguments,
         Err(error) => {
-            // There is nowhere left to report a closed terminal.
-            let _ = error.print();
-            return ExitCode::from(if error.use_stderr() { 2 } else { 0 });
+            let is_printed = error.print().is_ok();
+            return ExitCode::from(if error.use_stderr() { 2 } else { u8::from(!is_printed) });
         }
     };
     panics::take_over();
+    if !matches!(action, Action::Watch(_)) {
+        // It fails if a signal is ignored, as under `nohup`, or if the program has a handler of its own.
+        let _ = ctrlc::try_set_handler(interrupt::request);
+    }
     let (jobs, mut rows) = (common.jobs.map_or(0, usize::from), None);
     let acted = progress::showing(|progress| {
         let invocation = Invocation { setup, common: &common, progress, start };
         threads::with(jobs, || invocation.act(&action, &mut rows))
     });
-    let report = match acted {
+    let mut report = match acted {
         Ok(Continue(report)) => report,
-        Ok(Break(status)) => return status,
-        Err(error) => Report::new(Outcome::Failed, vec![error]),
+        Ok(Break(Ok(status))) => return status,
+        Ok(Break(Err(error))) | Err(error) => Report::new(Outcome::Failed, vec![error]),
     };
-    summary::tell(&action, &common, &report, rows.as_deref(), start.elapsed());
-    ExitCode::from(match report.outcome {
-        Outcome::Done { .. } | Outcome::Checked { .. } => 0,
-        Outcome::Failed => 1,
-        Outcome::Refused => 2,
-    })
+    let status = match (&report.outcome, interrupt::check()) {
+        (Outcome::Done { .. } | Outcome::Checked { .. }, _) => 0,
+        // The other messages only tell of work that was cut short.
+        (_, Err(interrupted)) => {
+            report.diagnostics = vec![interrupted];
+            interrupt::STATUS
+        }
+        (Outcome::Failed, _) => 1,
+        (Outcome::Refused, _) => 2,
+    };
+    match summary::tell(&action, &common, &report, rows.as_deref(), start.elapsed()) {
+        Ok(()) => status.into(),
+        Err(error) => {
+            print::say(&[&error], "");
+            status.max(1).into()
+        }
+    }
 }
 
 /// What every action gets.
@@ -73,7 +87,7 @@ struct Invocation<'a> {
 
 impl Invocation<'_> {
     /// It breaks with a status when the action has said all. `rows` gets those of `pack --sweep`.
-    fn act(&self, action: &Action, rows: &mut Option<Vec<Capacity>>) -> ControlFlow<ExitCode, Report> {
+    fn act(&self, action: &Action, rows: &mut Option<Vec<Capacity>>) -> ControlFlow<Result<ExitCode>, Report> {
         let (&Self { setup, common, .. }, mut diagnostics) = (self, Vec::new());
         Continue(match action {
             Action::Build(arguments) => session::run(&self.request(arguments, Profile::Build)),
@@ -83,7 +97,7 @@ impl Invocation<'_> {
             Action::Check(arguments) => session::check(&self.request(arguments, Profile::Publish)),
             Action::Watch(arguments) => {
                 match watch::run(self.request(&arguments.run, arguments.profile), arguments, common) {
-                    Ok(()) => return Break(ExitCode::SUCCESS),
+                    Ok(()) => return Break(Ok(ExitCode::SUCCESS)),
                     Err(report) => *report,
                 }
             }
@@ -93,8 +107,10 @@ impl Invocation<'_> {
             Action::Pack(arguments) => pack::run(arguments, self, rows),
             Action::Unpack(arguments) => return Break(unpack::run(arguments, self)),
             Action::Init(arguments) => Report::new(init::run(arguments, common.strict, &mut diagnostics), diagnostics),
-            Action::Schema { markdown } => return Break(describe::schema(setup.registry, *markdown)),
-            Action::Completions { shell } => return Break(describe::completions(*shell)),
+            Action::Schema { markdown } => {
+                return Break(describe::schema(setup.registry, *markdown).map(|()| ExitCode::SUCCESS));
+            }
+            Action::Completions { shell } => return Break(describe::completions(*shell).map(|()| ExitCode::SUCCESS)),
         })
     }
 

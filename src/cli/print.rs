@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::progress;
 use crate::diagnostic::Fields;
 use crate::pipeline::Report;
-use crate::{Diagnostic, Severity};
+use crate::{Diagnostic, Result, Severity};
 
 pub fn waiting(out: &Path) {
     say(&[], &format!("waiting for another run to finish with {}", out.display()));
@@ -39,12 +39,17 @@ pub fn to_stderr(text: &str) {
     let _ = anstream::stderr().lock().write_all(text.as_bytes());
 }
 
-pub fn to_stdout(text: impl AsRef<[u8]>) {
-    let _ = std::io::stdout().lock().write_all(text.as_ref());
+/// A script depends on what is printed here, so a failed write fails the run.
+pub fn to_stdout(text: impl AsRef<[u8]>) -> Result<()> {
+    let mut stdout = std::io::stdout().lock();
+    stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()).map_err(|error| {
+        Diagnostic::error(format!("cannot write to standard output: {error}"))
+            .help("free some disk space, or check the program that reads the output")
+    })
 }
 
-pub fn emit(line: &Value) {
-    to_stdout(format!("{line}\n"));
+pub fn emit(line: &Value) -> Result<()> {
+    to_stdout(format!("{line}\n"))
 }
 
 fn render(diagnostic: &Diagnostic) -> String {

@@ -12,20 +12,27 @@ use crate::plugins::count;
 use crate::progress::Timing;
 use crate::store::output::Synced;
 use crate::texture::Capacity;
-use crate::{Bytes, Diagnostic, ProjectPath, Severity};
+use crate::{Bytes, Diagnostic, ProjectPath, Result, Severity};
 
-pub fn tell(action: &Action, common: &Common, report: &Report, rows: Option<&[Capacity]>, took: Duration) {
+pub fn tell(
+    action: &Action,
+    common: &Common,
+    report: &Report,
+    rows: Option<&[Capacity]>,
+    took: Duration,
+) -> Result<()> {
     let shown = print::shown(report, common.verbose, true);
     if let Some(rows) = rows.filter(|_| !common.json) {
-        print::to_stdout(sweep::table(rows));
+        print::to_stdout(sweep::table(rows))?;
     }
     annotations::tell(&shown, action.folder());
     print::say(&shown, &closing_line(action, report, took));
     if common.json {
         let mut line = json_line(action.name(), report, &shown, took);
         rows.into_iter().for_each(|rows| line["sweep"] = json!(rows));
-        print::emit(&line);
+        print::emit(&line)?;
     }
+    Ok(())
 }
 
 fn number(report: &Report, severity: Severity) -> usize {

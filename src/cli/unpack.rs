@@ -11,15 +11,19 @@ use super::{Invocation, annotations, print};
 use crate::pipeline::{Outcome, Report};
 use crate::plugins::count;
 use crate::unpack::{self, Request};
-use crate::{Diagnostic, Severity};
+use crate::{Diagnostic, Result, Severity, interrupt};
 
 /// Without `--verbose`, a list ends after this many.
 const LISTED: usize = 20;
 
-pub(super) fn run(arguments: &UnpackArguments, Invocation { common, progress, start, .. }: &Invocation) -> ExitCode {
+pub(super) fn run(
+    arguments: &UnpackArguments,
+    Invocation { common, progress, start, .. }: &Invocation,
+) -> Result<ExitCode> {
     let UnpackArguments { inputs, out, overwrite, effort } = arguments;
     let request = Request { inputs, out, overwrite: *overwrite, effort: *effort, strict: common.strict };
     let mut summary = unpack::run(&request, &progress.begin("unpack").tally);
+    interrupt::check()?;
 
     let mut diagnostics = std::mem::take(&mut summary.diagnostics);
     let worst = diagnostics.iter().map(Diagnostic::severity).max();
@@ -48,7 +52,7 @@ pub(super) fn run(arguments: &UnpackArguments, Invocation { common, progress, st
         let files = summary.restored.len();
         line["output"] = json!({ "path": out.to_string_lossy(), "files": files, "bytes": summary.bytes, "written": files, "removed": 0 });
         (line["ok"], line["unpack"]) = (is_ok.into(), json!(summary));
-        print::emit(&line);
+        print::emit(&line)?;
     }
-    ExitCode::from(u8::from(!is_ok))
+    Ok(ExitCode::from(u8::from(!is_ok)))
 }

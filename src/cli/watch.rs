@@ -1,6 +1,7 @@
 //! `aigrette watch`: one short line for each rebuild, and a warning only when it is new.
 
 use std::collections::BTreeSet;
+use std::ops::ControlFlow::{Break, Continue};
 
 use serde_json::json;
 
@@ -9,23 +10,28 @@ use super::{print, summary};
 use crate::pipeline::{Outcome, Report, Request};
 use crate::store::index::{Change, Changes};
 use crate::watch::{self, News, Options, Rebuild};
-use crate::{Diagnostic, Severity};
+use crate::{Diagnostic, Result, Severity};
 
 pub fn run(request: Request, arguments: &WatchArguments, common: &Common) -> Result<(), Box<Report>> {
     let request = Request { is_preview: true, ..request };
     let mut warned = BTreeSet::new();
     let &WatchArguments { poll, serve, end_with_stdin, .. } = arguments;
-    watch::run(&request, &Options { poll, serve, end_with_stdin }, &mut |news| match news {
-        News::Warning(warning) => print::say(&[&warning], ""),
-        News::Rebuild(rebuild) => tell(&rebuild, common, &mut warned),
-    })
+    let mut failure = None;
+    watch::run(&request, &Options { poll, serve, end_with_stdin }, &mut |news| {
+        match news {
+            News::Warning(warning) => print::say(&[&warning], ""),
+            News::Rebuild(rebuild) => failure = tell(&rebuild, common, &mut warned).err(),
+        }
+        if failure.is_some() { Break(()) } else { Continue(()) }
+    })?;
+    failure.map_or(Ok(()), |error| Err(Report::new(Outcome::Failed, vec![error]).into()))
 }
 
 fn tell(
     &Rebuild { report, changes, took, url, version }: &Rebuild,
     common: &Common,
     warned: &mut BTreeSet<Diagnostic>,
-) {
+) -> Result<()> {
     let synced = match &report.outcome {
         Outcome::Done { synced, .. } => Some(synced),
         _ => None,
@@ -63,8 +69,9 @@ fn tell(
         line["written"] = json!(synced.map_or(&[][..], |synced| &synced.written));
         line["removed"] = json!(synced.map_or(&[][..], |synced| &synced.removed));
         (line["url"], line["version"]) = (json!(url), json!(version));
-        print::emit(&line);
+        print::emit(&line)?;
     }
+    Ok(())
 }
 
 fn cause(changes: &Changes) -> String {

@@ -18,9 +18,22 @@ pub fn run(project: &Path, out: Option<&Path>, cache: Option<PathBuf>, setup: Se
     let (mut synced, mut outcomes) = (Synced::default(), Vec::<Result<Option<String>>>::new());
     for folder in out.map_or_else(both, |out| vec![out.to_owned()]) {
         outcomes.push(if folder.join(BOOKKEEPING).exists() {
-            Output::open(&folder, project, on_wait).and_then(Output::clear).map(|files| {
-                synced.removed.extend(files);
-                let rest = if folder.exists() { ", and left the files that Aigrette did not write" } else { "" };
+            // A link to the folder must still lead somewhere.
+            let cleared = Output::open(&folder, project, None, on_wait)
+                .and_then(|output| output.clear(folder.components().as_path().is_symlink()));
+            cleared.map(|cleared| {
+                synced.removed.extend(cleared.removed);
+                let rest = match &cleared.edited[..] {
+                    [] if folder.join(BOOKKEEPING).exists() => {
+                        ", and left the files that Aigrette did not write".to_owned()
+                    }
+                    [] => String::new(),
+                    [only] => format!(", and left {only}, which was changed after Aigrette wrote it"),
+                    [first, others @ ..] => format!(
+                        ", and left {first} and {} more, which were changed after Aigrette wrote them",
+                        others.len()
+                    ),
+                };
                 Some(format!("removed the output in {}{rest}", folder.display()))
             })
         } else {

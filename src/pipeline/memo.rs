@@ -10,7 +10,7 @@ use crate::progress::Tally;
 use crate::store::cache::{self, Cache, Cacheable, Miss, Table};
 use crate::store::index::{Change, Changes, Scope};
 use crate::store::memory::Memory;
-use crate::{Contents, Diagnostic, Digest, Result};
+use crate::{Contents, Diagnostic, Digest, Result, interrupt};
 
 /// What one run can reuse.
 #[derive(Default)]
@@ -79,10 +79,13 @@ impl Memo {
             }
             outcome => outcome.err(),
         };
+        interrupt::check()?;
         let outcome = panics::catch(|| Ok(work(view)));
         self.tally.count(false);
         let (task, inputs) = view.task.take().unwrap_or_else(|| ("work".to_owned(), Vec::new()));
         let value = outcome.map_err(|panic| if let [only] = &inputs[..] { panic.file(only) } else { panic })??;
+        // Ctrl-C also reaches the programs that the work runs, which may then leave half a result.
+        interrupt::check()?;
         if let Some((table, key)) = slot {
             table.put(key, value.store()?, view.diagnostics.clone());
         }

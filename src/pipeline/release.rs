@@ -1,6 +1,6 @@
 //! What a chain ends with, and where in the output that goes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::File;
@@ -16,6 +16,8 @@ pub(crate) struct Release {
     pub files: Vec<File>,
     /// The second outputs that files go to, by their origins.
     pub parts: BTreeMap<ProjectPath, Part>,
+    /// The paths of the files whose names stand for their bytes.
+    pub hashed: BTreeSet<ProjectPath>,
     /// The graph of those files, if the chain was a game's.
     pub references: Option<Arc<References>>,
     pub scopes: Vec<Scope>,
@@ -42,6 +44,7 @@ impl Release {
                 path = ProjectPath::new(site.output_path(path.as_str()))?;
                 taken.insert(file.clone().with_path(path.clone()))?;
             }
+            places.hashed.extend(self.hashed.contains(file.path()).then(|| path.clone()));
             match self.parts.get(file.origin()) {
                 Some(part) => places.parts.entry(part.clone()).or_default().push((path, file.contents())),
                 None => places.main.push((path, file.contents())),

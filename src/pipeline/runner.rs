@@ -10,7 +10,7 @@ use crate::progress::Timing;
 use crate::store::index::Scope;
 use crate::store::selection::Selection;
 use crate::store::source::Listing;
-use crate::{Contents, Diagnostic, ProjectPath, Result, Severity};
+use crate::{Contents, Diagnostic, ProjectPath, Result, Severity, interrupt};
 
 /// A command, with what the config says about it.
 pub(crate) struct Step {
@@ -83,7 +83,7 @@ impl Runner {
             }
         }
         self.diagnostics.splice(..0, self.cx.drain());
-        if let Some(trace) = self.trace.as_ref().filter(|_| self.cx.is_check()) {
+        if let Some(trace) = self.trace.as_ref().filter(|_| self.cx.is_check() && !self.has_stopped()) {
             self.cx.record(inspection::faults(trace, &self.diagnostics));
             self.diagnostics.extend(self.cx.drain());
         }
@@ -102,7 +102,7 @@ impl Runner {
             // Dropping it runs its code too, so that happens inside.
             let outcome = panics::catch(|| {
                 let mut command = command;
-                if cx.failed() { Ok(()) } else { command.on_finish(cx) }
+                if cx.failed() { Ok(()) } else { interrupt::check().and_then(|()| command.on_finish(cx)) }
             });
             cx.audit();
             outcome
@@ -117,12 +117,12 @@ impl Runner {
     }
 
     fn has_stopped(&self) -> bool {
-        !self.cx.is_check() && fails(&self.diagnostics, false)
+        interrupt::is_requested() || !self.cx.is_check() && fails(&self.diagnostics, false)
     }
 
     /// Adds what was reported to `diagnostics`, and gives the files unless those fail the run.
     pub fn finish(self, diagnostics: &mut Vec<Diagnostic>, strict: bool) -> Option<Release> {
-        diagnostics.extend(self.diagnostics);
+        diagnostics.extend(self.diagnostics.into_iter().chain(interrupt::check().err()));
         (!fails(diagnostics, strict)).then(|| self.cx.release(self.scopes))
     }
 
@@ -148,7 +148,7 @@ pub(crate) fn fails(diagnostics: &[Diagnostic], strict: bool) -> bool {
 
 fn pass_files(command: &mut dyn Command, cx: &mut Context) {
     cx.passing = Some(Passing::default());
-    for file in cx.files().cloned().collect::<Vec<_>>() {
+    for file in cx.files().cloned().collect::<Vec<_>>().into_iter().take_while(|_| !interrupt::is_requested()) {
         let outcome = match cx.selects(&file) {
             true => panics::catch(|| command.on_file(file.clone(), cx)),
             false => Ok(Some(file.clone())),

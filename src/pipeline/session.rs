@@ -102,7 +102,8 @@ impl<'a> Session<'a> {
             let error = Diagnostic::error("the cache lies in the output folder, and would be published");
             return Err(error.file(cache.display()).help("choose another place with `--cache`"));
         }
-        Output::open(&out, self.request.project, self.request.on_wait)
+        let output = Output::open(&out, self.request.project, self.index.outputs.get(""), self.request.on_wait)?;
+        output.check_is_no_project(config::NAME).map(|()| output)
     }
 
     pub fn survey(&self, config: Config) -> Survey {

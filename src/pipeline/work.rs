@@ -43,6 +43,11 @@ impl Work<'_> {
         self.tally.begin(task);
     }
 
+    /// Whether the user has pressed Ctrl-C. Long work should then stop. Its result is not stored.
+    pub fn is_interrupted(&self) -> bool {
+        crate::interrupt::is_requested()
+    }
+
     /// Reports something now, and again whenever the cache stands in for this work.
     pub fn report(&mut self, diagnostic: Diagnostic) {
         self.diagnostics.push(diagnostic);

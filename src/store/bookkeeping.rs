@@ -1,12 +1,12 @@
 //! The one file that marks an output folder as ours, and lists the files there that we may replace or delete.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Diagnostic, Part, ProjectPath, Result};
+use crate::{Diagnostic, Digest, Part, ProjectPath, Result};
 
 pub const NAME: &str = ".aigrette-output.json";
 const VERSION: u32 = 1;
@@ -24,11 +24,18 @@ pub struct Record {
     /// The second outputs beside this folder, each of which has bookkeeping of its own.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub parts: BTreeSet<Part>,
+    /// The files whose names stand for their bytes. Only those can stay after their release.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    hashed: Paths,
+    /// What each file held when we wrote it. Bookkeeping from before this field has none.
+    #[serde(default)]
+    digests: BTreeMap<ProjectPath, String>,
 }
 
 impl Default for Record {
     fn default() -> Self {
-        Self { version: VERSION, files: Paths::new(), releases: Vec::new(), parts: BTreeSet::new() }
+        let (files, releases, parts, hashed, digests) = Default::default();
+        Self { version: VERSION, files, releases, parts, hashed, digests }
     }
 }
 
@@ -42,14 +49,50 @@ pub struct Keep {
 }
 
 impl Record {
-    /// The record once `present` is in place. Of the earlier releases only the files stay for which `may_stay` holds.
+    /// The record of files that are known to be ours, in a folder that has lost its bookkeeping.
+    pub fn recovered(files: Vec<(ProjectPath, Digest)>) -> Self {
+        let mut record =
+            Self { files: files.iter().map(|(path, _)| path.clone()).collect(), ..Self::default() }.migrated();
+        record.set_digests(files);
+        record
+    }
+
+    /// Bookkeeping with no digests does not say which files are hashed, so their names have to tell.
+    fn migrated(mut self) -> Self {
+        let is_hash =
+            |part: &str| part.len() >= 4 && part.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+        let has_hash = |path: &&ProjectPath| path.name().split(['.', '@']).skip(1).any(is_hash);
+        if self.digests.is_empty() {
+            self.hashed.extend(self.files.iter().filter(has_hash).cloned());
+        }
+        self
+    }
+
+    pub fn set_digests(&mut self, files: impl IntoIterator<Item = (ProjectPath, Digest)>) {
+        self.digests.extend(files.into_iter().map(|(path, digest)| (path, shortened(digest))));
+    }
+
+    /// Whether we wrote these bytes to this path. `None` if the record does not say.
+    pub fn wrote(&self, path: &ProjectPath, digest: Digest) -> Option<bool> {
+        self.digests.get(path).map(|known| *known == shortened(digest))
+    }
+
+    /// The record of a folder in which only these of our files are left.
+    pub fn only(mut self, files: Paths) -> Self {
+        self.digests.retain(|path, _| files.contains(path));
+        Self { files, digests: self.digests, ..Self::default() }
+    }
+
+    /// The record once `present` is in place, of which `hashed` are named by their bytes. It lacks their digests.
+    /// Of the earlier releases only hashed files stay, and only those for which `may_stay` holds.
     pub fn after(
         &self,
-        present: &Paths,
+        (present, hashed): (&Paths, &Paths),
         parts: BTreeSet<Part>,
         keep: Keep,
         may_stay: impl Fn(&ProjectPath) -> bool,
     ) -> Self {
+        let may_stay = |path: &ProjectPath| self.hashed.contains(path) && may_stay(path);
         let mut releases = match keep {
             Keep { releases: 0, .. } => Vec::new(),
             Keep { is_preview: true, .. } => self.releases.clone(),
@@ -59,7 +102,10 @@ impl Record {
         releases.iter_mut().for_each(|paths| paths.retain(|path| present.contains(path) || may_stay(path)));
         let mut files = present.clone();
         files.extend(releases.iter().flatten().cloned());
-        Self { version: VERSION, files, releases, parts }
+        let kept = || files.difference(present);
+        let hashed = present.intersection(hashed).chain(kept()).cloned().collect();
+        let digests = kept().filter_map(|path| Some((path.clone(), self.digests.get(path)?.clone()))).collect();
+        Self { version: VERSION, files, releases, parts, hashed, digests }
     }
 
     fn earlier_than(&self, release: &Paths) -> Vec<Paths> {
@@ -80,12 +126,23 @@ impl Record {
 
     /// The record to write before anything moves: it also claims the files and the parts that are to come.
     pub fn claiming(&self, after: &Self) -> Self {
-        Self { files: &self.files | &after.files, parts: &self.parts | &after.parts, ..self.clone() }
+        let mut journal = Self { parts: &self.parts | &after.parts, ..self.clone() };
+        for path in after.files.difference(&self.files) {
+            journal.files.insert(path.clone());
+            journal.hashed.extend(after.hashed.get(path).cloned());
+            journal.digests.extend(after.digests.get(path).map(|digest| (path.clone(), digest.clone())));
+        }
+        journal
     }
 
     pub fn write(&self) -> Result<String> {
         Ok(serde_json::to_string_pretty(self)? + "\n")
     }
+}
+
+/// 64 bits are enough to notice an edit.
+fn shortened(digest: Digest) -> String {
+    format!("{digest}")[..16].to_owned()
 }
 
 /// The record of this folder, or `None` if it has no bookkeeping.
@@ -109,5 +166,5 @@ pub fn read(folder: &Path) -> Result<Option<Record>> {
             .file(path.display())
             .help("upgrade Aigrette, or delete the output folder"));
     }
-    serde_json::from_slice(&bytes).map(Some).map_err(damaged)
+    serde_json::from_slice(&bytes).map(Record::migrated).map(Some).map_err(damaged)
 }

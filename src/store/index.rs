@@ -106,6 +106,10 @@ impl Stamps {
         self.files.get(path).filter(|seen| seen.settled && seen.stamp == stamp)?.digest
     }
 
+    pub fn get(&self, path: &str) -> Option<Seen> {
+        self.files.get(path).copied()
+    }
+
     /// Makes these the only files.
     pub fn replace(&mut self, files: Vec<(&str, Seen)>) {
         for &(path, seen) in &files {

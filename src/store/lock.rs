@@ -4,9 +4,12 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::identity;
-use crate::{Diagnostic, Digest, Result};
+use crate::{Diagnostic, Digest, Result, interrupt};
+
+const RETRY: Duration = Duration::from_millis(10);
 
 pub struct Lock {
     _held: File,
@@ -18,21 +21,26 @@ impl Lock {
     /// Makes the folder if need be, and waits for any run that has it.
     pub fn take(folder: &Path, on_wait: impl FnOnce()) -> Result<Self> {
         let mut on_wait = Some(on_wait);
-        let mut wait_for = |file: File| match file.try_lock() {
-            Ok(()) => Ok(file),
-            Err(TryLockError::Error(error)) => Err(error),
-            Err(TryLockError::WouldBlock) => {
-                on_wait.take().into_iter().for_each(|tell| tell());
-                file.lock().map(|()| file)
+        // It asks again and again, since a call that blocks would not end on Ctrl-C.
+        let mut wait_for = |file: File| loop {
+            match file.try_lock() {
+                Ok(()) => return Ok(file),
+                Err(TryLockError::Error(error)) => return Err(error),
+                Err(TryLockError::WouldBlock) if interrupt::is_requested() => return Err(ErrorKind::Interrupted.into()),
+                Err(TryLockError::WouldBlock) => {
+                    on_wait.take().map_or_else(|| std::thread::sleep(RETRY), |tell| tell())
+                }
             }
         };
         loop {
+            interrupt::check()?;
             let made = folder.ancestors().take_while(|above| !above.exists()).map(Path::to_owned).collect();
             fs::create_dir_all(folder).map_err(|error| Diagnostic::io("write to the output folder", folder, &error))?;
             let held = match File::open(folder).and_then(&mut wait_for) {
                 Ok(file) if is_at(&file, folder) => file,
                 // The run before us removed the folder.
                 Ok(_) => continue,
+                Err(_) if interrupt::is_requested() => continue,
                 Err(error) if error.kind() == ErrorKind::NotFound => continue,
                 Err(_) => stand_in(folder)
                     .and_then(&mut wait_for)

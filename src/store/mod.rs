@@ -25,11 +25,18 @@ pub(crate) fn real_path(path: &Path) -> PathBuf {
             Component::ParentDir => drop(real.pop()),
             _ => real.push(part),
         }
-        if let (Component::Normal(_), Ok(resolved)) = (part, real.canonicalize()) {
-            real = resolved;
+        if let Component::Normal(_) = part {
+            real = real.canonicalize().unwrap_or_else(|error| missing_target(real.clone(), &error));
         }
     }
     real
+}
+
+/// Where a symbolic link would lead if its target were there. Any other path stays as it is.
+fn missing_target(path: PathBuf, error: &std::io::Error) -> PathBuf {
+    // Links that form a loop give another error, so this ends.
+    let target = path.read_link().ok().filter(|_| error.kind() == std::io::ErrorKind::NotFound);
+    target.map_or(path.clone(), |target| real_path(&path.with_file_name(target)))
 }
 
 /// That of the folder that holds a file.

@@ -119,7 +119,7 @@ fn spells_extension(part: &str) -> bool {
 }
 
 /// What operating systems and editors leave beside the files that people save.
-fn is_litter(name: &str) -> bool {
+pub(super) fn is_litter(name: &str) -> bool {
     const NAMES: [&str; 5] = [".DS_Store", "Thumbs.db", "ehthumbs.db", "desktop.ini", "__MACOSX"];
     const ENDINGS: [&str; 9] =
         ["~", ".swp", ".swo", ".swx", ".tmp", ".crdownload", ".crswap", "___jb_tmp___", "___jb_old___"];

@@ -20,6 +20,9 @@ use crate::{Contents, Diagnostic, Part, ProjectPath, Result};
 /// How the page of `publish --report` starts. It names every file, and is no part of a game.
 pub const REPORT_START: &str = "<!doctype html><!-- A report by Aigrette -->";
 
+/// A few symbolic links can make a small folder endless.
+const MOST_ENTRIES: usize = 250_000;
+
 /// What a folder held at one moment.
 pub struct Listing {
     /// In path order.
@@ -83,6 +86,15 @@ impl Listing {
         // The indices of the folders around the present entry.
         let mut around: Vec<usize> = Vec::new();
         while let Some(entry) = walk.next() {
+            if files.len() + self.folders.len() > MOST_ENTRIES {
+                let error = Diagnostic::error(format!("the globs match over {MOST_ENTRIES} files and folders"));
+                self.problems.push(
+                    error
+                        .file(folder.display())
+                        .help("narrow the globs, or remove symbolic links that repeat a folder"),
+                );
+                return Vec::new();
+            }
             let entry = match entry {
                 Ok(entry) => entry,
                 Err(error) => {

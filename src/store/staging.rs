@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 use super::bookkeeping::{self, Record};
 use crate::stamp::{self, Stamp};
-use crate::{Contents, Diagnostic, ProjectPath, Result};
+use crate::{Contents, Diagnostic, ProjectPath, Result, interrupt};
 
 /// How the name of a staging folder starts.
 pub(super) const PREFIX: &str = ".aigrette-staging-";
@@ -41,7 +41,7 @@ impl<'a> Staging<'a> {
             .map(|(index, (path, contents))| {
                 let unwritable = |error| Diagnostic::io("write the file", &path.under(folder), &error);
                 let mut file = fs::File::create(temporary.path().join(index.to_string())).map_err(unwritable)?;
-                contents.stream(|bytes| file.write_all(bytes).map_err(unwritable))?;
+                contents.stream(|bytes| interrupt::check().and_then(|()| file.write_all(bytes).map_err(unwritable)))?;
                 // Where this fails, the next run reads the file to know it.
                 let _ = file.set_modified(dated);
                 Ok(())

@@ -22,6 +22,9 @@ pub struct Cutting {
     pub triangles: Vec<[Corner; 3]>,
 }
 
+/// How many times the triangles of a frame may cover it. Those of a real mesh do not overlap at all.
+const MOST_OVERDRAW: u64 = 16;
+
 impl Cutting {
     /// Triangles that reach beyond the picture make it larger, so that nothing is lost.
     pub fn restore(&self, page: &Image) -> Result<Image> {
@@ -36,13 +39,25 @@ impl Cutting {
         let along = |axis: usize| corners.iter().map(move |corner| corner.at[axis].round());
         let start = [0, 1].map(|axis| along(axis).fold(0.0, f64::min));
         let [w, h] = [0, 1].map(|axis| (along(axis).fold(self.size[axis].round(), f64::max) - start[axis]) as u32);
-        let mut picture = Image::blank(checked_size(w, h).map_err(|error| error.help("export the descriptor again"))?);
+        let size = checked_size(w, h).map_err(|error| error.help("export the descriptor again"))?;
+        if self.triangles.iter().map(cost).sum::<f64>() > (size.area() * MOST_OVERDRAW + (1 << 24)) as f64 {
+            let cause = format!("its triangles cover it over {MOST_OVERDRAW} times");
+            return Err(Diagnostic::error(cause).help("export the descriptor again"));
+        }
+        let mut picture = Image::blank(size);
         for triangle in &self.triangles {
             let moved = triangle.map(|Corner { at, uv }| Corner { at: [at[0] - start[0], at[1] - start[1]], uv });
             copy(moved, page, &mut picture);
         }
         Ok(picture)
     }
+}
+
+/// The pixels and the rows that `copy` visits.
+fn cost(triangle: &[Corner; 3]) -> f64 {
+    let [a, b, c] = triangle.map(|corner| corner.at);
+    let area = ((b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])).abs() / 2.0;
+    area + a[1].max(b[1]).max(c[1]) - a[1].min(b[1]).min(c[1])
 }
 
 fn copy([a, b, c]: [Corner; 3], page: &Image, picture: &mut Image) {

@@ -93,6 +93,10 @@ fn kind(path: &Path, is_named: bool) -> Result<Kind> {
     if is_image(&bytes) {
         return Ok(Kind::Image);
     }
+    if file.metadata().is_ok_and(|found| found.len() > cutouts::LARGEST) {
+        let error = Diagnostic::error("the file is larger than 64 MiB, which is the limit for a descriptor");
+        return if is_named { Err(error.help("export the atlas in parts")) } else { Ok(Kind::Other) };
+    }
     if cutouts::may_start(&bytes) {
         file.read_to_end(&mut bytes).map_err(unreadable)?;
         if let Some(cutouts) = cutouts::read(&bytes)? {

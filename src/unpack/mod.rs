@@ -19,7 +19,7 @@ use crate::formats::cutouts::Cut;
 use crate::plugins::count;
 use crate::progress::Tally;
 use crate::store::real_path;
-use crate::texture::{Effort, Image};
+use crate::texture::{Cutting, Effort, Image};
 use crate::{Diagnostic, Result, Severity};
 
 pub struct Request<'a> {
@@ -53,6 +53,8 @@ pub struct Failure {
     pub descriptor: String,
     pub frame: Option<String>,
 }
+
+const MOST_PIXELS_OF_A_PAGE: f64 = 4e9;
 
 /// A frame to restore.
 struct Task<'a> {
@@ -153,6 +155,7 @@ impl Summary {
         tally.expect(pages.iter().map(|(_, tasks)| tasks.len()).sum());
         let step = || tally.count(false);
         let restore = |task: &Task, page: &Image| {
+            crate::interrupt::check()?;
             let mut picture = (task.cut)(page.size())?.restore(page)?;
             if task.is_premultiplied {
                 picture.unpremultiply();
@@ -160,7 +163,10 @@ impl Summary {
             Ok((picture.size().area(), output.write(&task.file, &picture)?))
         };
         let outcomes = pages.par_iter().with_max_len(1).map(|(path, tasks)| {
-            let page = pages::decode(path).inspect_err(|_| tasks.iter().for_each(|_| step()))?;
+            let page = crate::interrupt::check().and_then(|()| pages::decode(path));
+            let page = page
+                .and_then(|page| check_total(tasks, &page).map(|()| page))
+                .inspect_err(|_| tasks.iter().for_each(|_| step()))?;
             Ok(tasks.par_iter().with_max_len(4).map(|task| restore(task, &page)).inspect(|_| step()).collect())
         });
         for ((_, tasks), outcomes) in pages.iter().zip(outcomes.collect::<Vec<Result<Vec<Result<_>>>>>()) {
@@ -177,4 +183,17 @@ impl Summary {
         }
         self.restored.sort_unstable();
     }
+}
+
+/// A small descriptor can claim thousands of frames of the largest size, which would take hours to write.
+fn check_total(tasks: &[Task], page: &Image) -> Result<()> {
+    let areas = tasks.iter().filter_map(|task| (task.cut)(page.size()).ok()).map(|Cutting { size: [w, h], .. }| w * h);
+    // A frame that is too large by itself fails alone.
+    if areas.filter(|&area| area <= 8192.0 * 8192.0).sum::<f64>() > MOST_PIXELS_OF_A_PAGE {
+        let error = Diagnostic::error("the frames of one page have over 4,000 megapixels together");
+        return Err(error
+            .file(tasks[0].descriptor.display())
+            .help("check the `sourceSize` of the frames, and export the atlas again"));
+    }
+    Ok(())
 }

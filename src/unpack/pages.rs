@@ -8,9 +8,11 @@ use std::path::{Path, PathBuf};
 use super::inputs::is_image;
 use crate::formats::cutouts::PageClues;
 use crate::formats::url;
+use crate::path::fold;
+use crate::stamp::Stamp;
 use crate::store::{real_folder, real_path};
 use crate::texture::{Header, Image};
-use crate::{Diagnostic, Result};
+use crate::{Contents, Diagnostic, Result};
 
 /// Where a Unity export has pages, beside the folder of its descriptors.
 const UNITY_FOLDERS: [&str; 2] = ["Texture2D", "TextAsset"];
@@ -66,7 +68,7 @@ impl<'a> Pages<'a> {
 
     fn index(&mut self, path: &Path) {
         let (name, id) = split_name(path);
-        self.by_name.entry(name).or_default().insert(real_path(path));
+        self.by_name.entry(fold(&name)).or_default().insert(real_path(path));
         if let Some(id) = id {
             self.by_id.entry(id).or_default().insert(real_path(path));
         }
@@ -106,7 +108,7 @@ impl<'a> Pages<'a> {
             by_id.filter(|path| path_ids.len() == 1 || is_named(path)).partition(is_near);
         // An image of another PathID is another page, whatever its name. So is a namesake in another folder.
         let name = stem.clone().or_else(|| path_ids.is_empty().then(|| split_name(descriptor).0));
-        let namesakes = name.and_then(|name| self.by_name.get(&name)).into_iter().flatten().filter(is_near);
+        let namesakes = name.and_then(|name| self.by_name.get(&fold(&name))).into_iter().flatten().filter(is_near);
         let namesakes = namesakes.filter(|path| path_ids.is_empty() || split_name(path).1.is_none());
         let guesses = [near, Vec::from_iter(&beside), namesakes.collect(), far];
         let (rank, mut fitting) =
@@ -148,7 +150,9 @@ fn start(path: &Path, length: u64) -> Vec<u8> {
 }
 
 pub(super) fn decode(path: &Path) -> Result<Image> {
-    let bytes = fs::read(path).map_err(|error| Diagnostic::io("read the page", path, &error))?;
+    let found = path.metadata().map_err(|error| Diagnostic::io("read the page", path, &error))?;
+    let contents = Contents::on_disk(path.to_owned(), Stamp::of(&found), None);
+    let bytes = contents.bytes()?;
     let is_meant =
         path.extension().is_some_and(|own| Image::EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)));
     let unknown = || {

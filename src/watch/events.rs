@@ -2,7 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
+
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
@@ -53,15 +53,14 @@ pub struct Events {
 }
 
 impl Events {
-    /// Takes over Ctrl-C: the first lets a rebuild finish, and the second does not.
+    /// Takes over Ctrl-C, which ends a rebuild and the watching.
     pub fn new(project: &Path, poll: bool) -> Self {
         let (sender, inbox) = mpsc::channel();
-        let (stop, pressed) = (sender.clone(), AtomicBool::new(false));
+        let stop = sender.clone();
         // It fails if the program has a handler of its own, which then stays.
         let _ = ctrlc::set_handler(move || {
-            if pressed.swap(true, Ordering::Relaxed) || stop.send(Message::Stop).is_err() {
-                std::process::exit(130);
-            }
+            crate::interrupt::request();
+            let _ = stop.send(Message::Stop);
         });
         let (places, gone, open, held) = Default::default();
         Self {

@@ -7,6 +7,7 @@ mod places;
 #[cfg_attr(not(feature = "server"), path = "no_server.rs")]
 mod serve;
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -34,6 +35,9 @@ pub enum News<'a> {
     Warning(Diagnostic),
 }
 
+/// Takes the news, and says whether to go on watching.
+pub type Listener<'a> = dyn FnMut(News) -> ControlFlow<()> + 'a;
+
 pub struct Rebuild<'a> {
     pub report: &'a Report,
     /// What changed since the last one. `None` for the first.
@@ -60,7 +64,7 @@ struct Watch<'a> {
 }
 
 /// Rebuilds until it is stopped. It gives a report only if it cannot start.
-pub fn run(request: &Request, options: &Options, tell: &mut dyn FnMut(News)) -> Result<(), Box<Report>> {
+pub fn run(request: &Request, options: &Options, tell: &mut Listener) -> Result<(), Box<Report>> {
     let refuse = |error| Report::new(Outcome::Refused, vec![error]);
     let session = Session::new(request);
     let config = session.config().map_err(|errors| Report::new(Outcome::Refused, errors))?;
@@ -81,7 +85,7 @@ pub fn run(request: &Request, options: &Options, tell: &mut dyn FnMut(News)) -> 
 
 impl Watch<'_> {
     /// Rebuilds if anything has changed.
-    fn look(&mut self, tell: &mut dyn FnMut(News)) -> Result<(), Stopped> {
+    fn look(&mut self, tell: &mut Listener) -> Result<(), Stopped> {
         let mut changed = false;
         for looks in 1.. {
             let start = Instant::now();
@@ -89,7 +93,7 @@ impl Watch<'_> {
             let (outside, changes) = self.session.note_outside().unzip();
             let news = self.compare(&survey, changes.unwrap_or_default());
             changed |= news;
-            let warn = |warning| tell(News::Warning(warning));
+            let warn = |warning| _ = tell(News::Warning(warning));
             let unsure = self.events.follow(survey.as_ref().ok(), outside.as_ref(), news, warn);
             if unsure && looks < LOOKS {
                 self.events.settle()?;
@@ -105,6 +109,9 @@ impl Watch<'_> {
                 Ok(survey) => self.rebuild(&survey, looks < LOOKS),
                 Err(errors) => Some(Report::new(Outcome::Refused, errors)),
             };
+            if crate::interrupt::is_requested() {
+                return Err(Stopped);
+            }
             let Some(report) = report else {
                 self.events.settle()?;
                 continue;
@@ -116,8 +123,8 @@ impl Watch<'_> {
             self.site.iter().for_each(|site| site.show(&report));
             let (changes, url) = (self.untold.replace(Changes::new()), self.site.as_ref().map(|site| site.url()));
             let (version, took) = (self.site.as_ref().and_then(|site| site.version()), start.elapsed());
-            tell(News::Rebuild(Rebuild { report: &report, changes: changes.as_ref(), took, url, version }));
-            break;
+            let rebuild = Rebuild { report: &report, changes: changes.as_ref(), took, url, version };
+            return tell(News::Rebuild(rebuild)).continue_value().ok_or(Stopped);
         }
         Ok(())
     }

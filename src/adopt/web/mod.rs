@@ -11,7 +11,7 @@ pub use package::Package;
 use std::path::Path;
 
 use self::sources::{Scanned, Sources};
-use super::{entry_of, is_in};
+use super::{entry_of, is_in, is_prose};
 use crate::formats::pack::Engine;
 use crate::plugins::count;
 use crate::store::selection::Selection;
@@ -45,8 +45,7 @@ pub fn config(folder: &Path, engine: Engine, package: &Package, said: &mut Vec<D
         listing.files.iter().filter(|file| file.path.name() == "package.json" && !file.path.folder().is_empty());
     let others: Vec<String> = packages.map(|file| file.path.folder().to_owned()).collect();
     listing.files.retain(|file| !package.exists() || !others.iter().any(|other| is_in(&file.path, other)));
-    let is_prose =
-        |name: &str| ["readme", "licen", "copying"].iter().any(|start| name.to_lowercase().starts_with(start));
+
     listing.files.iter().find(|file| !is_prose(file.path.as_str()))?;
 
     let sources = Sources::find(folder, &listing, engine, package);

@@ -1,6 +1,6 @@
 //! The property lists of cocos2d, in the formats 0 to 3.
 
-use std::io::Cursor;
+use std::io::{self, Cursor, Read, Seek, SeekFrom};
 
 use plist::{Dictionary, Value};
 
@@ -9,8 +9,35 @@ use super::{Cutouts, PageClues, broken, corners, quad, triangles};
 use crate::Result;
 use crate::texture::Cutting;
 
+/// Values in a binary plist can share their children, so a few bytes can stand for any number of values. Each use of a
+/// value reads it again, so a limit on the reads bounds time and memory.
+struct Limited<'a> {
+    bytes: Cursor<&'a [u8]>,
+    budget: usize,
+}
+
+impl Read for Limited<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        // Even a value of one byte takes memory.
+        const COST_OF_A_READ: usize = 16;
+        let count = self.bytes.read(buffer)?;
+        self.budget = self.budget.saturating_sub(count + COST_OF_A_READ);
+        if self.budget == 0 { Err(io::ErrorKind::OutOfMemory.into()) } else { Ok(count) }
+    }
+}
+
+impl Seek for Limited<'_> {
+    fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
+        self.bytes.seek(position)
+    }
+}
+
 pub(super) fn read(bytes: &[u8]) -> Result<Option<Cutouts>> {
-    let top = Value::from_reader(Cursor::new(bytes)).map_err(broken)?;
+    let mut reader = Limited { bytes: Cursor::new(bytes), budget: (bytes.len() * 256).clamp(1 << 20, 256 << 20) };
+    let top = Value::from_reader(&mut reader).map_err(|error| match reader.budget {
+        0 => broken("its values repeat each other, and would take over 256 times its size, or over 256 MiB"),
+        _ => broken(error),
+    })?;
     let found = top.as_dictionary().and_then(cutouts);
     // Dropping it would recurse as deep as it nests.
     let mut rest = vec![top];

@@ -16,6 +16,9 @@ use super::pct;
 use crate::texture::{Corner, Cutting, Size};
 use crate::{Diagnostic, Result, text};
 
+/// The most bytes that a descriptor may have.
+pub const LARGEST: u64 = 64 << 20;
+
 /// What a descriptor says.
 #[derive(Default)]
 pub struct Cutouts {

@@ -3,7 +3,7 @@
 use super::fields::{size, spelt};
 use super::{Cutouts, PageClues, broken, quad};
 use crate::Result;
-use crate::texture::Cutting;
+use crate::texture::{Cutting, Image};
 
 /// A page or a region: a name, and the `key: value` lines after it.
 struct Entry<'a> {
@@ -15,8 +15,10 @@ struct Entry<'a> {
 /// `None` when the text is no atlas.
 pub(super) fn read(text: &str) -> Option<Cutouts> {
     let (mut entries, mut is_page) = (Vec::<Entry>::new(), true);
-    for line in text.lines().map(str::trim) {
-        match line.split_once(':') {
+    let (lines, next_lines) = (text.lines(), text.lines().skip(1).chain([""]));
+    for (written, next) in lines.zip(next_lines) {
+        let line = written.trim();
+        match line.split_once(':').filter(|_| !is_name(written, next)) {
             _ if line.is_empty() => is_page = true,
             Some((key, value)) => {
                 entries.last_mut().into_iter().for_each(|entry| entry.fields.push((key.trim(), value.trim())))
@@ -50,6 +52,15 @@ pub(super) fn read(text: &str) -> Option<Cutouts> {
         }
     }
     Some(all)
+}
+
+/// Whether a line that has a colon is a name. In the old form a region's fields are indented, and its name is not.
+fn is_name(line: &str, next: &str) -> bool {
+    let is_indented = |line: &str| line.starts_with([' ', '\t']) && line.contains(':');
+    let is_image = |line: &str| {
+        line.trim().rsplit_once('.').is_some_and(|(_, end)| Image::EXTENSIONS.contains(&&*end.to_lowercase()))
+    };
+    !is_indented(line) && (is_indented(next) || is_image(line))
 }
 
 impl Entry<'_> {

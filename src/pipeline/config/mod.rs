@@ -27,6 +27,9 @@ use crate::{Bytes, Diagnostic, Globs, ProjectPath, Result, Severity, text};
 
 pub const NAME: &str = "aigrette.toml";
 
+/// The most bytes that the file may have.
+const LARGEST: u64 = 4 << 20;
+
 pub struct Config {
     /// That of the project.
     folder: PathBuf,
@@ -164,6 +167,11 @@ impl Config {
 }
 
 fn read(path: &Path) -> Result<String> {
+    if path.metadata().is_ok_and(|found| found.len() > LARGEST) {
+        return Err(
+            Diagnostic::error("the config is larger than 4 MiB").help("use globs in place of long lists of files")
+        );
+    }
     let bytes = std::fs::read(path).map_err(|error| match error.kind() {
         ErrorKind::NotFound | ErrorKind::NotADirectory => Diagnostic::error("there is no such file")
             .help("name the folder that holds the project's aigrette.toml, or start one with `aigrette init`"),

@@ -18,7 +18,7 @@ pub struct Section {
     /// Where a page that is not ours finds the output [default: the way from `root` to an `out` inside it]
     #[schemars(with = "Option<String>")]
     pub base_url: Option<Spanned<String>>,
-    /// How many earlier releases stay in the output.
+    /// How many earlier releases keep their hashed files in the output.
     pub keep: usize,
     /// The commands, in order.
     #[schemars(schema_with = "super::schema::commands")]

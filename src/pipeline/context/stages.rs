@@ -97,7 +97,16 @@ impl Context {
 
     pub(in crate::pipeline) fn release(&self, scopes: Vec<Scope>) -> Release {
         let (files, references) = (self.files().cloned().collect(), self.graph.get().cloned());
-        Release { files, parts: self.parts.clone(), references, scopes, outside: self.environment.outside.clone() }
+        let hashed =
+            self.sealed.iter().filter(|(_, (_, by))| *by == Seal::Name).map(|(path, _)| path.clone()).collect();
+        Release {
+            files,
+            parts: self.parts.clone(),
+            hashed,
+            references,
+            scopes,
+            outside: self.environment.outside.clone(),
+        }
     }
 
     /// Counts work under this name from now on.

@@ -4,7 +4,9 @@
 //! appear, replaced files follow, entry pages come last, and only then is anything deleted. So a hashed
 //! release is always the old one or the new one, and otherwise each file is whole.
 
+mod clear;
 mod plan;
+mod recover;
 mod update;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,11 +16,11 @@ use std::path::{Path, PathBuf};
 
 use self::update::Update;
 pub use super::bookkeeping::Keep;
-use super::bookkeeping::{self, Record};
+use super::bookkeeping::{self, Paths, Record};
 use super::index::Stamps;
 use super::lock::Lock;
 use super::real_path;
-use super::staging::{PREFIX as STAGING, Staging};
+use super::staging::PREFIX as STAGING;
 use crate::{Contents, Diagnostic, Part, ProjectPath, Result};
 
 /// The files of a release by their paths in the output, in the order of those.
@@ -26,6 +28,8 @@ use crate::{Contents, Diagnostic, Part, ProjectPath, Result};
 pub struct Places<'a> {
     pub main: Vec<(ProjectPath, &'a Contents)>,
     pub parts: BTreeMap<Part, Vec<(ProjectPath, &'a Contents)>>,
+    /// The files whose names stand for their bytes.
+    pub hashed: Paths,
 }
 
 impl Places<'_> {
@@ -48,8 +52,7 @@ pub struct Synced {
 /// A folder that is empty or ours. No other run works on it while this lasts.
 pub struct Output {
     folder: PathBuf,
-    /// `None` until the first sync.
-    record: Option<Record>,
+    record: Record,
     project: PathBuf,
     on_wait: fn(&Path),
     _lock: Lock,
@@ -57,8 +60,8 @@ pub struct Output {
 
 impl Output {
     /// Refuses a folder that holds the project, or anything of anyone else's without our bookkeeping.
-    /// `on_wait` is called if another run must end first.
-    pub fn open(folder: &Path, project: &Path, on_wait: fn(&Path)) -> Result<Self> {
+    /// `known` is what the last run wrote there. `on_wait` is called if another run must end first.
+    pub fn open(folder: &Path, project: &Path, known: Option<&Stamps>, on_wait: fn(&Path)) -> Result<Self> {
         let refuse = |cause, remedy| Err(Diagnostic::error(cause).file(folder.display()).help(remedy));
         let real = real_path(folder);
         if real_path(project).starts_with(&real) {
@@ -68,26 +71,45 @@ impl Output {
             return refuse("the output folder is a file", "choose another path, or move the file");
         }
         let lock = Lock::take(&real, || on_wait(folder))?;
-        match bookkeeping::read(&real)? {
-            None if entries(&real)?.iter().any(|name| !name.starts_with(STAGING)) => {
-                refuse("the output folder is not empty, and Aigrette did not write it", "empty it, or choose another")
-            }
-            record => Ok(Self { folder: real, record, project: project.to_owned(), on_wait, _lock: lock }),
+        let record = bookkeeping::read(&real)?;
+        let Some(record) = record.or_else(|| recover::record(&real, known)) else {
+            return refuse(
+                "the output folder is not empty, and Aigrette did not write it",
+                "empty it, or choose another",
+            );
+        };
+        Ok(Self { folder: real, record, project: project.to_owned(), on_wait, _lock: lock })
+    }
+
+    /// Refuses a folder that was an output once, and that someone has since made a project of.
+    pub fn check_is_no_project(&self, config: &str) -> Result<()> {
+        if self.folder.join(config).exists() && !self.record.files.contains(config) {
+            let error = Diagnostic::error(format!("the output folder has its own {config}, so it is a project"));
+            return Err(error.file(self.folder.display()).help("choose another output folder"));
         }
+        Ok(())
+    }
+
+    /// The bookkeeping, unless its file is not there: it may have been deleted since the folder was opened.
+    fn saved_record(&self) -> Option<&Record> {
+        self.folder.join(bookkeeping::NAME).exists().then_some(&self.record)
     }
 
     /// Makes these the files of ours in the folder and in its parts, beside those to `keep`. One that is already right is
     /// not touched, and not read if `stamps` vouches for it.
     pub fn sync(&mut self, places: &Places, keep: Keep, stamps: &mut BTreeMap<String, Stamps>) -> Result<Synced> {
-        let earlier = self.record.as_ref().map(|record| record.parts.clone()).unwrap_or_default();
-        // Players of an earlier release still ask for the files of a part that is no more.
-        let gone = earlier.into_iter().filter(|part| !places.parts.contains_key(part));
-        let (kept, gone): (BTreeSet<Part>, _) = gone.partition(|_| keep.releases > 0);
-        let mut parts = places.parts.keys().map(|part| self.open_part(part)).collect::<Result<Vec<_>>>()?;
-        let names = places.parts.keys().cloned().chain(kept).collect();
+        // Players of an earlier release still ask for the hashed files of a part that is no more.
+        let gone = self.record.parts.iter().filter(|part| !places.parts.contains_key(part)).cloned();
+        let (kept, gone): (BTreeSet<Part>, _) = gone.partition(|part| keep.releases > 0 && self.has_part(part));
+        let all =
+            places.parts.iter().map(|(part, files)| (part, &files[..])).chain(kept.iter().map(|part| (part, &[][..])));
+        let all: Vec<_> = all.collect();
+        let parts =
+            all.iter().map(|(part, _)| self.open_part(part, stamps.get(part.as_str()))).collect::<Result<Vec<_>>>()?;
+        let names = all.iter().map(|&(part, _)| part.clone()).collect();
 
         // The main output names the files of its parts, so theirs come first, and go last.
-        let others = parts.iter_mut().zip(&places.parts).map(|(output, (part, files))| (output, part.as_str(), files));
+        let others = parts.iter().zip(&all).map(|(output, &(part, files))| (output, part.as_str(), files));
         let mut updates = Vec::new();
         for (output, name, files) in others {
             updates.push((
@@ -101,39 +123,21 @@ impl Output {
         ));
         updates.iter().rev().try_for_each(|(_, update)| update.claim())?;
         updates.iter().try_for_each(|(_, update)| update.put_in_place())?;
-        let mut synced = Synced { removed: self.clear_parts(&gone)?, ..Synced::default() };
+        let mut synced = Synced { removed: self.clear_parts(&gone)?.removed, ..Synced::default() };
         let mut records = Vec::new();
         for (name, update) in updates.into_iter().rev() {
             records.push(update.finish(stamps.entry(name.into()).or_default(), &mut synced)?);
         }
-        self.record = records.into_iter().next();
+        self.record = records.swap_remove(0);
         Ok(synced)
     }
 
-    fn open_part(&self, part: &Part) -> Result<Self> {
-        Self::open(&part.beside(&self.folder), &self.project, self.on_wait)
+    fn has_part(&self, part: &Part) -> bool {
+        part.beside(&self.folder).join(bookkeeping::NAME).exists()
     }
 
-    fn clear_parts(&self, parts: &BTreeSet<Part>) -> Result<Vec<ProjectPath>> {
-        let ours = parts.iter().filter(|part| part.beside(&self.folder).join(bookkeeping::NAME).exists());
-        Ok(ours.map(|part| self.open_part(part)?.clear()).collect::<Result<Vec<_>>>()?.concat())
-    }
-
-    /// Deletes our files, in the parts too, and gives them. The folder goes too, unless others have files there: then its bookkeeping
-    /// stays, or the next run would refuse it.
-    pub fn clear(mut self) -> Result<Vec<ProjectPath>> {
-        let Record { files, parts, .. } = self.record.take().unwrap_or_default();
-        let of_parts = self.clear_parts(&parts)?;
-        self.remove_leftovers()?;
-        files.iter().try_for_each(|path| self.remove(path))?;
-        if entries(&self.folder)?.len() == 1 {
-            self.remove(&ProjectPath::new(bookkeeping::NAME)?)?;
-            // It fails for a mount point.
-            let _ = fs::remove_dir(&self.folder);
-        } else if !files.is_empty() || !parts.is_empty() {
-            Staging::new(&self.folder, Vec::new())?.record(&Record::default())?;
-        }
-        Ok(files.into_iter().chain(of_parts).collect())
+    fn open_part(&self, part: &Part, known: Option<&Stamps>) -> Result<Self> {
+        Self::open(&part.beside(&self.folder), &self.project, known, self.on_wait)
     }
 
     /// Removes what a killed run had staged. What cannot be removed now does no harm, and the next run tries again.

@@ -34,10 +34,11 @@ impl<'a> Update<'a> {
         keep: Keep,
         stamps: &Stamps,
     ) -> Result<Self> {
-        let (none, wanted) = (Record::default(), files.iter().map(|(path, _)| path.clone()).collect());
-        let before = output.record.as_ref().unwrap_or(&none);
+        let (before, wanted) = (&output.record, files.iter().map(|(path, _)| path.clone()).collect());
         let plan = output.plan(&before.files, &wanted, stamps);
-        let after = before.after(&wanted, parts, keep, |path| !plan.leaving.contains(path) && !output.hides(path, all));
+        let mut after = before.after((&wanted, &all.hashed), parts, keep, |path| {
+            !plan.leaving.contains(path) && !output.hides(path, all)
+        });
         let stale =
             before.files.difference(&after.files).map(|path| (path.clone(), plan.leaving.contains(path))).collect();
 
@@ -53,17 +54,22 @@ impl<'a> Update<'a> {
         let changes: Vec<_> = turns.into_iter().map(|(_, path, contents)| (path, contents)).collect();
 
         output.remove_leftovers()?;
-        let staging = match !changes.is_empty() || output.record.as_ref() != Some(&after) {
-            true => Some((Staging::new(&output.folder, changes.clone())?, before.claiming(&after))),
-            false => None,
-        };
+        // Staging reads the files, and so their digests are known afterwards.
+        let stage = || Staging::new(&output.folder, changes.clone());
+        let mut staging = (!changes.is_empty()).then(stage).transpose()?;
+        let digests = files.iter().map(|(path, contents)| Ok((path.clone(), contents.digest()?)));
+        after.set_digests(digests.collect::<Result<Vec<_>>>()?);
+        if staging.is_none() && output.saved_record() != Some(&after) {
+            staging = Some(stage()?);
+        }
+        let staging = staging.map(|staging| (staging, before.claiming(&after)));
         Ok(Self { output, files, seen, changes, stale, staging, after })
     }
 
     /// Adds the files that are to come to the bookkeeping.
     pub fn claim(&self) -> Result<()> {
         match &self.staging {
-            Some((staging, journal)) if self.output.record.as_ref() != Some(journal) => staging.record(journal),
+            Some((staging, journal)) if self.output.saved_record() != Some(journal) => staging.record(journal),
             _ => Ok(()),
         }
     }
@@ -89,7 +95,10 @@ impl<'a> Update<'a> {
                 Some((path.as_str(), seen))
             }));
         }
-        stamps.replace(self.seen);
+        let kept =
+            self.after.files.iter().filter(|path| self.files.binary_search_by(|(own, _)| own.cmp(path)).is_err());
+        let kept: Vec<_> = kept.filter_map(|path| Some((path.as_str(), stamps.get(path.as_str())?))).collect();
+        stamps.replace([self.seen, kept].concat());
         synced.files += self.files.len();
         synced.bytes += self.files.iter().map(|(_, contents)| contents.size()).sum::<Result<u64>>()?;
         synced.written.extend(self.changes.into_iter().map(|(path, _)| path.clone()));

@@ -19,7 +19,8 @@ use super::{Request, Response, text, whole};
 use crate::ProjectPath;
 use crate::plugins::media::content_type;
 
-const PIECE: u64 = 1 << 20;
+/// A client that stops reading holds a few of these in memory.
+const PIECE: u64 = 64 << 10;
 const MISSING_PAGE: &str =
     "<!doctype html><meta charset=\"utf-8\"><title>Not found</title><p>The output has no such page.";
 

@@ -29,6 +29,9 @@ type Response = hyper::Response<http_body_util::combinators::BoxBody<Bytes, io::
 
 /// Without a port, the first free one of these is taken.
 const PORTS: std::ops::Range<u16> = 8000..8100;
+/// The bytes that a connection may hold, of a request or of an answer that its client has not read yet.
+const LARGEST_BUFFER: usize = 128 << 10;
+
 /// The client's own addresses.
 const CLIENT: &str = "/.aigrette/client.js";
 const NEWS: &str = "/.aigrette/news";
@@ -69,7 +72,9 @@ fn spawn(listener: TcpListener, site: Arc<Site>) -> io::Result<()> {
             };
             let (_, site) = (stream.set_nodelay(true), site.clone());
             let service = service_fn(move |request| answer(request, site.clone()));
-            tokio::spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service));
+            tokio::spawn(
+                http1::Builder::new().max_buf_size(LARGEST_BUFFER).serve_connection(TokioIo::new(stream), service),
+            );
         }
     };
     std::thread::Builder::new().name("server".to_owned()).spawn(move || runtime.block_on(accept)).map(drop)

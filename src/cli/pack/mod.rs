@@ -1,23 +1,26 @@
-//! `aigrette pack`: one folder to one atlas. It keeps no cache or bookkeeping, and touches only the atlas's
-//! own files, even when those lie among the images.
+//! `aigrette pack`: one folder to one atlas. It replaces only what an earlier `pack` wrote, and never takes that for a
+//! source, even when the atlas lies among the images.
 
-use std::collections::HashSet;
+mod earlier;
+
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Sender};
 
+use self::earlier::Earlier;
 use super::Invocation;
 use super::args::PackArguments;
-use crate::formats::cutouts;
 use crate::pipeline::config::Settings;
 use crate::pipeline::{Environment, Outcome, Release, Report, Runner, Step};
 use crate::plugins::atlas::{Format, Pack};
+use crate::stamp::Stamp;
 use crate::store::output::Synced;
 use crate::store::selection::Selection;
 use crate::store::source;
 use crate::store::{real_folder, real_path, staging};
 use crate::texture::{Capacity, Image};
-use crate::{Diagnostic, File, Globs, Profile, ProjectPath, Result};
+use crate::{Contents, Diagnostic, File, Globs, Profile, ProjectPath, Result};
 
 /// `rows` gets those of `--sweep`.
 pub(super) fn run(arguments: &PackArguments, invocation: &Invocation, rows: &mut Option<Vec<Capacity>>) -> Report {
@@ -88,72 +91,92 @@ fn target(out: &Path, format: Option<Format>) -> Result<(Target<'_>, Format)> {
 }
 
 fn pack(
-    PackArguments { dir, options, .. }: &PackArguments,
+    PackArguments { dir, overwrite, .. }: &PackArguments,
     target: Option<Target>,
     command: Pack,
     invocation: &Invocation,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Outcome> {
-    let (real_dir, earlier) = (real_path(dir), target.as_ref().map(Target::earlier_pages).unwrap_or_default());
     let everything = Selection { input: Some(Globs::new(["**"])?), ..Selection::default() };
     let listing = source::list(dir, &everything, &Default::default());
     let mut images = listing.contents();
     diagnostics.extend(listing.problems);
-    images.retain(|(path, _)| path.has_extension(Image::EXTENSIONS) && !earlier.contains(&path.under(&real_dir)));
+    let real_dir = real_path(dir);
+    let descriptors = images.iter().filter(|(path, _)| path.has_extension(&["json", "pct", "tpsheet"]));
+    let descriptors = descriptors.map(|(path, _)| path.under(&real_dir));
+    let earlier = Earlier::among(descriptors.chain(target.iter().flat_map(Target::namesakes)));
+    let ours = earlier.files();
+    images.retain(|(path, _)| {
+        let is_page = path.has_extension(Image::EXTENSIONS) && ours.contains(&*path.under(&real_dir));
+        diagnostics
+            .extend(is_page.then(|| Diagnostic::note("is not packed: it is a page of an earlier atlas").file(path)));
+        path.has_extension(Image::EXTENSIONS) && !is_page
+    });
     if images.is_empty() {
         let error = Diagnostic::error("the folder has no images").file(dir.display());
         return Err(error.help("name a folder with PNG, JPEG, GIF, WebP or BMP files"));
     }
-    let (count, mut at_risk) = (images.len(), HashSet::new());
-    if let Some(Target { folder, name, .. }) = &target {
-        let is_number = |rest: &str| rest.strip_prefix('-').is_some_and(|number| number.parse::<usize>().is_ok());
-        let is_page = |path: &ProjectPath| {
-            path.stem().strip_prefix(name.stem()).is_some_and(|rest| rest.is_empty() || is_number(rest))
-        };
-        let namesakes = images.iter().map(|(path, _)| path).filter(|path| is_page(path));
-        at_risk.extend(namesakes.map(|path| real_path(&path.under(&real_dir))));
-        let pages = (1..).map(|page| folder.join(Pack::page_name(name, page, options.encoding.extension())));
-        let later = pages.skip_while(|page| earlier.contains(page)).take_while(|page| at_risk.contains(page));
-        diagnostics.extend(later.map(|page| {
-            Diagnostic::warning("this image has the name of a page, and is packed as a frame")
-                .file(page.display())
-                .help("delete it if an earlier, larger atlas left it; better, put `--out` outside the images")
-        }));
-    }
-
+    let sources: Vec<ProjectPath> = images.iter().map(|(path, _)| path.clone()).collect();
     let progress = invocation.progress.clone();
     let mut runner = Runner::new(images, Environment { progress, ..Environment::bare(dir, Profile::Publish) });
     let settings = Settings { built_in: true, ..Settings::default() };
     runner.run(Step { name: "pack".to_owned(), settings, command: Box::new(command) });
     match (runner.finish(diagnostics, invocation.common.strict), target) {
         (None, _) => Ok(Outcome::Failed),
-        (Some(_), None) => Ok(Outcome::Checked { files: count }),
-        (Some(Release { files, .. }), Some(target)) => target.write(files, &at_risk),
+        (Some(_), None) => Ok(Outcome::Checked { files: sources.len() }),
+        (Some(Release { files, .. }), Some(target)) => {
+            files.iter().try_for_each(|file| target.check(file, (dir, &sources), &ours, *overwrite))?;
+            target.write(files, &earlier)
+        }
     }
 }
 
 impl Target<'_> {
-    /// The pages of the atlas that is already there. They are no input, though they may lie among it.
-    fn earlier_pages(&self) -> HashSet<PathBuf> {
-        let Self { folder, name, .. } = self;
-        let texts = (0..).map_while(|page| fs::read_to_string(folder.join(Pack::descriptor_name(name, page))).ok());
-        let named = texts.flat_map(|text| cutouts::read(text.as_bytes()).ok().flatten().unwrap_or_default().pages);
-        named.filter_map(|page| Some(folder.join(page.file?))).collect()
+    /// The files beside the atlas whose names start as its own does, other than images.
+    fn namesakes(&self) -> Vec<PathBuf> {
+        let names = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
+        let names = names.filter_map(|name| ProjectPath::new(name.to_str()?).ok());
+        let own = names.filter(|name| name.as_str().starts_with(self.name.stem()) && !name.is_media());
+        own.map(|name| name.under(&self.folder)).collect()
     }
 
-    fn write(&self, mut files: Vec<File>, at_risk: &HashSet<PathBuf>) -> Result<Outcome> {
-        if let Some(source) =
-            files.iter().map(|file| file.path().under(&self.folder)).find(|path| at_risk.contains(path))
-        {
+    /// An error if this file of the atlas would take the place of something that `pack` did not write.
+    fn check(
+        &self,
+        file: &File,
+        (dir, sources): (&Path, &[ProjectPath]),
+        ours: &BTreeSet<&Path>,
+        overwrite: bool,
+    ) -> Result<()> {
+        let place = file.path().under(&self.folder);
+        let Some(found) = place.metadata().ok().filter(|_| !ours.contains(&*place)) else { return Ok(()) };
+        let real = real_path(&place);
+        if sources.iter().any(|source| source.under(dir).canonicalize().is_ok_and(|source| source == real)) {
             let cause = "a page of the atlas would overwrite this image";
-            return Err(refuse(&source, cause, "give `--out` another name, or another folder"));
+            return Err(refuse(&place, cause, "give `--out` another name, or another folder"));
         }
+        // An interrupted run leaves pages with no descriptor.
+        let is_same = || !Contents::on_disk(place.clone(), Stamp::of(&found), None).differs(file.contents());
+        if overwrite || found.len() == 0 || is_same() {
+            return Ok(());
+        }
+        let cause = "the atlas would overwrite this file, which `pack` did not write";
+        Err(refuse(&place, cause, "give `--out` another name, or pass `--overwrite` to replace the file"))
+    }
+
+    fn write(&self, mut files: Vec<File>, earlier: &Earlier) -> Result<Outcome> {
         // Pages go first, so that no descriptor names one that is not there.
         files.sort_by_key(|file| !file.path().has_extension(Image::EXTENSIONS));
         staging::overwrite(&self.folder, files.iter().map(|file| (file.path(), file.contents())).collect())?;
+        // With no descriptor, a later run would take these for sources.
+        let mut removed = Vec::new();
+        for page in earlier.orphans(&files.iter().map(|file| file.path().under(&self.folder)).collect()) {
+            fs::remove_file(page).map_err(|error| Diagnostic::io("delete the old page", page, &error))?;
+            removed.extend(page.file_name().and_then(|name| ProjectPath::new(name.to_str()?).ok()));
+        }
         let bytes = files.iter().map(|file| file.contents().size()).sum::<Result<u64>>()?;
         let written = files.iter().map(|file| file.path().clone()).collect();
-        let synced = Synced { files: files.len(), bytes, written, removed: Vec::new() };
+        let synced = Synced { files: files.len(), bytes, written, removed };
         Ok(Outcome::Done { out: self.out.to_owned(), synced })
     }
 }

@@ -1,0 +1,92 @@
+//! The atlases that `pack` wrote before. It keeps no bookkeeping, so it knows its descriptors by their exact form, and
+//! its pages as the images that those name. Every other packer signs its descriptors, or lays them out differently.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::formats::cutouts::{self, PageClues};
+use crate::formats::pct;
+use crate::formats::variant::{split_ending, split_scale};
+use crate::texture::Header;
+
+/// Each descriptor with its pages.
+#[derive(Default)]
+pub struct Earlier(BTreeMap<PathBuf, Vec<PathBuf>>);
+
+impl Earlier {
+    /// Looks at these files, of which any may be a descriptor of ours.
+    pub fn among(files: impl IntoIterator<Item = PathBuf>) -> Self {
+        Self(files.into_iter().filter_map(|path| Some((path.clone(), pages_of(&path)?))).collect())
+    }
+
+    pub fn files(&self) -> BTreeSet<&Path> {
+        self.0.keys().chain(self.0.values().flatten()).map(PathBuf::as_path).collect()
+    }
+
+    /// The pages that no descriptor names once these files are written.
+    pub fn orphans(&self, written: &BTreeSet<PathBuf>) -> BTreeSet<&PathBuf> {
+        let pages = |is_replaced| {
+            self.0.iter().filter(move |(path, _)| written.contains(*path) == is_replaced).flat_map(|(_, pages)| pages)
+        };
+        let staying: BTreeSet<_> = pages(false).collect();
+        pages(true).filter(|page| !staying.contains(page) && !written.contains(*page)).collect()
+    }
+}
+
+/// `None` if the file is no descriptor of ours.
+fn pages_of(descriptor: &Path) -> Option<Vec<PathBuf>> {
+    descriptor.metadata().ok().filter(|found| found.is_file() && found.len() <= cutouts::LARGEST)?;
+    let (text, name) = (fs::read_to_string(descriptor).ok()?, descriptor.file_name()?.to_str()?);
+    if name.ends_with(".anims.json") {
+        return (text.starts_with(r#"{"anims":[{"key":"#) && !text.contains(r#""globalTimeScale""#)).then(Vec::new);
+    }
+    let pages = has_our_form(&text).then(|| cutouts::read(text.as_bytes()).ok())???.pages;
+    let is_named_so = |page: &PageClues| page.file.as_deref().is_some_and(|page| is_page_name(page, name));
+    pages.iter().all(is_named_so).then_some(())?;
+    Some(
+        pages
+            .iter()
+            .filter_map(|page| Some(descriptor.with_file_name(page.file.as_ref()?)).filter(|path| fits(page, path)))
+            .collect(),
+    )
+}
+
+fn has_our_form(text: &str) -> bool {
+    let Ok(top) = serde_json::from_str::<Value>(text) else {
+        return pct::is_atlas(text.as_bytes()) || text.starts_with(":format=");
+    };
+    fn keys(value: &Value) -> Vec<&str> {
+        value.as_object().into_iter().flatten().map(|(key, _)| key.as_str()).collect()
+    }
+    match (&keys(&top)[..], &keys(&top["meta"])[..]) {
+        (["frames", .., "meta"], ["image", "format", "size", "scale", rest @ ..]) => {
+            matches!(rest, [] | ["related_multi_packs"])
+        }
+        (["textures"], _) => true,
+        (["file", "frames"], _) => serde_json::to_string(&top).is_ok_and(|compact| compact == text.trim_end()),
+        _ => false,
+    }
+}
+
+/// Whether it is named as `ui.png`, `ui-1.png` or `ui-1@0.5x.webp` are for `ui.json` or `ui@0.5x.webp.json`.
+fn is_page_name(page: &str, descriptor: &str) -> bool {
+    let stem = split_scale(page.rsplit_once('.').map_or(page, |(stem, _)| stem)).0;
+    let is_number = |rest: &str| rest.strip_prefix('-').is_some_and(|number| number.parse::<usize>().is_ok());
+    let start = split_ending(descriptor).0;
+    let own = [start, descriptor.rsplit_once('.').map_or(descriptor, |(stem, _)| stem)];
+    own.iter()
+        .filter_map(|own| stem.strip_prefix(split_scale(own).0))
+        .any(|rest| rest.is_empty() || is_number(rest) || rest.starts_with('@'))
+}
+
+/// False if another picture has taken the page's name. A broken page is still ours.
+fn fits(page: &PageClues, path: &Path) -> bool {
+    let mut start = Vec::new();
+    let is_read = fs::File::open(path).and_then(|file| file.take(1 << 16).read_to_end(&mut start)).is_ok();
+    let found = Header::read(&start).ok().flatten().map(|header| header.size);
+    is_read && page.size.zip(found).is_none_or(|(stated, found)| stated == found)
+}
