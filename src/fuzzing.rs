@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use crate::formats::res::Manifest;
 use crate::formats::{cutouts, json, pct, sheet};
-use crate::refs::{References, Rules, Site};
+use crate::refs::{Edited, References, Rules, Site};
 use crate::texture::{Header, Image, Size};
 use crate::{Contents, ProjectPath, text, whole};
 
@@ -51,11 +51,12 @@ fn references(name: &str, bytes: &[u8]) {
 
     let source = graph(&files);
     drop((source.dangling(), source.misspellings(), source.manifest_mistakes(), source.shared_subkeys()));
-    files.extend(source.mend().unwrap());
+    let spliced = |Edited { path, bytes, edits }| (path, Contents::from(text::splice(&bytes, edits)));
+    files.extend(source.mend().unwrap().into_iter().map(spliced));
     let before = graph(&files);
     let free = NEIGHBOURS.into_iter().map(path).filter(|file| before.pin(file).is_none());
     let moves: BTreeMap<_, _> = free.map(|old| (old.clone(), path(&old.as_str().replace('.', ".1234.")))).collect();
-    files.extend(before.rewrite(&moves).unwrap());
+    files.extend(before.rewrite(&moves).unwrap().into_iter().map(spliced));
     for (old, new) in &moves {
         let contents = files.remove(old).unwrap();
         files.insert(new.clone(), contents);

@@ -3,9 +3,11 @@
 mod escape;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, MatchKind};
-use aigrette::{Command, Contents, Context, Diagnostic, File, Result};
+use aigrette::formats::source_map;
+use aigrette::{Command, Context, Diagnostic, File, Result};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -47,16 +49,20 @@ impl Replace {
         })
     }
 
-    fn replaced(&self, file: &File, finder: &AhoCorasick, texts: &[&Pattern], cx: &Context) -> Result<Contents> {
-        let (bytes, mut result, mut done) = (file.contents().bytes()?, Vec::new(), 0);
+    fn edits(
+        &self,
+        file: &File,
+        finder: &AhoCorasick,
+        texts: &[&Pattern],
+        cx: &Context,
+    ) -> Result<Vec<(Range<usize>, String)>> {
+        let bytes = file.contents().bytes()?;
         let surroundings = Surroundings::of(file.path(), &bytes);
-        for found in finder.find_iter(&*bytes) {
+        let edits = finder.find_iter(&*bytes).map(|found| {
             let escape = self.escape.unwrap_or_else(|| surroundings.at(found.start()));
-            let text = texts[found.pattern().as_usize()].fill_with(&[], |value| escape.apply(value), cx)?;
-            result.extend([&bytes[done..found.start()], text.as_bytes()].concat());
-            done = found.end();
-        }
-        Ok([&result, &bytes[done..]].concat().into())
+            Ok((found.range(), texts[found.pattern().as_usize()].fill_with(&[], |value| escape.apply(value), cx)?))
+        });
+        edits.collect()
     }
 }
 
@@ -65,10 +71,13 @@ impl Command for Replace {
         let finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(self.with.keys())?;
         let texts: Vec<&Pattern> = self.with.values().collect();
         texts.iter().try_for_each(|text| text.fill(&[], cx).map(drop))?;
-        let files: Vec<&File> = cx.files().filter(|file| cx.selects(file) && !is_compressed(file.path())).collect();
+        let files: Vec<&File> = cx
+            .files()
+            .filter(|file| cx.selects(file) && !is_compressed(file.path()) && !source_map::is_named_so(file.path()))
+            .collect();
         let outcomes = files.into_par_iter().map(|file| {
             let marks = Self::marks_in(file, &finder, cx)?;
-            let new = (!marks.is_empty()).then(|| self.replaced(file, &finder, &texts, cx)).transpose()?;
+            let new = (!marks.is_empty()).then(|| self.edits(file, &finder, &texts, cx)).transpose()?;
             Ok(new.map(|new| (file.path().clone(), new, marks)))
         });
         let changed = outcomes.collect::<Vec<Result<_>>>().into_iter().filter_map(Result::transpose);
@@ -80,6 +89,6 @@ impl Command for Replace {
             }
         }
         cx.report(Diagnostic::info(format!("{} changed", count(changed.len(), "file"))));
-        changed.into_iter().try_for_each(|(path, new, _)| cx.replace(&path, new))
+        changed.into_iter().try_for_each(|(path, new, _)| cx.edit(&path, new))
     }
 }

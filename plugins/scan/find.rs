@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use aigrette::formats::compressed::Compression;
 use aigrette::refs::References;
 use aigrette::{Context, Diagnostic, File, ProjectPath, Result};
 use foldhash::HashSet;
@@ -64,7 +65,10 @@ fn place<'a>(only: Option<&ProjectPath>, references: &'a References, cx: &Contex
         let nearest = candidates.find(|manifest| lies_under(file.path(), references.resource_root(manifest)))?;
         cx.file(nearest).is_some_and(|manifest| !cx.excludes(manifest)).then_some(nearest)
     };
-    let unlisted = cx.files().filter(|file| cx.selects(file) && !is_listed(file.path(), references));
+    let is_sibling =
+        |file: &File| Compression::of(file.path().as_str()).is_some_and(|(original, _)| cx.file(original).is_some());
+    let unlisted =
+        cx.files().filter(|file| cx.selects(file) && !is_listed(file.path(), references) && !is_sibling(file));
     unlisted.filter_map(|file| Some((file.clone(), home(file)?))).collect()
 }
 

@@ -1,6 +1,6 @@
 //! The type of a resource: by the file's extension where that tells, and otherwise by what is in it.
 
-use aigrette::formats::pct;
+use aigrette::formats::{pct, source_map};
 use aigrette::texture::Image;
 use aigrette::{Context, File, ProjectPath, Result};
 use serde::{Deserialize, Serialize};
@@ -52,7 +52,7 @@ pub fn has_pages(kind: &str) -> bool {
 /// Whether games load such files as resources.
 pub fn is_resource(path: &ProjectPath) -> bool {
     let is_code =
-        path.has_extension(NO_RESOURCES) || [".thm.json", ".js.map"].iter().any(|end| path.name().ends_with(end));
+        path.has_extension(NO_RESOURCES) || path.name().ends_with(".thm.json") || source_map::is_named_so(path);
     !is_code && !path.is_working_file()
 }
 

@@ -138,7 +138,9 @@ impl Command for Version {
             order.waves.into_iter().map(|wave| wave.into_iter().partition(|path| !late.contains(path))).unzip();
         let mut renamed = self.rename(first, cx)?;
         if let Some(script) = &self.controller {
-            let is_final = |path: &&ProjectPath| !late.contains(*path) && references.pin(path) != Some(Pin::EntryPage);
+            let is_final = |path: &&ProjectPath| {
+                !late.contains(*path) && !matches!(references.pin(path), Some(Pin::EntryPage | Pin::ServiceWorker))
+            };
             let unhashed: Vec<_> = kept.iter().map(|(path, _)| path).filter(is_final).cloned().collect();
             self.fill(script, &unhashed, cx)?;
         }
@@ -152,7 +154,7 @@ impl Command for Version {
             Some(map) => {
                 let placed = |path| references.output_path(ProjectPath::as_str(path));
                 let renamed: BTreeMap<_, _> = renamed.iter().map(|(old, new)| (placed(old), placed(new))).collect();
-                cx.create_file(map, serde_json::to_string_pretty(&renamed)? + "\n")
+                cx.create_index(map, serde_json::to_string_pretty(&renamed)? + "\n")
             }
             None => Ok(()),
         }

@@ -3,6 +3,7 @@
 
 pub mod animation;
 mod atlas;
+pub mod compressed;
 pub(crate) mod cutouts;
 pub(crate) mod json;
 mod json_frame;
@@ -14,6 +15,7 @@ pub mod pack;
 pub mod pct;
 pub mod res;
 pub mod sheet;
+pub mod source_map;
 pub mod tpsheet;
 pub(crate) mod url;
 pub mod variant;

@@ -1,5 +1,6 @@
 //! The handle that moves along the chain.
 
+use crate::refs::Source;
 use crate::store::cache::sealed::{Entry, Stored};
 use crate::{Contents, ProjectPath, Result};
 
@@ -19,15 +20,21 @@ pub struct File {
     origin: ProjectPath,
     contents: Contents,
     is_generated: bool,
+    /// See [`Context::create_index`](crate::Context::create_index).
+    pub(super) is_index: bool,
 }
 
 impl File {
     pub(crate) fn new(path: ProjectPath, contents: Contents) -> Self {
-        Self { origin: path.clone(), path, contents, is_generated: false }
+        Self { origin: path.clone(), path, contents, is_generated: false, is_index: false }
     }
 
     pub(super) fn generated(path: ProjectPath, contents: Contents) -> Self {
         Self { is_generated: true, ..Self::new(path, contents) }
+    }
+
+    pub(super) fn as_source(&self) -> Source<'_> {
+        Source { path: &self.path, origin: &self.origin, contents: &self.contents, is_index: self.is_index }
     }
 
     /// Where the file would be published now.
@@ -67,12 +74,18 @@ impl Stored for File {
     fn store(&self) -> Result<Entry> {
         Ok(Entry {
             contents: vec![self.contents.clone()],
-            ..(self.path.clone(), self.origin.clone(), self.is_generated).store()?
+            ..(self.path.clone(), self.origin.clone(), self.is_generated, self.is_index).store()?
         })
     }
 
     fn load(mut entry: Entry) -> Option<Self> {
         let contents = entry.contents.pop()?;
-        Stored::load(entry).map(|(path, origin, is_generated)| Self { path, origin, contents, is_generated })
+        Stored::load(entry).map(|(path, origin, is_generated, is_index)| Self {
+            path,
+            origin,
+            contents,
+            is_generated,
+            is_index,
+        })
     }
 }

@@ -23,6 +23,10 @@ impl Files {
         self.by_path.get(path)
     }
 
+    pub fn require(&self, path: &ProjectPath) -> Result<&File> {
+        self.by_path.get(path).ok_or_else(|| absent(path))
+    }
+
     /// The file that has this path, in any letter case.
     pub fn claimant(&self, path: &str) -> Option<&File> {
         self.get(self.by_lower_case.get(&path.to_lowercase())?.as_str())

@@ -27,18 +27,20 @@ pub(super) fn prepare(cx: &mut Context) -> Result<Vec<(Gap, Diagnostic)>> {
     let (mistakes, (misspellings, mended)) =
         rayon::join(|| graph.manifest_mistakes(), || (graph.misspellings(), graph.mend()));
     cx.record(mistakes.into_iter().chain(misspellings));
-    mended?.into_iter().try_for_each(|(path, contents)| cx.replace(&path, contents))?;
+    cx.edited(mended?)?.into_iter().try_for_each(|(path, contents)| cx.replace(&path, contents))?;
     tidy_group_keys(cx)?;
     cx.graph().settle_packs().into_iter().try_for_each(|(path, contents)| cx.replace(&path, contents))?;
     Ok(graph.dangling())
 }
 
-/// Beside a page that is not ours nothing refers to a pack, so only its name tells that a broken file was one.
+/// An error for each pack that is no JSON. Beside a bundler's page nothing refers to a pack, so there its name is enough.
 fn broken_packs(cx: &Context) -> Vec<Diagnostic> {
     let graph = cx.graph();
     let is_named_so = |file: &&File| ["pack.json", "manifest.json"].iter().any(|end| file.path().name().ends_with(end));
-    let named = cx.files().filter(|_| !graph.base_url().is_empty()).filter(is_named_so);
-    let unread = named.filter(|file| !graph.is_manifest(file.path()));
+    let is_unread = |file: &&File| !graph.base_url().is_empty() && is_named_so(file) && !graph.is_manifest(file.path());
+    let unread = cx.files().filter(|file| {
+        is_unread(file) || file.path().has_extension(&["json"]) && graph.is_broken_manifest(file.path())
+    });
     unread
         .filter_map(|file| {
             Some(file.contents().text().and_then(|text| json::parse(&text).map(drop)).err()?.file(file.path()))

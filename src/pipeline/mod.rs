@@ -6,6 +6,7 @@ mod closures;
 mod command;
 pub(crate) mod config;
 mod context;
+mod derived;
 mod file;
 mod files;
 mod guard;

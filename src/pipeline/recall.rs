@@ -27,12 +27,12 @@ impl Recall for Documents<'_> {
         &self,
         file: &Source,
         key: &impl Serialize,
-        read: &dyn Fn(&[u8]) -> Result<Document>,
+        read: &dyn Fn() -> Result<Document>,
     ) -> Result<Arc<Document>> {
         let (Self { environment, shelf, report }, memo) = (self, &self.environment.memo);
         let size = file.contents.size()?;
         let is_cached = size >= SMALLEST_CACHED && memo.cache.is_some() && !file.origin.is_named_as_res_manifest();
-        let read = || read(&file.contents.bytes()?);
+
         let through_cache = || {
             let (mut view, mut fresh) = (environment.work(), None);
             let packed = memo.cached(shelf, &(key, file.contents), &mut view, |work| {
@@ -44,7 +44,8 @@ impl Recall for Documents<'_> {
             fresh.or_else(|| Document::from_bytes(&packed?)).map_or_else(read, Ok)
         };
         memo.kept(shelf, file.contents, key, || {
-            Ok((if is_cached { through_cache()? } else { read()? }, 4 * size as usize))
+            // A larger file is only searched, and what is found takes little memory.
+            Ok((if is_cached { through_cache()? } else { read()? }, 4 * size.min(16 << 20) as usize))
         })
     }
 }

@@ -3,6 +3,7 @@
 
 use super::config::Settings;
 use super::context::Environment;
+use super::derived::Derived;
 use super::files::{Files, Passing};
 use super::guard::Guard;
 use super::{Command, Context, File, Release, Trace, admission, inspection, intake, panics};
@@ -48,7 +49,13 @@ impl Runner {
     /// Runs the steps over a game, and verifies its references at the end.
     pub fn run_game(&mut self, steps: Vec<Step>) {
         let sources = self.cx.is_traced().then(|| self.cx.files().cloned().collect());
-        let Some(dangling) = self.timed("references", |runner| runner.stage(None, intake::prepare)) else { return };
+        let prepare = |cx: &mut Context| {
+            let (mut derived, dangling) = (Derived::find(cx)?, intake::prepare(cx)?);
+            derived.update(cx).map(|()| (derived, dangling))
+        };
+        let Some((mut derived, dangling)) = self.timed("references", |runner| runner.stage(None, prepare)) else {
+            return;
+        };
         let is_hopeless = !self.cx.is_check() && dangling.iter().any(|(_, fault)| fault.severity() == Severity::Error);
         let mut guard = Guard::new(&self.cx);
         self.trace = sources.map(|sources| Trace { sources, start: self.cx.snapshot(), steps: Vec::new() });
@@ -60,6 +67,7 @@ impl Runner {
             self.timed(&name, |runner| {
                 runner.drive(step);
                 runner.stage(Some(&name), |cx| {
+                    derived.update(cx)?;
                     cx.record(guard.after(&name, cx));
                     Ok(())
                 });

@@ -9,10 +9,6 @@ use super::File;
 use crate::ProjectPath;
 use crate::refs::{Pin, References};
 
-/// Browsers, crawlers and hosts ask for these by their names.
-const WELL_KNOWN: [&str; 7] =
-    ["favicon.ico", "apple-touch-icon.png", "robots.txt", "sitemap.xml", "CNAME", "_headers", "_redirects"];
-
 pub(crate) struct Trace {
     /// As the project has them.
     pub sources: Vec<File>,
@@ -38,7 +34,7 @@ impl Snapshot {
         let is_entry = |path: &&ProjectPath| {
             let is_hidden = path.as_str().split('/').any(|part| part.starts_with('.'));
             let by_convention = self.graph.pin(path) == Some(Pin::Convention) && path.has_extension(&["json"]);
-            let is_known = path.is_page() || self.graph.is_manifest(path) || WELL_KNOWN.contains(&path.name());
+            let is_known = path.is_page() || self.graph.is_manifest(path) || self.graph.is_well_known(path);
             is_known || by_convention || is_hidden
         };
         let reached = self.graph.reach(self.files.iter().map(File::path).filter(is_entry), |_| true);

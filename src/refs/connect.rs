@@ -8,6 +8,7 @@ use super::originals::Originals;
 use super::packs::Pages;
 use super::resolve::Found;
 use super::scan::Rules;
+use super::uses::Held;
 use crate::ProjectPath;
 use crate::formats::res::Names;
 use crate::formats::url;
@@ -33,11 +34,12 @@ impl Connector<'_> {
         for (from, file) in &self.graph.scanned {
             let mut seen = HashSet::default();
             for (index, link) in file.document.links.iter().enumerate() {
-                let is_repeated = link.strength.is_pattern() && !seen.insert(&link.url);
+                let is_repeated = link.strength.is_pattern() && !seen.insert((&link.url, link.strength as u8));
                 if is_repeated || link.strength == Strength::NameOrPath && self.names.is_known(&link.url) {
                     continue;
                 }
-                let is_loose = !link.strength.is_field() && link.strength != Strength::Companion;
+                let is_loose =
+                    matches!(link.strength, Strength::Weak | Strength::Mention | Strength::Computed | Strength::Start);
                 let is_spent = is_loose && crowds.get(&link.url).is_some_and(|&count| count >= CROWDED_LINKS);
                 let (effect, mut targets) = match is_spent {
                     true => (Effect::Pins, self.nearby(from, link)),
@@ -48,7 +50,10 @@ impl Connector<'_> {
                 }
                 let (is_unresolved, elsewhere) = (link.strength.is_field() && effect == Effect::Pins, targets.first());
                 let elsewhere = elsewhere.map(|other| other.path.clone());
-                if targets.is_empty() && link.may_be_garbled() {
+                if targets.is_empty()
+                    && link.may_be_garbled()
+                    && !matches!(link.strength, Strength::Tail | Strength::Hosted)
+                {
                     targets = self.present(&self.originals.like_garbled(&link.url), Found::guessed);
                 }
                 if is_unresolved && link.strength != Strength::Advisory {
@@ -96,7 +101,36 @@ impl Connector<'_> {
             Strength::Computed => (Effect::Pins, self.present(&self.originals.matching(&link.url), Found::somewhere)),
             Strength::Start if self.names.lookup(&link.url).is_some() => (Effect::Pins, Vec::new()),
             Strength::Start => (Effect::Pins, self.starting_so(link, resolver.bases(from, link))),
+            Strength::Extension => (Effect::Pins, self.spelt_in(from, &link.url)),
+            Strength::OwnName => {
+                let beside = resolver
+                    .find(from.folder(), &[from.stem(), &link.url].concat())
+                    .filter(|found| found.path != *from);
+                (Effect::Pins, beside.map(|found| vec![found, Found::guessed(from)]).unwrap_or_default())
+            }
+            Strength::Hosted => (Effect::Pins, self.own(resolver.hosted_at(from, &link.url))),
+            Strength::Tail => (Effect::Pins, self.own(resolver.named_at_end_of(&link.url))),
         }
+    }
+
+    /// Only the project's own files: text that was written before the chain ran cannot mean an atlas.
+    fn own(&self, mut found: Vec<Found>) -> Vec<Found> {
+        found.retain(|found| self.originals.has(&found.path));
+        found
+    }
+
+    /// The files with this extension whose names the script has as strings, or any script as constants.
+    fn spelt_in(&self, script: &ProjectPath, extension: &str) -> Vec<Found> {
+        let held = self.graph.documents().flat_map(|(_, file)| &file.symbols.held);
+        let constants = held.filter_map(|(symbol, value)| match value {
+            Held::Text(text) if symbol.starts_with(char::is_uppercase) && !symbol.ends_with(')') => Some(text),
+            _ => None,
+        });
+        let words: HashSet<&str> =
+            self.graph.scanned[script].document.words.iter().chain(constants).map(String::as_str).collect();
+        let files = self.originals.matching(&format!("*{extension}"));
+        let files: Vec<_> = files.iter().filter(|file| words.contains(file.stem())).cloned().collect();
+        self.present(&files, Found::guessed)
     }
 
     /// What a string means, given the files to which it resolves.

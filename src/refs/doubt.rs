@@ -37,7 +37,7 @@ impl References {
                         Some("loaders ignore that field, so code finds the image in a way of its own")
                     }
                     Role::Sheet | Role::Descriptor
-                        if names.lookup(&link.url).is_some() || self.is_shadowed(reference.to(), names) =>
+                        if names.lookup(&link.url).is_some() || self.is_looked_up(reference, names) =>
                     {
                         Some("Egret makes a resource's name of it")
                     }
@@ -70,10 +70,10 @@ impl References {
         }
     }
 
-    /// The files whose digests a page states, so that their bytes must not change.
+    /// The files whose digests a page or a script states, so that their bytes must not change.
     pub(crate) fn frozen(&self) -> impl Iterator<Item = &ProjectPath> {
-        let pages = self.scanned.iter().filter(|(_, file)| matches!(file.document.role, Role::Page));
-        pages.flat_map(|(page, _)| self.from(page)).filter(|to| self.link(to).hold == Hold::Contents).map(Reference::to)
+        let holders = self.scanned.keys().filter(|path| path.is_page() || path.is_script());
+        holders.flat_map(|path| self.from(path)).filter(|to| self.link(to).hold == Hold::Contents).map(Reference::to)
     }
 
     /// The page that states this file's digest.
@@ -85,9 +85,12 @@ impl References {
         self.frozen_by(path).is_some()
     }
 
-    /// Whether Egret takes another file for this page: for `ui.png` it first tries the resource `ui_png`.
-    fn is_shadowed(&self, page: &ProjectPath, names: &Names) -> bool {
+    /// Whether Egret finds a resource under the name of this page: for `ui.png` it first tries `ui_png`.
+    fn is_looked_up(&self, reference: &Reference, names: &Names) -> bool {
+        let (from, page) = (reference.from(), reference.to());
+        let is_egrets = from.has_extension(&["fnt"])
+            || matches!(self.role(from), Some(Role::Sheet)) && !from.has_extension(&["pct"]);
         let namesake = names.resources(&names::derived(page.name())).last();
-        namesake.is_some_and(|resource| self.file_of(resource).is_some_and(|file| file != *page))
+        namesake.is_some_and(|resource| self.file_of(resource).is_some_and(|file| is_egrets || file != *page))
     }
 }

@@ -37,6 +37,12 @@ impl References {
         links.filter(|(_, link)| !link.is_external()).map(|(from, link)| (from, link.url.as_str()))
     }
 
+    /// Whether the game loads this file, and it was meant to be a manifest but is no JSON.
+    pub(crate) fn is_broken_manifest(&self, path: &ProjectPath) -> bool {
+        matches!(self.role(path), Some(Role::BrokenManifest))
+            && (!self.base_url().is_empty() || self.to(path).any(|to| !to.computed))
+    }
+
     /// The links that lead to no file, and the group keys that name nothing. A command may yet supply those.
     pub(crate) fn dangling(&self) -> Vec<(Gap, Diagnostic)> {
         let (mut faults, mut locator) = (Vec::new(), Locator::new(self));

@@ -6,9 +6,10 @@ use std::sync::OnceLock;
 use foldhash::HashMap;
 
 use super::connect::Connector;
-use super::link::{Link, Role, Use};
+use super::link::{Document, Link, Role};
 use super::resolve::{Found, Resolver};
 use super::scan::{Scanned, Scanner, Source};
+use super::uses::{Use, Uses};
 use crate::formats::res::{Manifest, Names, Resource};
 use crate::formats::url;
 use crate::{Diagnostic, ProjectPath};
@@ -22,7 +23,7 @@ pub struct References {
     incoming: HashMap<ProjectPath, Vec<usize>>,
     pub(super) unresolved: Vec<Unresolved>,
     pub(super) unknown_keys: Vec<UnknownKey>,
-    users: OnceLock<HashMap<Use, HashMap<String, ProjectPath>>>,
+    users: OnceLock<Uses>,
 }
 
 /// A strong link that leads to no file from where its format says.
@@ -137,6 +138,10 @@ impl References {
         self.scanned.get(path).map(|file| &file.document.role)
     }
 
+    pub(crate) fn is_service_worker(&self, path: &ProjectPath) -> bool {
+        matches!(self.role(path), Some(Role::ServiceWorker))
+    }
+
     pub(super) fn is_page(&self, path: &ProjectPath) -> bool {
         matches!(self.role(path), Some(Role::Page))
     }
@@ -194,16 +199,24 @@ impl References {
 
     /// The first file that does this with the resource or the group of this name.
     pub fn user(&self, name: &str, how: Use) -> Option<&ProjectPath> {
-        let users = self.users.get_or_init(|| {
-            let mut users = HashMap::<Use, HashMap<_, _>>::default();
-            for (path, file) in self.scanned.iter().rev() {
-                for (how, name) in &file.document.uses {
-                    users.entry(*how).or_default().insert(name.clone(), path.clone());
-                }
+        self.users.get_or_init(|| Uses::of(self.documents())).user(name, how)
+    }
+
+    pub(crate) fn documents(&self) -> impl Iterator<Item = (&ProjectPath, &Document)> + Clone {
+        self.scanned.iter().map(|(path, file)| (path, &*file.document))
+    }
+
+    /// By how much Egret enlarges each loose image. It is the file that leaves this in doubt, if a script sets the factor
+    /// or pages disagree.
+    pub fn texture_scale(&self) -> Result<f64, &ProjectPath> {
+        let mut factor = None;
+        for (path, file) in self.documents() {
+            for (_, text) in file.uses.iter().filter(|(how, _)| *how == Use::ScalesTextures) {
+                let own = text.parse::<f64>().map_err(|_| path)?;
+                (*factor.get_or_insert(own) == own).then_some(()).ok_or(path)?;
             }
-            users
-        });
-        users.get(&how)?.get(name)
+        }
+        Ok(factor.unwrap_or(1.0))
     }
 
     /// The folder that URLs resolve against in the page that loads this file.

@@ -1,9 +1,11 @@
 //! What a reader finds in one file, before anything is known of the others.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::uses::{Symbols, Use};
 use crate::formats::pack::Pack;
 use crate::formats::res::Manifest;
 use crate::formats::url;
@@ -65,6 +67,14 @@ pub(super) enum Strength {
     Computed,
     /// A string that may be the start of paths, such as a folder. It pins all that start so.
     Start,
+    /// An extension, such as the `.png` that code puts after a name. It pins the files whose names the script spells.
+    Extension,
+    /// An ending that a script may put in the place of its own. If there is such a file, it pins both.
+    OwnName,
+    /// A URL on some host, or from the top of one. The game may be hosted there, so it pins the files that it ends with.
+    Hosted,
+    /// Text in a binary or a very large file. It pins the files whose names it ends with.
+    Tail,
 }
 
 impl Strength {
@@ -73,8 +83,9 @@ impl Strength {
         matches!(self, Self::Strong | Self::Advisory | Self::NameOrPath)
     }
 
+    /// Whether it only may name its targets.
     pub fn is_pattern(self) -> bool {
-        matches!(self, Self::Computed | Self::Start)
+        matches!(self, Self::Computed | Self::Start | Self::Extension | Self::OwnName | Self::Hosted | Self::Tail)
     }
 }
 
@@ -97,6 +108,8 @@ pub(super) enum Hold {
     Folder,
     /// To take another format, since the link states it or is an icon's.
     Format,
+    /// To lose any exact value of its pixels, as a normal map would in a lossy encoding.
+    Pixels,
     /// To be encoded anew, since code gets its bytes and no picture.
     Encoding,
     /// To change, since the link comes with its digest.
@@ -155,7 +168,7 @@ impl Link {
 
     /// A string that names a file if it happens to resolve to one.
     pub(super) fn weak(span: Range<usize>, text: &str, syntax: Syntax) -> Option<Self> {
-        let possible = text.len() <= 2048 && Self::may_be_in(text) && !text.contains('\n');
+        let possible = url::split(text).0.len() <= 2048 && Self::may_be_in(text) && !text.contains('\n');
         possible.then(|| Self { strength: Strength::Weak, hold: Hold::Folder, ..Self::new(span, text, syntax) })
     }
 
@@ -194,28 +207,12 @@ pub(super) enum Role {
     /// A Spine atlas, whose pages' names are also the keys under which code hands over their textures.
     SpineAtlas,
     Theme,
+    /// Browsers know a service worker by its URL, and install it again only when its bytes change.
+    ServiceWorker,
+    /// It looks like a manifest, and is no JSON.
+    BrokenManifest,
     #[default]
     Other,
-}
-
-/// What a file does with a resource or a group that it names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Use {
-    /// An Egret sheet has a frame of that name, whatever the `subkeys` of its resource say.
-    Holds,
-    /// A skin or a script draws the image in nine slices, or repeats it. It must not be trimmed.
-    Stretches,
-    /// A script asks for the list of the group's resources, and would get an atlas in their place.
-    Lists,
-    /// A script asks for the resource's entry or frees it, which a frame does not allow.
-    SinglesOut,
-    /// A script gets the resource or the frame, and nowhere asks whether there is one.
-    Gets,
-    /// A script loads the group.
-    Loads,
-    /// A Tiled map has a tileset of that name, or one whose image has that name before its extension.
-    Tiles,
 }
 
 #[derive(Debug, Default)]
@@ -224,6 +221,11 @@ pub(crate) struct Document {
     pub(super) links: Vec<Link>,
     /// Texts that may be the names of resources or groups.
     pub(super) uses: Vec<(Use, String)>,
+    pub(super) symbols: Symbols,
+    /// Every short string of a script that has a link of `Strength::Extension`.
+    pub(super) words: BTreeSet<String>,
+    /// Whether it says that the values in its images must stay exact: they are premultiplied, or have a colour key.
+    pub(super) needs_exact_pixels: bool,
     /// Why the file, or a part of it, cannot be read.
     pub(super) errors: Vec<Diagnostic>,
 }
@@ -235,8 +237,16 @@ impl Document {
 
     /// Takes in a document that this one holds as a string, where nothing can be rewritten.
     pub(super) fn embed(&mut self, inner: Self) {
-        self.links.extend(inner.links.into_iter().filter(|link| !link.is_bare_name()).map(Link::displaced));
+        self.include(inner, |link| (!link.is_bare_name()).then(|| link.displaced()));
+    }
+
+    /// Takes in a document that is a part of this one, with what `place` makes of each link.
+    pub(super) fn include(&mut self, inner: Self, place: impl FnMut(Link) -> Option<Link>) {
+        self.links.extend(inner.links.into_iter().filter_map(place));
         self.uses.extend(inner.uses);
+        self.symbols.wanted.extend(inner.symbols.wanted);
+        self.symbols.held.extend(inner.symbols.held);
+        self.words.extend(inner.words);
     }
 
     /// Itself as bytes. A res manifest or a pack has none, since it is read as quickly as those would be.
@@ -244,11 +254,13 @@ impl Document {
         let links = self.links.iter().map(|Link { span, url, syntax, strength, base, prefix, hold }| {
             (span, url, syntax, strength, base, prefix, hold)
         });
-        rmp_serde::to_vec(&(&self.role, links.collect::<Vec<_>>(), &self.uses)).ok()
+        let Self { role, uses, symbols, words, needs_exact_pixels, .. } = self;
+        rmp_serde::to_vec(&(role, links.collect::<Vec<_>>(), uses, symbols, words, needs_exact_pixels)).ok()
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let (role, links, uses): (Role, Vec<_>, _) = rmp_serde::from_slice(bytes).ok()?;
+        let (role, links, uses, symbols, words, needs_exact_pixels): (Role, Vec<_>, _, _, _, _) =
+            rmp_serde::from_slice(bytes).ok()?;
         let link = |(span, url, syntax, strength, base, prefix, hold)| Link {
             span,
             url,
@@ -258,7 +270,13 @@ impl Document {
             prefix,
             hold,
         };
-        Some(Self { uses, ..Self::new(role, links.into_iter().map(link).collect()) })
+        Some(Self {
+            uses,
+            symbols,
+            words,
+            needs_exact_pixels,
+            ..Self::new(role, links.into_iter().map(link).collect())
+        })
     }
 
     pub fn is_manifest(&self) -> bool {

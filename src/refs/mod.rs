@@ -24,15 +24,19 @@ mod roots;
 mod scan;
 mod scripts;
 mod site;
+mod uses;
 mod verify;
 
 pub use graph::{Reference, References};
-pub use link::{Link, Reader, Syntax, Use};
+pub use link::{Link, Reader, Syntax};
 pub use order::Order;
 pub use pin::Pin;
 pub use reliance::Reliance;
+pub use uses::{Use, Uses};
 
 pub(crate) use link::Document;
+pub(crate) use readers::inline_code;
+pub(crate) use rewrite::Edited;
 pub(crate) use scan::{Recall, Rules, Scanner, Source};
 pub(crate) use site::{Site, within};
 pub(crate) use verify::Gap;

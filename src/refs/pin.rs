@@ -15,6 +15,10 @@ pub enum Pin {
     EntryPage,
     /// The engine finds files of this kind by their path.
     Convention,
+    /// Browsers, crawlers or hosts ask for it by its name, as they do for `favicon.ico`.
+    WellKnown,
+    /// Browsers know a service worker by its URL.
+    ServiceWorker,
     /// A reference to it cannot be rewritten.
     #[non_exhaustive]
     Reference {
@@ -44,12 +48,34 @@ pub enum Pin {
 }
 
 impl References {
+    /// Whether the file lies at the top of the site, under a name that is asked for with no link.
+    pub fn is_well_known(&self, path: &ProjectPath) -> bool {
+        const NAMES: [&str; 9] = [
+            "favicon.ico",
+            "robots.txt",
+            "sitemap.xml",
+            "browserconfig.xml",
+            "ads.txt",
+            "app-ads.txt",
+            "CNAME",
+            "_headers",
+            "_redirects",
+        ];
+        let served = self.resolver.site.below_root(path.as_str());
+        let is_icon = served.starts_with("apple-touch-icon") && !served.contains('/');
+        (NAMES.contains(&served) || is_icon || served.starts_with(".well-known/")) && self.base_url().is_empty()
+    }
+
     /// Why the file should keep its name, or `None` when it has a reference and every one can be rewritten.
     pub fn pin(&self, path: &ProjectPath) -> Option<Pin> {
         let name = path.name().to_lowercase();
         let is_egrets_font = || path.has_extension(&["ttf"]) && !self.to(path).any(|to| self.pack(to.from()).is_some());
         if matches!(self.role(path), Some(Role::Page)) {
             Some(Pin::EntryPage)
+        } else if self.is_service_worker(path) && self.to(path).all(|to| !self.link(to).strength.is_field()) {
+            Some(Pin::ServiceWorker)
+        } else if self.is_well_known(path) {
+            Some(Pin::WellKnown)
         } else if path.has_extension(&["exml"])
             || is_egrets_font()
             || name.ends_with(".thm.json")
@@ -60,6 +86,9 @@ impl References {
             let (from, link) = (pin.from.clone(), self.link(pin));
             Some(match link.strength {
                 Strength::Computed => Pin::Computed { from, pattern: link.url.clone() },
+                Strength::Extension | Strength::OwnName | Strength::Tail => {
+                    Pin::Computed { from, pattern: format!("*{}", link.url) }
+                }
                 Strength::Start => Pin::Computed { from, pattern: format!("{}*", link.url) },
                 _ if link.hold == Hold::Siblings => Pin::CustomType { url: link.url.clone() },
                 _ => Pin::Reference { from, text: link.url.clone(), doubt: pin.doubt },
@@ -76,6 +105,8 @@ impl fmt::Display for Pin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::EntryPage => write!(f, "it is an entry page"),
+            Self::WellKnown => write!(f, "browsers or hosts ask for it by its name"),
+            Self::ServiceWorker => write!(f, "it is a service worker, which browsers know by its URL"),
             Self::Convention => write!(f, "Egret finds such files by their path"),
             Self::Reference { from, text, doubt: Some(why) } => write!(f, "{from} has \"{text}\", and {why}"),
             Self::Reference { from, text, .. } => write!(f, "{from} has \"{text}\", which cannot safely be rewritten"),

@@ -41,7 +41,7 @@ impl References {
                 Strength::Strong | Strength::NameOrPath => is_in_game || !is_secret,
                 Strength::Weak => is_in_game,
                 Strength::Mention => is_in_game && self.is_page(to.from()),
-                Strength::Computed => is_in_game && self.spells_kind(to),
+                Strength::Computed | Strength::Extension => is_in_game && self.spells_kind(to),
                 _ => false,
             }
         };
@@ -100,6 +100,7 @@ impl References {
     /// How the paths in a file start, as far as it spells them, whether or not they lead anywhere; and whether more follows.
     pub(crate) fn heads(&self, from: &ProjectPath) -> impl Iterator<Item = (&str, bool)> {
         let links = self.scanned.get(from).into_iter().flat_map(|file| &file.document.links);
+        let links = links.filter(|link| !matches!(link.strength, Strength::Hosted | Strength::Tail));
         links.filter_map(|link| Some((without_lead(&link.url).0.split('*').next()?, link.strength.is_pattern())))
     }
 }

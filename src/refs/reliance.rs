@@ -1,7 +1,7 @@
 //! What the references to an image rely on, besides its name.
 
-use super::References;
 use super::link::{Hold, Role, Strength};
+use super::{Reference, References};
 use crate::ProjectPath;
 
 /// What must stay as it is when an image is encoded anew. Each includes those before it.
@@ -17,6 +17,15 @@ pub enum Reliance {
 }
 
 impl References {
+    /// The file that says that this image must keep the exact values of its pixels, as a normal map, a premultiplied page
+    /// or an image with a colour key must.
+    pub fn needs_exact_pixels(&self, image: &ProjectPath) -> Option<&ProjectPath> {
+        let says_so = |to: &&Reference| {
+            self.link(to).hold == Hold::Pixels || !to.computed && self.scanned[to.from()].document.needs_exact_pixels
+        };
+        self.to(image).find(says_so).map(Reference::from)
+    }
+
     /// The most that a reference to this image relies on, and the file that has that reference.
     pub fn reliance(&self, image: &ProjectPath) -> Option<(Reliance, &ProjectPath)> {
         let reliances = self.to(image).filter_map(|reference| {

@@ -109,6 +109,34 @@ impl Resolver {
         namesakes.iter().filter(ends_so).map(Found::guessed).collect()
     }
 
+    /// The files that a URL names if the game is hosted in some folder of it. A URL from the top of our own host is passed
+    /// over if it names a file as it stands.
+    pub fn hosted_at(&self, from: &ProjectPath, url: &str) -> Vec<Found> {
+        let namesakes = self.named_as(url);
+        let is_sound =
+            || !url::is_external(url) && !self.resolve(from, &Link::unplaced(url, Strength::Strong)).is_empty();
+        let Some(path) =
+            (!namesakes.is_empty() && !is_sound()).then(|| normalize(&url::decode(url::split(url).0))).flatten()
+        else {
+            return Vec::new();
+        };
+        let path = fold(&format!("/{path}"));
+        let is_named = |file: &&ProjectPath| {
+            let served = [
+                self.site.below_root(file.as_str()),
+                file.as_str().strip_prefix(self.page_folder(file)).unwrap_or(file.as_str()),
+            ];
+            served.iter().any(|served| path.ends_with(&fold(&format!("/{}", served.trim_start_matches('/')))))
+        };
+        namesakes.iter().filter(is_named).map(Found::guessed).collect()
+    }
+
+    /// The files whose names this text ends with.
+    pub fn named_at_end_of(&self, text: &str) -> Vec<Found> {
+        let text = url::decode(text);
+        text.char_indices().flat_map(|(at, _)| self.namesakes(&text[at..])).map(Found::guessed).collect()
+    }
+
     /// The folder of the page that is likeliest to load this file: the nearest above it, or else the root.
     pub fn page_folder<'a>(&'a self, file: &ProjectPath) -> &'a str {
         let above = [""].into_iter().chain(file.ancestors()).filter(|folder| folder.len() >= self.site.root.len());

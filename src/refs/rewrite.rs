@@ -8,11 +8,18 @@ use super::graph::Effect;
 use super::link::{Base, Hold, Link, Role, Strength, Syntax};
 use super::{Pin, Reference, References};
 use crate::formats::{json, url};
-use crate::{Contents, Diagnostic, ProjectPath, Result, text};
+use crate::{Diagnostic, ProjectPath, Result};
+
+/// A file's bytes, and the spans in them to replace.
+pub(crate) struct Edited {
+    pub path: ProjectPath,
+    pub bytes: Vec<u8>,
+    pub edits: Vec<(Range<usize>, String)>,
+}
 
 impl References {
-    /// The new contents, by their old paths, of the files that must change when files move so.
-    pub(crate) fn rewrite(&self, moves: &BTreeMap<ProjectPath, ProjectPath>) -> Result<Vec<(ProjectPath, Contents)>> {
+    /// The edits, by the old paths, of the files that must change when files move so.
+    pub(crate) fn rewrite(&self, moves: &BTreeMap<ProjectPath, ProjectPath>) -> Result<Vec<Edited>> {
         for (old, new) in moves {
             let bound = || (old.folder() != new.folder()).then(|| self.bound_to_folder(old)).flatten();
             if let Some(reason) =
@@ -25,8 +32,8 @@ impl References {
         self.edit_all(|reference| reference.follows().then(|| self.follow(reference, moves, false))?)
     }
 
-    /// The new contents of the files that have URLs with backslashes, or in another spelling than the disk's.
-    pub(crate) fn mend(&self) -> Result<Vec<(ProjectPath, Contents)>> {
+    /// The edits of the files that have URLs with backslashes, or in another spelling than the disk's.
+    pub(crate) fn mend(&self) -> Result<Vec<Edited>> {
         let is_odd = |to: &Reference| !to.found.exact || url::split(&self.link(to).url).0.contains('\\');
         self.edit_all(|to| (is_odd(to) && self.can_mend(to)).then(|| self.follow(to, &BTreeMap::new(), true))?)
     }
@@ -46,10 +53,7 @@ impl References {
     }
 
     /// Gives each link the new path, if any, that `change` has for its reference.
-    fn edit_all<'a>(
-        &'a self,
-        change: impl Fn(&'a Reference) -> Option<(&'a Link, String)>,
-    ) -> Result<Vec<(ProjectPath, Contents)>> {
+    fn edit_all<'a>(&'a self, change: impl Fn(&'a Reference) -> Option<(&'a Link, String)>) -> Result<Vec<Edited>> {
         let mut rewritten = Vec::new();
         for references in self.all.chunk_by(|a, b| a.from() == b.from()) {
             let (from, changes) = (references[0].from(), references.iter().filter_map(&change).collect::<Vec<_>>());
@@ -59,7 +63,7 @@ impl References {
                 let edits = changes.into_iter().map(|(link, path)| {
                     edit(link, &if is_legacy { url::encode_other_scripts(&path) } else { path }, &bytes)
                 });
-                rewritten.push((from.clone(), text::splice(&bytes, edits.collect()).into()));
+                rewritten.push(Edited { path: from.clone(), edits: edits.collect(), bytes: bytes.into_owned() });
             }
         }
         Ok(rewritten)

@@ -4,6 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use super::link::Strength;
 use super::originals::Originals;
 use super::resolve::Resolver;
 use super::scan::Scanned;
@@ -16,7 +17,9 @@ pub(super) fn named_folders<'a, 's>(
     scanned: impl Iterator<Item = &'s Scanned>,
     originals: &'a Originals,
 ) -> BTreeSet<&'a str> {
-    let links = scanned.flat_map(|file| &file.document.links).filter(|link| link.strength.is_pattern());
+    let links = scanned
+        .flat_map(|file| &file.document.links)
+        .filter(|link| matches!(link.strength, Strength::Computed | Strength::Start));
     let texts: BTreeSet<&str> = links.map(|link| link.url.trim_end_matches('*')).collect();
     texts.into_iter().flat_map(|text| originals.folders(text)).collect()
 }

@@ -18,6 +18,8 @@ pub(crate) struct Source<'a> {
     /// Its first name, which still tells its format after a hash was put into the name.
     pub origin: &'a ProjectPath,
     pub contents: &'a Contents,
+    /// Whether the paths in it only describe the release, and so are no references.
+    pub is_index: bool,
 }
 
 /// A file that a reader understood.
@@ -35,7 +37,7 @@ pub(crate) trait Recall: Sync {
         &self,
         file: &Source,
         key: &impl Serialize,
-        read: &dyn Fn(&[u8]) -> Result<Document>,
+        read: &dyn Fn() -> Result<Document>,
     ) -> Result<Arc<Document>>;
 }
 
@@ -43,20 +45,16 @@ pub(crate) trait Recall: Sync {
 struct Afresh;
 
 impl Recall for Afresh {
-    fn document(
-        &self,
-        file: &Source,
-        _: &impl Serialize,
-        read: &dyn Fn(&[u8]) -> Result<Document>,
-    ) -> Result<Arc<Document>> {
-        read(&file.contents.bytes()?).map(Arc::new)
+    fn document(&self, _: &Source, _: &impl Serialize, read: &dyn Fn() -> Result<Document>) -> Result<Arc<Document>> {
+        read().map(Arc::new)
     }
 }
 
 impl References {
     /// The graph of files that are in no chain.
     pub(crate) fn of<'a>(files: impl Iterator<Item = (&'a ProjectPath, &'a Contents)>, rules: Rules) -> Self {
-        let files: Vec<_> = files.map(|(path, contents)| Source { path, origin: path, contents }).collect();
+        let files: Vec<_> =
+            files.map(|(path, contents)| Source { path, origin: path, contents, is_index: false }).collect();
         Scanner::new(Vec::new(), rules).graph(&files, &Afresh)
     }
 }
@@ -97,8 +95,9 @@ impl Scanner {
 
     /// The graph of these files. Those that cannot be read are among its errors.
     pub fn graph(&self, files: &[Source], recall: &impl Recall) -> References {
-        let (mut next, mut unknown): (Vec<&Source>, Vec<&Source>) = files.iter().partition(|file| self.is_known(file));
-        unknown.retain(|file| readers::may_be_text(file.path));
+        let (mut next, mut unknown): (Vec<&Source>, Vec<&Source>) =
+            files.iter().filter(|file| !file.is_index).partition(|file| self.is_known(file));
+        unknown.retain(|file| readers::may_name_files(file.path));
         let mut scanned = self.scan_all(&next, recall);
         loop {
             let mut graph = References::new(files, scanned, self);
@@ -158,21 +157,22 @@ impl Scanner {
         if let Some(found) = known().get(&key).filter(|found| found.contents.is(file.contents)) {
             return found.clone();
         }
-        let read = || match self.is_known(file) || readers::is_searchable(file)? {
-            true => {
-                recall.document(file, &(file.path, file.origin, &self.rules.site.root), &|bytes| self.read(file, bytes))
-            }
-            false => Ok(Arc::default()),
-        };
+        let read = || recall.document(file, &(file.path, file.origin, &self.rules.site.root), &|| self.read(file));
         let document = read().unwrap_or_else(|error| Arc::new(Document { errors: vec![error], ..Document::default() }));
         let found = Scanned { origin: file.origin.clone(), contents: file.contents.clone(), document };
         known().insert(key, found.clone());
         found
     }
 
-    fn read(&self, file: &Source, bytes: &[u8]) -> Result<Document> {
-        match self.reader_of(file).find_map(|reader| reader.read(file.path, bytes).transpose()) {
-            None => readers::read(file, &self.rules.site.root, bytes),
+    /// What a source file of the game does with the resources.
+    pub fn read_code(file: &Source, recall: &impl Recall) -> Result<Arc<Document>> {
+        recall.document(file, &("code", file.path), &|| Ok(readers::read_code(file.path, &file.contents.bytes()?)))
+    }
+
+    fn read(&self, file: &Source) -> Result<Document> {
+        let bytes = self.reader_of(file).next().map(|_| file.contents.bytes()).transpose()?.unwrap_or_default();
+        match self.reader_of(file).find_map(|reader| reader.read(file.path, &bytes).transpose()) {
+            None => readers::read(file, &self.rules.site.root),
             Some(Err(error)) => Err(error.command("reader")),
             Some(Ok(links)) if links.iter().all(|link| bytes.get(link.span.clone()).is_some()) => Ok(links.into()),
             Some(Ok(_)) => Err(Diagnostic::error("a custom reader gave a link that lies outside the file")

@@ -8,10 +8,11 @@ use foldhash::{HashMap, HashSet};
 
 use super::faults::Locator;
 use super::graph::{Effect, UnknownKey};
-use super::link::{Link, Role, Strength, Use};
+use super::link::{Link, Role, Strength};
 use super::scan::Scanned;
-use super::{Reference, References};
+use super::{Reference, References, uses};
 use crate::formats::url;
+use crate::refs::Use;
 use crate::{Diagnostic, ProjectPath};
 
 /// A reference that leads nowhere, told by what stays the same when its file is renamed.
@@ -76,15 +77,10 @@ impl References {
 
     /// The resources and groups that scripts ask for by name, and that no manifest has.
     fn unknown_names(&self) -> impl Iterator<Item = Gap> {
-        let asked = self.scanned.values().flat_map(|file| {
-            file.document.uses.iter().filter_map(|(how, name)| {
-                let kind = match how {
-                    Use::Gets => Kind::Resource,
-                    Use::Loads => Kind::Group,
-                    _ => return None,
-                };
-                Some(Gap { origin: file.origin.clone(), kind, text: name.clone() })
-            })
+        let asked = uses::resolved(self.documents(), |how| matches!(how, Use::Gets | Use::Loads));
+        let asked = asked.into_iter().map(|(path, how, name)| {
+            let kind = if how == Use::Gets { Kind::Resource } else { Kind::Group };
+            Gap { origin: self.scanned[path].origin.clone(), kind, text: name.to_owned() }
         });
         let has = self.presence();
         asked.filter(move |gap| !has(gap))
@@ -168,7 +164,11 @@ impl References {
             let astray: HashSet<_> = self.unresolved.iter().filter(|to| to.from == *from).map(|to| to.link).collect();
             let sound = self.from(from).filter(|to| to.found.exact && !astray.contains(&to.link));
             let sound: HashSet<_> = sound.map(|to| to.link).collect();
-            for (index, link) in links.iter().enumerate().filter(|(_, link)| link.strength != Strength::Companion) {
+            for (index, link) in links
+                .iter()
+                .enumerate()
+                .filter(|(_, link)| !matches!(link.strength, Strength::Companion | Strength::Hosted))
+            {
                 let command = suspects.get(&Gap::of_link(file, link)).filter(|_| !sound.contains(&index));
                 // A string can have become the name of a resource.
                 let command = command.filter(|_| link.strength == Strength::Strong || !names.is_known(&link.url));

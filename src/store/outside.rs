@@ -76,8 +76,12 @@ impl Outside {
             listing.files.par_iter().for_each(|file| drop(file.contents.digest()));
             self.answers().listings.entry(question.clone()).or_insert((selection, listing));
         }
-        let (_, listing) = &self.answers().listings[&question];
-        let error = listing.problems.iter().find(|problem| problem.severity() == Severity::Error);
+        let (selection, listing) = &self.answers().listings[&question];
+        // Code is looked for in the whole project, where a folder that cannot be listed is no fault of the assets.
+        let error = listing
+            .problems
+            .iter()
+            .find(|problem| problem.severity() == Severity::Error && !matches!(selection.purpose, Purpose::Code));
         error.cloned().map_or_else(|| Ok(listing.contents()), Err)
     }
 
@@ -120,6 +124,10 @@ impl Outside {
 
     /// Hands over the files that were there, in path order.
     fn with_found<T>(&self, take: impl FnOnce(&[Found]) -> T) -> T {
+        self.with_some(|_| true, take)
+    }
+
+    fn with_some<T>(&self, counts: fn(&Purpose) -> bool, take: impl FnOnce(&[Found]) -> T) -> T {
         let mut all = BTreeMap::new();
         let answers = self.answers();
         for (path, found) in answers.files.iter().filter_map(|(path, found)| Some((path, found.clone().ok()??))) {
@@ -127,7 +135,11 @@ impl Outside {
                 (!self.is_ours(&real_path(&self.project.join(path)))).then(|| (path.display().to_string(), found)),
             );
         }
-        let listed = answers.listings.values().flat_map(|(_, listing)| &listing.files);
+        let listed = answers
+            .listings
+            .values()
+            .filter(|(selection, _)| counts(&selection.purpose))
+            .flat_map(|(_, listing)| &listing.files);
         all.extend(listed.map(|file| (file.path.to_string(), (file.stamp, file.contents.clone()))));
         drop(answers);
         take(&all.iter().map(|(path, (stamp, contents))| (path.as_str(), *stamp, contents)).collect::<Vec<_>>())
@@ -149,6 +161,9 @@ impl Outside {
 
     #[cfg_attr(not(feature = "server"), expect(dead_code))]
     pub fn digests(&self) -> Vec<(String, Option<Digest>)> {
-        self.with_found(|files| files.iter().map(|(path, _, file)| (path.to_string(), file.known_digest())).collect())
+        self.with_some(
+            |purpose| !matches!(purpose, Purpose::Code),
+            |files| files.iter().map(|(path, _, file)| (path.to_string(), file.known_digest())).collect(),
+        )
     }
 }

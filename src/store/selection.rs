@@ -26,6 +26,8 @@ pub enum Purpose {
     /// The files are only read.
     #[default]
     Read,
+    /// The files are the source code of a game that a bundler serves. A change to one is the bundler's to show.
+    Code,
     /// The files are what a program may read, so wildcards match dotfiles too.
     Program,
     /// The files are published. So private files are marked, and symbolic links must stay in the project.

@@ -45,6 +45,12 @@ fn implied_by(kind: &str) -> Option<&'static [Implied]> {
     TYPES.iter().find(|(kinds, _)| kinds.split(' ').any(|known| known == kind)).map(|&(_, implied)| implied)
 }
 
+/// For each URL that this type of Phaser's can make of a key: its field, the field that states its extension, and the
+/// default of that.
+pub(crate) fn implied_extensions(kind: &str) -> impl Iterator<Item = &'static Implied> + use<> {
+    implied_by(kind).unwrap_or_default().iter()
+}
+
 pub(super) fn is_known(kind: &str) -> bool {
     implied_by(kind).is_some()
 }
@@ -145,7 +151,7 @@ impl Entry {
     /// The URLs that it leaves out and that Phaser makes of its key, each with its field.
     pub(crate) fn implied_urls(&self) -> Vec<(&'static str, String)> {
         let is_stated = |field: &str| !self.value[field].is_null();
-        let implied = implied_by(self.kind()).unwrap_or_default().iter();
+        let implied = implied_extensions(self.kind());
         let missing = implied.filter(|(field, ..)| !(is_stated(field) || self.names_pages() && is_stated("url")));
         let url = |&(field, extension, default): &Implied| {
             Some((field, format!("{}.{}", self.keys().next()?, self.value[extension].as_str().unwrap_or(default))))

@@ -7,7 +7,7 @@ mod section;
 pub use entry::Entry;
 pub use section::Section;
 
-pub(crate) use entry::URL_KEYS;
+pub(crate) use entry::{URL_KEYS, implied_extensions};
 
 use super::json::{self, Object, Value};
 use super::list::List;

@@ -1,6 +1,7 @@
 //! All that a command can see and do. The built-in commands have no other way in.
 
 mod caching;
+mod edits;
 mod outside;
 mod stages;
 
@@ -122,7 +123,18 @@ impl Context {
 
     /// Adds a file for the commands that follow. It is an error to take a path that a file has.
     pub fn create_file(&mut self, path: impl AsRef<str>, contents: impl Into<Contents>) -> Result<()> {
-        let file = File::generated(ProjectPath::new(path.as_ref())?, contents.into());
+        self.insert(File::generated(ProjectPath::new(path.as_ref())?, contents.into()))
+    }
+
+    /// Adds a file that describes the release for other tools, such as a table of old and new names. The paths in it are
+    /// no references: they are neither checked nor rewritten.
+    pub fn create_index(&mut self, path: impl AsRef<str>, contents: impl Into<Contents>) -> Result<()> {
+        let mut file = File::generated(ProjectPath::new(path.as_ref())?, contents.into());
+        file.is_index = true;
+        self.insert(file)
+    }
+
+    fn insert(&mut self, file: File) -> Result<()> {
         match &mut self.passing {
             Some(passing) => passing.files(&self.files)?.insert(file),
             None => self.files_mut()?.insert(file),
@@ -147,7 +159,7 @@ impl Context {
         if moves.is_empty() {
             return Ok(());
         }
-        let rewritten = self.references()?.rewrite(&moves)?;
+        let rewritten = self.edited(self.references()?.rewrite(&moves)?)?;
         let files = self.files_mut()?;
         files.move_all(&moves)?;
         rewritten

@@ -2,6 +2,9 @@
 
 use std::path::Path;
 
+use rayon::prelude::*;
+
+use crate::refs::{Scanner, Uses};
 use crate::store::selection::Purpose;
 use crate::{Contents, Context, File, Globs, Result};
 
@@ -35,6 +38,28 @@ impl Context {
     /// Like [`outside_files`](Self::outside_files), but wildcards match dotfiles too. Use it for what another program reads.
     pub fn outside_files_with_dotfiles(&self, globs: &Globs) -> Result<Vec<File>> {
         self.list_outside(globs, Purpose::Program)
+    }
+
+    /// What the game's code does with its resources. Where a bundler builds the page, that code is not in the chain, and so
+    /// the source files in the project's folder are read too.
+    pub fn uses(&self) -> Result<Uses> {
+        const CODE: [&str; 3] = [
+            "**/*.{js,jsx,mjs,ts,tsx,mts,vue,svelte,html}",
+            "!**/*.d.{ts,mts}",
+            "!{aigrette,android,build,coverage,dist,docs,ios,out,src-tauri,target}",
+        ];
+        // A larger file is a library, or what a bundler made.
+        const LARGEST: u64 = 1 << 20;
+        let graph = self.references()?;
+        let mut files = if graph.base_url().is_empty() {
+            Vec::new()
+        } else {
+            self.list_outside(&Globs::new(CODE)?, Purpose::Code)?
+        };
+        files.retain(|file| file.contents().size().is_ok_and(|size| size <= LARGEST));
+        let read = |file: &File| self.with_documents(|documents| Scanner::read_code(&file.as_source(), documents));
+        let code = files.par_iter().map(read).collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
+        Ok(Uses::of(graph.documents().chain(files.iter().map(File::path).zip(code.iter().map(|document| &**document)))))
     }
 
     fn list_outside(&self, globs: &Globs, purpose: Purpose) -> Result<Vec<File>> {

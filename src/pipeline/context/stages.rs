@@ -12,10 +12,10 @@ use crate::pipeline::recall::Documents;
 use crate::pipeline::values::Values;
 use crate::pipeline::{File, Release, Snapshot, Work, fails};
 use crate::progress::{Progress, Stopwatch};
-use crate::refs::{References, Scanner, Source};
+use crate::refs::{References, Scanner};
 use crate::store::index::Scope;
 use crate::store::outside::Outside;
-use crate::{Diagnostic, Digest, ProjectPath, Result};
+use crate::{Contents, Diagnostic, Digest, ProjectPath, Result};
 
 /// What stays the same for a whole run.
 pub(crate) struct Environment {
@@ -121,12 +121,14 @@ impl Context {
         if let Some(graph) = self.graph.get() {
             return graph.clone();
         }
-        let sources =
-            self.files().map(|file| Source { path: file.path(), origin: file.origin(), contents: file.contents() });
-        let report = |work: Work| self.record(work.diagnostics);
-        let documents = Documents { environment: &self.environment, shelf: &self.documents, report: &report };
-        let graph = self.environment.scanner.graph(&sources.collect::<Vec<_>>(), &documents);
+        let sources: Vec<_> = self.files().map(File::as_source).collect();
+        let graph = self.with_documents(|documents| self.environment.scanner.graph(&sources, documents));
         self.graph.get_or_init(|| Arc::new(graph)).clone()
+    }
+
+    pub(super) fn with_documents<T>(&self, read: impl FnOnce(&Documents) -> T) -> T {
+        let report = |work: Work| self.record(work.diagnostics);
+        read(&Documents { environment: &self.environment, shelf: &self.documents, report: &report })
     }
 
     /// Begins a command, and gives the scope of its cached work.
@@ -153,6 +155,12 @@ impl Context {
         }
         self.graph.take();
         Ok(&mut self.files)
+    }
+
+    /// Gives a derived file new contents. The warning about a late change is for the file that it is derived from.
+    pub(in crate::pipeline) fn refresh(&mut self, path: &ProjectPath, contents: Contents) -> Result<()> {
+        self.sealed.remove(path);
+        self.replace(path, contents)
     }
 
     /// Notes what `on_file` made of a file.

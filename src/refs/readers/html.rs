@@ -2,6 +2,7 @@
 
 use super::markup::{self, Attribute, Node, Tag};
 use super::{css, mention, script};
+use crate::refs::Use;
 use crate::refs::link::{Document, Hold, Link, Role, Syntax};
 
 /// The values of `rel` under which a `<link>` loads a file, whose name then means nothing to anyone else.
@@ -11,17 +12,22 @@ pub(super) fn read(bytes: &[u8]) -> Document {
     let (mut page, mut base) = (Document::new(Role::Page, Vec::new()), None);
     markup::walk(bytes, true, |node| match node {
         Node::Tag(tag) if tag.name == "base" => base = base.take().or(tag.value("href").map(str::to_owned)),
-        Node::Tag(tag) => tag.attributes.iter().for_each(|attribute| page.links.extend(links(tag, attribute, bytes))),
+        Node::Tag(tag) => {
+            page.links.extend(tag.attributes.iter().flat_map(|attribute| links(tag, attribute, bytes)));
+            let factor = tag
+                .value("texture-scale-factor")
+                .filter(|text| text.parse::<f64>().is_ok_and(|factor| factor > 0.0 && factor.is_finite()));
+            page.uses.extend(factor.map(|factor| (Use::ScalesTextures, factor.to_owned())));
+        }
         Node::Text(tag, span) => {
             let text = &bytes[span.clone()];
             let inner = match tag.name.as_str() {
                 "script" if holds_code(tag) => script::read(text),
                 "style" => css::read(text).into(),
-                "script" | "noscript" => mention::read(text).into(),
+                "script" | "noscript" | "textarea" | "xmp" => mention::read(text).into(),
                 _ => return,
             };
-            page.links.extend(inner.links.into_iter().map(|link| link.shifted(span.start)));
-            page.uses.extend(inner.uses);
+            page.include(inner, |link| Some(link.shifted(span.start)));
         }
         // Old browsers load what conditional comments hold.
         Node::Comment(text) if text.starts_with(b"[if") => page.links.extend(mention::read(text)),
@@ -32,6 +38,21 @@ pub(super) fn read(bytes: &[u8]) -> Document {
     let prefix = &base[..base.rfind('/').map_or(0, |slash| slash + 1)];
     page.links.iter_mut().for_each(|link| prefix.clone_into(&mut link.prefix));
     page
+}
+
+/// The inline scripts, styles and event handlers of a page, of which a Content-Security-Policy may state the digests.
+pub(crate) fn inline_code(bytes: &[u8]) -> Vec<Vec<u8>> {
+    let mut pieces = Vec::new();
+    markup::walk(bytes, true, |node| match node {
+        Node::Text(tag, span) if ["script", "style"].contains(&&*tag.name) => pieces.push(bytes[span].to_vec()),
+        Node::Tag(tag) => {
+            let code =
+                tag.attributes.iter().filter(|attribute| attribute.name == "style" || attribute.name.starts_with("on"));
+            pieces.extend(code.map(|attribute| attribute.value.clone().into_bytes()));
+        }
+        _ => {}
+    });
+    pieces
 }
 
 /// False for a `<script>` that holds a template or a shader.
@@ -57,6 +78,9 @@ fn links(tag: &Tag, attribute @ Attribute { name, value, span }: &Attribute, byt
             candidates(value).into_iter().map(|link| Link { hold: hold(tag), ..link }).collect()
         }
         "style" => css::read(value.as_bytes()),
+        _ if name.starts_with("on") && tag.name != "meta" => {
+            script::read(value.as_bytes()).links.into_iter().map(Link::displaced).collect()
+        }
         _ if name.starts_with("data-") && !value.contains(['"', '\'', '(', ',']) => {
             return Link::weak(span.clone(), url, Syntax::Markup).into_iter().collect();
         }

@@ -1,8 +1,9 @@
 //! The formats that name their pages on lines of text: BMFont's fonts, Spine's atlases and Unity's tpsheets. They are
 //! read as bytes, since a font's name is often in a legacy encoding.
 
-use crate::formats::names;
+use crate::formats::{names, url};
 use crate::refs::link::{Document, Link, Role, Strength, Syntax};
+use crate::texture::Image;
 
 /// Each line without the space around it, and its offset.
 fn lines(bytes: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
@@ -32,9 +33,17 @@ pub(super) fn font(bytes: &[u8]) -> Option<Document> {
 pub(super) fn spine_atlas(bytes: &[u8]) -> Option<Document> {
     let (mut links, mut is_due, mut has_fields) = (Vec::new(), true, false);
     for (start, line) in lines(bytes) {
-        let is_field = line.contains(&b':');
+        let is_image =
+            || Image::EXTENSIONS.iter().any(|end| line.to_ascii_lowercase().ends_with(format!(".{end}").as_bytes()));
+        let is_field = line.contains(&b':') && !(is_due && is_image());
         if is_due && !is_field && !line.is_empty() {
             let page = link(start, line);
+            // A loader puts the folder before the name, so a colon in it starts no scheme.
+            let page = if url::is_external(&page.url) && !page.url.contains("//") {
+                Link::unplaced(format!("./{}", page.url), Strength::Mention)
+            } else {
+                page
+            };
             links.extend([Link::unplaced(names::derived(&page.url), Strength::Companion), page]);
         }
         has_fields |= is_field;

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
-use html5gum::{Span, Tokenizer};
+use html5gum::{Span, State, Tokenizer};
 
 use crate::refs::{Link, Syntax};
 
@@ -42,7 +42,8 @@ impl Attribute {
 
 /// Every span that `visit` gets lies within `bytes`.
 pub(super) fn walk(bytes: &[u8], is_html: bool, mut visit: impl FnMut(Node)) {
-    let mut tag = Tag::default();
+    // `foreign` counts the open `<svg>` and `<math>` elements.
+    let (mut tag, mut foreign) = (Tag::default(), 0usize);
     let lossy = |text: &[u8]| String::from_utf8_lossy(text).into_owned();
     let mut emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, span: Span<usize>| -> Option<()> {
         let span = Some(span.start..span.end).filter(|span| bytes.get(span.clone()).is_some());
@@ -55,8 +56,19 @@ pub(super) fn walk(bytes: &[u8], is_html: bool, mut visit: impl FnMut(Node)) {
                 let attribute = tag.attributes.last_mut()?;
                 (attribute.span, attribute.value) = (span?, lossy(value));
             }
-            CallbackEvent::CloseStartTag { .. } => visit(Node::Tag(&tag)),
-            CallbackEvent::EndTag { .. } => tag = Tag::default(),
+            CallbackEvent::CloseStartTag { self_closing } => {
+                visit(Node::Tag(&tag));
+                foreign += usize::from(!self_closing && ["svg", "math"].contains(&&*tag.name));
+                // In those, `<title/>` and `<style/>` are closed, and what follows is markup.
+                if foreign > 0 && (self_closing || tag.name == "title") {
+                    tag = Tag::default();
+                    return Some(());
+                }
+            }
+            CallbackEvent::EndTag { name } => {
+                foreign = foreign.saturating_sub(usize::from(matches!(name, b"svg" | b"math")));
+                tag = Tag::default();
+            }
             CallbackEvent::String { .. } => visit(Node::Text(&tag, span?)),
             CallbackEvent::Comment { value } => visit(Node::Comment(value)),
             _ => {}
@@ -64,5 +76,8 @@ pub(super) fn walk(bytes: &[u8], is_html: bool, mut visit: impl FnMut(Node)) {
         None
     });
     emitter.naively_switch_states(is_html);
-    Tokenizer::new_with_emitter(bytes, emitter).for_each(drop);
+    let mut tokenizer = Tokenizer::new_with_emitter(bytes, emitter);
+    while tokenizer.next().is_some() {
+        tokenizer.set_state(State::Data);
+    }
 }

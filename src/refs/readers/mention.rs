@@ -30,5 +30,6 @@ pub(super) fn read(bytes: &[u8]) -> Vec<Link> {
 }
 
 fn looks_like_file(piece: &str) -> bool {
-    piece.len() <= 1024 && url::has_extension(url::split(piece).0)
+    let path = url::split(piece).0;
+    path.len() <= super::pattern::LONGEST && url::has_extension(path)
 }

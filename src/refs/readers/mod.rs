@@ -9,13 +9,15 @@ mod markup;
 mod mention;
 mod pattern;
 mod script;
+mod search;
 mod skin;
 mod xml;
 
+pub(crate) use self::html::inline_code;
 use super::Source;
-use super::link::{Document, Link, Role, Syntax};
-use crate::formats::pct;
-use crate::{ProjectPath, Result, text};
+use super::link::{Base, Document, Link, Role, Strength, Syntax};
+use crate::formats::{pct, source_map, url};
+use crate::{Bytes, Diagnostic, ProjectPath, Result, text};
 
 /// Other formats that games load, and that hold paths.
 const DATA: &[&str] = &[
@@ -38,13 +40,21 @@ const DATA: &[&str] = &[
     "webmanifest",
     "xml",
 ];
-const MEDIA: &[&str] = &[
-    "aac", "avif", "bmp", "flac", "gif", "ico", "jpeg", "jpg", "ktx", "m4a", "mp3", "mp4", "ogg", "opus", "otf", "png",
-    "pvr", "ttf", "wasm", "wav", "webm", "webp", "woff", "woff2", "zip",
-];
-
-/// A file of an unknown format is searched up to this size.
+/// Text of an unknown format is parsed up to this size, and that of a known one up to the other. Larger text is only
+/// searched for names.
 const LARGEST_UNKNOWN: u64 = 16 << 20;
+const LARGEST_KNOWN: u64 = 64 << 20;
+
+/// What a descriptor says if the values in its images must stay exact, without spaces and in lower case.
+const EXACT_MARKS: [&str; 7] = [
+    "pma:true",
+    "premultiplyalpha</key><true",
+    "alphahandling=premultiplyalpha",
+    "\"premultipliedalpha\":true",
+    "\"transparentcolor\"",
+    "trans=\"",
+    "distancefield",
+];
 
 /// Whether the file's name says that it can hold references.
 pub(super) fn is_known(file: &Source) -> bool {
@@ -58,17 +68,45 @@ pub(super) fn is_known(file: &Source) -> bool {
 
 /// Whether to read a file of an unknown format, once something refers to it. Until then it may be prose, such
 /// as credits, which name many files that they do not load.
-pub(super) fn may_be_text(path: &ProjectPath) -> bool {
-    !path.has_extension(MEDIA)
+pub(super) fn may_name_files(path: &ProjectPath) -> bool {
+    !path.is_media() && !source_map::is_named_so(path)
 }
 
-/// Whether a file of an unknown format is text of a size to search, told without reading all of it.
-pub(super) fn is_searchable(file: &Source) -> Result<bool> {
-    let start = file.contents.start(1024)?;
-    Ok(text::may_start(&start) && file.contents.size()? <= LARGEST_UNKNOWN)
+/// Reads a file of any size and format.
+pub(super) fn read(file: &Source, root: &str) -> Result<Document> {
+    let (size, is_known) = (file.contents.size()?, is_known(file));
+    if size > LARGEST_KNOWN && file.origin.is_named_as_res_manifest() {
+        let error = Diagnostic::error(format!("the manifest has {}, and the limit is 64 MiB", Bytes(size)));
+        return Err(error.help("split it into several manifests"));
+    }
+    if size > if is_known { LARGEST_KNOWN } else { LARGEST_UNKNOWN }
+        || !is_known && !text::may_start(&file.contents.start(1024)?)
+    {
+        return Ok(Document::new(
+            if file.path.is_page() { Role::Page } else { Role::Other },
+            search::read(file.contents)?,
+        ));
+    }
+    let mut document = read_text(file, root, &file.contents.bytes()?)?;
+    let hosted: Vec<Link> = document.links.iter().filter_map(hosted).collect();
+    document.links.extend(hosted);
+    Ok(document)
 }
 
-pub(super) fn read(file: &Source, root: &str, bytes: &[u8]) -> Result<Document> {
+/// A link for a URL that may lead to the game's own host.
+fn hosted(link: &Link) -> Option<Link> {
+    let is_whole = |url: &str| url::is_external(url) || url.starts_with('/') && link.base != Base::Resources;
+    let whole = if is_whole(&link.url) {
+        link.url.clone()
+    } else {
+        is_whole(&link.prefix).then(|| format!("{}/{}", link.prefix, link.url))?
+    };
+    let path = url::split(&whole).0;
+    let may_name_file = !link.strength.is_pattern() && !path.starts_with("data:") && url::has_extension(path);
+    may_name_file.then(|| Link::unplaced(path, Strength::Hosted))
+}
+
+fn read_text(file: &Source, root: &str, bytes: &[u8]) -> Result<Document> {
     if text::is_utf16(bytes) {
         // The spans are those of the decoded text, so these links cannot be rewritten.
         let mut document = read_plain(file, root, text::decode(bytes).as_ref().map_or(bytes, |text| text.as_bytes()))?;
@@ -78,7 +116,24 @@ pub(super) fn read(file: &Source, root: &str, bytes: &[u8]) -> Result<Document> 
     let start = if bytes.starts_with(text::UTF8_BOM) { text::UTF8_BOM.len() } else { 0 };
     let mut document = read_plain(file, root, &bytes[start..])?;
     document.links = document.links.into_iter().map(|link| link.shifted(start)).collect();
+    if file.path.is_script() || file.path.has_extension(&["css"]) {
+        let map = source_map::url_span(bytes).map(|span| String::from_utf8_lossy(&bytes[span]));
+        document
+            .links
+            .extend(map.filter(|url| !url::is_external(url)).map(|url| Link::unplaced(url, Strength::Companion)));
+    } else if matches!(document.role, Role::Descriptor | Role::SpineAtlas) || file.path.has_extension(&["plist"]) {
+        let plain: Vec<u8> =
+            bytes.iter().filter(|byte| !byte.is_ascii_whitespace()).map(u8::to_ascii_lowercase).collect();
+        let plain = String::from_utf8_lossy(&plain);
+        document.needs_exact_pixels = EXACT_MARKS.iter().any(|mark| plain.contains(mark));
+    }
     Ok(document)
+}
+
+/// Reads a source file of the game that a bundler compiles, for what it does with the resources.
+pub(super) fn read_code(path: &ProjectPath, bytes: &[u8]) -> Document {
+    let code = if path.has_extension(&["html", "svelte", "vue"]) { html::read(bytes) } else { script::read(bytes) };
+    Document { uses: code.uses, symbols: code.symbols, ..Document::default() }
 }
 
 fn read_plain(file: &Source, root: &str, bytes: &[u8]) -> Result<Document> {
@@ -86,7 +141,10 @@ fn read_plain(file: &Source, root: &str, bytes: &[u8]) -> Result<Document> {
         Ok(html::read(bytes))
     } else if file.path.is_script() {
         let mut document = script::read(bytes);
-        document.links.retain(|link| !link.url.starts_with("resource/*") || !is_egrets_loader(file.origin, bytes));
+        let is_loader = is_egrets_loader(file.origin, bytes);
+        document
+            .links
+            .retain(|link| !is_loader || !link.url.starts_with("resource/*") && link.strength != Strength::Extension);
         Ok(document)
     } else if file.path.has_extension(&["css"]) {
         Ok(css::read(bytes).into())
@@ -121,7 +179,9 @@ fn is_spine_atlas(path: &ProjectPath) -> bool {
 
 /// The links of a string in a script or in JSON: itself, and the paths inside it if it is a list, markup or a style.
 fn string_links(span: std::ops::Range<usize>, text: &str, syntax: Syntax) -> impl Iterator<Item = Link> {
-    let compound = text.contains(['"', '\'', '(', '<', ',', ';', '|', '\n']) && !text.starts_with("data:");
+    let is_spaced = || text.contains([' ', '\t', '=']) && text.contains('/');
+    let compound =
+        (text.contains(['"', '\'', '(', '<', ',', ';', '|', '\n']) || is_spaced()) && !text.starts_with("data:");
     let inner = if compound { mention::read(text.as_bytes()) } else { Vec::new() };
     Link::weak(span, text, syntax)
         .into_iter()

@@ -1,5 +1,5 @@
-//! Tells from a string with gaps which paths code may make of it. One that names no folder and no part of a file's
-//! name, such as `*.png`, says nothing, since engines are full of those.
+//! Tells from a string with gaps which paths code may make of it. Engines are full of patterns such as `*.png`, so one that
+//! has no folder and no part of a name matches only the names that the script spells.
 
 use crate::formats::url::{self, has_extension};
 use crate::refs::link::{Link, Strength};
@@ -8,6 +8,7 @@ pub(super) const LONGEST: usize = 2048;
 
 /// `text` has `*` for each unknown part. `is_cut` is whether the last name in it comes from several strings.
 pub(super) fn read(text: &str, is_cut: bool) -> Vec<Link> {
+    let text = if text.len() > LONGEST { url::split(text).0 } else { text };
     if text.len() > LONGEST || !Link::may_be_in(text) {
         return Vec::new();
     }
@@ -37,6 +38,8 @@ fn link(text: &str, is_cut: bool) -> Option<Link> {
         // One string that ends in a file's whole name is a link of its own.
         (true, false) if path == known || known.contains('/') => return None,
         (true, _) if has_folder || has_word(path.rsplit_once('.')?.0) => (path.to_owned(), Strength::Computed),
+        (true, _) if path.contains("*/*") => (path.to_owned(), Strength::Computed),
+        (true, _) if known.starts_with('.') => (known.to_owned(), Strength::Extension),
         (true, _) => return None,
     };
     Some(Link::unplaced(pattern, strength))

@@ -2,7 +2,9 @@
 
 use super::markup::{self, Attribute, Node, Tag};
 use super::{mention, script};
-use crate::refs::link::{Document, Link, Strength, Use};
+use crate::refs::Use;
+use crate::refs::link::{Document, Link, Strength};
+use crate::refs::uses::Held;
 
 pub(super) fn is_root(tag: &Tag) -> bool {
     tag.attributes.iter().any(|attribute| attribute.value.contains("ns.egret.com"))
@@ -31,6 +33,8 @@ fn read_tag(tag: &Tag, skin: &mut Document) {
             skin.embed(script::read(binding.as_bytes()));
         } else if is_skin || ["source", "icon", "font"].contains(&property) && !value.is_empty() {
             skin.uses.extend(stretches.then(|| (Use::Stretches, value.to_owned())));
+            // Code knows the image by the `id` of its part, and may give it a grid.
+            skin.symbols.held.extend(tag.value("id").map(|id| (id.to_owned(), Held::Text(value.to_owned()))));
             skin.links.push(Link { strength: Strength::NameOrPath, ..attribute.link().against_page() });
         } else {
             skin.links.extend(mention::read(value.as_bytes()));

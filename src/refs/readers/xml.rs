@@ -23,11 +23,16 @@ const FORMATS: [Format; 4] = [
 /// `None` when the file is of none of these formats.
 pub(super) fn read(bytes: &[u8]) -> Option<Document> {
     let mut first = None;
-    markup::walk(&bytes[..bytes.len().min(4096)], false, |node| {
-        if let (Node::Tag(tag), None) = (node, &first) {
-            first = Some((tag.name.clone(), skin::is_root(tag)));
+    // The first tag comes early, unless a long comment stands before it.
+    for start in [&bytes[..bytes.len().min(4096)], bytes] {
+        if first.is_none() {
+            markup::walk(start, false, |node| {
+                if let (Node::Tag(tag), None) = (node, &first) {
+                    first = Some((tag.name.clone(), skin::is_root(tag)));
+                }
+            });
         }
-    });
+    }
     let (root, is_skin) = first?;
     if is_skin {
         return Some(skin::read(bytes));

@@ -58,6 +58,9 @@ impl Version {
         let is_swapped = |path: &ProjectPath| is_image(path) && !path.stem().ends_with(".9");
         let sources =
             sources.map(|file| (&file.path, file.contents.known_digest().filter(|_| !is_swapped(&file.path))));
+        let mut outside = release.outside.digests();
+        outside
+            .retain(|(path, _)| !ProjectPath::new(path).is_ok_and(|path| is_swapped(&path) || path.is_working_file()));
         let published = |file: &File| Published {
             path: file.path().clone(),
             digest: file.contents().known_digest(),
@@ -71,7 +74,7 @@ impl Version {
         Self {
             number,
             site: survey.rules.site.clone(),
-            rest: cache::key(&(&survey.config.text, sources.collect::<Vec<_>>(), release.outside.digests())).ok(),
+            rest: cache::key(&(&survey.config.text, sources.collect::<Vec<_>>(), outside)).ok(),
             files: release
                 .files
                 .iter()

@@ -4,7 +4,8 @@
 use super::shapes::Found;
 use crate::formats::json::Text;
 use crate::formats::url;
-use crate::refs::link::{Hold, Link, Role, Syntax, Use};
+use crate::refs::Use;
+use crate::refs::link::{Hold, Link, Role, Syntax};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Format {

@@ -7,7 +7,7 @@ mod shapes;
 
 use self::keyed::Keyed;
 use self::shapes::Found;
-use super::{pattern, script, skin};
+use super::{mention, pattern, script, skin};
 use crate::Result;
 use crate::formats::json::{self, Text, Value};
 use crate::formats::res::Manifest;
@@ -44,9 +44,11 @@ pub(super) fn read(file: &Source, root: &str, bytes: &[u8]) -> Result<Option<Doc
     let value = match parsed.or_else(|| telling.then(|| json::parse(&text))).transpose() {
         Err(error) if named => return Err(error),
         Ok(value) if is_json => value,
+        _ if looks_like_manifest(file, &text) => {
+            return Ok(Some(Document::new(Role::BrokenManifest, mention::read(bytes))));
+        }
         _ => return Ok(None),
     };
-
     let manifest = match &value {
         Some(value) if named_res => Some(Manifest::from_json(&text, value)?),
         Some(value @ Value::Object(top)) if json::field(top, "groups").is_some() => {
@@ -71,4 +73,11 @@ pub(super) fn read(file: &Source, root: &str, bytes: &[u8]) -> Result<Option<Doc
         }
     }
     Ok(Some(document))
+}
+
+/// Whether a file that is no JSON was meant to be a pack or a manifest.
+fn looks_like_manifest(file: &Source, text: &str) -> bool {
+    const KEYS: [[&str; 2]; 3] =
+        [["\"files\"", "\"key\""], ["\"bundles\"", "\"assets\""], ["\"resources\"", "\"groups\""]];
+    file.origin.has_extension(&["json"]) && KEYS.iter().any(|keys| keys.iter().all(|key| text.contains(key)))
 }

@@ -44,7 +44,8 @@ fn spellings(pattern: &str) -> Vec<String> {
             None => whole.push(text),
         }
     }
-    whole
+    // A pattern with too many spellings stands for all that starts as it does.
+    if whole.len() + open.len() >= MOST_SPELLINGS { Vec::new() } else { whole }
 }
 
 impl Found {
@@ -91,9 +92,15 @@ impl Found {
             _ if entry.is_of_known_kind() => Hold::Nothing,
             _ => Hold::Siblings,
         };
+        // An image's list of two URLs is its picture and its normal map.
+        let pairs =
+            ["url", "textureURL"].into_iter().filter(|_| !matches!(entry.kind(), "audio" | "video" | "scripts"));
+        let normals = pairs.filter_map(|key| strings(object, key).nth(1)).chain(strings(object, "normalMap"));
+        let normals: Vec<usize> = normals.map(|url| url.range.start).collect();
         for url in urls_of_entry(value) {
             let link = self.strong(url, Base::Page);
-            (link.prefix, link.hold) = (way.to_owned(), hold);
+            (link.prefix, link.hold) =
+                (way.to_owned(), if normals.contains(&url.range.start) { Hold::Pixels } else { hold });
             if !way.is_empty() && link.url.starts_with('/') && !link.is_external() {
                 // Phaser puts the one before the other all the same.
                 link.url.remove(0);
@@ -119,7 +126,9 @@ impl Found {
             }
             if link.url.contains('{') {
                 let spelt = spellings(&link.url).into_iter().map(|url| Link::unplaced(url, Strength::Mention));
-                let spelt: Vec<Link> = spelt.collect();
+                let mut spelt: Vec<Link> = spelt.collect();
+                let start = link.url.split('{').next().unwrap_or_default();
+                spelt.extend(spelt.is_empty().then(|| Link::unplaced(format!("{start}*"), Strength::Computed)));
                 self.document.links.pop();
                 self.document.links.extend(spelt);
             }

@@ -5,7 +5,8 @@ use foldhash::HashSet;
 use crate::formats::json::{self, Object, StringLit, Value};
 use crate::formats::names;
 use crate::formats::res::Manifest;
-use crate::refs::link::{Base, Document, Hold, Link, Role, Strength, Syntax, Use};
+use crate::refs::Use;
+use crate::refs::link::{Base, Document, Hold, Link, Role, Strength, Syntax};
 use crate::{Diagnostic, ProjectPath};
 
 /// The resource types whose loaders are known: Egret's, and those of our atlases.
@@ -139,9 +140,13 @@ impl Found {
         for other in meta.filter(|_| role.is_some()).into_iter().flat_map(|meta| strings(meta, "related_multi_packs")) {
             self.strong(other, Base::File);
         }
+        // Our later pages list the others in inner lists, which Pixi does not load.
+        meta.and_then(|meta| json::field(meta, "related_multi_packs"))
+            .into_iter()
+            .for_each(|names| self.all_names(names));
         role.as_ref().and(json::field(top, "animations")).into_iter().for_each(|names| self.all_names(names));
         for normals in objects(top, "textures").filter_map(|page| json::string(page, "normalMap")) {
-            role.as_ref().inspect(|_| _ = self.strong(normals, Base::File));
+            role.as_ref().inspect(|_| self.strong(normals, Base::File).hold = Hold::Pixels);
         }
         role
     }

@@ -7,13 +7,11 @@ use std::ops::Range;
 const OPERATOR_WORDS: &[&[u8]] = &[
     b"await",
     b"case",
+    b"default",
     b"delete",
-    b"do",
-    b"else",
     b"in",
     b"instanceof",
     b"new",
-    b"of",
     b"return",
     b"throw",
     b"typeof",
@@ -33,8 +31,10 @@ pub(super) enum Token<'a> {
     },
     /// A name, a keyword or a number.
     Word(&'a [u8]),
-    /// A regular expression, `++` or `--`.
+    /// `++` or `--`.
     Value,
+    /// A regular expression, without its slashes.
+    Regex(&'a [u8]),
     /// The rest of a line after a `/` that seemed to start a regular expression, and did not.
     Unread(&'a [u8]),
     Sign(u8),
@@ -45,8 +45,10 @@ pub(super) enum Token<'a> {
 enum Last {
     /// A `/` after it divides.
     Value,
-    /// A `/` after it starts a regular expression.
+    /// A value must follow: a `/` starts a regular expression, and a `{` an object.
     Operator,
+    /// A statement may follow: a `/` starts a regular expression, and a `{` a block.
+    Statement,
     /// A `.`, after which a keyword is only a name.
     Dot,
     /// `if`, `while`, `for` or `with`: a statement follows its brackets.
@@ -55,7 +57,9 @@ enum Last {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Bracket {
+    /// A `(`, or the `{` of an object.
     Plain,
+    Block,
     Control,
     /// The `${` of a template.
     Substitution,
@@ -66,6 +70,8 @@ pub(super) struct Lexer<'a> {
     at: usize,
     last: Last,
     brackets: Vec<Bracket>,
+    /// How many `?` still lack their `:`.
+    questions: usize,
 }
 
 impl<'a> Iterator for Lexer<'a> {
@@ -77,7 +83,11 @@ impl<'a> Iterator for Lexer<'a> {
             self.at += 1;
             match rest {
                 [byte, ..] if byte.is_ascii_whitespace() => {}
-                [b'/', b'/', ..] => self.skip_past(b"\n"),
+                // A no-break space, a byte order mark, and the separators of lines and paragraphs.
+                [0xC2, 0xA0, ..] => self.at += 1,
+                [0xEF, 0xBB, 0xBF, ..] | [0xE2, 0x80, 0xA8 | 0xA9, ..] => self.at += 2,
+                [b'/', b'/', ..] | [b'<', b'!', b'-', b'-', ..] => self.skip_line(),
+                [b'#', b'!', ..] if start == 0 => self.skip_line(),
                 [b'/', b'*', ..] => {
                     self.at += 1;
                     self.skip_past(b"*/");
@@ -94,7 +104,12 @@ impl<'a> Iterator for Lexer<'a> {
 
 impl<'a> Lexer<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, at: 0, last: Last::Operator, brackets: Vec::new() }
+        Self { bytes, at: 0, last: Last::Statement, brackets: Vec::new(), questions: 0 }
+    }
+
+    /// Whether the last token ended a value, so that a name after it starts another statement.
+    pub fn is_after_value(&self) -> bool {
+        self.last == Last::Value
     }
 
     /// What follows the last token, from its first byte that is no space.
@@ -110,16 +125,43 @@ impl<'a> Lexer<'a> {
                 return (Token::String(self.until(|rest| rest[0] == *quote || rest[0] == b'\n').0), Last::Value);
             }
             [b'`', ..] => return self.template(true),
-            [opener @ (b'(' | b'{'), ..] => {
-                let is_control = *opener == b'(' && self.last == Last::Control;
-                self.brackets.push(if is_control { Bracket::Control } else { Bracket::Plain });
+            [b'(', ..] => {
+                self.brackets.push(if self.last == Last::Control { Bracket::Control } else { Bracket::Plain });
                 Last::Operator
+            }
+            [b'{', ..] => {
+                let is_object = self.last == Last::Operator;
+                self.brackets.push(if is_object { Bracket::Plain } else { Bracket::Block });
+                Last::Statement
             }
             [closer @ (b')' | b'}'), ..] => match (closer, self.brackets.pop()) {
                 (b'}', Some(Bracket::Substitution)) => return self.template(false),
-                (b'}', _) | (_, Some(Bracket::Control)) => Last::Operator,
+                (_, Some(Bracket::Control | Bracket::Block)) | (b'}', None) => Last::Statement,
                 _ => Last::Value,
             },
+            [b';', ..] => {
+                self.questions = 0;
+                Last::Statement
+            }
+            [b'>', ..] if start > 0 && self.bytes[start - 1] == b'=' => Last::Statement,
+            // In a block a colon mostly ends a `case` or a label.
+            [b':', ..]
+                if self.brackets.last().is_none_or(|&bracket| bracket == Bracket::Block) && self.questions == 0 =>
+            {
+                Last::Statement
+            }
+            [b':', ..] => {
+                self.questions = self.questions.saturating_sub(1);
+                Last::Operator
+            }
+            [b'?', b'?' | b'.', ..] if !rest.get(2).is_some_and(u8::is_ascii_digit) || rest[1] == b'?' => {
+                self.at += usize::from(rest[1] == b'?');
+                Last::Operator
+            }
+            [b'?', ..] => {
+                self.questions += 1;
+                Last::Operator
+            }
             [b'+', b'+', ..] | [b'-', b'-', ..] => {
                 self.at += 1;
                 return (Token::Value, Last::Value);
@@ -145,9 +187,18 @@ impl<'a> Lexer<'a> {
             }
             _ if self.last == Last::Dot => Last::Value,
             b"if" | b"while" | b"for" | b"with" => Last::Control,
+            b"await" if self.last == Last::Control => Last::Control,
+            // Minifiers use `of` as a name too.
+            b"of" if self.last == Last::Value => Last::Operator,
+            b"do" | b"else" => Last::Statement,
             word if OPERATOR_WORDS.contains(&word) => Last::Operator,
             _ => Last::Value,
         }
+    }
+
+    fn skip_line(&mut self) {
+        let ends = |rest: &[u8]| matches!(rest, [b'\n' | b'\r', ..] | [0xE2, 0x80, 0xA8 | 0xA9, ..]);
+        self.at = (self.at..self.bytes.len()).find(|&at| ends(&self.bytes[at..])).unwrap_or(self.bytes.len());
     }
 
     fn skip_past(&mut self, end: &[u8]) {
@@ -175,7 +226,11 @@ impl<'a> Lexer<'a> {
             in_class = rest[0] == b'[' || in_class && rest[0] != b']';
             rest[0] == b'\n' || rest[0] == b'/' && !in_class
         });
-        if end == Some(b'/') { Token::Value } else { Token::Unread(&self.bytes[start..self.at]) }
+        if end == Some(b'/') {
+            Token::Regex(&self.bytes[start..self.at - 1])
+        } else {
+            Token::Unread(&self.bytes[start..self.at])
+        }
     }
 
     fn template(&mut self, is_first: bool) -> (Token<'a>, Last) {

@@ -91,7 +91,7 @@ impl Sums {
                 self.outer.push(None);
                 self.sum.is_open = true;
             }
-            Token::Word(_) | Token::Value | Token::Unread(_) => {
+            Token::Word(_) | Token::Value | Token::Regex(_) | Token::Unread(_) => {
                 self.sum.term(links);
                 self.sum.gap();
             }

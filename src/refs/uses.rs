@@ -1,0 +1,126 @@
+//! What a game's code does with the resources that it names. A name may stand in a constant of another file, or be handed
+//! to a function of another file, so the files are looked at together.
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use super::Document;
+use crate::ProjectPath;
+
+/// What a file does with a resource or a group that it names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Use {
+    /// An Egret sheet has a frame of that name, whatever the `subkeys` of its resource say.
+    Holds,
+    /// A skin or a script tiles, slices or bends the image. It must not be trimmed or rotated.
+    Stretches,
+    /// A script asks for the list of the group's resources, and would get an atlas in their place.
+    Lists,
+    /// A script frees the resource, which a frame does not allow.
+    SinglesOut,
+    /// A script does something that fails on a frame, such as `getResByUrl` or `getSourceImage`.
+    NeedsWhole,
+    /// A script reads the colours of the image's pixels.
+    ReadsPixels,
+    /// A script gets the resource or the frame, and nowhere asks whether there is one.
+    Gets,
+    /// A script loads the group.
+    Loads,
+    /// A Tiled map has a tileset of that name, or one whose image has that name before its extension.
+    Tiles,
+    /// A page states Egret's texture scale factor, which is the name. The name is empty if a script sets the factor.
+    ScalesTextures,
+}
+
+/// What a script needs from other files, and what it offers them. A function's name ends in `()`.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Symbols {
+    /// The constants that it uses and does not define, and its functions whose arguments it uses.
+    pub wanted: Vec<(Use, String)>,
+    /// The values of its constants, and the arguments that it hands to functions.
+    pub held: Vec<(String, Held)>,
+}
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) enum Held {
+    Text(String),
+    Constant(String),
+}
+
+/// Who uses which name.
+#[derive(Default)]
+pub struct Uses {
+    names: HashMap<Use, HashMap<String, ProjectPath>>,
+    /// Names with a `*` at one end or both, which code puts together.
+    patterns: Vec<(Use, String, ProjectPath)>,
+}
+
+impl Uses {
+    pub(crate) fn of<'a>(files: impl Iterator<Item = (&'a ProjectPath, &'a Document)> + Clone) -> Self {
+        let mut uses = Self::default();
+        for (path, how, name) in resolved(files, |_| true) {
+            if how == Use::Stretches && (name.starts_with('*') || name.ends_with('*')) {
+                uses.patterns.push((how, name.to_owned(), path.clone()));
+            } else if !uses.names.entry(how).or_default().contains_key(name) {
+                uses.names.entry(how).or_default().insert(name.to_owned(), path.clone());
+            }
+        }
+        uses
+    }
+
+    /// The first file that does this with the resource or the group of this name.
+    pub fn user(&self, name: &str, how: Use) -> Option<&ProjectPath> {
+        let fits = |pattern: &str| match (pattern.strip_prefix('*'), pattern.strip_suffix('*')) {
+            (Some(rest), Some(_)) => name.contains(rest.trim_end_matches('*')),
+            (Some(end), None) => name.ends_with(end),
+            (None, start) => start.is_some_and(|start| name.starts_with(start)),
+        };
+        let by_pattern =
+            || self.patterns.iter().find(|(own, pattern, _)| *own == how && fits(pattern)).map(|(.., path)| path);
+        self.names.get(&how).and_then(|names| names.get(name)).or_else(by_pattern)
+    }
+
+    /// Like [`user`](Self::user), for an image that code may also know as a frame: `ui/box.png` as `box.png` or `box`.
+    pub fn user_of_image(&self, name: &str, how: Use) -> Option<&ProjectPath> {
+        let stem = name
+            .rsplit_once('.')
+            .filter(|(_, end)| crate::texture::Image::EXTENSIONS.contains(end))
+            .map(|(stem, _)| stem);
+        let tails = |name| [0].into_iter().chain(str::match_indices(name, ['/', '.']).map(|(at, _)| at + 1));
+        let stem = stem.unwrap_or(name);
+        tails(stem).flat_map(|at| [&name[at..], &stem[at..]]).find_map(|name| self.user(name, how))
+    }
+}
+
+/// Each use of the kinds that `counts` accepts, with the names that other files hold for it.
+pub(super) fn resolved<'a>(
+    files: impl Iterator<Item = (&'a ProjectPath, &'a Document)> + Clone,
+    counts: impl Fn(Use) -> bool,
+) -> Vec<(&'a ProjectPath, Use, &'a str)> {
+    let each = |list: fn(&'a Document) -> &'a [(Use, String)]| {
+        let all = files
+            .clone()
+            .flat_map(|(path, file)| list(file).iter().map(move |(how, name)| (path, *how, name.as_str())));
+        all.filter(|(_, how, _)| counts(*how)).collect::<Vec<_>>()
+    };
+    let (mut found, mut wanted) = (each(|file| &file.uses), each(|file| &file.symbols.wanted));
+    // A function's argument may be a constant, which takes a second round.
+    for _ in 0..2 {
+        let mut values: HashMap<&str, Vec<&Held>> = wanted.iter().map(|&(.., symbol)| (symbol, Vec::new())).collect();
+        for (symbol, value) in files.clone().filter(|_| !wanted.is_empty()).flat_map(|(_, file)| &file.symbols.held) {
+            values.get_mut(symbol.as_str()).into_iter().for_each(|values| values.push(value));
+        }
+        for (path, how, symbol) in std::mem::take(&mut wanted) {
+            let values = &values[symbol];
+            let is_certain = || values.iter().all(|value| *value == values[0]);
+            for value in values.iter().filter(|_| !matches!(how, Use::Gets | Use::Loads) || is_certain()) {
+                match value {
+                    Held::Text(name) => found.push((path, how, name)),
+                    Held::Constant(constant) => wanted.push((path, how, constant)),
+                }
+            }
+        }
+    }
+    found
+}
