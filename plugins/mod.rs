@@ -7,6 +7,7 @@ mod compress;
 pub mod costs;
 mod deploy;
 mod descriptor;
+mod exact_pixels;
 mod exec;
 mod groups;
 mod hex;

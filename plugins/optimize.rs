@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::count;
+use super::{count, exact_pixels};
 
 /// Re-encodes loose images.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -41,6 +41,8 @@ struct Job {
     is_pinned: bool,
     /// A file that has the browser draw it, which takes straight alpha.
     shown_by: Option<ProjectPath>,
+    /// Why its pixels must stay exactly as they are.
+    exact: Option<String>,
 }
 
 impl Optimize {
@@ -49,6 +51,10 @@ impl Optimize {
         (options.quality, options.dither, options.bleed, options.premultiply) = (quality, dither, bleed, premultiply);
         options.check()?;
         Ok(Self(options))
+    }
+
+    fn changes_pixels(&self) -> bool {
+        !self.0.encoding.is_lossless() || self.0.bleed || self.0.premultiply
     }
 
     /// The path of a file in the encoding's format.
@@ -61,15 +67,15 @@ impl Optimize {
     }
 
     fn run(&self, job: &Job, cx: &Context) -> Result<File> {
-        let Job { file, is_pinned, shown_by } = job;
-        cx.cached(&(file.path(), file.origin(), file.contents(), is_pinned, shown_by), |work| {
+        let Job { file, is_pinned, shown_by, exact } = job;
+        cx.cached(&(file.path(), file.origin(), file.contents(), is_pinned, shown_by, exact), |work| {
             work.describe(format_args!("the encoding of {}", file.path()), [file]);
             self.optimized(job, work)
         })
     }
 
     /// The file in the encoding if that is smaller, or else as a smaller PNG if it is one, or else as it is.
-    fn optimized(&self, Job { file, is_pinned, shown_by }: &Job, work: &mut Work) -> Result<File> {
+    fn optimized(&self, Job { file, is_pinned, shown_by, exact }: &Job, work: &mut Work) -> Result<File> {
         let (path, bytes, mut options) = (file.path(), file.contents().bytes()?, self.0);
         let Some(header) = Header::read(&bytes)?.filter(|header| header.check_size().is_ok()) else {
             return Ok(file.clone());
@@ -84,7 +90,14 @@ impl Optimize {
         }
         let target = Some(self.target(path)?).filter(|target| target == path || !is_pinned);
         let recompressed = || recompress_png(&bytes, options.effort).filter(|smaller| smaller.len() < bytes.len());
-        let converted = converted(path, target, (&bytes, header, image), options)?;
+        let in_pixels = || exact_pixels::in_pixels(&image).filter(|_| self.changes_pixels());
+        let converted = match exact.as_deref().or_else(in_pixels) {
+            Some(reason) => {
+                work.report(Diagnostic::note(format!("keeps its pixels: {reason}")).file(path));
+                None
+            }
+            None => converted(path, target, (&bytes, header, image), options)?,
+        };
         Ok(match converted.or_else(|| Some((path.clone(), recompressed()?))) {
             Some((path, bytes)) => file.clone().with_path(path).with_contents(bytes),
             None => file.clone(),
@@ -97,6 +110,8 @@ impl Optimize {
         let images: Vec<File> = cx.files().filter(is_loose).filter(|file| cx.selects(file)).cloned().collect();
         let (mut plan, alternatives) = (Vec::with_capacity(images.len()), references.alternatives());
         let alternatives: BTreeSet<&ProjectPath> = alternatives.into_iter().flatten().collect();
+        let mut exact =
+            if self.changes_pixels() { exact_pixels::loose_images(&references, cx)? } else { Default::default() };
         for file in images {
             let reliance = references.reliance(file.path());
             let reason = match reliance {
@@ -113,7 +128,7 @@ impl Optimize {
             };
             reason.iter().for_each(|reason| cx.report(keeps_format(&file, reason)));
             let shown_by = reliance.filter(|_| self.0.premultiply).map(|(_, from)| from.clone());
-            plan.push(Job { file, is_pinned: reason.is_some(), shown_by });
+            plan.push(Job { exact: exact.remove(file.path()), file, is_pinned: reason.is_some(), shown_by });
         }
         Ok(plan)
     }
@@ -179,7 +194,7 @@ impl Command for Optimize {
             }
             let new = outcome.unwrap_or_else(|error| {
                 let warning = Diagnostic::warning(format!("stays as it is: {}", error.cause()));
-                cx.report(warning.file(file.path()).help("mend it, or list it under `exclude`"));
+                cx.report(warning.file(file.path()).help("fix it, or list it under `exclude`"));
                 file.clone()
             });
             let contents = new.contents();

@@ -81,7 +81,7 @@ fn unlist_entries(gone: &HashSet<ProjectPath>, references: &References, cx: &mut
             section.entries.retain_mut(|entry| {
                 let files = references.of_entry(path, entry).iter().map(|file| file.to());
                 let (lost, left): (Vec<_>, Vec<_>) = files.partition(|file| gone.contains(*file));
-                drop_formats(entry, &lost);
+                drop_formats(entry, &lost, &left);
                 lost.is_empty() || !left.is_empty()
             });
         }
@@ -93,12 +93,16 @@ fn unlist_entries(gone: &HashSet<ProjectPath>, references: &References, cx: &mut
 }
 
 /// Takes these files out of a list from which the engine chooses one.
-fn drop_formats(entry: &mut Entry, lost: &[&ProjectPath]) {
+fn drop_formats(entry: &mut Entry, lost: &[&ProjectPath], left: &[&ProjectPath]) {
     let is_lost = |item: &Value| {
         let url = [item, &item["url"], &item["src"]].into_iter().find_map(Value::as_str).unwrap_or_default();
         let path = url.split(['?', '#']).next().unwrap_or_default();
-        let name = percent_encoding::percent_decode_str(path.rsplit('/').next().unwrap_or_default());
-        lost.iter().any(|file| name.clone().eq(file.name().bytes()))
+        let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
+        // Each URL leads to one of the entry's files: the one whose path ends as the URL does for longest.
+        let shared_end = |file: &&ProjectPath| {
+            path.rsplit('/').zip(file.as_str().rsplit('/')).take_while(|(written, own)| written == own).count()
+        };
+        lost.iter().map(shared_end).max() > left.iter().map(shared_end).max().max(Some(0))
     };
     let key = match entry.kind() {
         "" => "src",

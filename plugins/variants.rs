@@ -15,7 +15,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::packs::Writer;
-use super::{count, scales};
+use super::{count, exact_pixels, scales};
 
 /// Writes loose images in other scales and in WebP.
 #[derive(Deserialize, JsonSchema)]
@@ -73,13 +73,26 @@ impl Variants {
             let mut image = stored.to_srgb(&bytes).unwrap_or(stored);
             if scale != self.source_scale {
                 // It may be tiled or fill the screen, so its edges must not fade.
-                image = image.resized(scale / self.source_scale, self.resample, Beyond::Edge)?;
+                let resample = exact_pixels::resampling(&image, self.resample);
+                image = image.resized(scale / self.source_scale, resample, Beyond::Edge)?;
             }
             Ok(Contents::from(image.encode(&self.encode(encoding))?))
         })
     }
 
-    fn make(&self, file: &File, cx: &Context) -> Result<Made> {
+    /// The kind of WebP for this image: a lossless one if it needs its exact pixels.
+    fn webp(&self, file: &File, is_exact: bool, cx: &Context) -> Result<Option<Encoding>> {
+        let has_exact_values = || {
+            cx.cached(&("exact", file.contents()), |work| {
+                work.describe(format_args!("the colours of {}", file.path()), [file]);
+                Ok(exact_pixels::in_pixels(&Image::decode(&file.contents().bytes()?)?).is_some())
+            })
+        };
+        let must_be_lossless = self.encoding == Some(Encoding::WebpLossy) && (is_exact || has_exact_values()?);
+        Ok(if must_be_lossless { Some(Encoding::Webp) } else { self.encoding })
+    }
+
+    fn make(&self, file: &File, is_exact: bool, cx: &Context) -> Result<Made> {
         let is_still: bool = cx.cached(file.contents(), |work| {
             work.describe(format_args!("the header of {}", file.path()), [file]);
             Ok(Header::read(&file.contents().bytes()?)?.is_some_and(|header| !header.is_animated))
@@ -98,7 +111,8 @@ impl Variants {
         let mut made = set(own, path.extension().unwrap_or_default())?;
         let bytes = |set: &Made| set.iter().map(|(_, contents)| contents.size()).sum::<Result<u64>>();
         // Pixi chooses the encoding before the scale, so each encoding has all scales or none.
-        if let Some(webp) = self.encoding.map(|encoding| set(encoding, "webp")).transpose()?
+        if is_still
+            && let Some(webp) = self.webp(file, is_exact, cx)?.map(|encoding| set(encoding, "webp")).transpose()?
             && bytes(&webp)? < bytes(&made)?
         {
             made.extend(webp);
@@ -155,7 +169,10 @@ impl Command for Variants {
                 Diagnostic::note("has no variants: its name has another scale than `source-scale`").file(file.path()),
             );
         }
-        let outcomes: Vec<_> = files.par_iter().with_max_len(1).map(|file| self.make(file, cx)).collect();
+        let is_lossy = self.encoding == Some(Encoding::WebpLossy);
+        let exact = if is_lossy { exact_pixels::loose_images(&references, cx)? } else { Default::default() };
+        let make = |file: &File| self.make(file, exact.contains_key(file.path()), cx);
+        let outcomes: Vec<_> = files.par_iter().with_max_len(1).map(make).collect();
 
         let mut all = BTreeMap::new();
         for (file, outcome) in files.iter().zip(outcomes) {

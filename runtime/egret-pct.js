@@ -23,6 +23,7 @@
    * @property {{
    *   SpriteSheet: new (page: unknown) => { createTexture(name: string, ...rect: number[]): Texture },
    *   Rectangle: new (...rect: number[]) => object,
+   *   $TextureScaleFactor?: number,
    * }} egret
    */
 
@@ -59,7 +60,9 @@
       decoded.forEach(({ frames }, index) => {
         const sheet = new egret.SpriteSheet(images[index]);
         frames.forEach(({ x, y, width, height, offsetX, offsetY, sourceWidth, sourceHeight }, key) => {
-          const texture = sheet.createTexture(key, x, y, width, height, offsetX, offsetY, sourceWidth, sourceHeight);
+          const pixels = [x, y, width, height, offsetX, offsetY, sourceWidth, sourceHeight];
+          // Egret divides each number by the page's `texture-scale-factor`.
+          const texture = sheet.createTexture(key, ...pixels.map((each) => each * (egret.$TextureScaleFactor ?? 1)));
           const grid = grids.get(key);
           if (grid) texture.scale9Grid = new egret.Rectangle(...grid.split(",").map(Number));
           textures.set(key, texture);

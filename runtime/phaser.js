@@ -41,6 +41,7 @@
     for (const source of texture.source) {
       const { width, height } = source.image;
       Object.assign(source, isWebGl ? { width: width / scale, height: height / scale } : { resolution: scale });
+      source.aigretteScale = scale;
     }
     const { width, height } = texture.source[0].image;
     texture.frames.__BASE.setSize(width, height).data.isScaled = false;
@@ -57,7 +58,72 @@
     }
   }
 
+    /**
+   * A frame as Phaser would know it without `rescale`: in the pixels of its page.
+   * @type {(frame: Engine) => Engine}
+   */
+  function inPixels(frame) {
+    const { source, trimmed } = frame;
+    const [scale, cutScale] = [source.aigretteScale, source.aigretteScale / source.resolution];
+    const cut = [frame.cutX, frame.cutY, frame.cutWidth, frame.cutHeight].map((each) => each * cutScale);
+    const [cutX, cutY, cutWidth, cutHeight] = cut;
+    const [x, y, realWidth, realHeight] = [frame.x, frame.y, frame.realWidth, frame.realHeight].map((each) => each * scale);
+    const data = { cut: { x: cutX, y: cutY, r: cutX + cutWidth, b: cutY + cutHeight } };
+    const isWhole = cutWidth === realWidth && cutHeight === realHeight;
+    return { source, trimmed: trimmed && !isWhole, cutX, cutY, cutWidth, cutHeight, x, y, realWidth, realHeight, data };
+  }
+
   /**
+   * These methods of Phaser's texture manager take a frame's numbers for pixels of its page. A game gives them units.
+   * @type {(textures: Engine) => void}
+   */
+  function scaleReaders(textures) {
+    const { getBase64, addSpriteSheetFromAtlas } = textures;
+    /** @type {(manager: Engine, frame: object) => object} */
+    const withFrame = (manager, frame) => Object.create(manager, { getFrame: { value: () => frame } });
+    for (const name of ["getPixel", "getPixelAlpha"]) {
+      const read = textures[name];
+      /** @type {(this: Engine, x: number, y: number, key: string, name?: string) => unknown} */
+      textures[name] = function (x, y, key, name) {
+        const frame = this.getFrame(key, name);
+        const scale = frame?.source.aigretteScale;
+        if (!scale) return read.call(this, x, y, key, name);
+        return read.call(withFrame(this, inPixels(frame)), Math.floor(x * scale), Math.floor(y * scale));
+      };
+    }
+    /** @type {(this: Engine, key: string, name?: string, ...format: unknown[]) => string} */
+    textures.getBase64 = function (key, name, ...format) {
+      const frame = this.getFrame(key, name);
+      if (!frame?.source.aigretteScale) return getBase64.call(this, key, name, ...format);
+      const { cutX, cutY, cutWidth, cutHeight, source } = inPixels(frame);
+      const [width, height] = [cutWidth, cutHeight].map((pixels) => Math.round(pixels / source.aigretteScale));
+      const image = Object.assign(document.createElement("canvas"), { width, height });
+      image.getContext("2d")?.drawImage(source.image, cutX, cutY, cutWidth, cutHeight, 0, 0, width, height);
+      const inUnits = { source: { image }, canvasData: { x: 0, y: 0, width, height } };
+      return getBase64.call(withFrame(this, inUnits), key, name, ...format);
+    };
+    /** @type {(this: Engine, key: string, config: Engine) => Engine} */
+    textures.addSpriteSheetFromAtlas = function (key, config) {
+      const frames = this.list[config.atlas]?.frames;
+      const frame = frames?.[config.frame];
+      const scale = frame?.source.aigretteScale;
+      if (!scale) return addSpriteSheetFromAtlas.call(this, key, config);
+      const [sheet, scaled] = [inPixels(frame), { ...config }];
+      // Scaling may have rounded a side down, which must not cost the last row or column.
+      for (const side of ["cutWidth", "cutHeight", "realWidth", "realHeight"]) sheet[side] += 0.5;
+      for (const size of ["frameWidth", "frameHeight", "margin", "spacing"]) if (size in config) scaled[size] *= scale;
+      frames[config.frame] = sheet;
+      try {
+        const texture = addSpriteSheetFromAtlas.call(this, key, scaled);
+        if (texture) rescale(texture, scale, frame.source.resolution === 1);
+        return texture;
+      } finally {
+        frames[config.frame] = frame;
+      }
+    };
+  }
+
+/**
    * Makes a frame a texture of its own, on the page that it shares.
    * @type {(Phaser: Engine, atlas: Engine, name: string, key: string) => void}
    */
@@ -132,6 +198,7 @@
     wanted = options;
     const loader = Phaser.Loader.LoaderPlugin.prototype;
     if (loader.aigrette) return;
+    scaleReaders(Phaser.Textures.TextureManager.prototype);
     // A game decodes images of its own before it loads any, so the answer is there in time.
     Object.assign(new Image(), { onload: () => (showsWebp = true), src: WEBP });
     const { addPack } = loader;

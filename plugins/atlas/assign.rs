@@ -59,7 +59,7 @@ impl<'a> Assigner<'a> {
         if let Some((script, group)) = groups.iter().find_map(lister) {
             Err(format!("{script} asks for the resources of the group `{group}`"))
         } else if let Some(script) = self.references.user(resource.name(), Use::SinglesOut) {
-            Err(format!("{script} frees it or asks for its entry"))
+            Err(format!("{script} frees it"))
         } else if let Some(key) = foreign_fields(resource).next() {
             Err(format!("frames have no place for its field `{key}`"))
         } else {

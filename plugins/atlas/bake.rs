@@ -36,7 +36,7 @@ pub struct Sheets {
     pub frames: Vec<(Option<Rect>, Option<Pivot>)>,
     /// The image of each page, and its extension.
     pub pages: Vec<(Contents, &'static str)>,
-    /// A warning for each page that is not in the encoding that was asked for.
+    /// A message for each page that is not in the encoding that was asked for.
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -57,7 +57,7 @@ pub fn bake(
     cx: &Context,
 ) -> Result<Baked> {
     let (format, mut limits) = (options.format, options.limits());
-    limits.blocks = format == Format::Pct && sources.iter().any(|source| source.treatment.trim == Trim::Group);
+    limits.blocks = format == Format::Pct && sources.iter().any(|source| source.treatment.trim == Some(Trim::Group));
     // Pixi looks for an animation's frames on the page that names it.
     limits.keep_animations |= matches!(format, Format::Pixi | Format::Json) && !animations.is_empty();
     let mut variants = Vec::new();
@@ -124,25 +124,40 @@ fn page(
     })
 }
 
-/// A page is a JPEG only if all on it is opaque.
+/// A page is lossy only if no frame on it needs its exact pixels, and a JPEG only if every frame on it is opaque.
 fn encoding_of(
     drawn: &[Drawn],
     page: usize,
     name: &str,
     mut encode: EncodeOptions,
 ) -> (EncodeOptions, Option<Diagnostic>) {
-    match drawn.iter().find(|(source, ..)| encode.encoding == Encoding::Jpeg && !source.measured.is_opaque) {
-        None => (encode, None),
-        Some((source, ..)) => {
-            (encode.encoding, encode.quality) = (Encoding::Png, None);
-            let cause = format!("the image has transparency, so page {} of `{name}` is a PNG and no JPEG", page + 1);
-            let remedy = "give the opaque images an atlas of their own, or choose the encoding `webp-lossy`";
-            (encode, Some(Diagnostic::warning(cause).file(source.file.path()).help(remedy)))
-        }
-    }
+    let first = |is_it: fn(&Source) -> bool| drawn.iter().map(|(source, _)| *source).find(|source| is_it(source));
+    let (asked, page) = (encode.encoding, format!("page {} of `{name}`", page + 1));
+    let (source, reason) = if asked == Encoding::Jpeg
+        && let Some(source) = first(|source| !source.measured.is_opaque)
+    {
+        let warning = Diagnostic::warning(format!("the image has transparency, so {page} is a PNG and no JPEG"));
+        (source, warning.help("give the opaque images an atlas of their own, or choose the encoding `webp-lossy`"))
+    } else if let Some(source) = first(Source::needs_exact_pixels).filter(|_| !asked.is_lossless()) {
+        let info = Diagnostic::info(format!("the image needs its exact pixels, so {page} is lossless"));
+        (source, info.help("give such images an atlas of their own, and the other frames can be lossy"))
+    } else {
+        return (encode, None);
+    };
+    encode.encoding = if asked == Encoding::WebpLossy { Encoding::Webp } else { Encoding::Png };
+    (encode.quality, encode.dither) = (None, false);
+    (encode, Some(reason.file(source.file.path())))
 }
 
 impl Baked {
+    /// What Pixi cannot do with the rotated frames, if there are any. We leave an image upright where we see code do that.
+    pub fn rotation_notice(&self) -> Option<Diagnostic> {
+        let rotated = self.variants[0].placed.frames.iter().filter(|spot| spot.slot.rotated).count();
+        let cause =
+            format!("{} rotated: Pixi draws those right in a Sprite, but not in Graphics", count(rotated, "frame"));
+        (rotated > 0 && self.format == Format::Pixi).then(|| Diagnostic::info(cause))
+    }
+
     pub fn summary(&self) -> String {
         let more = [(self.animations.len(), "animation", 1), (self.variants.len(), "variant", 2)];
         let more = more.into_iter().filter(|(number, _, least)| number >= least);

@@ -6,6 +6,8 @@ use aigrette::texture::{Beyond, Color, Header, Image, Rect, Resampling, Shape, S
 use aigrette::{Context, Diagnostic, Digest, File, Result};
 use serde::{Deserialize, Serialize};
 
+use super::super::exact_pixels;
+
 /// From this many pixels on an image is taken for a background, and an opaque one from half as many.
 const BACKGROUND: u64 = 512 * 512;
 
@@ -17,8 +19,7 @@ pub struct Recipe {
     pub is_trimmed: bool,
     /// Whether its name says that it has a border with marks.
     pub is_nine_patch: bool,
-    /// `None` keeps the samples, and finds out whether that shows.
-    pub color: Option<Color>,
+    pub color: Color,
     /// Whether to turn down an image that gains nothing from an atlas.
     pub is_choosy: bool,
     pub factor: f64,
@@ -33,8 +34,8 @@ pub struct Measured {
     pub is_blank: bool,
     pub is_opaque: bool,
     pub is_animated: bool,
-    /// By how much it looks different without its gamma or profile.
-    pub shift: u8,
+    /// Whether it has a colour key or premultiplied colours.
+    pub has_exact_values: bool,
     /// Its size before it was scaled, and whether it was then stretched to whole pixels.
     pub unscaled: Size,
     pub is_fitted: bool,
@@ -101,19 +102,14 @@ fn decode(bytes: &[u8], recipe: Recipe) -> Result<Cut> {
     let stored = Image::decode(bytes)?;
     let patch = if recipe.is_nine_patch { stored.nine_patch()? } else { None };
     let (stored, marked) = patch.map_or((stored, None), |(inside, centre)| (inside, Some(centre)));
-    let shown = if color == Some(Color::Stored) { None } else { stored.to_srgb(bytes) };
-    let (mut image, shift) = match shown {
-        Some(shown) if color.is_some() => (shown, 0),
-        shown => {
-            let shift = shown.map_or(0, |shown| stored.difference(&shown));
-            (stored, shift)
-        }
-    };
+    let shown = if color == Color::Stored { None } else { stored.to_srgb(bytes) };
+    let mut image = shown.unwrap_or(stored);
+    let has_exact_values = exact_pixels::in_pixels(&image).is_some();
     let (unscaled, mut beyond) = (image.size(), Beyond::Edge);
     if factor != 1.0 {
         let is_sprite = marked.is_none() && !image.is_opaque();
         beyond = recipe.stretch.unwrap_or(if is_sprite { Beyond::Nothing } else { Beyond::Edge });
-        image = image.resized(factor, recipe.resample, beyond)?;
+        image = image.resized(factor, exact_pixels::resampling(&image, recipe.resample), beyond)?;
     }
     let sprite = Sprite::cut(&image);
     let (shape, is_blank, is_opaque) = (sprite.shape(), sprite.is_blank(), sprite.is_opaque());
@@ -122,6 +118,7 @@ fn decode(bytes: &[u8], recipe: Recipe) -> Result<Cut> {
         return Ok(Err(Unfit::Background));
     }
     let (pixels, is_animated, is_fitted) = (sprite.digest(), header.is_animated, beyond != Beyond::Nothing);
-    let measured = Measured { shape, pixels, is_blank, is_opaque, is_animated, shift, unscaled, is_fitted, marked };
+    let measured =
+        Measured { shape, pixels, is_blank, is_opaque, is_animated, has_exact_values, unscaled, is_fitted, marked };
     Ok(Ok((sprite, measured)))
 }

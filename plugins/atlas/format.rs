@@ -64,6 +64,8 @@ pub struct Naming<'a> {
     pub ending: &'a str,
     /// Whether even the first variant has its scale and encoding in its names, by which Pixi chooses.
     pub marks_first: bool,
+    /// Whether a Pixi manifest may list each page, so that unloading a bundle frees them all.
+    pub is_listed: bool,
 }
 
 impl Naming<'_> {
@@ -90,8 +92,8 @@ pub struct Written {
     pub warnings: Vec<Diagnostic>,
 }
 
-/// `keys` has the name of each frame.
-pub fn write(baked: &Baked, variant: usize, naming: &Naming, keys: &[&str]) -> Result<Written> {
+/// `keys` has the name of each frame. `texture_scale` is Egret's texture scale factor.
+pub fn write(baked: &Baked, variant: usize, naming: &Naming, keys: &[&str], texture_scale: f64) -> Result<Written> {
     let ((descriptors, pages), sheets, format) = (naming.files(baked, variant), &baked.variants[variant], baked.format);
     let mut atlas = with_frames(sheets, &pages, baked.padding, keys);
     let mut warnings = sheets.warnings.clone();
@@ -108,13 +110,18 @@ pub fn write(baked: &Baked, variant: usize, naming: &Naming, keys: &[&str]) -> R
     let texts = match format {
         Format::Pct => vec![pct::write(&atlas)?],
         Format::Phaser => vec![multiatlas::write(&atlas)?],
-        Format::Egret => atlas.pages.iter().map(sheet::write).collect::<Result<_>>()?,
+        Format::Egret => {
+            atlas.pages.iter().map(|page| sheet::write_scaled(page, texture_scale)).collect::<Result<_>>()?
+        }
         Format::Tpsheet => atlas.pages.iter().map(tpsheet::write).collect::<Result<_>>()?,
         Format::Json | Format::Pixi => {
             // Only the first names the others, since files in a cycle cannot be hashed.
             let others = |page| if page == 0 && format == Format::Pixi { &descriptors[1..] } else { &[] };
-            let pages = atlas.pages.iter().enumerate();
-            pages.map(|(index, page)| json_hash::write(page, others(index))).collect::<Result<_>>()?
+            let write = |(index, page): (usize, _)| match index > 0 && format == Format::Pixi && naming.is_listed {
+                true => json_hash::write_later_page(page, &descriptors[index], descriptors.len()),
+                false => json_hash::write(page, others(index)),
+            };
+            atlas.pages.iter().enumerate().map(write).collect::<Result<_>>()?
         }
     };
 

@@ -54,7 +54,7 @@ fn animation_of(path: &ProjectPath) -> Option<(&str, String)> {
 fn share_boxes(sources: &[Source], animations: &[Option<usize>], shapes: &mut [Shape], options: &Options) {
     let mut groups: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     for (index, animation) in animations.iter().enumerate() {
-        let shares = sources[index].treatment.trim == Trim::Group && !sources[index].is_stretched();
+        let shares = sources[index].treatment.trim == Some(Trim::Group) && !sources[index].is_stretched();
         if let Some(animation) = animation.filter(|_| shares) {
             groups.entry((animation, shapes[index].source)).or_default().push(index);
         }

@@ -1,30 +1,32 @@
 //! Whether an image can become a frame without changing the game. When unsure, it stays loose.
 
 use aigrette::formats::res::{self, Names, Resource};
-use aigrette::refs::{References, Use};
+use aigrette::refs::{References, Use, Uses};
 use aigrette::{File, ProjectPath};
 use foldhash::HashSet;
 
 pub struct Judge<'a> {
     references: &'a References,
+    uses: &'a Uses,
     names: Names<'a>,
     /// The names by which resources of the type `movieclip` look for their images.
     movieclip_images: HashSet<String>,
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(references: &'a References) -> Self {
+    pub fn new(references: &'a References, uses: &'a Uses) -> Self {
         let resources = references.manifests().flat_map(|(_, manifest)| &manifest.resources);
         let clips =
             resources.filter(|resource| resource.kind() == "movieclip").filter_map(|clip| clip.name().rsplit_once('.'));
         Self {
             references,
+            uses,
             names: references.names(),
             movieclip_images: clips.map(|(stem, _)| format!("{stem}.png")).collect(),
         }
     }
 
-    /// Something in the manifest that the user should mend, and how.
+    /// Something in the manifest that the user should fix, and how.
     pub fn fault(&self, resource: &Resource) -> Option<(&'static str, &'static str)> {
         if resource.name().contains([',', '#']) || resource.name().is_empty() {
             Some(("a name that is empty or has `,` or `#` cannot stand in `subkeys`", "rename the resource"))
@@ -53,6 +55,8 @@ impl<'a> Judge<'a> {
             users.find(|user| !user.is_computed() || name.ends_with(&format!("/{}", path.name())))
         {
             Some(format!("{} uses the file", user.from()))
+        } else if let Some(script) = self.uses.user(name, Use::NeedsWhole).filter(|_| !is_draft) {
+            Some(format!("{script} needs it as an image of its own"))
         } else if let Some(map) = self.references.user(file.origin().stem(), Use::Tiles) {
             Some(format!("{map} has a tileset of its name"))
         } else if unnumbered.ends_with("_tex") {
@@ -64,11 +68,6 @@ impl<'a> Judge<'a> {
         } else {
             None
         }
-    }
-
-    /// Whether the image is drawn in nine slices or repeated, which trimming would spoil.
-    pub fn is_stretched(&self, resource: &Resource) -> bool {
-        resource.field("scale9grid").is_some() || self.references.user(resource.name(), Use::Stretches).is_some()
     }
 }
 

@@ -2,7 +2,7 @@
 //! each section still loads the same keys.
 
 use aigrette::formats::pack::{Engine, Entry, Pack, Section};
-use aigrette::refs::{Reference, References, Use};
+use aigrette::refs::{Reference, References, Use, Uses};
 use aigrette::{Context, Diagnostic, File, ProjectPath, Result};
 use foldhash::HashMap;
 
@@ -33,7 +33,7 @@ pub fn count(references: &References) -> usize {
 }
 
 pub fn select<'a>(selection: &mut Selection<'a>, cx: &mut Context) {
-    let (options, references) = (selection.options, selection.references);
+    let Selection { options, references, uses, .. } = *selection;
     let mut listings = HashMap::<String, usize>::default();
     for section in references.packs().flat_map(|(_, pack)| pack.sections()) {
         let is_texture = |entry: &&Entry| ["", "image"].contains(&entry.kind());
@@ -57,7 +57,7 @@ pub fn select<'a>(selection: &mut Selection<'a>, cx: &mut Context) {
                     }
                     () if is_excluded || !cx.selects(&file) => Err("`include` or `exclude` leaves it out".to_owned()),
                     () if is_shared => Err("several entries have its key".to_owned()),
-                    () => needed_whole((path, section, entry), &file, references).map_or(Ok(home), Err),
+                    () => needed_whole((path, section, entry), &file, references, uses).map_or(Ok(home), Err),
                 });
                 let member = |name| Member::new(name, (number, index), file.clone(), treatment, cx);
                 let members = entry.keys().map(member).collect();
@@ -91,6 +91,7 @@ fn needed_whole(
     (pack, section, entry): (&ProjectPath, &Section, &Entry),
     file: &File,
     references: &References,
+    uses: &Uses,
 ) -> Option<String> {
     const PLAIN: [&str; 7] = ["type", "key", "url", "extension", "alias", "src", "progressSize"];
     let fields = entry.fields().as_object().into_iter().flatten();
@@ -104,6 +105,10 @@ fn needed_whole(
         Some(format!("frames have no place for its field `{key}`"))
     } else if let Some(user) = users.find(|user| !user.is_computed()) {
         Some(format!("{} uses the file", user.from()))
+    } else if let Some(script) =
+        entry.keys().find_map(|key| uses.user(&[section.key_prefix(), key].concat(), Use::NeedsWhole))
+    {
+        Some(format!("{script} needs it as an image of its own"))
     } else {
         maps.next().map(|map| format!("{map} has a tileset of its name"))
     }

@@ -97,8 +97,8 @@ impl<'a> Namer<'a> {
     pub fn publish(&mut self, plan: &Plan<'a>, baked: &Baked, cx: &mut Context) -> Result<Vec<Resource>> {
         let (format, first) = (baked.format, &baked.variants[0]);
         let (ending, marks_first) = (&format!(".{}", format.extension()), format == Format::Pixi);
-        let stem = self.stem(&plan.name, baked, &Naming { stem: "", ending, marks_first });
-        let naming = Naming { stem: &stem, ending, marks_first };
+        let stem = self.stem(&plan.name, baked, &Naming { stem: "", ending, marks_first, is_listed: true });
+        let naming = Naming { stem: &stem, ending, marks_first, is_listed: true };
         let holder_of = |frame: usize| if format.is_one_resource() { 0 } else { first.page_of(frame) };
         let holders = if format.is_one_resource() { 1 } else { first.pages.len() };
         let holders: Vec<String> = (0..holders).map(|index| self.resource_name(plan, index)).collect();
@@ -121,10 +121,11 @@ impl<'a> Namer<'a> {
         }
         let keys = keys::settle(keys, &baked.sources, &plan.options)?;
         cx.report(Diagnostic::info(format!("{}: {}", holders[0], baked.summary())));
+        baked.rotation_notice().into_iter().for_each(|notice| cx.report(notice));
 
         let mut variants = Vec::new();
         for index in 0..baked.variants.len() {
-            let written = format::write(baked, index, &naming, &keys)?;
+            let written = format::write(baked, index, &naming, &keys, self.references.texture_scale().unwrap_or(1.0))?;
             written.warnings.into_iter().for_each(|warning| cx.report(warning));
             for (name, contents) in written.files {
                 cx.create_file(

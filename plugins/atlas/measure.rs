@@ -6,16 +6,11 @@ use aigrette::texture::{Beyond, Rect, Shape, Size};
 use aigrette::{Context, Diagnostic, File, Result};
 use rayon::prelude::*;
 
-use super::super::count;
 use super::cut::{Measured, Pixels, Recipe, Unfit, cut};
 use super::meshes::Arrangement;
 use super::options::{Format, Options, Trim};
 use super::rules::Treatment;
 use super::select::Member;
-
-/// A colour that shifts by more than this, out of 255, is a change that people notice. The usual slip, of a plain gamma
-/// of 2.2 for sRGB, comes to 9.
-const NOTICEABLE: u8 = 10;
 
 /// An image, and how to make a frame of it.
 #[derive(Clone)]
@@ -25,6 +20,8 @@ pub struct Order {
     pub treatment: Treatment,
     /// The `scale9grid` that its manifest has.
     grid: Option<Rect>,
+    /// Whether its name, or what refers to it, says that lossy encoding would spoil it.
+    needs_exact_pixels: bool,
 }
 
 /// A measured image.
@@ -45,15 +42,18 @@ impl std::ops::Deref for Source {
 impl Order {
     /// At the largest scale of its atlas, by which it is judged.
     pub fn new(member: &Member, options: &Options, is_choosy: bool) -> Self {
-        let Member { treatment, grid, is_nine_patch, .. } = *member;
+        let Member { treatment, grid, is_nine_patch, needs_exact_pixels, .. } = *member;
         let is_sliced = member.is_stretched || treatment.borders.is_some();
         let stretch = if treatment.is_tiled { Some(Beyond::Repeat) } else { is_sliced.then_some(Beyond::Edge) };
         let Treatment { color, resample, .. } = treatment;
-        let (is_trimmed, factor) = (treatment.trim != Trim::None && stretch.is_none(), options.largest_factor());
+        // Nobody asked for this image in particular, and code that we cannot see may rely on its transparent border.
+        let is_unasked = is_choosy && !treatment.asks_for_trim() && options.layout == Arrangement::Rect;
+        let is_trimmed = treatment.trim != Some(Trim::None) && stretch.is_none() && !is_unasked;
+        let factor = options.largest_factor();
         // One that has a setting of its own is wanted as a frame.
         let is_choosy = is_choosy && treatment.needs_frame.is_none();
         let recipe = Recipe { stretch, is_trimmed, is_nine_patch, color, is_choosy, factor, resample };
-        Self { file: member.file.clone(), recipe, treatment, grid }
+        Self { file: member.file.clone(), recipe, treatment, grid, needs_exact_pixels }
     }
 
     pub fn at(&self, factor: f64) -> Self {
@@ -71,13 +71,18 @@ impl Source {
         self.recipe.is_trimmed && !self.is_stretched()
     }
 
+    /// Whether a lossy page would spoil it.
+    pub fn needs_exact_pixels(&self) -> bool {
+        self.order.needs_exact_pixels || self.measured.has_exact_values
+    }
+
     pub fn pixels(&self, cx: &Context) -> Result<Pixels> {
         Pixels::of(&self.file, self.recipe, cx)
     }
 
     /// The part that a page holds, unless its animation has one box.
     pub fn shape(&self) -> Shape {
-        self.measured.shape.widened(if self.is_trimmed() { self.treatment.trim_margin } else { u32::MAX })
+        self.measured.shape.widened(if self.is_trimmed() { self.treatment.trim_margin() } else { u32::MAX })
     }
 
     pub fn may_rotate(&self) -> bool {
@@ -168,23 +173,4 @@ pub fn measure(orders: Vec<Order>, cx: &Context) -> Vec<Result<Result<Source, Un
     cx.expect_work(orders.len());
     // Images differ so much in size that long runs of them would leave a core idle.
     orders.into_par_iter().with_max_len(8).map(measure_one).collect()
-}
-
-/// One warning for all images that will not look as they do in a browser, and a note for each. `choose` spells the option.
-pub fn color_shifts<'a>(sources: impl Iterator<Item = &'a Source>, choose: impl Fn(&str) -> String) -> Vec<Diagnostic> {
-    let shifted = sources.filter(|source| source.measured.shift > NOTICEABLE);
-    let mut shifted: Vec<_> = shifted.map(|source| (source.file.path().as_str(), source.measured.shift)).collect();
-    shifted.sort_unstable();
-    shifted.dedup();
-    let note = |&(path, shift): &(&str, u8)| {
-        Diagnostic::note(format!("its colours shift by up to {shift} of 255 without its gamma or profile")).file(path)
-    };
-    let mut list = shifted.iter().take(30).map(|(path, _)| *path).collect::<Vec<_>>().join(", ");
-    list += if shifted.len() > 30 { ", and others that `--verbose` names" } else { "" };
-    let images = count(shifted.len(), "image");
-    let warning =
-        Diagnostic::warning(format!("{images} will look different with no gamma or colour profile: {list}")).help(
-            format!("use `{}` to convert them as browsers do, or `{}` to accept it", choose("srgb"), choose("stored")),
-        );
-    shifted.iter().map(note).chain((!shifted.is_empty()).then_some(warning)).collect()
 }

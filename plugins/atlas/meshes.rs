@@ -60,7 +60,7 @@ impl Options {
                 refuse(&format!("`{key}` is for the layout `{name}`"), "drop it, or choose that `layout`")
             }
             None if self.rules.iter().any(|rule| rule.trim.is_some()) => Ok(()),
-            None if self.layout != Arrangement::Rect && self.trim == Trim::None => {
+            None if self.layout != Arrangement::Rect && self.trim == Some(Trim::None) => {
                 refuse("a frame that is not trimmed stays a rectangle", "drop the `trim` or the `layout`")
             }
             None => Ok(()),
@@ -75,7 +75,7 @@ impl Treatment {
 
     pub fn check_for_meshes(&self, options: &Options) -> Result<()> {
         match options.layout {
-            Arrangement::Polygon | Arrangement::Dice if self.trim == Trim::Group => refuse(
+            Arrangement::Polygon | Arrangement::Dice if self.trim == Some(Trim::Group) => refuse(
                 "meshes cannot share a box, as the `trim` called `group` has it",
                 "drop the `trim` or the `layout`",
             ),

@@ -54,10 +54,10 @@ impl Atlas {
 impl Command for Atlas {
     fn on_finish(&mut self, cx: &mut Context) -> Result<()> {
         let references = cx.references()?;
-        let mut plans = select::plans(&self.0, &references, cx);
+        let uses = cx.uses()?;
+        let mut plans = select::plans(&self.0, &references, &uses, cx);
         let sources = measure_all(&mut plans, cx);
-        let shifts = measure::color_shifts(sources.iter().flatten().flatten(), |value| format!("color = \"{value}\""));
-        shifts.into_iter().for_each(|shift| cx.report(shift));
+
         let clashes = listing::clashes(&plans, &references);
         let Some(sources) = sources.filter(|_| clashes.is_empty()) else {
             clashes.into_iter().for_each(|clash| cx.report(clash));
@@ -85,6 +85,11 @@ impl Command for Atlas {
                     let how = if user.is_computed() { "may compute its path" } else { "may use the file" };
                     let note = format!("is merged, and published too, since {} {how}", user.from());
                     cx.report(Diagnostic::note(note).file(&path));
+                }
+                None if references.is_well_known(&path) => {
+                    cx.report(
+                        Diagnostic::note("is merged, and published too, since browsers ask for it by name").file(&path),
+                    );
                 }
                 None => drop(cx.remove(&path)?),
             }
@@ -147,7 +152,7 @@ fn admit(member: &Member, outcome: Result<Result<Source, Unfit>>, plan: &Plan) -
     checked.map_err(|error| match is_chosen {
         true => error,
         false => {
-            Diagnostic::warning(format!("stays loose: {}", error.cause())).help("mend it, or list it under `exclude`")
+            Diagnostic::warning(format!("stays loose: {}", error.cause())).help("fix it, or list it under `exclude`")
         }
     })
 }

@@ -70,12 +70,13 @@ pub struct Options {
     /// The border around each frame, so that frames stand twice as far apart
     #[arg(long, value_name = "PX", default_value_t = 1, help_heading = "Layout")]
     pub padding: u32,
-    /// What to cut off; `group` gives a numbered animation one box
-    #[arg(long, default_value = "tight", value_parser = named::<Trim>(), help_heading = "Layout")]
-    pub trim: Trim,
-    /// The transparent pixels to keep around a trimmed picture
-    #[arg(long, value_name = "PX", default_value_t = 0, help_heading = "Layout")]
-    pub trim_margin: u32,
+    /// What to cut off; `group` gives a numbered animation one box [default: tight; none for the images of a game's own
+    /// manifest that no prefix or list puts into an atlas]
+    #[arg(long, value_parser = named::<Trim>(), help_heading = "Layout")]
+    pub trim: Option<Trim>,
+    /// The transparent pixels to keep around a trimmed picture. With 0, a scaled frame loses its soft edge [default: 1]
+    #[arg(long, value_name = "PX", help_heading = "Layout")]
+    pub trim_margin: Option<u32>,
     /// By how much one box may grow an animation's area, in percent, under the trim `group` [default: 40]
     #[arg(long, value_name = "PERCENT", help_heading = "Layout")]
     pub group_growth: Option<u32>,
@@ -115,10 +116,9 @@ pub struct Options {
     /// Multiply colours by their alpha
     #[arg(long, help_heading = "Pixels")]
     pub premultiply: bool,
-    /// Whether to keep samples as they are stored, or to convert by gamma and profile
-    /// [default: stored, with a warning where that shows]
-    #[arg(long, value_parser = named::<Color>(), help_heading = "Pixels")]
-    pub color: Option<Color>,
+    /// Whether to convert colours by gamma and profile, as browsers do, or to keep the samples as they are stored
+    #[arg(long, default_value = "srgb", value_parser = named::<Color>(), help_heading = "Pixels")]
+    pub color: Color,
 
     /// The scales to write, each from 0.05 to 16, such as 1,0.5 [default: that of the sources]
     #[arg(long, value_delimiter = ',', help_heading = "Variants")]
@@ -169,13 +169,13 @@ impl Options {
         self.treatment().check_values().and_then(|()| self.treatment().check(self))?;
         self.rules.iter().try_for_each(|rule| rule.check(self))?;
         // A rule may choose the `trim` that these are for.
-        let trim = Some(self.trim).filter(|_| self.rules.iter().all(|rule| rule.trim.is_none()));
+        let trim = Some(self.trim.unwrap_or(Trim::Tight)).filter(|_| self.rules.iter().all(|rule| rule.trim.is_none()));
         if let Some(name) = self.atlases.keys().find(|name| name.trim().is_empty() || name.contains([',', '#'])) {
             refuse(
                 &format!("`{name}` cannot be the name of an atlas"),
                 "choose one that is not empty, and has no `,` or `#`",
             )
-        } else if self.trim_margin > 0 && trim == Some(Trim::None) {
+        } else if self.trim_margin.is_some_and(|margin| margin > 0) && trim == Some(Trim::None) {
             refuse("there is no `trim-margin` where nothing is trimmed", "drop it, or choose another `trim`")
         } else if self.group_growth.is_some() && trim.is_some_and(|trim| trim != Trim::Group) {
             refuse("`group-growth` limits the `trim` called `group`", "drop it, or choose that `trim`")

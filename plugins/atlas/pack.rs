@@ -81,11 +81,10 @@ impl Pack {
         let found = animations::find(&keys, &sources, stem, format == Format::Pixi);
         let baked = bake::bake(stem, sources, found, &self.options, cx)?;
         cx.report(Diagnostic::info(baked.summary()));
-        let shifts = measure::color_shifts(baked.sources.iter(), |value| format!("--color {value}"));
-        shifts.into_iter().for_each(|warning| cx.report(warning));
-        let naming = Naming { stem, ending: &name.name()[stem.len()..], marks_first: false };
+        baked.rotation_notice().into_iter().for_each(|notice| cx.report(notice));
+        let naming = Naming { stem, ending: &name.name()[stem.len()..], marks_first: false, is_listed: false };
         for variant in 0..baked.variants.len() {
-            let written = format::write(&baked, variant, &naming, &keys).map_err(|error| error.file(name))?;
+            let written = format::write(&baked, variant, &naming, &keys, 1.0).map_err(|error| error.file(name))?;
             written.warnings.into_iter().for_each(|warning| cx.report(warning));
             written.files.into_iter().try_for_each(|(name, contents)| cx.create_file(name, contents))?;
         }

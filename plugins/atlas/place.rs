@@ -86,7 +86,7 @@ impl Job<'_> {
     }
 
     fn outline(&self, source: &Source, cx: &Context) -> Result<Option<Outline>> {
-        let (margin, most) = (source.treatment.trim_margin, source.treatment.max_vertices());
+        let (margin, most) = (source.treatment.trim_margin(), source.treatment.max_vertices());
         let key = ("outline", source.measured.shape, source.measured.pixels, margin, most);
         let traced = || {
             cx.cached(&key, |work| {
@@ -108,7 +108,7 @@ impl Job<'_> {
 
     fn diced(&self, cx: &Context) -> Result<Placed> {
         let Self { name, sources, items, limits, options } = self;
-        let margins = sources.iter().map(|source| source.is_trimmed().then_some(source.treatment.trim_margin));
+        let margins = sources.iter().map(|source| source.is_trimmed().then_some(source.treatment.trim_margin()));
         let looks = Vec::from_iter(sources.iter().map(|one| (one.measured.shape, one.measured.pixels)).zip(margins));
         let dicing: Dicing = cx.cached(&("dice", items, &looks, options.cell_size, limits), |work| {
             work.describe(format_args!("the cells of `{name}`"), sources.iter().map(|source| &source.file));

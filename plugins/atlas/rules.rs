@@ -104,11 +104,11 @@ pub struct Treatment {
     /// The key of a rule that only a frame can honour.
     pub needs_frame: Option<&'static str>,
     pub is_tiled: bool,
-    pub trim: Trim,
-    pub trim_margin: u32,
+    pub trim: Option<Trim>,
+    trim_margin: Option<u32>,
     pub rotate: bool,
     pub max_vertices: Option<u32>,
-    pub color: Option<Color>,
+    pub color: Color,
     pub resample: Resampling,
     pub animations: Option<bool>,
     pub frame_rate: Option<f64>,
@@ -143,11 +143,11 @@ impl Rule {
             // To be loose is itself a setting that wins over earlier ones.
             needs_frame: stated.or(to.needs_frame.filter(|_| self.loose != Some(true))),
             is_tiled: self.tiled.unwrap_or(to.is_tiled),
-            trim: self.trim.unwrap_or(to.trim),
-            trim_margin: self.trim_margin.unwrap_or(to.trim_margin),
+            trim: self.trim.or(to.trim),
+            trim_margin: self.trim_margin.or(to.trim_margin),
             rotate: self.rotate.unwrap_or(to.rotate),
             max_vertices: self.max_vertices.or(to.max_vertices),
-            color: self.color.or(to.color),
+            color: self.color.unwrap_or(to.color),
             resample: self.resample.unwrap_or(to.resample),
             animations: self.animations.or(to.animations),
             frame_rate: self.frame_rate.or(to.frame_rate),
@@ -180,6 +180,15 @@ impl std::fmt::Display for Rule {
 }
 
 impl Treatment {
+    pub fn asks_for_trim(&self) -> bool {
+        self.trim.is_some() || self.trim_margin.is_some()
+    }
+
+    /// A scaled image fades out over the first transparent pixel around it, so a frame keeps that pixel by default.
+    pub fn trim_margin(&self) -> u32 {
+        self.trim_margin.unwrap_or(1)
+    }
+
     pub fn has_pace(&self) -> bool {
         self.frame_rate.is_some() || self.repeat.is_some()
     }

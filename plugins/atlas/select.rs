@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use aigrette::formats::res;
-use aigrette::refs::References;
+use aigrette::refs::{References, Use, Uses};
 use aigrette::texture::Rect;
 use aigrette::{Context, Diagnostic, File, ProjectPath};
 use foldhash::HashSet;
 
 use super::super::nine_patch::is_nine_patch;
-use super::super::scan;
+use super::super::{exact_pixels, scan};
 use super::assign::{Assigner, Home};
 use super::judge::{Judge, foreign_fields};
 use super::keyed;
@@ -42,12 +42,14 @@ pub struct Member<'a> {
     /// What the manifest, a skin or a script says of it.
     pub grid: Option<Rect>,
     pub is_stretched: bool,
+    pub needs_exact_pixels: bool,
 }
 
 impl<'a> Member<'a> {
     pub fn new(name: &'a str, place: (usize, usize), file: File, treatment: Treatment, cx: &Context) -> Self {
         let is_nine_patch = is_nine_patch(file.path(), |other| cx.file(other).is_some());
-        Self { name, place, file, treatment, is_nine_patch, grid: None, is_stretched: false }
+        let needs_exact_pixels = exact_pixels::in_name(file.origin()).is_some();
+        Self { name, place, file, treatment, is_nine_patch, grid: None, is_stretched: false, needs_exact_pixels }
     }
 
     /// Says why it stays loose. That is a fault if it has a setting that only a frame can have.
@@ -71,16 +73,17 @@ impl<'a> Member<'a> {
 pub struct Selection<'a> {
     pub options: &'a Options,
     pub references: &'a References,
+    pub uses: &'a Uses,
     atlases: BTreeMap<(&'a ProjectPath, Option<usize>, Home<'a>), Vec<Member<'a>>>,
     unused_lists: Vec<&'a String>,
     /// Each with the index of a glob.
     unused_globs: Vec<(&'a Rule, usize)>,
 }
 
-pub fn plans<'a>(options: &'a Options, references: &'a References, cx: &mut Context) -> Vec<Plan<'a>> {
+pub fn plans<'a>(options: &'a Options, references: &'a References, uses: &'a Uses, cx: &mut Context) -> Vec<Plan<'a>> {
     let globs = options.rules.iter().flat_map(|rule| (0..rule.globs.patterns().len()).map(move |index| (rule, index)));
     let (unused_lists, unused_globs) = (options.atlases.keys().collect(), globs.collect());
-    let mut selection = Selection { options, references, atlases: BTreeMap::new(), unused_lists, unused_globs };
+    let mut selection = Selection { options, references, uses, atlases: BTreeMap::new(), unused_lists, unused_globs };
     selection.add_resources(cx);
     keyed::select(&mut selection, cx);
     let lists =
@@ -99,6 +102,10 @@ pub fn plans<'a>(options: &'a Options, references: &'a References, cx: &mut Cont
         let (name, is_chosen) = (home.name(manifest), matches!(home, Home::Chosen(_)));
         idle.retain(|rule| !members.iter().any(|member| rule.matches(&member.file, &name)));
         let is_draft = section.is_none() && is_draft(manifest, options, cx);
+        // As in `tileSprite(0, 0, 64, 64, "ui", frame)`, where code computes the frame.
+        if is_draft && uses.user(&name, Use::Stretches).is_some() && !members.iter().any(|member| member.is_stretched) {
+            members.iter_mut().for_each(|member| member.is_stretched = true);
+        }
         let own = options.for_atlas(&name, members.iter().map(|member| &member.file)).and_then(|own| {
             references.pack(manifest).map_or(Ok(()), |pack| keyed::check_format(pack.engine(), &own))?;
             if own.strip_extensions && !is_draft {
@@ -139,9 +146,18 @@ impl<'a> Selection<'a> {
         manifest: &'a ProjectPath,
         section: Option<usize>,
         home: Result<Home<'a>, String>,
-        members: Vec<Member<'a>>,
+        mut members: Vec<Member<'a>>,
         cx: &mut Context,
     ) {
+        // Phaser puts the prefix of a pack's section before each key.
+        let pack = self.references.pack(manifest).zip(section);
+        let prefix = pack.map_or("", |(pack, section)| pack.sections()[section].key_prefix());
+        for member in &mut members {
+            let name = [prefix, member.name].concat();
+            member.is_stretched |= self.uses.user_of_image(&name, Use::Stretches).is_some();
+            member.needs_exact_pixels |=
+                exact_pixels::in_use(&member.file, [&*name], self.references, self.uses).is_some();
+        }
         match (members.first(), home) {
             (None, _) => {}
             (Some(first), _) if first.treatment.is_loose => cx.report(first.stays_loose("a rule says so")),
@@ -151,8 +167,9 @@ impl<'a> Selection<'a> {
     }
 
     fn add_resources(&mut self, cx: &mut Context) {
-        let Self { options, references, .. } = *self;
-        let (judge, assigner) = (Judge::new(references), Assigner::new(options, references));
+        let Self { options, references, uses, .. } = *self;
+        let (judge, assigner) = (Judge::new(references, uses), Assigner::new(options, references));
+        let texture_scale = references.texture_scale();
         for (path, manifest) in references.manifests() {
             let (is_excluded, mut dropped) = (cx.file(path).is_some_and(|file| cx.excludes(file)), HashSet::default());
             let draft_root = is_draft(path, options, cx).then(|| references.resource_root(path));
@@ -179,12 +196,14 @@ impl<'a> Selection<'a> {
                     } else if options.nine_slice == NineSlice::Loose && (grid.is_some() || treatment.borders.is_some())
                     {
                         Err("it has a `scale9grid`, and `nine-slice` is \"loose\"".to_owned())
+                    } else if let (Format::Egret, Err(file)) = (options.format, &texture_scale) {
+                        Err(format!("{file} may change Egret's texture scale factor, which a sheet has to know"))
                     } else {
                         judge.needed_whole(resource, &file, draft_root.is_some()).map_or(Ok(home), Err)
                     }
                 });
                 let mut member = Member::new(name, (0, index), file, treatment, cx);
-                (member.grid, member.is_stretched) = (grid.and_then(res::read_grid), judge.is_stretched(resource));
+                (member.grid, member.is_stretched) = (grid.and_then(res::read_grid), grid.is_some());
                 // The manifest's own grid is meant for the image as it is, border and all.
                 member.is_nine_patch &= grid.is_none();
                 let mut warn = |cause: String, remedy: &str| {

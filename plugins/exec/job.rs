@@ -4,16 +4,16 @@ use std::fs;
 use std::io::Write;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use aigrette::{Batch, Context, Diagnostic, File, ProjectPath, Result, Work};
 
 use super::super::pattern::{OF_PATH, words_of};
-use super::options::Delivery;
+use super::program::value_of;
+use super::workplace::{Sandbox, Snapshot, climbs, is_in_packages};
 use super::{Exec, Program, process};
 
-/// How many of the last lines to show of what a program said.
-const LINES: usize = 20;
 /// What stands for the temporary folder in a key. No argument can have it.
 const COPIES: &str = "\0";
 
@@ -22,6 +22,8 @@ pub struct Job<'a> {
     pub program: &'a Program,
     /// One, unless it runs `once`.
     pub files: &'a [File],
+    /// Taken by the first job that runs in the project's folder.
+    pub snapshot: &'a OnceLock<Option<Snapshot>>,
 }
 
 impl Job<'_> {
@@ -66,26 +68,71 @@ impl Job<'_> {
 
     /// The files that the program makes, from the cache if it has made them before.
     pub fn results(&self, cx: &Context) -> Result<Batch> {
-        let Program { name, env, reads, .. } = self.program;
+        let Program { name, environment, toolchain, .. } = self.program;
         let files: Vec<_> = self.files.iter().map(|file| (file.path(), file.contents())).collect();
         let arguments = self.arguments(Path::new(COPIES), cx)?;
         let on_disk = arguments.iter().filter(|argument| !argument.contains(COPIES));
         let named: Vec<_> = on_disk.filter_map(|argument| self.program.named(argument, self.options, cx)).collect();
-        cx.cached(&(&arguments, self.target(cx)?, files, env, reads, &named), |work| {
-            match self.files {
-                [file] if !self.options.once => work.describe(format_args!("`{name}` on {}", file.path()), [file]),
-                files => work.describe(format_args!("`{name}`"), files),
-            }
-            let scratch = tempfile::Builder::new().prefix("aigrette-").tempdir().map_err(no_scratch)?;
-            let scratch = std::path::absolute(scratch.path())?;
-            self.run(&scratch, work, cx)?;
-            self.program.check_unchanged(&named)?;
-            self.collect(&scratch, work, cx)
-        })
+        let paths = paths_in(&arguments);
+        let is_sandboxed = self.is_sandboxed(&paths);
+        let snapshot = self.snapshot.get().filter(|_| !is_sandboxed).and_then(Option::as_ref);
+        let key = (self.target(cx)?, files, &environment.key, self.program.reads(), &named);
+        cx.cached(
+            &(&arguments, key, is_sandboxed, &toolchain.linked, snapshot.map(|snapshot| snapshot.digest)),
+            |work| {
+                match self.files {
+                    [file] if !self.options.once => work.describe(format_args!("`{name}` on {}", file.path()), [file]),
+                    files => work.describe(format_args!("`{name}`"), files),
+                }
+                let scratch = tempfile::Builder::new().prefix("aigrette-").tempdir().map_err(no_scratch)?;
+                let scratch = std::path::absolute(scratch.path())?;
+                let sandbox = is_sandboxed.then(|| Sandbox::new(self.program, &named)).transpose()?;
+                self.run(&scratch, sandbox.as_ref(), work, cx)?;
+                self.program.check_unchanged(&named)?;
+                let unseen = match &toolchain.linked {
+                    _ if !self.options.cache => Some("`cache` is false".to_owned()),
+                    Some(link) => Some(format!("{} is a link to source code", link.display())),
+                    None if is_sandboxed => None,
+                    None if paths.iter().any(|path| climbs(path)) => Some("an argument leaves the project".to_owned()),
+                    None if snapshot.is_some_and(Snapshot::is_unchanged) => None,
+                    None => Some(
+                        "it may read files that the cache cannot check; list what it reads under `inputs`".to_owned(),
+                    ),
+                };
+                if let Some(reason) = unseen {
+                    work.forbid_reuse();
+                    work.report(self.about(Diagnostic::note(format!("`{name}` will run again next time: {reason}"))));
+                }
+                sandbox
+                    .iter()
+                    .filter_map(|sandbox| sandbox.leftovers(name))
+                    .for_each(|note| work.report(self.about(note)));
+                self.collect(&scratch, work, cx)
+            },
+        )
     }
 
-    fn run(&self, scratch: &Path, work: &mut Work, cx: &Context) -> Result<()> {
-        let (Program { name, path, folder, env, .. }, timeout) = (self.program, self.options.timeout);
+    /// Whether it runs among copies, and not in the project's folder. `paths` are the arguments that may be paths.
+    fn is_sandboxed(&self, paths: &[&str]) -> bool {
+        let Exec { cache, inputs, writes, .. } = self.options;
+        let is_in_project = |path: &&str| {
+            let place = Path::new(path);
+            !path.is_empty() && place.is_relative() && !is_in_packages(place) && self.program.folder.join(path).exists()
+        };
+        let is_declared = inputs.is_some() || self.program.script().is_none() && !paths.iter().any(is_in_project);
+        *cache && is_declared && writes.patterns().is_empty() && !paths.iter().any(|path| climbs(path))
+    }
+
+    /// Takes the snapshot if this job needs it. That uses all threads, so it is done before the jobs run side by side.
+    pub fn prepare(&self, cx: &Context) {
+        let arguments = self.arguments(Path::new(COPIES), cx).unwrap_or_default();
+        if self.options.cache && !self.is_sandboxed(&paths_in(&arguments)) {
+            self.snapshot.get_or_init(|| Snapshot::of(self.program, self.options, cx));
+        }
+    }
+
+    fn run(&self, scratch: &Path, sandbox: Option<&Sandbox>, work: &mut Work, cx: &Context) -> Result<()> {
+        let (Program { name, path, folder, environment, .. }, timeout) = (self.program, self.options.timeout);
         let create = |path: PathBuf| fs::create_dir_all(path.with_file_name("")).and_then(|()| fs::File::create(path));
         for file in self.files {
             let mut copy = create(within(&scratch.join("in"), file.path().as_str())).map_err(no_scratch)?;
@@ -93,79 +140,56 @@ impl Job<'_> {
         }
         let target = self.target(cx)?;
         let holder = within(&scratch.join("out"), target.rsplit_once('/').map_or("", |(folder, _)| folder));
-        [holder, scratch.join("in")].iter().try_for_each(fs::create_dir_all).map_err(no_scratch)?;
+        [holder, scratch.join("in"), scratch.join("tmp")]
+            .iter()
+            .try_for_each(fs::create_dir_all)
+            .map_err(no_scratch)?;
         let stdin = match self.options.once || self.options.is_given_files() {
             true => Stdio::null(),
             false => fs::File::open(within(&scratch.join("in"), self.files[0].path().as_str()))?.into(),
         };
         // Files never fill up, as pipes do, and no child of the program can hold them open against us.
         let [stdout, stderr] = ["stdout", "stderr"].map(|name| create(scratch.join(name)).map_err(no_scratch));
-        let mut command = Command::new(path);
-        command.args(self.arguments(scratch, cx)?).envs(env.iter().cloned()).current_dir(folder);
-        let status =
-            process::run(command.stdin(stdin).stdout(stdout?).stderr(stderr?), Duration::from_secs(timeout.into()));
+        let folder = sandbox.map_or_else(|| folder.clone(), Sandbox::folder);
+        let mut command =
+            Command::new(self.program.script().map_or_else(|| path.clone(), |script| folder.join(script)));
+        command
+            .env_clear()
+            .envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, scratch.join("tmp"))))
+            .envs(&environment.variables);
+        command.args(self.arguments(scratch, cx)?).current_dir(&folder).stdin(stdin).stdout(stdout?).stderr(stderr?);
+        let status = process::run(&mut command, Duration::from_secs(timeout.into()), || work.is_interrupted());
 
-        let said = self.said(scratch);
+        let said = self.said(scratch).replace(&format!("{}{MAIN_SEPARATOR}", folder.display()), "");
         let (cause, remedy) = match status {
             Ok(Some(status)) if status.success() => {
                 let note = Diagnostic::note(format!("`{name}` said:")).quote(&said);
                 (!said.is_empty()).then(|| work.report(self.about(note)));
                 return Ok(());
             }
-            Ok(Some(status)) => (format!("`{name}` failed ({status})"), "mend what it names, or correct `run`"),
+            Ok(Some(status)) if sandbox.is_some() => (
+                format!("`{name}` failed ({status})"),
+                "fix what it names; if it misses a file or a variable, list that under `inputs` or `pass-env`",
+            ),
+            Ok(Some(status)) => (
+                format!("`{name}` failed ({status})"),
+                "fix what it names; if it misses a variable, list that under `pass-env`",
+            ),
+            Ok(None) if work.is_interrupted() => (format!("`{name}` was interrupted"), "run again"),
             Ok(None) => (format!("`{name}` was killed after {timeout} s"), "raise `timeout`, or see what it waits for"),
             Err(error) => (format!("cannot run `{name}`: {error}"), "check the program, and the length of `run`"),
         };
         Err(Diagnostic::error(cause).quote(&said).help(remedy))
     }
 
-    /// The end of its messages, with the paths of the project for those of the copies.
-    fn said(&self, scratch: &Path) -> String {
-        let streams = if self.options.delivery() == Delivery::Stdout { &["stderr"][..] } else { &["stdout", "stderr"] };
-        let read = |name| String::from_utf8_lossy(&fs::read(scratch.join(name)).unwrap_or_default()).into_owned();
-        let mut text =
-            anstream::adapter::strip_str(&streams.iter().map(read).collect::<Vec<_>>().join("\n")).to_string();
-        for side in ["in", "out"] {
-            text = text.replace(&format!("{}{MAIN_SEPARATOR}", scratch.join(side).display()), "");
-        }
-        let lines: Vec<&str> = text.split(['\n', '\r']).map(str::trim_end).filter(|line| !line.is_empty()).collect();
-        let shown = lines[lines.len().saturating_sub(LINES)..].iter().map(|line| line.chars().take(400).collect());
-        shown.collect::<Vec<String>>().join("\n")
-    }
-
-    fn collect(&self, scratch: &Path, work: &mut Work, cx: &Context) -> Result<Batch> {
-        let (name, target, delivery) = (&self.program.name, self.target(cx)?, self.options.delivery());
-        let files = match delivery {
-            Delivery::None => return Ok(Batch::default()),
-            Delivery::Stdout => vec![(ProjectPath::new(&target)?, fs::read(scratch.join("stdout"))?)],
-            Delivery::Output => files_in(&scratch.join("out"))?,
-            Delivery::Input => files_in(&scratch.join("in"))?,
-        };
-        let is_blank =
-            self.files.iter().all(|file| file.contents().size().is_ok_and(|size| size == 0)) && !self.options.once;
-        if delivery == Delivery::Stdout && files[0].1.is_empty() && !is_blank {
-            return Err(Diagnostic::error(format!("`{name}` printed nothing")).quote(&self.said(scratch)).help(
-                "give it `{output}` to write; or set `result` to `input` if it works in place, or to `none` if it only checks",
-            ));
-        }
-        let is_wanted = |path: &ProjectPath| is_folder(&target) || path.as_str() == target;
-        if !files.iter().any(|(path, _)| is_wanted(path)) && (delivery == Delivery::Output || !self.options.once) {
-            let error = Diagnostic::error(format!("`{name}` left no result for `{target}`")).quote(&self.said(scratch));
-            return Err(error
-                .help("check where `run` has `{output}`; if the program names its files itself, end `output` in `/`"));
-        }
-        let mark = aho_corasick::AhoCorasick::new(scratch.file_name().map(|name| name.as_encoded_bytes()))?;
-        for (path, _) in files.iter().filter(|(_, bytes)| mark.is_match(bytes)) {
-            let warning =
-                Diagnostic::warning(format!("`{name}` wrote a temporary path into it, so clean builds will differ"));
-            work.report(warning.file(path).help("have it read standard input or `{path}`, or leave the path out"));
-        }
-        Ok(Batch(files.into_iter().map(|(path, bytes)| (path, bytes.into())).collect()))
-    }
-
     pub fn about(&self, diagnostic: Diagnostic) -> Diagnostic {
         if self.options.once { diagnostic } else { diagnostic.file(self.files[0].path()) }
     }
+}
+
+/// The arguments that may be paths from the project's folder.
+fn paths_in(arguments: &[String]) -> Vec<&str> {
+    arguments.iter().filter(|argument| !argument.contains(COPIES)).filter_map(|argument| value_of(argument)).collect()
 }
 
 pub fn is_folder(target: &str) -> bool {
@@ -176,19 +200,7 @@ fn within(folder: &Path, path: &str) -> PathBuf {
     path.split('/').filter(|part| !part.is_empty()).fold(folder.to_owned(), |folder, part| folder.join(part))
 }
 
-fn files_in(folder: &Path) -> Result<Vec<(ProjectPath, Vec<u8>)>> {
-    let mut files = Vec::new();
-    for entry in walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name() {
-        let entry = entry?;
-        if entry.file_type().is_file() {
-            let path = entry.path().strip_prefix(folder)?.to_string_lossy().replace(MAIN_SEPARATOR, "/");
-            files.push((ProjectPath::new(&path)?, fs::read(entry.path())?));
-        }
-    }
-    Ok(files)
-}
-
-fn no_scratch(error: std::io::Error) -> Diagnostic {
+pub fn no_scratch(error: std::io::Error) -> Diagnostic {
     Diagnostic::error(format!("cannot write a temporary file: {error}"))
         .help("free some space in the system's temporary folder, or name another in TMPDIR or TMP")
 }

@@ -1,9 +1,14 @@
-//! `exec`: runs a program with no shell. Its results are cached by all that it is known to read, its own bytes included.
+//! `exec`: runs a program with no shell. A result is reused only if its key covers all that the program could read.
 
+mod environment;
 mod job;
 mod options;
 mod process;
 mod program;
+mod results;
+mod workplace;
+
+use std::sync::OnceLock;
 
 use aigrette::{Batch, Command, Context, Diagnostic, File, ProjectPath, Result};
 use rayon::prelude::*;
@@ -24,7 +29,9 @@ impl Command for Exec {
         }
         let program = Program::find(self, cx)?;
         if self.once {
-            let Batch(results) = Job { options: self, program: &program, files: &files }.results(cx)?;
+            let job = Job { options: self, program: &program, files: &files, snapshot: &OnceLock::new() };
+            job.prepare(cx);
+            let Batch(results) = job.results(cx)?;
             cx.report(Diagnostic::info(format!("`{}` made {}", program.name, count(results.len(), "file"))));
             files.iter().filter(|_| !self.keep() && self.delivery() != Delivery::None).try_for_each(|file| {
                 let is_renewed = results.iter().any(|(path, _)| path == file.path());
@@ -43,8 +50,10 @@ impl Command for Exec {
 impl Exec {
     fn run_on_each(&self, program: &Program, files: &[File], cx: &mut Context) -> Result<()> {
         cx.expect_work(files.len());
-        let outcomes = files.par_chunks(1).with_max_len(1).map(|files| {
-            let job = Job { options: self, program, files };
+        let snapshot = &OnceLock::new();
+        let jobs: Vec<Job> = files.chunks(1).map(|files| Job { options: self, program, files, snapshot }).collect();
+        jobs.iter().for_each(|job| job.prepare(cx));
+        let outcomes = jobs.par_iter().with_max_len(1).map(|job| {
             job.target(cx).and_then(|target| Ok((target, job.results(cx)?))).map_err(|error| job.about(error))
         });
         let (mut moves, mut others) = (Vec::new(), Vec::new());

@@ -11,6 +11,7 @@ use super::super::refuse;
 
 /// Runs a program on each file, or once for the chain.
 #[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 pub struct Exec {
     /// The program and its arguments. No shell reads them. They may have `{input}`, `{output}` and other placeholders.
     pub(super) run: Vec<Pattern>,
@@ -24,17 +25,27 @@ pub struct Exec {
     result: Option<Delivery>,
     /// Whether the files that it is given stay in the chain too [default: true under `once`, or else false]
     keep: Option<bool>,
-    /// The files on disk that it reads by itself. It runs again when one of them changes.
+    /// The files on disk that it reads by itself. It sees no others, and runs again when one of them changes.
     pub(super) inputs: Option<Globs>,
-    /// The files on disk that `run` names and that it writes, such as a log. They are not taken for inputs.
+    /// The files in the project that it writes, such as a log. They are not taken for inputs.
     #[serde(default)]
     pub(super) writes: Globs,
     /// Variables to add to its environment.
     #[serde(default)]
     pub(super) env: BTreeMap<String, Pattern>,
+    /// The variables that it inherits, such as `API_URL` or `VITE_*`. It runs again when one of them changes.
+    #[serde(default)]
+    pub(super) pass_env: Vec<String>,
+    /// With false it runs every time, in the project's folder and with the whole environment.
+    #[serde(default = "yes")]
+    pub(super) cache: bool,
     /// The seconds after which it is killed, with all that it has started.
     #[serde(default = "five_minutes")]
     pub(super) timeout: u32,
+}
+
+fn yes() -> bool {
+    true
 }
 
 fn five_minutes() -> u32 {
@@ -87,7 +98,7 @@ impl Exec {
             refuse("what the program prints needs a path", "give `output`, or `result = \"none\"` if it only checks")
         } else if delivery == Delivery::Stdout && self.output.as_ref().is_some_and(|output| output.ends_with("/")) {
             refuse("what the program prints is one file, and `output` is a folder", "add a file's name to it")
-        } else if self.once && self.inputs.is_none() && !self.is_given_files() {
+        } else if self.once && self.cache && self.inputs.is_none() && !self.is_given_files() {
             refuse(
                 "nothing says what the program reads, so the cache could not tell when to run it again",
                 "list that under `inputs`, such as [\"src/**\"], or hand it the chain's files with `{inputs}`",

@@ -1,4 +1,4 @@
-//! Runs a process to its end, or to its deadline.
+//! Runs a process to its end, to its deadline, or until Ctrl-C.
 
 use std::io;
 use std::process::{Command, ExitStatus};
@@ -9,9 +9,13 @@ use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 const LONGEST_NAP: Duration = Duration::from_millis(20);
 
 /// `None` if it was killed. It stays in our process group, so that Ctrl-C reaches it.
-pub fn run(command: &mut Command, timeout: Duration) -> io::Result<Option<ExitStatus>> {
+pub fn run(
+    command: &mut Command,
+    timeout: Duration,
+    is_interrupted: impl Fn() -> bool,
+) -> io::Result<Option<ExitStatus>> {
     let (mut child, start) = (command.spawn()?, Instant::now());
-    while start.elapsed() < timeout {
+    while start.elapsed() < timeout && !is_interrupted() {
         if let Some(status) = child.try_wait()? {
             return Ok(Some(status));
         }

@@ -1,11 +1,12 @@
 //! Pixi's entry for a resource. Pixi chooses among the files of an entry by their names.
 
 use aigrette::formats::res::Manifest;
+use aigrette::formats::variant::split_ending;
 use aigrette::{Context, Diagnostic, ProjectPath, Result};
 use foldhash::HashMap;
 use serde_json::{Value, json};
 
-use super::writer::Placed;
+use super::writer::{Locate, Placed, Writer};
 
 pub fn entry(placed @ Placed { resource, file, .. }: &Placed, cx: &mut Context) -> Result<Value> {
     let (name, kind) = (resource.name(), resource.kind());
@@ -36,6 +37,54 @@ pub fn entry(placed @ Placed { resource, file, .. }: &Placed, cx: &mut Context) 
         entry["aigrette"] = json!({ "images": true });
     }
     Ok(entry)
+}
+
+/// An entry for each page of an atlas after the first. Pixi loads those pages with the first, but `unloadBundle` frees only
+/// what the bundle lists.
+pub fn later_pages(writer: &Writer, placed: &Placed, locate: Locate, cx: &mut Context) -> Result<Vec<Value>> {
+    let Placed { resource, .. } = placed;
+    if resource.kind() != "pixi" {
+        return Ok(Vec::new());
+    }
+    let mut firsts: Vec<ProjectPath> = resource.variants().iter().filter_map(|one| locate(&one.url)).collect();
+    firsts.extend(placed.file.clone().filter(|_| firsts.is_empty()));
+    let related = |descriptor: &ProjectPath| -> Option<Vec<Value>> {
+        let mut top: Value = serde_json::from_str(&cx.file(descriptor)?.contents().text().ok()?).ok()?;
+        serde_json::from_value(top.pointer_mut("/meta/related_multi_packs")?.take()).ok()
+    };
+    let pages_after = |first: &ProjectPath| {
+        let urls = related(first).unwrap_or_default();
+        urls.iter().filter_map(|url| first.sibling(url.as_str()?).ok()).collect::<Vec<_>>()
+    };
+    let variants: Vec<Vec<ProjectPath>> = firsts.iter().map(pages_after).collect();
+    // Pixi throws when it is asked for a later page that lacks the field.
+    if variants.iter().flatten().any(|page| related(page).is_none()) {
+        return Ok(Vec::new());
+    }
+    let mut entries = Vec::new();
+    for index in 0..variants.iter().map(Vec::len).max().unwrap_or_default() {
+        let (mut urls, number) = (Vec::new(), index + 2);
+        for (first, pages) in firsts.iter().zip(&variants) {
+            urls.push(writer.url(&pages.get(index).cloned().map_or_else(|| empty_page(first, number, cx), Ok)?));
+        }
+        entries.push(json!({
+            "alias": format!("{}#{number}", resource.name()),
+            "src": if let [only] = &urls[..] { json!(only) } else { json!(urls) },
+            "data": { "ignoreMultiPack": true },
+            "aigrette": { "page": number },
+        }));
+    }
+    Ok(entries)
+}
+
+/// Stands for a page that a small scale does not need. Without it Pixi would load that page of a larger scale.
+fn empty_page(first: &ProjectPath, number: usize, cx: &mut Context) -> Result<ProjectPath> {
+    let (stem, ending) = split_ending(first.name());
+    let path = first.sibling(&format!("{stem}-empty{number}{ending}"))?;
+    if cx.file(&path).is_none() {
+        cx.create_file(&path, "{}")?;
+    }
+    Ok(path)
 }
 
 /// The name of a font, without folders or an extension.

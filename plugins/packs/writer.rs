@@ -62,7 +62,7 @@ impl Writer<'_> {
         variants.retain_mut(|variant| url_of(&variant.url).map(|url| variant.url = url).is_some());
         let placed = Placed { resource, file: locate(resource.url()), url, variants, is_keyed };
         let values: Vec<Value> = match self.pack.1 {
-            Engine::Pixi => vec![pixi::entry(&placed, cx)?],
+            Engine::Pixi => [vec![pixi::entry(&placed, cx)?], pixi::later_pages(self, &placed, locate, cx)?].concat(),
             _ => phaser::entries(self, &placed, cx)?,
         };
         Ok(values.into_iter().map(Entry::new).collect())

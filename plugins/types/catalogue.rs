@@ -50,7 +50,7 @@ impl Catalogue {
         for &(path, pack) in &packs {
             for section in pack.sections() {
                 all.groups.extend(Some(section.name().to_owned()).filter(|name| !name.is_empty()));
-                for entry in &section.entries {
+                for entry in section.entries.iter().filter(|entry| entry.fields()["aigrette"]["page"].is_null()) {
                     let files: Vec<_> = references.of_entry(path, entry).iter().map(|to| to.to()).collect();
                     all.add_entry((pack.engine(), section, entry), &files, references, cx)?;
                 }

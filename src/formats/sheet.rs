@@ -9,12 +9,18 @@ use crate::{Diagnostic, Result};
 
 /// Writes the sheet of one page.
 pub fn write(page: &Page) -> Result<String> {
+    write_scaled(page, 1.0)
+}
+
+/// Writes the sheet for a game with a `texture-scale-factor`. Egret divides the numbers of each frame by that factor.
+pub fn write_scaled(page: &Page, factor: f64) -> Result<String> {
+    let units = |pixels: u32| super::json::number(f64::from(pixels) * factor);
     page.frames.iter().try_for_each(|frame| frame.check_rectangle("an Egret sheet"))?;
     let frames = page.frames.iter().map(|frame| {
         let Shape { source, kept } = frame.shape;
         let mut fields = json!({
-            "x": frame.x, "y": frame.y, "w": kept.w, "h": kept.h,
-            "offX": kept.x, "offY": kept.y, "sourceW": source.w, "sourceH": source.h,
+            "x": units(frame.x), "y": units(frame.y), "w": units(kept.w), "h": units(kept.h),
+            "offX": units(kept.x), "offY": units(kept.y), "sourceW": units(source.w), "sourceH": units(source.h),
         });
         if let Some(centre) = frame.nine_slice {
             fields["scale9grid"] = res::write_grid(centre).into();

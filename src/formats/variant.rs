@@ -64,8 +64,13 @@ pub fn split_scale(stem: &str) -> (&str, Option<f64>) {
 /// Splits a file's name before all that Pixi reads from its end: `hero` and `@0.5x.webp.json`.
 pub fn split_ending(name: &str) -> (&str, &str) {
     let (mut stem, extension) = name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""));
-    if let Some((rest, "avif" | "jpeg" | "jpg" | "png" | "webp")) =
-        stem.rsplit_once('.').filter(|_| extension == "json")
+    // Pixi and Spine's loader read the format of a descriptor's pages, or of a GPU texture, before the extension.
+    const FORMATS: &str =
+        "avif jpeg jpg png webp basis ktx ktx2 dds astc etc etc2 eac s3tc bc1 bc2 bc3 bc4 bc5 bc6h bc7";
+    let states_format = ["json", "atlas", "ktx", "ktx2", "dds", "basis"].contains(&extension);
+    if let Some((rest, format)) = stem.rsplit_once('.')
+        && states_format
+        && FORMATS.split(' ').any(|known| known == format)
     {
         stem = rest;
     }
@@ -77,8 +82,20 @@ pub fn split_ending(name: &str) -> (&str, &str) {
 mod tests {
     #[test]
     fn the_ending_is_the_scale_and_the_extensions() {
-        for name in ["a|.png", "a.b|@0.5x.webp.json", "a|.png.json", "a.res|.json", "a@b|.png", "a|", ".a|", "@2x|.png"]
-        {
+        for name in [
+            "a|.png",
+            "a.b|@0.5x.webp.json",
+            "a|.png.json",
+            "a.res|.json",
+            "a@b|.png",
+            "a|",
+            ".a|",
+            "@2x|.png",
+            "a|@2x.bc7.ktx",
+            "a|.astc.json",
+            "a|.webp.atlas",
+            "a.png|.txt",
+        ] {
             assert_eq!(Some(super::split_ending(&name.replace('|', ""))), name.split_once('|'));
         }
     }

@@ -86,7 +86,7 @@ impl Memo {
         let value = outcome.map_err(|panic| if let [only] = &inputs[..] { panic.file(only) } else { panic })??;
         // Ctrl-C also reaches the programs that the work runs, which may then leave half a result.
         interrupt::check()?;
-        if let Some((table, key)) = slot {
+        if let Some((table, key)) = slot.filter(|_| view.is_reusable) {
             table.put(key, value.store()?, view.diagnostics.clone());
         }
         if let Some(history) = &self.history {

@@ -13,6 +13,7 @@ pub struct Work<'a> {
     pub(super) values: &'a BTreeMap<String, String>,
     pub(super) tally: &'a Tally,
     pub(super) diagnostics: Vec<Diagnostic>,
+    pub(super) is_reusable: bool,
     /// What the work is, and the origins of the files that it is made from.
     pub(super) task: Option<(String, Vec<ProjectPath>)>,
 }
@@ -46,6 +47,11 @@ impl Work<'_> {
     /// Whether the user has pressed Ctrl-C. Long work should then stop. Its result is not stored.
     pub fn is_interrupted(&self) -> bool {
         crate::interrupt::is_requested()
+    }
+
+    /// Keeps the result out of the cache. Call it when the work may have read something that its key does not hold.
+    pub fn forbid_reuse(&mut self) {
+        self.is_reusable = false;
     }
 
     /// Reports something now, and again whenever the cache stands in for this work.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
 use rayon::prelude::*;
@@ -27,7 +27,7 @@ pub struct Outside {
 #[derive(Default)]
 pub struct Answers {
     files: BTreeMap<PathBuf, Result<Option<(Stamp, Contents)>>>,
-    pub listings: BTreeMap<Question, (Selection, Listing)>,
+    pub listings: BTreeMap<Question, (Selection, Arc<Listing>)>,
 }
 
 /// The patterns of a listing, and whether it has dotfiles.
@@ -63,7 +63,7 @@ impl Outside {
     }
 
     pub fn files(&self, globs: &Globs, purpose: Purpose) -> Result<Vec<(ProjectPath, Contents)>> {
-        let question = (globs.identity(), matches!(purpose, Purpose::Program));
+        let question = (globs.identity(), purpose.takes_dotfiles());
         if !self.answers().listings.contains_key(&question) {
             let selection = Selection {
                 input: Some(globs.clone()),
@@ -74,7 +74,7 @@ impl Outside {
             let listing = source::list(&self.project, &selection, &self.known);
             // Whoever reads a file is told that it cannot be.
             listing.files.par_iter().for_each(|file| drop(file.contents.digest()));
-            self.answers().listings.entry(question.clone()).or_insert((selection, listing));
+            self.answers().listings.entry(question.clone()).or_insert((selection, listing.into()));
         }
         let (selection, listing) = &self.answers().listings[&question];
         // Code is looked for in the whole project, where a folder that cannot be listed is no fault of the assets.
@@ -89,12 +89,13 @@ impl Outside {
     pub fn again(&self, known: Stamps) -> Self {
         let now = Self::new(&self.project, self.outputs.clone(), known);
         let paths: Vec<PathBuf> = self.answers().files.keys().cloned().collect();
-        let globs: Vec<_> = self
-            .answers()
-            .listings
-            .values()
-            .filter_map(|(one, _)| Some((one.input.clone()?, one.purpose.clone())))
-            .collect();
+        let mut globs = Vec::new();
+        for (question, (selection, listing)) in &self.answers().listings {
+            match selection.purpose.is_watched() {
+                true => globs.extend(selection.input.clone().map(|globs| (globs, selection.purpose.clone()))),
+                false => drop(now.answers().listings.insert(question.clone(), (selection.clone(), listing.clone()))),
+            }
+        }
         // The next run tells of what is wrong.
         paths.iter().for_each(|path| drop(now.file(path)));
         globs.into_iter().for_each(|(globs, purpose)| drop(now.files(&globs, purpose)));
@@ -146,7 +147,7 @@ impl Outside {
     }
 
     pub fn has_moved(&self) -> bool {
-        self.with_found(|files| files.iter().any(|(.., file)| file.has_moved()))
+        self.with_some(Purpose::is_watched, |files| files.iter().any(|(.., file)| file.has_moved()))
     }
 
     /// How the files differ from those that `stamps` has.
@@ -162,7 +163,7 @@ impl Outside {
     #[cfg_attr(not(feature = "server"), expect(dead_code))]
     pub fn digests(&self) -> Vec<(String, Option<Digest>)> {
         self.with_some(
-            |purpose| !matches!(purpose, Purpose::Code),
+            |purpose| !matches!(purpose, Purpose::Code | Purpose::Snapshot),
             |files| files.iter().map(|(path, _, file)| (path.to_string(), file.known_digest())).collect(),
         )
     }

@@ -1,6 +1,7 @@
 //! Which files and folders a list of globs takes. As in a shell, a wildcard does not match a dotfile. Nor does it match
 //! litter, `node_modules` or a version-control folder: a glob takes those only by spelling their names.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::cache;
@@ -30,11 +31,23 @@ pub enum Purpose {
     Code,
     /// The files are what a program may read, so wildcards match dotfiles too.
     Program,
+    /// Like `Program`, but a change starts no rebuild, because the program may have made that change itself.
+    Snapshot,
     /// The files are published. So private files are marked, and symbolic links must stay in the project.
     Publish {
         /// The `include` of each command. One that names a kind of working file asks for those files.
         includes: Vec<Globs>,
     },
+}
+
+impl Purpose {
+    pub fn takes_dotfiles(&self) -> bool {
+        matches!(self, Self::Program | Self::Snapshot)
+    }
+
+    pub fn is_watched(&self) -> bool {
+        !matches!(self, Self::Snapshot)
+    }
 }
 
 impl Selection {
@@ -44,7 +57,9 @@ impl Selection {
 
     /// Whether this run, or the other chain, writes to the folder.
     pub fn is_output(&self, real: &Path) -> bool {
-        self.outputs.iter().any(|out| real.starts_with(out)) || real.file_name().is_some_and(cache::is_folder_name)
+        let is_ours =
+            |name: &OsStr| cache::is_folder_name(name) || name.to_string_lossy().starts_with(".aigrette-run-");
+        self.outputs.iter().any(|out| real.starts_with(out)) || real.file_name().is_some_and(is_ours)
     }
 
     /// Whether the globs would take the file if wildcards matched every name.
@@ -105,7 +120,7 @@ impl Selection {
         } else if is_litter(name) {
             is_literal(part) || spells_extension(part)
         } else {
-            !name.starts_with('.') || part.starts_with('.') || matches!(self.purpose, Purpose::Program)
+            !name.starts_with('.') || part.starts_with('.') || self.purpose.takes_dotfiles()
         }
     }
 }

@@ -15,9 +15,9 @@ use super::Image;
 #[non_exhaustive]
 pub enum Color {
     /// Keep the samples as they are stored.
-    #[default]
     Stored,
     /// Convert them, as browsers do.
+    #[default]
     Srgb,
 }
 

@@ -8,7 +8,7 @@ use image::codecs::{gif::GifDecoder, webp::WebPDecoder};
 use image::metadata::Orientation;
 use image::{AnimationDecoder, DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits, RgbaImage};
 
-use super::{Image, Size, color};
+use super::{Image, Size, color, repair};
 use crate::{Diagnostic, Result};
 
 // Checked before any pixel is allocated, so that a header cannot ask for all the memory.
@@ -32,10 +32,9 @@ pub struct Header {
 impl Header {
     /// `None` for a format that browsers show and [`Image::decode`] does not know, such as SVG or AVIF.
     pub fn read(bytes: &[u8]) -> Result<Option<Self>> {
-        let is_svg = || bytes.windows(4).take(1024).any(|window| window == b"<svg");
         let format = match image::guess_format(bytes) {
             Ok(ImageFormat::Avif | ImageFormat::Ico) => return Ok(None),
-            Err(_) if is_svg() => return Ok(None),
+            Err(_) if is_avif(bytes) || is_svg(bytes) => return Ok(None),
             _ => format_of(bytes)?,
         };
         let (size, is_animated, is_deep) = if format == ImageFormat::Png {
@@ -71,7 +70,7 @@ impl Image {
     /// Decodes a PNG, JPEG, GIF, WebP or BMP. Of an animation it gives the first picture.
     pub fn decode(bytes: &[u8]) -> Result<Self> {
         match format_of(bytes)? {
-            ImageFormat::Png => decode_png(bytes),
+            ImageFormat::Png => decode_png(&repair::png(bytes)),
             // The decoder would fill in the rest with grey.
             ImageFormat::Jpeg if !jpeg_is_whole(bytes) => Err(broken("it is cut short")),
             format => decode_other(bytes, format),
@@ -100,6 +99,19 @@ pub fn format_of(bytes: &[u8]) -> Result<ImageFormat> {
         _ if bytes.is_empty() => Err(broken("the file is empty")),
         _ => Err(Diagnostic::lfs_pointer(bytes).unwrap_or_else(|| broken("it is no PNG, JPEG, GIF, WebP or BMP"))),
     }
+}
+
+/// Whether one of the brands in the first box is AVIF's. Some encoders put a general brand first.
+fn is_avif(bytes: &[u8]) -> bool {
+    let length = bytes.first_chunk().map_or(0, |length| u32::from_be_bytes(*length) as usize);
+    let words = bytes.get(4..length).unwrap_or_default().as_chunks::<4>().0;
+    words.first() == Some(b"ftyp") && words.iter().any(|brand| brand == b"avif" || brand == b"avis")
+}
+
+/// A licence or a list of entities may stand before the first tag.
+fn is_svg(bytes: &[u8]) -> bool {
+    let text = crate::text::decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes));
+    text.trim_start().starts_with('<') && (text.contains("<svg") || text.contains(":svg"))
 }
 
 /// Whether the end marker follows the headers, which may hold a thumbnail with its own.
@@ -145,6 +157,7 @@ fn png_reader(bytes: &[u8], with_profile: bool) -> Result<png::Reader<Cursor<&[u
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(png::Transformations::ALPHA | png::Transformations::STRIP_16);
     decoder.set_ignore_text_chunk(true);
+    decoder.ignore_checksums(true);
     decoder.set_ignore_iccp_chunk(!with_profile);
     decoder.read_info().map_err(broken)
 }

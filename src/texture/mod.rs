@@ -16,6 +16,7 @@ mod layout;
 mod mesh;
 mod nine_patch;
 mod outline;
+mod repair;
 mod resize;
 mod restore;
 mod spans;

@@ -36,7 +36,9 @@ impl Places {
         places.add(&survey.selection, &survey.listing);
         if let Some(outside) = outside {
             places.others.extend(outside.places());
-            outside.answers().listings.values().for_each(|(selection, listing)| places.add(selection, listing));
+            let answers = outside.answers();
+            let watched = answers.listings.values().filter(|(selection, _)| selection.purpose.is_watched());
+            watched.for_each(|(selection, listing)| places.add(selection, listing));
         }
         places
     }

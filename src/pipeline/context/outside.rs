@@ -40,6 +40,12 @@ impl Context {
         self.list_outside(globs, Purpose::Program)
     }
 
+    /// Like [`outside_files_with_dotfiles`](Self::outside_files_with_dotfiles), but watch mode does not rebuild when one
+    /// changes. Use it for files that the program may also write.
+    pub fn unwatched_files(&self, globs: &Globs) -> Result<Vec<File>> {
+        self.list_outside(globs, Purpose::Snapshot)
+    }
+
     /// What the game's code does with its resources. Where a bundler builds the page, that code is not in the chain, and so
     /// the source files in the project's folder are read too.
     pub fn uses(&self) -> Result<Uses> {

@@ -50,6 +50,8 @@ impl Environment {
 
     pub(in crate::pipeline) fn work(&self) -> Work<'_> {
         Work {
+            is_reusable: true,
+
             profile: self.profile,
             values: &self.values.given,
             tally: &self.memo.tally,
