@@ -43,7 +43,7 @@ pub fn run(corpus: &Path, folder: &Path, scratch: &Path, targets: &mut Targets) 
         let (images, kept) = (corpus.join(set), folder.join(set));
         let pack = |layout: &str, out: &Path| {
             let mut command = aigrette("pack", &images, &out.join("atlas.json"));
-            command.args(["--layout", layout, "--color", "stored"]);
+            command.args(["--layout", layout]);
             command
         };
         let floor = floor(&images)?;

@@ -30,6 +30,8 @@ impl fmt::Display for Cost {
 pub fn aigrette(action: &str, input: &Path, out: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_aigrette"));
     command.arg(action).arg(input).arg("--out").arg(out);
+    // The peers keep no margin and ignore colour profiles, so this makes the pages comparable.
+    command.args((action == "pack").then_some(["--color", "stored", "--trim-margin", "0"]).into_iter().flatten());
     command
 }
 

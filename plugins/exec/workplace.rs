@@ -27,7 +27,8 @@ const SETTINGS: [&str; 4] = [
 const RECEIPTS: [&str; 4] = [".package-lock.json", ".pnpm/lock.yaml", ".yarn-state.yml", ".yarn-integrity"];
 
 /// What tools write as they run, and do not read for their results.
-const BY_PRODUCTS: [&str; 2] = ["!**/{*.log,*.tsbuildinfo,__pycache__}", "!{target,.venv,venv,.idea,.vscode}"];
+const BY_PRODUCTS: [&str; 2] =
+    ["!**/{*.log,*.tsbuildinfo,__pycache__}", "!{.aigrette,target,.venv,venv,.idea,.vscode}"];
 
 /// What can be reached from the project's folder, as far as the cache key covers it.
 pub struct Snapshot {

@@ -7,7 +7,7 @@ import vm from "node:vm";
 import { artFiles, runtime } from "./art.mjs";
 import { aigrette, chain, folderWith } from "./harness.mjs";
 
-function loader() {
+function loader($TextureScaleFactor) {
   const project = folderWith({ ...artFiles(), "aigrette.toml": chain("atlas\nmax-size = 128", "version") });
   aigrette("publish", project);
   const root = path.join(project, "dist/publish/resource/");
@@ -16,6 +16,7 @@ function loader() {
   const context = vm.createContext({
     RES: { processor: { map: (type, processor) => (processors[type] = processor), getRelativePath: (_, file) => file } },
     egret: {
+      $TextureScaleFactor,
       Rectangle: Array,
       SpriteSheet: function (page) {
         this.createTexture = (_, ...rect) => ({ page, rect });
@@ -40,7 +41,7 @@ test("the processor makes a texture of every subkey, and frees its pages", async
   host.save(resource, await processor.onLoadStart(host, resource));
   const pages = new Set(resource.subkeys.split(",").map((subkey) => texture(subkey).page));
   assert.ok(pages.size > 1 && saved.size === pages.size + 1);
-  assert.deepEqual(texture("ui.box7").rect.slice(2), [38, 39, 1, 1, 41, 43]);
+  assert.deepEqual(texture("ui.box7").rect.slice(2), [40, 41, 0, 0, 41, 43]);
   assert.deepEqual(texture("ui.panel").scale9Grid, [8, 9, 10, 11]);
   assert.equal(texture("ui.nope"), null);
   processor.onRemoveStart(host, resource);
@@ -53,4 +54,10 @@ test("a page that fails is forgotten, so that Egret's retry asks for it again", 
   fs.rmSync(resource.root + page);
   await assert.rejects(processor.onLoadStart(host, resource), /ENOENT/);
   assert.deepEqual(removed, [page]);
+});
+
+test("under a texture scale factor, Egret gets the numbers that it will divide by that factor", async () => {
+  const { processor, host, resource } = loader(2);
+  const atlas = await processor.onLoadStart(host, resource);
+  assert.deepEqual(atlas.getTexture("ui.box7").rect.slice(2), [80, 82, 0, 0, 82, 86]);
 });

@@ -6,7 +6,7 @@ import { differences, drawn, published } from "./stage.mjs";
 
 /** A page has other dimensions than a loose image, so a filter rounds its coordinates otherwise. */
 const FILTERED = 3;
-const SMALL_PAGES = 'trim-margin = 1\n[[publish.commands.rules]]\nmatch = "ui"\nmax-size = 100';
+const SMALL_PAGES = '[[publish.commands.rules]]\nmatch = "ui"\nmax-size = 100';
 
 const references = new Map();
 function loose(engine, options = {}) {
@@ -51,8 +51,9 @@ test("Pixi draws linked pages with rotated frames as the loose images", async ()
 });
 
 for (const engine of ["phaser", "pixi"]) {
-  test(`in ${engine}, scaled frames need their trim-margin`, async () => {
-    const [exact, scaled] = differences(await loose(engine), await drawn(published(engine, `format = "${engine}"`)));
+  test(`in ${engine}, scaled frames need the default trim-margin`, async () => {
+    const release = published(engine, `format = "${engine}"\ntrim-margin = 0`);
+    const [exact, scaled] = differences(await loose(engine), await drawn(release));
     assert.ok(exact === 0 && scaled > 40, `they differ by ${exact} and ${scaled}`);
   });
 }
@@ -95,7 +96,7 @@ for (const [engine, options] of [
   ["pixi", { prefer: { resolution: 0.5 } }],
 ]) {
   test(`in ${engine}, @0.5x keeps every size and place`, async () => {
-    const release = published(engine, `format = "${engine}"\nscales = [1, 0.5]\ntrim-margin = 1`);
+    const release = published(engine, `format = "${engine}"\nscales = [1, 0.5]`);
     const [wanted, got] = [await loose(engine), await drawn(release, options)];
     keep(`engines-${engine}-half`, got.png);
     assert.deepEqual([got.facts, images(got)], [wanted.facts, ["hero@0.5x.png", "sky.png", "ui@0.5x.png"]]);

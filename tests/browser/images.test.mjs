@@ -62,8 +62,8 @@ async function compare(options) {
 /** Lossy formats leave decoders some freedom, and so does rounding: of a colour conversion, and of a WebP's alpha. */
 const tolerance = (name) => (/lossy/.test(name) ? 4 : /shifted|slight|webp/.test(name) ? 1 : 0);
 
-test("with `srgb`, every kind of image has the pixels that Chromium gives it", async () => {
-  const { said, differences } = await compare('color = "srgb"');
+test("by default, every kind of image has the pixels that Chromium gives it", async () => {
+  const { said, differences } = await compare("");
   assert.deepEqual(
     differences.filter(([name, difference]) => difference > tolerance(name)),
     [],
@@ -71,17 +71,14 @@ test("with `srgb`, every kind of image has the pixels that Chromium gives it", a
   assert.doesNotMatch(said, /warning/);
 });
 
-test("by default, one warning lists exactly the images that then look different", async () => {
-  const { said, differences } = await compare("");
+test("with `stored`, only the images with a gamma or a profile look different", async () => {
+  const { differences } = await compare('color = "stored"');
   const different = differences.filter(([, difference]) => difference > 10).map(([name]) => name);
   assert.deepEqual(
     different,
     differences.map(([name]) => name).filter((name) => name.includes("shifted")),
   );
-  assert.deepEqual(
-    said.match(/^warning.*/gm).map((line) => line.match(/(?<=resource\/)[^, ]+/g)),
-    [different],
-  );
+  
   assert.deepEqual(
     differences.filter(([name, by]) => !/shifted|slight/.test(name) && by > tolerance(name)),
     [],

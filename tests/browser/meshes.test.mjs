@@ -139,7 +139,7 @@ function differences(one, other) {
 }
 
 const LAYOUTS = {
-  polygon: 'layout = "polygon"\ntrim-margin = 1\nmax-size = 110\nrules = [{ match = "**/shaped.png", trim = "none" }]',
+  polygon: 'layout = "polygon"\nmax-size = 110\nrules = [{ match = "**/shaped.png", trim = "none" }]',
   dice: 'layout = "dice"\ncell-size = 8\nmax-size = 90',
 };
 

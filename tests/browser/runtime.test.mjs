@@ -45,7 +45,7 @@ test("getAsset gives the loose picture from rotated frames, and from bled ones w
   loose ??= await assets();
   // The tallest images fit this page only on their side.
   assert.deepEqual(await assets('atlas\nformat = "json"\nrotate = true\nmax-size = "128x48"', "groups"), loose);
-  assert.deepEqual(await assets("atlas\ntrim-margin = 1\nbleed = true", "optimize\nbleed = true", "groups", "version"), loose);
+  assert.deepEqual(await assets("atlas\nbleed = true", "optimize\nbleed = true", "groups", "version"), loose);
 });
 
 test("a WebP gives the loose picture, but for Chromium rounding the other way as it premultiplies", async () => {

@@ -61,7 +61,7 @@ fn a_source_tree_gets_only_a_config_and_publishes_only_what_it_loads() {
     init: index.html: an entry page
     init: resource/default.res.json: 3 resources in resource/, 1 group
     init: input: bin-debug/**/*.js, favicon.ico, index.html, libs/**/*.js, manifest.json, resource/**
-    init: left out: README.md, bin-release, design, egretProperties.json, js, scripts, src, template, tsconfig.json, **/*.psd, libs/**/*.min.js, resource/wing.res.json
+    init: left out: README.md, bin-release, design, egretProperties.json, js, scripts, src, template, tsconfig.json, libs/**/*.min.js, resource/wing.res.json
     init: images are merged by group
     wrote ./aigrette.toml; `aigrette publish` there makes the release
     ");

@@ -77,6 +77,9 @@ fn a_linked_folder_is_like_any_other_and_a_loop_is_an_error() {
     let clean = project.publish();
     std::fs::rename(project.path("resource/é (1)"), elsewhere.path("art")).unwrap();
     std::os::unix::fs::symlink(elsewhere.path("art"), project.path("resource/é (1)")).unwrap();
+    project.run(&["publish"]).exits(1).says("add \"resource/é (1)\" to `input`");
+    let config = std::fs::read_to_string(project.path("aigrette.toml")).unwrap();
+    project.write("aigrette.toml", format!("input = ['**', 'resource/é (1)']\n{config}"));
     assert!(project.publish().files == clean.files);
     std::os::unix::fs::symlink(project.path("resource"), elsewhere.path("art/loop")).unwrap();
     project.run(&["publish"]).exits(1).says("loop: this symbolic link leads to a folder that holds it");
@@ -120,29 +123,26 @@ fn gbk_that_looks_like_a_backslash_or_like_utf8_hides_no_path() {
 #[test]
 fn a_git_lfs_pointer_is_reported_though_no_command_reads_it() {
     let pointer = format!("version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize 12345\n", "0".repeat(64));
-    let project = Project::with(&[]).file("resource/sky.psd", &pointer);
-    project.publish().says("warning: resource/sky.psd: this is a Git LFS pointer");
+    let project = Project::with(&[]).file("resource/sky.bin", &pointer);
+    project.run(&["publish"]).exits(1).says("error: resource/sky.bin: this is a Git LFS pointer");
     let run = project.resource("sky", "image", "sky.jpg", &pointer).run(&["publish"]).exits(1);
     run.says("error: resource/sky.jpg: this is a Git LFS pointer").says("git lfs pull");
 }
 
 #[test]
-fn color_converts_or_accepts_what_it_would_warn_of() {
+fn a_frame_has_the_colours_that_a_browser_shows_unless_color_is_stored() {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, 1, 1);
     encoder.set_source_gamma(png::ScaledFloat::new(1.0));
     encoder.write_header().unwrap().write_image_data(&[128]).unwrap();
-    for (option, grey, warns) in [("", 128, true), ("color = \"stored\"", 128, false), ("color = \"srgb\"", 188, false)]
-    {
+    for (option, grey) in [("", 188), ("color = 'stored'", 128), ("color = 'srgb'", 188)] {
         let project = Project::with(&[&format!("atlas\n{option}")]).resource("ui.a", "image", "a.png", &bytes);
         let run = project.resource("ui.b", "image", "b.png", png(&picture(4, 4, 0, 1))).publish();
         assert_eq!(run.frames()["ui.a"].rgba(), [grey, grey, grey, 255]);
-        assert_eq!(
-            run.problems().contains("1 image will look different with no gamma or colour profile: resource/a.png\n"),
-            warns
-        );
+        assert_eq!(run.problems(), "");
     }
     let project = Project::empty().file("art/a.png", &bytes);
-    project.run(&["pack", "art", "--out", "a.pct", "--strict"]).exits(1).says("use `--color srgb`");
-    project.run(&["pack", "art", "--out", "a.pct", "--strict", "--color", "srgb"]).exits(0);
+    project.run(&["pack", "art", "--out", "a.pct", "--strict"]).exits(0);
+    let page = aigrette::texture::Image::decode(&std::fs::read(project.path("a.png")).unwrap()).unwrap();
+    assert_eq!(page.rgba()[..4], [188, 188, 188, 255]);
 }

@@ -61,9 +61,9 @@ fn identical_frames_are_stored_once_whatever_their_margins() {
     assert_eq!(run.frames(), images);
     assert_snapshot!(run.text("resource/ui.pct"), @r"
     PCT:1.0
-    P:ui.png,RGBA8888,10,10,1
-    ui.a|2|1,1,8,8|10,10,1,1
-    ui.c|2|1,1,8,8|14,14,3,3
+    P:ui.png,RGBA8888,12,12,1
+    ui.a|0|1,1,10,10
+    ui.c|2|1,1,10,10|14,14,2,2
     A:ui.a=ui.b
     ");
 }

@@ -6,8 +6,12 @@ use crate::project::{Project, picture, png};
 
 /// `menu` loads three pages of 48×48 and `level` an image of 100×50 and a sound.
 fn game(atlas: &str, limits: &str) -> Project {
-    let project =
-        Project::with(&[&format!("atlas\nmax-size = 64\n{atlas}"), "groups", "version", &format!("budget\n{limits}")]);
+    let project = Project::with(&[
+        &format!("atlas\nmax-size = 64\ntrim-margin = 0\n{atlas}"),
+        "groups",
+        "version",
+        &format!("budget\n{limits}"),
+    ]);
     let add = |project: Project, name: &str| {
         project.resource(name, "image", &format!("{name}.png"), png(&picture(50, 50, 2, name.len() as u32)))
     };

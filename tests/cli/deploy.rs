@@ -111,7 +111,7 @@ fn types_name_every_key_frame_group_and_animation() {
         [("pct", "phaser-pack", "hero/run"), ("phaser", "phaser-pack", "hero/run"), ("pixi", "pixi-manifest", "run")]
     {
         let project =
-            Project::with(&["scan", &format!("atlas\nformat = \"{format}\"\nmax-size = \"20x8\""), convert, "types"]);
+            Project::with(&["scan", &format!("atlas\nformat = \"{format}\"\nmax-size = \"24x10\""), convert, "types"]);
         let text = declared(
             &with_images(project, &["hero/run_1.png", "hero/run_2.png", "hero/z.png", "logo.png"])
                 .file("assets/hero/hit.ogg", ""),

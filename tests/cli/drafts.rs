@@ -97,9 +97,13 @@ fn pixi_gets_linked_pages_that_can_be_hashed_and_a_warning_for_namesakes() {
     let run = with_images(Project::with(&chain), &["a/x.png", "a/y.png", "a/z.png", "b/x.png"]).publish();
     let others = [run.name("assets/a-1.json"), run.name("assets/a-2.json")];
     assert_eq!(run.json("assets/a.json")["meta"]["related_multi_packs"], json!(others));
+    let later = |page: usize| {
+        let (alias, src) = (format!("a#{page}"), run.path(&format!("assets/a-{}.json", page - 1)));
+        json!({ "alias": alias, "src": src, "data": { "ignoreMultiPack": true }, "aigrette": { "page": page } })
+    };
     assert_eq!(
         run.json("assets/manifest.json")["bundles"][0],
-        json!({ "name": "a", "assets": [{ "alias": "a", "src": run.path("assets/a.json") }] })
+        json!({ "name": "a", "assets": [{ "alias": "a", "src": run.path("assets/a.json") }, later(2), later(3)] })
     );
     run.says("8 files hashed").says("the frame `x` of `b` and a frame of `a` have one name in Pixi's cache");
 }

@@ -15,6 +15,12 @@ fn with_script(script: &str, options: &str) -> Project {
     Project::empty().file("aigrette.toml", config).script("tool", script)
 }
 
+fn with_variable(project: &Project, name: &str, value: impl AsRef<std::ffi::OsStr>) -> std::process::Command {
+    let mut command = project.command(&[]);
+    command.env(name, value);
+    command
+}
+
 #[test]
 fn a_conversion_takes_the_place_of_its_source_and_references_follow() {
     let project = exec("include = ['**/*.wav']\nrun = ['cp', '{input}', '{output}']\noutput = '{dir}/{stem}.ogg'");
@@ -169,11 +175,14 @@ fn a_file_that_a_placeholder_names_is_an_input() {
 #[test]
 fn a_file_that_changes_under_the_program_is_an_error_and_no_result_is_stored() {
     let options = "once = true\nrun = ['./tool']\ninputs = ['src/**']\noutput = 'out'";
-    let project = with_script("[ -e .race ] && printf later >src/a; cat src/a", options).file("in/x", "");
+    let project =
+        with_script("[ -e \"$HOME/.race\" ] && printf later >\"$HOME/src/a\"; cat src/a", options).file("in/x", "");
     let project = project.file("src/a", "old").file(".race", "");
-    project.run(&["publish"]).exits(1).says("the file changed during the run");
+    let publish = || project.run_with(with_variable(&project, "HOME", project.path("")), &["publish"]);
+    publish().exits(1).says("the file changed during the run");
     fs::remove_file(project.path(".race")).unwrap();
-    assert_eq!(project.file("src/a", "old").publish().text("out"), "old");
+    project.write("src/a", "old");
+    assert_eq!(publish().exits(0).text("out"), "old");
 }
 
 #[test]
@@ -188,5 +197,81 @@ fn a_log_that_an_argument_names_must_be_declared_and_watch_mode_does_not_chase_i
 
     let project = with_script(script, &format!("{options}\nwrites = ['*.log']")).file("in/x", "x");
     project.publish();
-    assert!(project.publish().redone().is_empty());
+    assert_eq!(project.publish().redone(), [""; 0]);
+}
+
+#[test]
+fn it_inherits_only_the_variables_that_are_in_its_key() {
+    let options = |more| format!("run = ['sh', '-c', 'printf \"[$GAME_API]\"']\n{more}");
+    for (more, wanted) in [("", "[]"), ("pass-env = ['GAME_*']", "[live]"), ("cache = false", "[live]")] {
+        let project = exec(&options(more)).file("a", "");
+        let publish = |value| project.run_with(with_variable(&project, "GAME_API", value), &["publish", "-v"]).exits(0);
+        publish("staging");
+        assert_eq!(publish("live").text("a"), wanted);
+        assert_eq!(publish("live").redone().len(), usize::from(more == "cache = false"));
+    }
+}
+
+#[test]
+fn with_inputs_it_sees_those_and_their_dotfiles_and_nothing_else() {
+    let project = with_script("cat data/.mode; cat extra", "run = ['./tool']\ninputs = ['data/**']").file("in/a", "");
+    let project = project.file("data/.mode", "1").file("extra", "x");
+    project.run(&["publish"]).exits(1).says("list that under `inputs`");
+    project.write(
+        "aigrette.toml",
+        fs::read_to_string(project.path("aigrette.toml")).unwrap().replace("'data/**'", "'data/**', 'extra'"),
+    );
+    assert_eq!(project.publish().text("in/a"), "1x");
+    assert_eq!(project.file("data/.mode", "2").publish().text("in/a"), "2x");
+}
+
+#[test]
+fn a_script_that_declares_nothing_runs_again_after_any_change_in_any_project() {
+    let cache = Project::empty();
+    let publish =
+        |project: &Project| project.run(&["publish", "-v", "--cache", cache.path("c").to_str().unwrap()]).exits(0);
+    let game = |name| with_script("cat lib/name", "run = ['./tool']").file("in/a", "").file("lib/name", name);
+    let (one, two) = (game("one"), game("two"));
+    assert_eq!([publish(&one).text("in/a"), publish(&two).text("in/a")], ["one", "two"]);
+    assert_eq!(publish(&one).redone(), [""; 0]);
+    assert_eq!(publish(&one.file("lib/name", "uno")).text("in/a"), "uno");
+}
+
+#[test]
+fn a_result_is_not_reused_if_the_program_can_reach_beyond_the_project() {
+    let config = |run: &str| format!("input = ['a']\n[[publish.commands]]\nuse = 'exec'\n{run}");
+    let runs = ["run = ['sh', '../shared/tool.sh']", "run = ['sh', '-c', 'cat node_modules/kit/value']\ninputs = []"];
+    for (run, reason) in runs.into_iter().zip(["an argument leaves the project", "kit is a link to source code"]) {
+        let top = Project::empty().file("game/aigrette.toml", config(run)).file("game/a", "");
+        let top = top.file("shared/tool.sh", "cat ../shared/value").file("game/node_modules/other/index.js", "");
+        std::os::unix::fs::symlink(top.path("shared"), top.path("game/node_modules/kit")).unwrap();
+        for value in ["1", "2"] {
+            top.write("shared/value", value);
+            top.run(&["publish", "game", "-v"]).exits(0).says(reason);
+            assert_eq!(fs::read_to_string(top.path("game/dist/publish/a")).unwrap(), value);
+        }
+        assert!(!crate::project::tree(&top.path("")).keys().any(|path| path.contains(".aigrette-run-")));
+    }
+}
+
+#[test]
+fn ctrl_c_keeps_finished_work_and_leaves_no_temporary_folder() {
+    let script = "if [ \"$1\" = b ] && [ -e \"$HOME/hold\" ]; then touch \"$HOME/held\"; sleep 600; fi; echo done";
+    let project = with_script(script, "run = ['./tool', '{name}']\ninputs = []").file("in/a", "").file("in/b", "");
+    let home = Project::empty().file("hold", "").file("tmp/.keep", "");
+    let command = || {
+        let mut command = with_variable(&project, "HOME", home.path(""));
+        command.env("TMPDIR", home.path("tmp"));
+        command
+    };
+    let mut child = command().args(["publish", "--jobs", "1"]).stderr(std::process::Stdio::null()).spawn().unwrap();
+    eventually("the second file has begun", || home.path("held").exists());
+    assert!(
+        std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success()
+    );
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert_eq!(fs::read_dir(home.path("tmp")).unwrap().count(), 1);
+    fs::remove_file(home.path("hold")).unwrap();
+    let run = project.run_with(command(), &["publish", "-v"]).exits(0);
+    assert!(matches!(run.redone()[..], [only] if only.contains("in/b")), "{}", run.said);
 }

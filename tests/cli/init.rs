@@ -30,16 +30,6 @@ fn the_template_has_the_current_runtime() {
 }
 
 #[test]
-fn it_never_overwrites_a_file() {
-    let project = Project::empty().file("game/index.html", "mine");
-    project.run(&["init", "game", "--strict"]).exits(1);
-    assert_eq!(tree(&project.path("game")).len(), 1);
-    project.run(&["init", "game"]).exits(0).says("index.html: the file is there already");
-    let files = tree(&project.path("game"));
-    assert!(files["index.html"] == b"mine" && files.contains_key("aigrette.toml"));
-}
-
-#[test]
 fn a_plugin_is_named_after_its_folder_and_depends_on_the_source_that_is_given() {
     let manifest = |dir: &str, flags: &[&str]| {
         let project = Project::empty().file("vendor/aigrette/Cargo.toml", "");
@@ -58,4 +48,12 @@ fn a_plugin_is_named_after_its_folder_and_depends_on_the_source_that_is_given() 
     assert_eq!((&*name, source["git"].as_str()), ("aigrette-test", Some("https://git.example/a\"b")));
     assert_eq!(manifest("2d-tools", &[]).0, "aigrette-2d-tools");
     Project::empty().run(&["init", "--plugin", "--source", "nowhere"]).exits(2).says("Aigrette's source is not here");
+}
+
+#[test]
+fn the_sample_game_never_goes_into_the_folder_of_another_game() {
+    let project = Project::empty().file("game/index.html", "mine").file("fresh/.git/HEAD", "");
+    project.run(&["init", "game"]).exits(2).says("the folder has files of its own");
+    assert_eq!(tree(&project.path("game")), [("index.html".to_owned(), b"mine".to_vec())].into());
+    project.run(&["init", "fresh", "--strict"]).exits(0);
 }

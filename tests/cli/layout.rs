@@ -49,7 +49,9 @@ fn pages_take_the_sizes_that_the_options_allow() {
     assert_eq!(sizes("--max-size 70×25 --square"), ["20×20"; 5]);
     assert_eq!(sizes("--max-size 127 --power-of-two"), ["64×64"]);
     assert_eq!(sizes("--multiple-of 25 --square"), ["75×75"]);
-    let run = Project::with(&["atlas\nmax-size = \"64x32\"\npower-of-two = true"]).image("ui.a", "a.png").publish();
+    let run = Project::with(&["atlas\nmax-size = \"64x32\"\npower-of-two = true\ntrim-margin = 0"])
+        .image("ui.a", "a.png")
+        .publish();
     run.says("ui: 1 frame on 1 page (16×8), 375 permille filled")
         .says("1 image merged, 0 unmerged, 375 permille filled");
 }
@@ -110,16 +112,19 @@ fn an_animation_gets_one_box_unless_that_grows_it_too_much() {
     images.insert("walk_12.png".to_owned(), placed(6, 6, 20, 20, 1));
     images.insert("walk_13.png".to_owned(), Image::blank(Size { w: 40, h: 40 }));
     images.insert("walk.png".to_owned(), placed(0, 0, 9, 9, 0));
-    let (atlas, text) = packed(&images, "--trim group");
+    let (atlas, text) = packed(&images, "--trim-margin 0 --trim group");
     assert_eq!(boxes(&atlas, "walk_"), [Rect { x: 4, y: 6, w: 22, h: 20 }].into());
     assert_eq!((boxes(&atlas, "fly").len(), boxes(&atlas, "walk.").len()), (4, 1));
     // Full rows, and then a short one.
     let blocks: Vec<_> = text.lines().filter(|line| line.contains("walk_")).collect();
     assert!(blocks.len() <= 2 && blocks.iter().any(|line| line.starts_with("walk_#1-")), "{text}");
-    assert_eq!(boxes(&packed(&images, "--trim group --group-growth 1000").0, "fly").len(), 1);
-    assert_eq!(boxes(&packed(&images, "--trim group --group-growth 0").0, "walk_").len(), 4);
+    assert_eq!(boxes(&packed(&images, "--trim-margin 0 --trim group --group-growth 1000").0, "fly").len(), 1);
+    assert_eq!(boxes(&packed(&images, "--trim-margin 0 --trim group --group-growth 0").0, "walk_").len(), 4);
     // Nor is a box kept that no page holds.
-    assert_eq!(boxes(&packed(&images, "--trim group --group-growth 1000 --max-size 24").0, "fly").len(), 4);
+    assert_eq!(
+        boxes(&packed(&images, "--trim-margin 0 --trim group --group-growth 1000 --max-size 24").0, "fly").len(),
+        4
+    );
 }
 
 #[test]

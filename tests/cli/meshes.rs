@@ -43,12 +43,12 @@ fn portraits(body: u32, count: u32) -> impl Iterator<Item = Image> {
 fn wedges_nest_and_the_summary_tells_the_saving() {
     let pictures = named((0..8).map(|seed| wedge(40, seed)));
     let boxes = 8 * 42 * 42;
-    let (frames, area, said) = packed(&pictures, "--layout polygon");
+    let (frames, area, said) = packed(&pictures, "--trim-margin 0 --layout polygon");
     assert!(area * 100 < boxes * 75 && frames.iter().all(|frame| frame.vertices() <= 6), "{area}");
     let saving = ((boxes - area) * 100 + boxes / 2) / boxes;
     assert!(said.contains(&format!("vertices, {saving}% less area than rectangles")), "{said}");
 
-    let (frames, upright, _) = packed(&pictures, "--layout polygon --mirror=false");
+    let (frames, upright, _) = packed(&pictures, "--trim-margin 0 --layout polygon --mirror=false");
     assert!(area < upright && upright <= boxes, "{upright}");
     for Packed { fields, .. } in frames {
         let shift = |at: usize| {
@@ -69,8 +69,11 @@ fn outlines_have_dents_islands_and_holes_where_that_pays() {
         shaped(30, 20, 3, |x, y| x + y > 0),
         shaped(9, 9, 4, |_, _| false),
     ]);
-    let found: Vec<_> =
-        packed(&pictures, "--layout polygon --effort fast").0.iter().map(|one| (one.vertices(), one.area())).collect();
+    let found: Vec<_> = packed(&pictures, "--layout polygon --effort fast --trim-margin 0")
+        .0
+        .iter()
+        .map(|one| (one.vertices(), one.area()))
+        .collect();
     assert_eq!(found, [(6, 1100), (8, 162), (8, 1984), (4, 600), (4, 1)]);
 }
 
@@ -231,7 +234,7 @@ fn rules_choose_the_layout_and_keep_some_frames_plain() {
 
 #[test]
 fn a_tpsheet_counts_up_from_the_trimmed_box() {
-    let rules = "format = 'tpsheet'\nlayout = 'polygon'\neffort = 'fast'\nby = 'list'\natlases.ui = ['**/*.png']\n\
+    let rules = "format = 'tpsheet'\nlayout = 'polygon'\neffort = 'fast'\ntrim-margin = 0\nby = 'list'\natlases.ui = ['**/*.png']\n\
                  rules = [{ match = '**/l.png', pivot = [0.25, 1] }, { match = '**/panel.png', nine-slice = [1, 2, 3, 4] }]";
     let corner = shaped(48, 44, 0, |x, y| (4..44).contains(&x) && (2..38).contains(&y) && (x < 10 || y >= 32));
     let project = Project::with(&[&format!("atlas\n{rules}"), "version"]).game().resource(

@@ -127,10 +127,86 @@ fn keep_retains_the_files_of_the_last_releases() {
 
 #[test]
 fn a_kept_file_gives_way_to_the_present_release() {
-    let project = Project::empty().file("aigrette.toml", "publish.keep = 3").file("a", "").file("c.txt", "");
+    let project = keeping(3, &["a.js", "c.js"]);
+    let first = project.publish();
+    let (a, c) = (first.path("a.js"), first.path("c.js"));
+    ["a.js", "c.js", "index.html"].into_iter().for_each(|path| fs::remove_file(project.path(path)).unwrap());
+    assert_eq!(project.file(&format!("{a}/x"), "").publish().paths(), [&format!("{a}/x"), c]);
+}
+
+/// A project that keeps so many releases, and whose page loads these scripts.
+pub fn keeping(releases: usize, scripts: &[&str]) -> Project {
+    let config = format!("publish = {{ keep = {releases}, commands = [{{ use = 'version' }}] }}");
+    let page: String = scripts.iter().map(|path| format!("<script src='{path}'></script>")).collect();
+    let project = Project::empty().file("aigrette.toml", config).file("index.html", page);
+    scripts.iter().fold(project, |project, path| project.file(path, ""))
+}
+
+#[test]
+fn keep_retains_no_file_that_has_no_hash() {
+    let project = keeping(2, &["a.js"]).file("admin.html", "secret");
+    let old = project.publish().path("a.js").to_owned();
+    fs::remove_file(project.path("admin.html")).unwrap();
+    let run = project.file("a.js", "new").publish();
+    assert!(run.paths().contains(&&*old) && !run.paths().contains(&"admin.html"), "{:?}", run.paths());
+}
+
+#[test]
+fn bookkeeping_without_digests_still_keeps_hashed_files_and_cleans() {
+    let project = keeping(2, &["a.js"]).file("admin.html", "secret");
+    let old = project.publish().path("a.js").to_owned();
+    let files = serde_json::json!([old, "admin.html", "index.html"]);
+    let record = serde_json::json!({ "version": 1, "files": files, "releases": [files] }).to_string();
+    project.write("dist/publish/.aigrette-output.json", &record);
+    let untouched = project.copy();
+    fs::remove_file(project.path("admin.html")).unwrap();
+    let run = project.file("a.js", "new").publish();
+    assert!(run.paths().contains(&&*old) && run.paths().len() == 3, "{:?}", run.paths());
+
+    untouched.write("dist/publish/.aigrette-output.json", &record);
+    assert_eq!(untouched.run(&["clean"]).exits(0).paths(), [""; 0]);
+}
+
+#[test]
+fn clean_leaves_a_file_that_was_edited_in_the_output() {
+    let project = Project::with(&[]).file("a.txt", "one").file("b.txt", "two");
     project.publish();
-    ["a", "c.txt"].into_iter().for_each(|path| fs::remove_file(project.path(path)).unwrap());
-    assert_eq!(project.file("a/x", "").publish().paths(), ["a/x", "c.txt"]);
+    let run = project.file("dist/publish/a.txt", "uno").run(&["clean"]).exits(0);
+    assert_eq!((run.paths(), run.text("a.txt")), (vec!["a.txt"], "uno"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_output_folder_works_after_clean_and_after_its_target_is_deleted() {
+    let (project, disk) = (Project::with(&[]).file("a.txt", "one").file("dist/.keep", ""), Project::empty());
+    fs::create_dir(disk.path("www")).unwrap();
+    std::os::unix::fs::symlink(disk.path("www"), project.path("dist/publish")).unwrap();
+    project.publish();
+    project.run(&["clean"]).exits(0);
+    project.publish();
+    fs::remove_dir_all(disk.path("www")).unwrap();
+    project.publish();
+    assert_eq!(fs::read(disk.path("www/a.txt")).unwrap(), b"one");
+}
+
+#[test]
+fn a_half_deleted_output_folder_recovers() {
+    let project = Project::sample();
+    let whole = project.publish();
+    for path in [".aigrette-output.json", "index.html"] {
+        fs::remove_file(project.path("dist/publish").join(path)).unwrap();
+    }
+    assert!(project.publish().files == whole.files);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_failed_write_to_standard_output_fails_the_run() {
+    for arguments in [&["publish", "--json"][..], &["schema"]] {
+        let (project, full) = (Project::with(&[]), fs::File::create("/dev/full").unwrap());
+        let output = project.command(arguments).stdout(full).output().unwrap();
+        assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains("standard output"));
+    }
 }
 
 #[test]
@@ -181,10 +257,11 @@ fn a_run_that_fails_leaves_no_output_folder() {
 #[test]
 #[cfg(target_os = "linux")]
 fn where_letter_case_counts_a_namesake_is_another_file() {
-    let project = Project::empty().file("aigrette.toml", "publish.keep = 1").file("UI/a.txt", "").file("b.txt", "");
-    project.publish();
+    let project = keeping(1, &["UI/a.js"]).file("b.txt", "");
+    let name = project.publish().name("UI/a.js").to_owned();
     fs::rename(project.path("UI"), project.path("ui")).unwrap();
-    assert_eq!(project.publish().paths(), ["UI/a.txt", "b.txt", "ui/a.txt"]);
+    project.write("index.html", "<script src='ui/a.js'></script>");
+    assert_eq!(project.publish().paths(), [&format!("UI/{name}"), "b.txt", "index.html", &format!("ui/{name}")]);
     fs::rename(project.path("b.txt"), project.path("B.txt")).unwrap();
     let run = project.file("dist/publish/B.txt", "mine").run(&["publish"]).exits(1).says("in its way");
     assert_eq!(run.text("B.txt"), "mine");

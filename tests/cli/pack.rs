@@ -22,7 +22,10 @@ fn all_eight_records_are_used() {
     images.extend((8..=10).map(|i| (format!("hero/idle_{i:02}.png"), picture(12, 12, 1, 1))));
     images.insert("sky.png".to_owned(), picture(46, 46, 0, 0));
     let project = folder(&images);
-    project.run(&["pack", "art", "--out", "out/a.pct", "--max-size", "48"]).exits(0).says("15 frames on 2 pages");
+    project
+        .run(&["pack", "art", "--out", "out/a.pct", "--max-size", "48", "--trim-margin", "0"])
+        .exits(0)
+        .says("15 frames on 2 pages");
     let files = tree(&project.path("out"));
     assert_eq!(files.keys().collect::<Vec<_>>(), ["a-1.png", "a.pct", "a.png"]);
     assert_eq!(restore(&pct::read(&text(&files, "a.pct")).unwrap().pages, |page| files[page].clone()), images);
@@ -47,7 +50,7 @@ fn formats_with_one_page_get_a_descriptor_for_each() {
     let images: BTreeMap<_, _> =
         [("a.png", 0), ("b.PNG", 1)].map(|(name, i)| (name.to_owned(), picture(10, 8, i, i))).into();
     let project = folder(&images).file("art/notes.txt", "").file("art/._a.png", "").file("out/other.txt", "mine");
-    project.run(&["pack", "art", "--out", "out/a.json", "--max-size", "12"]).exits(0);
+    project.run(&["pack", "art", "--out", "out/a.json", "--max-size", "12", "--trim-margin", "0"]).exits(0);
     let files = tree(&project.path("out"));
     assert_eq!(files.keys().collect::<Vec<_>>(), ["a-1.json", "a-1.png", "a.json", "a.png", "other.txt"]);
     assert_snapshot!(text(&files, "a-1.json"), @r#"{"frames":{"b.PNG":{"frame":{"x":1,"y":1,"w":8,"h":6},"rotated":false,"trimmed":true,"spriteSourceSize":{"x":1,"y":1,"w":8,"h":6},"sourceSize":{"w":10,"h":8}}},"meta":{"image":"a-1.png","format":"RGBA8888","size":{"w":10,"h":8},"scale":"1"}}"#);
@@ -109,15 +112,16 @@ fn mistakes_write_nothing() {
 fn only_an_atlas_makes_an_image_its_page() {
     let project =
         Project::empty().png("art/hero.png", &picture(4, 4, 0, 0)).file("art/hero.json", r#"{"file": "hero.png"}"#);
-    project.run(&["pack", "art", "--out", "art/hero.json"]).exits(1).says("would overwrite this image");
+    project.run(&["pack", "art", "--out", "art/hero.json"]).exits(1).says("which `pack` did not write");
+    project.run(&["pack", "art", "--out", "art/hero.json", "--overwrite"]).exits(1).says("would overwrite this image");
 }
 
 #[test]
-fn a_page_left_among_the_images_gets_a_warning() {
+fn its_own_earlier_pages_are_not_packed_and_go_when_they_are_needed_no_more() {
     let project = Project::empty().png("art/a.png", &picture(4, 4, 0, 0)).png("art/b.png", &picture(4, 4, 0, 1));
     project.run(&["pack", "art", "--out", "art/at.pct", "--max-size", "6"]).exits(0).says("2 pages");
     project.run(&["pack", "art", "--out", "art/at.pct", "--strict"]).exits(0).says("2 frames on 1 page");
-    project.run(&["pack", "art", "--out", "art/at.pct"]).exits(0).says("at-1.png: this image has the name of a page");
+    assert_eq!(tree(&project.path("art")).keys().collect::<Vec<_>>(), ["a.png", "at.pct", "at.png", "b.png"]);
 }
 
 #[test]
@@ -126,5 +130,28 @@ fn frames_that_are_numbered_in_brackets_share_a_box() {
         Project::empty().png("in/w (1).png", &picture(40, 40, 4, 1)).png("in/w (2).png", &picture(40, 40, 5, 2));
     project.run(&["pack", "in", "--out", "out/a.json", "--trim", "group"]).exits(0);
     let atlas: serde_json::Value = serde_json::from_slice(&std::fs::read(project.path("out/a.json")).unwrap()).unwrap();
-    assert_eq!(["w (1).png", "w (2).png"].map(|name| &atlas["frames"][name]["frame"]["w"]), [32, 32]);
+    assert_eq!(["w (1).png", "w (2).png"].map(|name| &atlas["frames"][name]["frame"]["w"]), [34, 34]);
+}
+
+#[test]
+fn it_overwrites_no_source_and_no_sheet_of_another_tool_at_any_scale() {
+    let sheet = r#"{"frames": {}, "meta": {"app": "https://www.codeandweb.com/texturepacker", "image": "a.png"}}"#;
+    for (path, bytes) in [("art/a@0.5x.png", crate::project::png(&picture(4, 4, 0, 1))), ("art/a.json", sheet.into())] {
+        let project = Project::empty().png("art/b.png", &picture(4, 4, 0, 0)).file(path, bytes);
+        let before = tree(&project.path("art"));
+        project
+            .run(&["pack", "art", "--out", "art/a.json", "--format", "pixi", "--scales", "1,0.5"])
+            .exits(1)
+            .says(path);
+        assert!(tree(&project.path("art")) == before);
+    }
+}
+
+#[test]
+fn it_never_packs_its_own_variants() {
+    let project = Project::empty().png("art/b.png", &picture(4, 4, 0, 0));
+    let flags = "pack art --out art/a.json --format pixi --scales 1,0.5 --encoding webp --fallback png --strict";
+    for _ in 0..2 {
+        project.run(&Vec::from_iter(flags.split(' '))).exits(0).says("1 frame on 1 page");
+    }
 }

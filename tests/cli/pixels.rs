@@ -66,7 +66,7 @@ fn bleed_reaches_into_the_border_and_premultiply_darkens_it_too() {
     let row = |pixels: &[[u8; 4]]| Image::from_rgba(Size { w: pixels.len() as u32, h: 1 }, pixels.concat()).unwrap();
     let project = Project::empty().png("art/a.png", &row(&[[0; 4], [200, 100, 0, 51]]));
     let page = |flag| {
-        project.run(&["pack", "art", "--out", "a.pct", flag]).exits(0);
+        project.run(&["pack", "art", "--out", "a.pct", "--trim-margin", "0", flag]).exits(0);
         decoded(&tree(&project.path(""))["a.png"]).rgba().to_vec()
     };
     assert_eq!(page("--bleed"), [[200, 100, 0, 0], [200, 100, 0, 51], [200, 100, 0, 51]].concat().repeat(3));

@@ -131,7 +131,7 @@ impl Project {
 
     /// A game that has an atlas `ui` of three pages, an atlas `fx` of one, and a loose image.
     pub fn sample() -> Self {
-        let project = Self::with(&["atlas\nmax-size = 64", "groups", "version"]).game();
+        let project = Self::with(&["atlas\nmax-size = 64\ntrim-margin = 0", "groups", "version"]).game();
         let names = ["ui.a", "ui.b", "ui.c", "fx.a", "loose"].into_iter().zip(1..);
         let add = |project: Self, (name, seed): (&str, u32)| {
             project.resource(name, "image", &format!("{name}.png"), png(&picture(50, 50, 2, seed)))

@@ -80,6 +80,8 @@ fn random_art_comes_back_under_random_options() {
             .into_iter()
             .filter(|(applies, _)| *applies && rng.u8(..5) < 2)
             .for_each(|(_, flag)| flags += &format!(" {flag}"));
+        // A tpsheet keeps no size from before trimming, so a margin would come back as a part of the sprite.
+        flags += if format == "tpsheet" { " --trim-margin 0" } else { "" };
         println!("seed {seed}: {flags}");
 
         let project = folder(&pictures);

@@ -87,19 +87,23 @@ fn what_a_page_names_gets_a_warning_and_what_a_loader_finds_does_not() {
 }
 
 #[test]
-fn a_file_that_goes_to_a_part_is_kept_in_its_old_place_only_while_it_is_the_same() {
-    let config = "publish.keep = 1\n[[publish.commands]]\nuse = 'deploy-manifest'\nprevious = '.last'\n";
-    let project = Project::empty().file("aigrette.toml", config).file("a", "").file("d/b", "").file("d/c", "old");
-    project.write(".last", project.publish().text("deploy.json"));
-    let split = "[[publish.commands]]\nuse = 'split'\npart = 'x'\ninclude = ['d']\n[[";
-    let project = project.file("aigrette.toml", config.replace("[[", split)).file("d/c", "new");
+fn a_file_that_goes_to_a_part_is_kept_in_its_old_place_only_if_it_is_hashed() {
+    let list = "[[publish.commands]]\nuse = 'deploy-manifest'\nprevious = '.last'\n";
+    let config = |split: &str| format!("publish.keep = 1\n[[publish.commands]]\nuse = 'version'\n{split}{list}");
+    let project = Project::empty().file("aigrette.toml", config("")).file("d/b.js", "").file("d/c", "old");
+    let project = project.file("a.html", "<script src=d/b.js></script>");
+    let first = project.publish();
+    let script = first.path("d/b.js");
+    project.write(".last", first.text("deploy.json"));
+    let split = "[[publish.commands]]\nuse = 'split'\npart = 'x'\ninclude = ['d']\n";
+    let project = project.file("aigrette.toml", config(split)).file("d/c", "new");
     let run = project.publish();
-    assert_eq!(run.paths(), ["a", "d/b", "deploy.json"]);
-    assert_eq!(run.json("deploy.json")["changes"]["delete"], serde_json::json!(["d/c", "d/b"]));
+    assert_eq!(run.paths(), ["a.html", script, "deploy.json"]);
+    assert_eq!(run.json("deploy.json")["changes"]["delete"], serde_json::json!(["d/c", script]));
 
     project.write(".last", run.text("deploy.json"));
-    let changes = project.file("aigrette.toml", config).publish().json("deploy.json")["changes"].clone();
-    assert_eq!(changes["deleteInParts"], serde_json::json!({"x": ["d/c", "d/b"]}));
+    let changes = project.file("aigrette.toml", config("")).publish().json("deploy.json")["changes"].clone();
+    assert_eq!(changes["deleteInParts"], serde_json::json!({"x": ["d/c", script]}));
 }
 
 #[test]

@@ -144,14 +144,14 @@ fn numbered_frames_play_in_the_order_of_their_numbers() {
 #[test]
 fn pixi_has_each_animation_on_one_page_or_a_warning() {
     let images = ["a/u_1.png", "a/u_2.png", "a/v_1.png", "a/v_2.png", "a/w_1.png", "a/w_2.png"];
-    let run = project("pixi", "max-size = \"30x8\"", &images).publish();
+    let run = project("pixi", "max-size = \"36x10\"", &images).publish();
     for page in ["a", "a-1", "a-2"].map(|name| run.json(&format!("assets/{name}.json"))) {
         assert_eq!(
             json!([keys(&page["frames"])]),
             json!(page["animations"].as_object().unwrap().values().collect::<Vec<_>>())
         );
     }
-    let run = project("pixi", "max-size = \"10x8\"", &images[..2]).publish().says("no page holds all of `a/u`");
+    let run = project("pixi", "max-size = \"12x10\"", &images[..2]).publish().says("no page holds all of `a/u`");
     assert_eq!(run.json("assets/a.json")["animations"], Value::Null);
 }
 

@@ -4,7 +4,7 @@ use insta::assert_snapshot;
 use serde_json::{Map, Value, json};
 
 use crate::foreign::{drawn, restored};
-use crate::project::{Project, tree};
+use crate::project::{Project, picture, tree};
 
 /// A JSON hash whose frames are the pixels of a page's first row.
 fn hash(page: &str, names: &[&str]) -> String {
@@ -167,4 +167,15 @@ fn a_broken_frame_of_an_egret_sheet_stops_no_other() {
     let project = atlas(&[]).file("in/a.json", sheet.to_string());
     project.run(&UNPACK).exits(1).says("the frame \"bad\"");
     assert_eq!(restored(&project), ["good.png=b"]);
+}
+
+#[test]
+fn a_region_with_a_colon_and_a_page_in_another_letter_case_are_unpacked() {
+    let region = |name| {
+        format!("{name}\n  rotate: false\n  xy: 0, 0\n  size: 2, 2\n  orig: 2, 2\n  offset: 0, 0\n  index: -1\n")
+    };
+    let atlas = format!("\nBoy.PNG\nsize: 4,4\nformat: RGBA8888\n{}{}", region("leg"), region("skin:arm"));
+    let project = Project::empty().file("boy.atlas", atlas).png("boy.png", &picture(4, 4, 0, 0));
+    project.run(&["unpack", "boy.atlas", "--out", "art"]).exits(0);
+    assert_eq!(crate::project::tree(&project.path("art")).len(), 2);
 }

@@ -240,7 +240,10 @@ fn events_that_overflow_the_queue_are_made_up_for() {
 
 #[test]
 fn what_symbolic_links_lead_to_is_watched() {
-    let outside = Project::with(&[]).file("art/a.txt", "").file("b.txt", "");
+    let outside = Project::empty()
+        .file("aigrette.toml", "input = ['art', 'b.txt', 'c.txt']")
+        .file("art/a.txt", "")
+        .file("b.txt", "");
     let project = Project::empty();
     for name in ["art", "b.txt", "c.txt", "aigrette.toml"] {
         symlink(outside.path(name), project.path(name)).unwrap();
@@ -275,7 +278,7 @@ fn it_follows_the_output_folder_of_the_config_and_outlives_the_projects() {
 #[test]
 fn a_link_on_the_way_to_a_links_target_is_watched() {
     let outside = Project::empty().file("v1/ui/a.txt", "1").file("v2/ui/a.txt", "2");
-    let project = Project::with(&[]);
+    let project = Project::empty().file("aigrette.toml", "input = ['**', 'ui']");
     symlink("v1", outside.path("current")).unwrap();
     symlink(outside.path("current/ui"), project.path("ui")).unwrap();
     symlink("loop", project.path("loop")).unwrap();
@@ -338,17 +341,23 @@ fn a_save_through_a_file_with_a_random_suffix_is_one_change() {
 
 #[test]
 fn rebuilds_push_out_no_kept_release() {
-    let project = Project::empty().file("aigrette.toml", "publish.keep = 1").file("a", "");
-    let rename = |from, to| fs::rename(project.path(from), project.path(to)).unwrap();
-    project.publish();
-    rename("a", "b");
-    project.publish();
+    let project = crate::output::keeping(1, &["a.js"]);
+    let scripts = || {
+        let files = tree(&project.path("dist/publish")).into_iter().filter(|(path, _)| path.ends_with(".js"));
+        files.map(|(_, text)| String::from_utf8(text).unwrap()).collect::<std::collections::BTreeSet<_>>()
+    };
+    for text in ["a", "b"] {
+        project.write("a.js", text);
+        project.publish();
+    }
     let watching = Watching::start(&project, &["--profile", "publish"]);
-    for (from, to) in [("b", "c"), ("c", "d")] {
-        rename(from, to);
-        assert_eq!(watching.next()["written"], json!([to]));
+    for text in ["c", "d"] {
+        project.write("saving.tmp", text);
+        fs::rename(project.path("saving.tmp"), project.path("a.js")).unwrap();
+        assert_eq!(watching.next()["ok"], true);
     }
     watching.stop();
-    assert_eq!(tree(&project.path("dist/publish")).keys().collect::<Vec<_>>()[1..], ["a", "b", "d"]);
-    assert_eq!(project.publish().paths(), ["b", "d"]);
+    assert!(scripts().iter().eq(["a", "b", "d"]));
+    project.publish();
+    assert!(scripts().iter().eq(["b", "d"]));
 }

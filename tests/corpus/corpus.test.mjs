@@ -28,7 +28,9 @@ function tree(folder) {
 /** Packs a folder, and gives the judgement and the output's folder. */
 async function packed(set, descriptor, ...flags) {
   const [sources, out] = [path.join(CORPUS, set), folderWith()];
-  await promisify(execFile)(PROGRAM, ["pack", sources, "--out", path.join(out, descriptor), ...flags]);
+  // The judge and the other packers go by the stored samples, and keep no margin.
+  const plain = ["--color", "stored", ...(flags.includes("--trim-margin") ? [] : ["--trim-margin", "0"])];
+  await promisify(execFile)(PROGRAM, ["pack", sources, "--out", path.join(out, descriptor), ...plain, ...flags]);
   const descriptors = fs.readdirSync(out).filter((name) => path.extname(name) === path.extname(descriptor));
   const limits = flags.includes("dice") ? ["--gap", "0"] : undefined;
   return { ...(await checkAtlas(sources, descriptors.map((name) => path.join(out, name)), limits)), out };
@@ -98,7 +100,7 @@ for (const flags of [
 
 for (const format of ["pct", "egret"]) {
   test(`the game publishes as ${format}`, async (t) => {
-    const project = folderWith({ "aigrette.toml": chain(`atlas\nformat = "${format}"`, "groups", "version") });
+    const project = folderWith({ "aigrette.toml": chain(`atlas\nformat = "${format}"\ncolor = "stored"`, "groups", "version") });
     fs.cpSync(path.join(CORPUS, "game"), project, { recursive: true });
     aigrette("publish", project, "--strict");
     aigrette("publish", project, "--jobs", "1", "--no-cache", "--out", path.join(project, "alone"));

@@ -65,8 +65,7 @@ out = "dist/publish"
 use = "atlas"
 format = "egret"  # sheets, which Egret's own loader reads
 by = "{by}"
-{ungrouped}color = "srgb"  # gamma and colour profiles are applied, as browsers apply them to the loose images
-trim = "none"  # "tight" makes pages smaller; it is safe unless code slices, meshes or cuts up images
+{ungrouped}trim = "none"  # "tight" makes pages smaller; it is safe unless code slices, meshes or cuts up images
 {nine_slice}
 # Groups come to name the sheets, so that Egret can free them.
 [[publish.commands]]

@@ -62,7 +62,6 @@ fn of_packs(engine: Engine, format: &str) -> String {
 use = "atlas"
 format = "{format}"
 keyed = "loose"
-color = "srgb"  # gamma and colour profiles are applied, as browsers apply them to the loose images
 trim = "none"  # "tight" makes pages smaller; give what the game tiles or slices `tiled = true` in a rule
 "#
     )
@@ -100,9 +99,7 @@ names = "{names}"
 use = "atlas"
 format = "{format}"
 by = "{by}"
-{lists}{keys}{strips}color = "srgb"  # gamma and colour profiles are applied, as browsers apply them to the loose images
-trim-margin = 1  # so that scaled frames keep their outermost pixels
-{scaled}{rule}
+{lists}{keys}{strips}{scaled}{rule}
 {variants}[[publish.commands]]
 use = "{convert}"
 "#

@@ -183,7 +183,7 @@ fn string_links(span: std::ops::Range<usize>, text: &str, syntax: Syntax) -> imp
     let compound =
         (text.contains(['"', '\'', '(', '<', ',', ';', '|', '\n']) || is_spaced()) && !text.starts_with("data:");
     let inner = if compound { mention::read(text.as_bytes()) } else { Vec::new() };
-    Link::weak(span, text, syntax)
-        .into_iter()
-        .chain(inner.into_iter().filter(move |link| link.url != text && !link.strength.is_pattern()))
+    // A cut in the query, as in `a.json?v=1`, leaves the string's own path.
+    let is_other = move |link: &Link| url::split(&link.url).0 != url::split(text).0 && !link.strength.is_pattern();
+    Link::weak(span, text, syntax).into_iter().chain(inner.into_iter().filter(is_other))
 }
