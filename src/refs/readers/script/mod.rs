@@ -267,6 +267,13 @@ mod tests {
     }
 
     #[test]
+    fn a_large_engine_before_the_game_hides_none_of_its_images() {
+        let engine = "o.slot = n.slot; mesh(q.slot);".repeat(3000);
+        let game = "const SKY = 'a'; this.add.tileSprite(0, 0, 9, 9, SKY); this.add.rope(0, 0, 'b')";
+        assert_eq!(used(&(engine + game), Use::Stretches), ["a", "b"]);
+    }
+
+    #[test]
     fn a_resource_is_certainly_needed_only_if_its_name_is_certain() {
         assert_eq!(used("const A = 'a'; RES.getRes(A); RES.getRes('b'); RES.getRes('c' + n)", Use::Gets), ["a", "b"]);
         let unsure = "let k = 'a'; k += n; RES.getRes(k); x = { icon: 'b' }; RES.getRes(item.icon); RES.getRes(f('c'));

@@ -9,8 +9,16 @@ use super::outline::{Binding, Kind, Outline, Term};
 /// How many variables deep a value is followed.
 const DEEPEST: usize = 5;
 
-/// The most terms that are looked at for one script. Minified code gives the same few names to everything.
-const BUDGET: usize = 2_000_000;
+/// The most terms that one expression is followed to. Minified code gives the same few names to everything.
+const MOST_FOLLOWED: usize = 1024;
+
+/// After this many followed terms in one script, each further expression gets only the fewest. In a bundle the engine's
+/// code comes first, and must not leave the game's code with none.
+const BUDGET: usize = 100_000;
+const FEWEST_FOLLOWED: usize = 64;
+
+/// A property with a minifier's name and more bindings than this tells nothing about one object.
+const MOST_NAMESAKES: usize = 16;
 
 /// Names that hold numbers, and that would lead to every sprite of a game.
 const GEOMETRY: [&[u8]; 8] = [b"x", b"y", b"w", b"h", b"width", b"height", b"length", b"this"];
@@ -72,11 +80,10 @@ impl<'o, 'a> Tracer<'o, 'a> {
     pub fn trace(&self, terms: impl Iterator<Item = usize>, must_be_fetched: bool) -> Values<'a> {
         let (mut values, mut seen) = (Values::default(), HashSet::default());
         // Each term, with whether it counts, whether more text follows it, and its depth.
-        let mut next: Vec<_> = terms.take(self.budget.get()).map(|at| (at, !must_be_fetched, false, 0)).collect();
+        let mut next: Vec<_> = terms.map(|at| (at, !must_be_fetched, false, 0)).collect();
         let starts = next.len();
-        let mut done = 0;
-        while let Some(&(at, counts, is_start, depth)) = next.get(done).filter(|_| self.budget.get() > 0) {
-            self.budget.set(self.budget.get() - 1);
+        let (mut done, most) = (0, starts + self.budget.get().clamp(FEWEST_FOLLOWED, MOST_FOLLOWED));
+        while let Some(&(at, counts, is_start, depth)) = next.get(done) {
             done += 1;
             let term = &self.outline.terms[at];
             let counts = counts || term.call.is_some_and(|call| is_fetch(self.outline.calls[call as usize].name));
@@ -98,19 +105,18 @@ impl<'o, 'a> Tracer<'o, 'a> {
             }
             let bindings = self.bindings_at(name, at);
             values.constants.extend((bindings.is_empty() && counts && name.len() > 1).then_some(name));
-            for binding in bindings {
+            let is_minified = name.len() <= 2 && bindings.len() > MOST_NAMESAKES;
+            for binding in bindings.iter().take(if is_minified { 0 } else { most - next.len() }) {
                 let callers = binding.function.into_iter().filter(|function| is_specific(function));
                 values.functions.extend(callers.clone().filter(|_| counts));
                 let arguments = callers
                     .flat_map(|function| self.calls_of(function))
                     .map(|&call| self.outline.calls[call].terms.clone());
-                let terms = arguments
-                    .chain([binding.terms.clone()])
-                    .flatten()
-                    .take(self.budget.get().saturating_sub(next.len()));
+                let terms = [binding.terms.clone()].into_iter().chain(arguments).flatten().take(most - next.len());
                 next.extend(terms.map(|at| (at, counts, is_start || term.is_continued[1], depth + 1)));
             }
         }
+        self.budget.set(self.budget.get().saturating_sub(next.len() - starts));
         values
     }
 
