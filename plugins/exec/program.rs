@@ -61,7 +61,7 @@ impl Program {
         let has_toolchain = is_script || is_launcher || is_in_packages(&path) || options.inputs.is_some();
         let toolchain = if has_toolchain { Toolchain::of(&folder, cx)? } else { Toolchain::default() };
         Ok(Self {
-            environment: Environment::of(options, &folder, cx)?,
+            environment: Environment::of(options, &path, &folder, cx)?,
             name,
             path,
             folder,

@@ -6,7 +6,7 @@ use super::link::Strength;
 use super::originals::without_lead;
 use super::{Reference, References};
 use crate::ProjectPath;
-use crate::formats::url;
+use crate::formats::{source_map, url};
 use crate::path::{fold, join, normalize};
 
 impl References {
@@ -88,6 +88,7 @@ impl References {
                 let head = without_lead(&link.url).0.split('*').next().unwrap_or_default();
                 head.contains('/') && bases.any(|base| fold(found.path.as_str()).starts_with(&fold(&join(base, head))))
             }
+            Strength::Companion if source_map::is_named_so(reference.to()) => false,
             _ => !found.is_guess,
         }
     }

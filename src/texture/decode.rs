@@ -157,7 +157,8 @@ fn png_reader(bytes: &[u8], with_profile: bool) -> Result<png::Reader<Cursor<&[u
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(png::Transformations::ALPHA | png::Transformations::STRIP_16);
     decoder.set_ignore_text_chunk(true);
-    decoder.ignore_checksums(true);
+    // Chromium shows pixels whose checksum is wrong, but does not apply such a gamma or profile.
+    decoder.ignore_checksums(!with_profile);
     decoder.set_ignore_iccp_chunk(!with_profile);
     decoder.read_info().map_err(broken)
 }

@@ -38,7 +38,10 @@ fn source_tree() -> Project {
         .game()
         .file("js/main.js", "")
         .file("manifest.json", r#"{"initial": ["libs/modules/egret/egret.js"], "game": ["bin-debug/Main.js"]}"#)
-        .file("bin-debug/Main.js", r#"RES.loadConfig("resource/default.res.json", "resource/")"#)
+        .file(
+            "bin-debug/Main.js",
+            "RES.loadConfig('resource/default.res.json', 'resource/')\n//# sourceMappingURL=Main.js.map",
+        )
         .file("resource/wing.res.json", &manifest)
         .file("bin-release/web/1/resource/default.res.json", &manifest)
 }

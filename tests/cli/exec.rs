@@ -213,6 +213,21 @@ fn it_inherits_only_the_variables_that_are_in_its_key() {
 }
 
 #[test]
+fn another_path_runs_it_again_only_if_it_finds_another_program() {
+    let project = with_script("greet", "run = ['./tool']\ninputs = []").file("in/a", "");
+    let project = project.script("one/greet", "printf 1").script("two/greet", "printf 2");
+    let publish = |folders: [&str; 2]| {
+        let system = std::env::var("PATH").unwrap();
+        let path = format!("{}:{}:{system}", project.path(folders[0]).display(), project.path(folders[1]).display());
+        let run = project.run_with(with_variable(&project, "PATH", path), &["publish", "-v"]).exits(0);
+        (run.text("in/a").to_owned(), run.redone().len())
+    };
+    assert_eq!(publish(["one", "two"]), ("1".into(), 1));
+    assert_eq!(publish(["in", "one"]), ("1".into(), 0));
+    assert_eq!(publish(["two", "one"]), ("2".into(), 1));
+}
+
+#[test]
 fn with_inputs_it_sees_those_and_their_dotfiles_and_nothing_else() {
     let project = with_script("cat data/.mode; cat extra", "run = ['./tool']\ninputs = ['data/**']").file("in/a", "");
     let project = project.file("data/.mode", "1").file("extra", "x");
