@@ -31,7 +31,7 @@ fn fingerprint() -> Result<(), Box<dyn Error>> {
             }
         }
     }
-    let hex: String = hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
+    let hex = hex::encode(hasher.finalize());
     println!("cargo::rustc-env=AIGRETTE_SOURCE={hex}");
     Ok(())
 }

@@ -3,6 +3,7 @@
 mod archive;
 pub mod atlas;
 mod budget;
+mod checksum;
 mod compress;
 pub mod costs;
 mod deploy;
@@ -10,7 +11,6 @@ mod descriptor;
 mod exact_pixels;
 mod exec;
 mod groups;
-mod hex;
 mod manifest;
 pub mod media;
 mod minify_json;

@@ -28,48 +28,33 @@
 extern crate self as aigrette;
 
 mod adopt;
-mod bytes;
 mod chain;
 mod cli;
-mod contents;
 mod diagnostic;
-mod digest;
+mod files;
 pub mod formats;
-#[cfg(any(test, feature = "fuzzing"))]
-#[doc(hidden)]
-pub mod fuzzing;
 mod globs;
-mod interrupt;
-mod part;
-mod path;
 mod pipeline;
 #[path = "../plugins/mod.rs"]
 mod plugins;
-mod progress;
 pub mod refs;
 mod report;
-mod run;
-mod stamp;
 mod store;
 pub mod testing;
-mod text;
 pub mod texture;
 mod unpack;
 mod watch;
-mod whole;
 
-pub use bytes::Bytes;
-pub use chain::Chain;
+pub use chain::{Chain, Run};
 pub use cli::run;
-pub use contents::Contents;
 pub use diagnostic::{Diagnostic, Result, Severity};
-pub use digest::Digest;
+#[doc(hidden)]
+pub use files::Bytes;
+pub use files::{Contents, Digest, File, ProjectPath};
 pub use globs::Globs;
-pub use part::Part;
-pub use path::ProjectPath;
-pub use pipeline::{Command, Context, File, Profile, Registry, Seal, Transform, Work, on_file, on_finish};
-pub use run::Run;
+pub use pipeline::{Command, Context, Profile, Registry, Seal, Transform, Work, on_file, on_finish};
 pub use store::cache::{Batch, Cacheable};
+pub use store::part::Part;
 
 /// A registry with the built-in commands, such as `scan`, `atlas` and `version`.
 pub fn builtins() -> Registry {

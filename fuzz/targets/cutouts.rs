@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| aigrette::fuzzing::run("cutouts", bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| aigrette::testing::fuzzing::run("cutouts", bytes));

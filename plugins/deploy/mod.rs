@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 
 use self::changes::Changes;
-use super::hex::hex;
+use super::checksum::checksum;
 use super::media::{content_type, is_served};
 use super::{compress, count, refuse};
 
@@ -78,7 +78,7 @@ impl Deploy {
     fn item(&self, file: &File, references: &References, cx: &Context) -> Result<Item> {
         let sha256 = cx.cached(file.contents(), |work| {
             work.describe(format_args!("the digest of {}", file.path()), [file]);
-            hex::<Sha256>(file)
+            checksum::<Sha256>(file)
         })?;
         let (original, encoding) = compress::original(file, |path| cx.file(path)).unzip();
         Ok(Item {

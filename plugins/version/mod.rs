@@ -14,8 +14,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 
+use super::checksum::checksum;
 use super::count;
-use super::hex::hex;
 
 /// Names files by their hashes, and rewrites the references to them.
 #[derive(Deserialize, JsonSchema)]
@@ -64,8 +64,8 @@ impl Version {
         let mut hash: String = cx.cached(file.contents(), |work| {
             work.describe(format_args!("the hash of {}", file.path()), [file]);
             match self.algorithm {
-                Algorithm::Md5 => hex::<Md5>(file),
-                Algorithm::Sha256 => hex::<Sha256>(file),
+                Algorithm::Md5 => checksum::<Md5>(file),
+                Algorithm::Sha256 => checksum::<Sha256>(file),
             }
         })?;
         hash.truncate(self.length);

@@ -216,7 +216,7 @@ pub struct UnpackArguments {
     #[arg(long, short, value_name = "DIR")]
     pub out: PathBuf,
     /// Replace the files that are there already
-    #[arg(long, alias = "force")]
+    #[arg(long)]
     pub overwrite: bool,
     /// The time to spend on compression
     #[arg(long, default_value = "fast", value_parser = named::<Effort>())]

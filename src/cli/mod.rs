@@ -22,10 +22,11 @@ use std::time::Instant;
 use clap::Parser;
 
 use self::args::{Action, Arguments, Common, ProjectArguments};
+use crate::pipeline::interrupt;
+use crate::pipeline::progress::Progress;
 use crate::pipeline::{Outcome, Report, Request, Setup, clean, panics, session, threads};
-use crate::progress::Progress;
 use crate::texture::Capacity;
-use crate::{Profile, Registry, Result, interrupt};
+use crate::{Profile, Registry, Result};
 
 /// Runs the `aigrette` command line, on this process's arguments, with the commands of this registry.
 ///

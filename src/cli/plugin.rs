@@ -1,6 +1,6 @@
 //! `aigrette init --plugin`: a crate that is named after its folder, and depends on Aigrette where this program came from.
 
-use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use super::templates::{self, Files};
 use crate::formats::url;
@@ -49,7 +49,7 @@ impl Source {
             Self::Git(url, None) => Ok(key("git", url)),
             Self::Git(url, Some(commit)) => Ok([key("git", url), key("rev", commit)].join(", ")),
             Self::Folder(folder) if folder.join("Cargo.toml").is_file() => {
-                Ok(key("path", &way(&real_path(dir), &real_path(folder))))
+                Ok(key("path", &dependency_path(&real_path(dir), &real_path(folder))))
             }
             Self::Folder(folder) => Err(Diagnostic::error("Aigrette's source is not here")
                 .file(folder.display())
@@ -59,13 +59,10 @@ impl Source {
 }
 
 /// A relative path, which holds in other checkouts too, unless the two have only the root in common.
-fn way(from: &Path, to: &Path) -> String {
-    let shared: Vec<_> = from.components().zip(to.components()).take_while(|(one, other)| one == other).collect();
-    if !shared.iter().any(|(part, _)| matches!(part, Component::Normal(_))) {
-        return dunce::simplified(to).to_string_lossy().into_owned();
-    }
-    let up = from.components().skip(shared.len()).map(|_| Component::ParentDir);
-    up.chain(to.components().skip(shared.len())).collect::<PathBuf>().to_string_lossy().replace(MAIN_SEPARATOR, "/")
+fn dependency_path(from: &Path, to: &Path) -> String {
+    let is_shared = |above: &Path| above.parent().is_some() && to.starts_with(above);
+    let relative = pathdiff::diff_paths(to, from).filter(|_| from.ancestors().any(is_shared));
+    relative.as_deref().unwrap_or(dunce::simplified(to)).to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
 /// A name with a `-` is no keyword, and none of the crate's dependencies.

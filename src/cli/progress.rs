@@ -10,7 +10,7 @@ use std::{env, thread};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::print::{self, printable};
-use crate::progress::{Progress, Tally};
+use crate::pipeline::progress::{Progress, Tally};
 
 const TICK: Duration = Duration::from_millis(100);
 /// How long work must last to be shown, on a terminal and elsewhere; and the time between plain lines.

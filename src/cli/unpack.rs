@@ -8,10 +8,11 @@ use serde_json::json;
 use super::args::UnpackArguments;
 use super::summary::json_line;
 use super::{Invocation, annotations, print};
+use crate::pipeline::interrupt;
 use crate::pipeline::{Outcome, Report};
 use crate::plugins::count;
 use crate::unpack::{self, Request};
-use crate::{Diagnostic, Result, Severity, interrupt};
+use crate::{Diagnostic, Result, Severity};
 
 /// Without `--verbose`, a list ends after this many.
 const LISTED: usize = 20;

@@ -102,7 +102,7 @@ pub fn make_strict(text: &str) -> Result<(String, usize)> {
         }
     }
     let first = cuts.iter().map(|(span, _)| span.start).min().unwrap_or_default();
-    let strict = String::from_utf8(crate::text::splice(text.as_bytes(), cuts))?;
+    let strict = String::from_utf8(crate::files::text::splice(text.as_bytes(), cuts))?;
     match serde_json::from_str::<serde::de::IgnoredAny>(&strict) {
         Ok(_) => Ok((strict, first)),
         Err(error) => Err(Diagnostic::error(format!("the JSON is broken: {error}")).help("correct the syntax there")),

@@ -17,6 +17,7 @@ pub mod res;
 pub mod sheet;
 pub mod source_map;
 pub mod tpsheet;
+pub(crate) mod truncation;
 pub(crate) mod url;
 pub mod variant;
 

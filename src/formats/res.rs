@@ -10,7 +10,7 @@ use super::json::{self, Object, Value};
 use super::list::List;
 use super::variant::Variant;
 use crate::diagnostic::{Cursor, Position};
-use crate::text::splice;
+use crate::files::text::splice;
 use crate::texture::Rect;
 use crate::{Diagnostic, Result};
 

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use crate::{ProjectPath, text};
+use crate::ProjectPath;
+use crate::files::text;
 
 const DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
@@ -43,7 +44,7 @@ impl Moves {
     fn new(bytes: &[u8], edits: &[(Range<usize>, String)]) -> Self {
         let mut edits: Vec<_> = edits.iter().collect();
         edits.sort_by_key(|(span, _)| (span.start, span.end));
-        let mut done = if bytes.starts_with(text::UTF8_BOM) { text::UTF8_BOM.len() } else { 0 };
+        let mut done = text::editable_from(bytes).unwrap_or_default();
         let (mut old, mut new, mut moves) = ((0, 0), (0, 0), Vec::new());
         for (span, text) in edits {
             if let (Some(kept), Some(gone)) = (bytes.get(done..span.start), bytes.get(span.clone())) {

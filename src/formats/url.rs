@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 use crate::ProjectPath;
 
@@ -32,8 +32,9 @@ pub fn decode(path: &str) -> Cow<'_, str> {
     if !path.bytes().any(|byte| byte == b'%' || byte == b'\\') {
         return Cow::Borrowed(path);
     }
-    let decoded = percent_decode_str(path).decode_utf8().unwrap_or(Cow::Borrowed(path));
-    if decoded.contains('\\') { Cow::Owned(decoded.replace('\\', "/")) } else { decoded }
+    // Browsers turn a backslash into a slash, but `%5C` stays a part of a name.
+    let path = path.replace('\\', "/");
+    percent_decode_str(&path).decode_utf8().map(Cow::into_owned).unwrap_or(path).into()
 }
 
 /// Encodes only what a URL would misread. Spaces and other scripts stay, since browsers encode those
@@ -50,10 +51,10 @@ pub fn encode(path: &str) -> String {
     url
 }
 
-/// Encodes spaces and other scripts too, for a URL whose author did so.
+/// Encodes spaces, brackets and letters that are not ASCII too. The result is safe even in an unquoted CSS `url()`.
 pub fn encode_fully(path: &str) -> String {
     const SPECIAL: &AsciiSet =
-        &CONTROLS.add(b' ').add(b'%').add(b'?').add(b'#').add(b'\\').add(b':').add(b'"').add(b'{').add(b'}');
+        &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~').remove(b'@');
     utf8_percent_encode(path, SPECIAL).to_string()
 }
 

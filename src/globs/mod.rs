@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use self::pattern::Pattern;
 pub(crate) use self::pattern::{Reach, escape, is_literal};
-use crate::path::composed;
+use crate::files::path::composed;
 use crate::{Diagnostic, ProjectPath, Result};
 
 /// Patterns for paths from the project's folder. In a config it is a list of strings.

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use globset::{Glob, GlobBuilder, GlobMatcher};
 
-use crate::path::composed;
+use crate::files::path::composed;
 use crate::{Diagnostic, Result};
 
 /// The most patterns that the braces of one glob may stand for.

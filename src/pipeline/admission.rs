@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Context, File};
+use super::Context;
+use crate::File;
 use crate::globs::escape;
 use crate::store::private::Private;
 use crate::store::selection::Selection;

@@ -1,6 +1,7 @@
 //! Commands that are one closure.
 
-use super::{Command, Context, File};
+use super::{Command, Context};
+use crate::File;
 use crate::Result;
 
 /// A command that is only [`Command::on_file`]. Each run gets a clone of the closure.

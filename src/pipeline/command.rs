@@ -1,6 +1,7 @@
 //! The one trait that every step of a chain implements, ours and yours alike.
 
-use super::{Context, File};
+use super::Context;
+use crate::File;
 use crate::Result;
 
 /// A step of a chain. Commands run one at a time: each gets every file in path order, and then

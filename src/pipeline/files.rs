@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
 
-use super::File;
+use crate::File;
 use crate::{Contents, Diagnostic, ProjectPath, Result};
 
 #[derive(Default)]

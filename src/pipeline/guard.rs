@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Context, File};
+use super::Context;
 use crate::Diagnostic;
+use crate::File;
 use crate::refs::{Gap, References};
 
 pub(super) struct Guard {

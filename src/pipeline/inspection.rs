@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-use super::{File, Trace};
-use crate::{Diagnostic, Severity, whole};
+use super::Trace;
+use crate::File;
+use crate::formats::truncation;
+use crate::{Diagnostic, Severity};
 
 /// `known` is what the run has reported. A file that has an error there gets no second.
 pub(super) fn faults(trace: &Trace, known: &[Diagnostic]) -> Vec<Diagnostic> {
@@ -21,7 +23,7 @@ pub(super) fn faults(trace: &Trace, known: &[Diagnostic]) -> Vec<Diagnostic> {
     }));
     let used = trace.used();
     faults.par_extend(sound.par_iter().filter(|file| used.contains(file.path())).filter_map(|file| {
-        let fault = whole::check(file.path(), file.contents()).err()?;
+        let fault = truncation::check(file.path(), file.contents()).err()?;
         Some(fault.file(file.path()).with_severity(Severity::Warning))
     }));
     faults.extend(trace.copies(&sound).into_iter().map(|(file, first)| {

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::{Work, panics};
-use crate::progress::Tally;
+use crate::pipeline::interrupt;
+use crate::pipeline::progress::Tally;
 use crate::store::cache::{self, Cache, Cacheable, Miss, Table};
 use crate::store::index::{Change, Changes, Scope};
 use crate::store::memory::Memory;
-use crate::{Contents, Diagnostic, Digest, Result, interrupt};
+use crate::{Contents, Diagnostic, Digest, Result};
 
 /// What one run can reuse.
 #[derive(Default)]

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::File;
 use super::files::Files;
+use crate::File;
 use crate::refs::{References, Site};
 use crate::store::index::Scope;
 use crate::store::output::Places;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::config::Config;
 use super::release::Addresses;
 use super::{Profile, Registry, Release, Trace};
-use crate::progress::{Progress, Timing};
+use crate::pipeline::progress::{Progress, Timing};
 use crate::store::output::Synced;
 use crate::{Diagnostic, Result};
 

@@ -6,12 +6,14 @@ use super::context::Environment;
 use super::derived::Derived;
 use super::files::{Files, Passing};
 use super::guard::Guard;
-use super::{Command, Context, File, Release, Trace, admission, inspection, intake, panics};
-use crate::progress::Timing;
+use super::{Command, Context, Release, Trace, admission, inspection, normalize, panics};
+use crate::File;
+use crate::pipeline::interrupt;
+use crate::pipeline::progress::Timing;
 use crate::store::index::Scope;
 use crate::store::selection::Selection;
 use crate::store::source::Listing;
-use crate::{Contents, Diagnostic, ProjectPath, Result, Severity, interrupt};
+use crate::{Contents, Diagnostic, ProjectPath, Result, Severity};
 
 /// A command, with what the config says about it.
 pub(crate) struct Step {
@@ -50,7 +52,7 @@ impl Runner {
     pub fn run_game(&mut self, steps: Vec<Step>) {
         let sources = self.cx.is_traced().then(|| self.cx.files().cloned().collect());
         let prepare = |cx: &mut Context| {
-            let (mut derived, dangling) = (Derived::find(cx)?, intake::prepare(cx)?);
+            let (mut derived, dangling) = (Derived::find(cx)?, normalize::prepare(cx)?);
             derived.update(cx).map(|()| (derived, dangling))
         };
         let Some((mut derived, dangling)) = self.timed("references", |runner| runner.stage(None, prepare)) else {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::File;
+use crate::File;
 use crate::ProjectPath;
 use crate::refs::{Pin, References};
 

@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::{Command, Context, File, Work, panics};
+use super::{Command, Context, Work, panics};
+use crate::File;
 use crate::{ProjectPath, Result, Severity};
 
 /// Maps one file to one file. Add one with [`Registry::add_transform`](crate::Registry::add_transform).

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
-use super::{File, Profile};
-use crate::progress::Tally;
+use super::Profile;
+use crate::File;
+use crate::pipeline::progress::Tally;
 use crate::{Diagnostic, ProjectPath};
 
 /// The part of a [`Context`](crate::Context) that is safe inside cached work.
@@ -46,7 +47,7 @@ impl Work<'_> {
 
     /// Whether the user has pressed Ctrl-C. Long work should then stop. Its result is not stored.
     pub fn is_interrupted(&self) -> bool {
-        crate::interrupt::is_requested()
+        crate::pipeline::interrupt::is_requested()
     }
 
     /// Keeps the result out of the cache. Call it when the work may have read something that its key does not hold.

@@ -10,9 +10,9 @@ use super::resolve::Found;
 use super::scan::Rules;
 use super::uses::Held;
 use crate::ProjectPath;
+use crate::files::path::{join, normalize};
 use crate::formats::res::Names;
 use crate::formats::url;
-use crate::path::{join, normalize};
 
 /// A text that pins more files than this does so for its first few files only. They are pinned all the same, and the
 /// graph stays small when each of a thousand levels has that text.
@@ -50,15 +50,13 @@ impl Connector<'_> {
                 }
                 let (is_unresolved, elsewhere) = (link.strength.is_field() && effect == Effect::Pins, targets.first());
                 let elsewhere = elsewhere.map(|other| other.path.clone());
-                if targets.is_empty()
-                    && link.may_be_garbled()
-                    && !matches!(link.strength, Strength::Tail | Strength::Hosted)
-                {
-                    targets = self.present(&self.originals.like_garbled(&link.url), Found::guessed);
+                if link.is_garbled() && !matches!(link.strength, Strength::Tail | Strength::Hosted) {
+                    let unreadable = self.originals.not_ascii_like(&link.url);
+                    targets
+                        .extend(self.present(&unreadable, Found::guessed).into_iter().filter(|_| elsewhere.is_none()));
                 }
                 if is_unresolved && link.strength != Strength::Advisory {
-                    let is_garbled = link.is_garbled() || elsewhere.is_none() && !targets.is_empty();
-                    unresolved.push(Unresolved { from: from.clone(), link: index, elsewhere, is_garbled });
+                    unresolved.push(Unresolved { from: from.clone(), link: index, elsewhere });
                 }
                 if link.strength.is_pattern() {
                     targets.retain(|found| !self.rules.never_computed.matches(&found.path));

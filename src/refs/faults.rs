@@ -7,8 +7,8 @@ use super::graph::{UnknownKey, Unresolved};
 use super::link::{Link, Role, Strength};
 use super::verify::Gap;
 use crate::diagnostic::Cursor;
+use crate::files::path::{fold, join, normalize};
 use crate::formats::url;
-use crate::path::{fold, join, normalize};
 use crate::{Diagnostic, ProjectPath};
 
 /// Points diagnostics at links, and reads each file once for that.
@@ -48,7 +48,7 @@ impl References {
         let (mut faults, mut locator) = (Vec::new(), Locator::new(self));
         // A release that has its skins compiled still has the theme that listed them.
         let has_skins = self.scanned.keys().any(|path| path.has_extension(&["exml"]));
-        for Unresolved { from, link, elsewhere, is_garbled } in &self.unresolved {
+        for Unresolved { from, link, elsewhere } in &self.unresolved {
             let (file, roots) = (&self.scanned[from], self.resolver.resource_roots(from));
             let link = &file.document.links[*link];
             let is_stale = !has_skins && matches!(file.document.role, Role::Theme);
@@ -59,7 +59,7 @@ impl References {
             } else if self.is_manifest(from) && self.resolver.escapes(from, link) {
                 Diagnostic::error(format!("`{}` leaves the output folder", link.url))
                     .help("move the file into the project, and correct the URL")
-            } else if *is_garbled {
+            } else if link.is_garbled() {
                 Diagnostic::warning(format!("`{}` is not UTF-8; it may be in an encoding such as GBK", link.url))
                     .help("save the file as UTF-8; until then the files that it may mean keep their names")
             } else if link.url.is_empty() {

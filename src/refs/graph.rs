@@ -8,8 +8,9 @@ use foldhash::HashMap;
 use super::connect::Connector;
 use super::link::{Document, Link, Role};
 use super::resolve::{Found, Resolver};
-use super::scan::{Scanned, Scanner, Source};
+use super::scan::{Scanned, Scanner};
 use super::uses::{Use, Uses};
+use crate::File;
 use crate::formats::res::{Manifest, Names, Resource};
 use crate::formats::url;
 use crate::{Diagnostic, ProjectPath};
@@ -33,8 +34,6 @@ pub(super) struct Unresolved {
     pub link: usize,
     /// A file that it finds from another folder, and pins.
     pub elsewhere: Option<ProjectPath>,
-    /// Whether it seems to be in a legacy encoding.
-    pub is_garbled: bool,
 }
 
 /// A key of a group that names no resource and no frame.
@@ -95,12 +94,12 @@ impl Reference {
 }
 
 impl References {
-    pub(super) fn new(files: &[Source], scanned: BTreeMap<ProjectPath, Scanned>, scanner: &Scanner) -> Self {
+    pub(super) fn new(files: &[File], scanned: BTreeMap<ProjectPath, Scanned>, scanner: &Scanner) -> Self {
         let pages = scanned.iter().filter(|(_, file)| matches!(file.document.role, Role::Page));
         // Beside another's page they are parts that the game loads.
         let pages = pages.filter(|_| scanner.rules.site.base_url.is_none());
         let pages = pages.map(|(path, _)| path.folder().to_owned()).collect();
-        let mut resolver = Resolver::new(files.iter().map(|file| file.path), &scanner.rules.site, pages);
+        let mut resolver = Resolver::new(files.iter().map(|file| file.path()), &scanner.rules.site, pages);
         resolver.set_resource_roots(scanner.resource_roots(files, &scanned, &resolver));
         let (all, incoming, unresolved, unknown_keys, users) = Default::default();
         let mut graph = Self { scanned, resolver, all, incoming, unresolved, unknown_keys, users };

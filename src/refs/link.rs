@@ -155,12 +155,6 @@ impl Link {
         self.url.contains(char::REPLACEMENT_CHARACTER)
     }
 
-    /// Also true for letters that UTF-8 spells in two bytes, since some characters of GBK read as such letters.
-    pub(super) fn may_be_garbled(&self) -> bool {
-        let is_suspect = |c| c == char::REPLACEMENT_CHARACTER || ('\u{80}'..'\u{800}').contains(&c);
-        !self.url.is_ascii() && self.url.chars().any(is_suspect) && url::has_extension(url::split(&self.url).0)
-    }
-
     /// Whether it is the `source` of a skin, and cannot be a path.
     pub(super) fn is_bare_name(&self) -> bool {
         self.strength == Strength::NameOrPath && !self.url.contains(['/', '\\']) && !url::has_extension(&self.url)

@@ -4,8 +4,8 @@
 //! Commands get the graph from [`Context::references`](crate::Context::references) and move files with
 //! [`Context::rename`](crate::Context::rename). A [`Reader`] teaches both a new file format.
 
+mod ambiguous;
 mod connect;
-mod doubt;
 mod faults;
 mod graph;
 mod link;
@@ -17,7 +17,7 @@ mod packs;
 mod pin;
 mod reach;
 mod readers;
-mod reliance;
+mod reencode;
 mod resolve;
 mod rewrite;
 mod roots;
@@ -31,12 +31,12 @@ pub use graph::{Reference, References};
 pub use link::{Link, Reader, Syntax};
 pub use order::Order;
 pub use pin::Pin;
-pub use reliance::Reliance;
+pub use reencode::Reliance;
 pub use uses::{Use, Uses};
 
 pub(crate) use link::Document;
 pub(crate) use readers::inline_code;
 pub(crate) use rewrite::Edited;
-pub(crate) use scan::{Recall, Rules, Scanner, Source};
+pub(crate) use scan::{Recall, Rules, Scanner};
 pub(crate) use site::{Site, within};
 pub(crate) use verify::Gap;

@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use foldhash::{HashMap, HashSet};
 
 use crate::ProjectPath;
+use crate::files::path::fold;
 use crate::formats::url;
-use crate::path::fold;
 
 pub(super) struct Originals {
     paths: Vec<ProjectPath>,
@@ -76,15 +76,11 @@ impl Originals {
         answers.entry(pattern.to_owned()).or_insert(self.search(&fold(&url::decode(pattern))).into()).clone()
     }
 
-    /// The files that a URL may mean whose other script is in a legacy encoding.
-    pub fn like_garbled(&self, text: &str) -> Vec<ProjectPath> {
-        let mut pattern = String::from("*/");
-        for c in url::split(text).0.chars() {
-            // The second byte of a character can be a letter.
-            let is_lost = !c.is_ascii() || pattern.ends_with('*') && c >= '@';
-            pattern.extend(if is_lost { (!pattern.ends_with('*')).then_some('*') } else { Some(c) });
-        }
-        self.matching(&pattern).iter().filter(|path| !path.as_str().is_ascii()).cloned().collect()
+    /// The files that a URL with unreadable bytes may mean: each file with its extension whose path is not ASCII.
+    pub fn not_ascii_like(&self, text: &str) -> Vec<ProjectPath> {
+        let extension = url::split(text).0.rsplit_once('.').map(|(_, end)| end).filter(|end| end.is_ascii());
+        let files = extension.map(|extension| self.matching(&format!("*.{extension}"))).unwrap_or_default();
+        files.iter().filter(|path| !path.as_str().is_ascii()).cloned().collect()
     }
 
     fn search(&self, whole: &str) -> Vec<ProjectPath> {
@@ -159,6 +155,6 @@ mod tests {
             let wanted: Vec<_> = wanted.iter().map(|&index| paths[index]).collect();
             assert_eq!(found.iter().map(ProjectPath::as_str).collect::<Vec<_>>(), wanted, "{pattern}");
         }
-        assert_eq!(originals.like_garbled("r/\u{FFFD}Y.png"), [ProjectPath::new(paths[4]).unwrap()]);
+        assert_eq!(originals.not_ascii_like("r/\u{FFFD}Y.png"), [ProjectPath::new(paths[4]).unwrap()]);
     }
 }

@@ -5,9 +5,9 @@ use foldhash::HashMap;
 use super::link::{Base, Link, Role, Strength};
 use super::{Reference, References};
 use crate::ProjectPath;
+use crate::files::path::{join, normalize, relative_path};
 use crate::formats::pack::{Entry, Pack, Section};
 use crate::formats::url;
-use crate::path::{join, normalize, way_to};
 
 /// How Phaser finds the images of a descriptor that a pack lists.
 pub(super) enum Pages {
@@ -84,7 +84,7 @@ impl References {
 
     /// Pixi reads braces as a list.
     fn url_between(&self, folder: &str, path: &str) -> String {
-        let url = url::encode(&way_to(self.output_path(path), self.output_path(folder)));
+        let url = url::encode(&relative_path(self.output_path(path), self.output_path(folder)));
         url.replace('{', "%7B").replace('}', "%7D")
     }
 

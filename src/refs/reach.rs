@@ -6,8 +6,8 @@ use super::link::Strength;
 use super::originals::without_lead;
 use super::{Reference, References};
 use crate::ProjectPath;
+use crate::files::path::{fold, join, normalize};
 use crate::formats::{source_map, url};
-use crate::path::{fold, join, normalize};
 
 impl References {
     /// These files, and all that they lead to by references that `counts` accepts.

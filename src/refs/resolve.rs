@@ -8,8 +8,8 @@ use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use super::Site;
 use super::link::{Base, Link, Strength};
 use crate::ProjectPath;
+use crate::files::path::{fold, join, normalize};
 use crate::formats::url;
-use crate::path::{fold, join, normalize};
 
 /// A file, and the folder from which a URL led to it.
 #[derive(Clone, Debug)]

@@ -10,17 +10,8 @@ use super::link::{Document, Role};
 use super::originals::Originals;
 use super::resolve::Resolver;
 use super::{Reader, References, Site, readers, roots};
+use crate::File;
 use crate::{Contents, Diagnostic, Globs, ProjectPath, Result};
-
-/// A file as the graph sees it.
-pub(crate) struct Source<'a> {
-    pub path: &'a ProjectPath,
-    /// Its first name, which still tells its format after a hash was put into the name.
-    pub origin: &'a ProjectPath,
-    pub contents: &'a Contents,
-    /// Whether the paths in it only describe the release, and so are no references.
-    pub is_index: bool,
-}
 
 /// A file that a reader understood.
 #[derive(Clone)]
@@ -33,19 +24,15 @@ pub(super) struct Scanned {
 /// Stands between the scanner and the reading of a file, to give what earlier runs have read.
 pub(crate) trait Recall: Sync {
     /// `key` is what the reading depends on besides the contents.
-    fn document(
-        &self,
-        file: &Source,
-        key: &impl Serialize,
-        read: &dyn Fn() -> Result<Document>,
-    ) -> Result<Arc<Document>>;
+    fn document(&self, file: &File, key: &impl Serialize, read: &dyn Fn() -> Result<Document>)
+    -> Result<Arc<Document>>;
 }
 
 /// Remembers nothing.
 struct Afresh;
 
 impl Recall for Afresh {
-    fn document(&self, _: &Source, _: &impl Serialize, read: &dyn Fn() -> Result<Document>) -> Result<Arc<Document>> {
+    fn document(&self, _: &File, _: &impl Serialize, read: &dyn Fn() -> Result<Document>) -> Result<Arc<Document>> {
         read().map(Arc::new)
     }
 }
@@ -53,8 +40,7 @@ impl Recall for Afresh {
 impl References {
     /// The graph of files that are in no chain.
     pub(crate) fn of<'a>(files: impl Iterator<Item = (&'a ProjectPath, &'a Contents)>, rules: Rules) -> Self {
-        let files: Vec<_> =
-            files.map(|(path, contents)| Source { path, origin: path, contents, is_index: false }).collect();
+        let files: Vec<_> = files.map(|(path, contents)| File::new(path.clone(), contents.clone())).collect();
         Scanner::new(Vec::new(), rules).graph(&files, &Afresh)
     }
 }
@@ -94,15 +80,15 @@ impl Scanner {
     }
 
     /// The graph of these files. Those that cannot be read are among its errors.
-    pub fn graph(&self, files: &[Source], recall: &impl Recall) -> References {
-        let (mut next, mut unknown): (Vec<&Source>, Vec<&Source>) =
+    pub fn graph(&self, files: &[File], recall: &impl Recall) -> References {
+        let (mut next, mut unknown): (Vec<&File>, Vec<&File>) =
             files.iter().filter(|file| !file.is_index).partition(|file| self.is_known(file));
-        unknown.retain(|file| readers::may_name_files(file.path));
+        unknown.retain(|file| readers::may_name_files(file.path()));
         let mut scanned = self.scan_all(&next, recall);
         loop {
             let mut graph = References::new(files, scanned, self);
             // Text of an unknown format counts once the game is seen to load it.
-            next = unknown.extract_if(.., |file| graph.to(file.path).next().is_some()).collect();
+            next = unknown.extract_if(.., |file| graph.to(file.path()).next().is_some()).collect();
             let mut more = self.scan_all(&next, recall);
             more.retain(|_, Scanned { document, .. }| {
                 !document.links.is_empty() || !document.errors.is_empty() || document.is_manifest()
@@ -115,13 +101,13 @@ impl Scanner {
         }
     }
 
-    pub(super) fn originals(&self, files: &[Source]) -> &Originals {
+    pub(super) fn originals(&self, files: &[File]) -> &Originals {
         self.originals.get_or_init(|| Originals::new(files.iter().map(|file| file.origin.clone()).collect()))
     }
 
     pub(super) fn resource_roots(
         &self,
-        files: &[Source],
+        files: &[File],
         scanned: &BTreeMap<ProjectPath, Scanned>,
         resolver: &Resolver,
     ) -> BTreeMap<ProjectPath, Vec<String>> {
@@ -135,43 +121,44 @@ impl Scanner {
         of_manifests.collect()
     }
 
-    fn scan_all(&self, files: &[&Source], recall: &impl Recall) -> BTreeMap<ProjectPath, Scanned> {
-        files.par_iter().map(|file| (file.path.clone(), self.scan(file, recall))).collect()
+    fn scan_all(&self, files: &[&File], recall: &impl Recall) -> BTreeMap<ProjectPath, Scanned> {
+        files.par_iter().map(|file| (file.path().clone(), self.scan(file, recall))).collect()
     }
 
-    fn is_known(&self, file: &Source) -> bool {
+    fn is_known(&self, file: &File) -> bool {
         readers::is_known(file) || self.reader_of(file).next().is_some()
     }
 
-    fn reader_of<'a>(&'a self, file: &'a Source) -> impl Iterator<Item = &'a Arc<dyn Reader>> {
-        let same_kind = file.origin.extension() == file.path.extension();
+    fn reader_of<'a>(&'a self, file: &'a File) -> impl Iterator<Item = &'a Arc<dyn Reader>> {
+        let same_kind = file.origin.extension() == file.path().extension();
         self.custom
             .iter()
             .rev()
-            .filter(move |reader| reader.accepts(file.path) || same_kind && reader.accepts(file.origin))
+            .filter(move |reader| reader.accepts(file.path()) || same_kind && reader.accepts(file.origin()))
     }
 
-    fn scan(&self, file: &Source, recall: &impl Recall) -> Scanned {
-        let key = (file.origin.clone(), file.path.extension().unwrap_or_default().to_owned());
+    fn scan(&self, file: &File, recall: &impl Recall) -> Scanned {
+        let key = (file.origin.clone(), file.path().extension().unwrap_or_default().to_owned());
         let known = || self.known.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(found) = known().get(&key).filter(|found| found.contents.is(file.contents)) {
+        if let Some(found) = known().get(&key).filter(|found| found.contents.is(file.contents())) {
             return found.clone();
         }
-        let read = || recall.document(file, &(file.path, file.origin, &self.rules.site.root), &|| self.read(file));
+        let read = || recall.document(file, &(file.path(), file.origin(), &self.rules.site.root), &|| self.read(file));
         let document = read().unwrap_or_else(|error| Arc::new(Document { errors: vec![error], ..Document::default() }));
-        let found = Scanned { origin: file.origin.clone(), contents: file.contents.clone(), document };
+        let found = Scanned { origin: file.origin.clone(), contents: file.contents().clone(), document };
         known().insert(key, found.clone());
         found
     }
 
     /// What a source file of the game does with the resources.
-    pub fn read_code(file: &Source, recall: &impl Recall) -> Result<Arc<Document>> {
-        recall.document(file, &("code", file.path), &|| Ok(readers::read_code(file.path, &file.contents.bytes()?)))
+    pub fn read_code(file: &File, recall: &impl Recall) -> Result<Arc<Document>> {
+        recall
+            .document(file, &("code", file.path()), &|| Ok(readers::read_code(file.path(), &file.contents().bytes()?)))
     }
 
-    fn read(&self, file: &Source) -> Result<Document> {
-        let bytes = self.reader_of(file).next().map(|_| file.contents.bytes()).transpose()?.unwrap_or_default();
-        match self.reader_of(file).find_map(|reader| reader.read(file.path, &bytes).transpose()) {
+    fn read(&self, file: &File) -> Result<Document> {
+        let bytes = self.reader_of(file).next().map(|_| file.contents().bytes()).transpose()?.unwrap_or_default();
+        match self.reader_of(file).find_map(|reader| reader.read(file.path(), &bytes).transpose()) {
             None => readers::read(file, &self.rules.site.root),
             Some(Err(error)) => Err(error.command("reader")),
             Some(Ok(links)) if links.iter().all(|link| bytes.get(link.span.clone()).is_some()) => Ok(links.into()),

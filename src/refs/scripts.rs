@@ -3,7 +3,8 @@
 use super::link::{Link, Role, Strength, Syntax};
 use super::rewrite::escape;
 use super::{Reference, References};
-use crate::{Contents, ProjectPath, Result, text};
+use crate::files::text;
+use crate::{Contents, ProjectPath, Result};
 
 impl References {
     /// The new contents of the pages and script manifests that load the script `first`, so that they load `next`

@@ -3,9 +3,9 @@
 
 use super::References;
 use super::link::Role;
+use crate::files::path::{join, normalize};
 use crate::formats::pack::{Engine, Entry, Section};
 use crate::formats::url;
-use crate::path::{join, normalize};
 use crate::{Contents, Diagnostic, ProjectPath};
 
 #[derive(Clone, Default)]

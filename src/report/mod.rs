@@ -7,8 +7,8 @@ mod outline;
 
 use serde_json::{Value, json};
 
+use crate::pipeline::progress::Timing;
 use crate::pipeline::{Report, Trace};
-use crate::progress::Timing;
 use crate::store::source::REPORT_START;
 use crate::{Diagnostic, Result, Severity};
 

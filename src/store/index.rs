@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::stamp::Stamp;
+use crate::files::stamp::Stamp;
 use crate::{Contents, Digest};
 
 #[derive(Default, Serialize, Deserialize)]

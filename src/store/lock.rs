@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::identity;
-use crate::{Diagnostic, Digest, Result, interrupt};
+use crate::pipeline::interrupt;
+use crate::{Diagnostic, Digest, Result};
 
 const RETRY: Duration = Duration::from_millis(10);
 

@@ -7,6 +7,7 @@ mod lock;
 pub(crate) mod memory;
 pub(crate) mod output;
 pub(crate) mod outside;
+pub mod part;
 pub(crate) mod private;
 pub(crate) mod selection;
 pub(crate) mod source;

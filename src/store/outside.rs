@@ -12,7 +12,7 @@ use super::index::{Changes, Found, Stamps};
 use super::selection::{Purpose, Selection};
 use super::source::{self, Listing};
 use super::{real_path, real_place};
-use crate::stamp::Stamp;
+use crate::files::stamp::Stamp;
 use crate::{Contents, Diagnostic, Digest, Globs, ProjectPath, Result, Severity};
 
 pub struct Outside {

@@ -12,9 +12,9 @@ use super::index::{Found, Stamps};
 use super::private::Private;
 use super::selection::Selection;
 use super::{bookkeeping, identity, real_path, real_place};
+use crate::files::path::join;
+use crate::files::stamp::Stamp;
 use crate::globs::escape;
-use crate::path::join;
-use crate::stamp::Stamp;
 use crate::{Contents, Diagnostic, Part, ProjectPath, Result};
 
 /// How the page of `publish --report` starts. It names every file, and is no part of a game.

@@ -9,8 +9,9 @@ use rayon::prelude::*;
 use tempfile::TempDir;
 
 use super::bookkeeping::{self, Record};
-use crate::stamp::{self, Stamp};
-use crate::{Contents, Diagnostic, ProjectPath, Result, interrupt};
+use crate::files::stamp::{self, Stamp};
+use crate::pipeline::interrupt;
+use crate::{Contents, Diagnostic, ProjectPath, Result};
 
 /// How the name of a staging folder starts.
 pub(super) const PREFIX: &str = ".aigrette-staging-";

@@ -19,6 +19,9 @@
 
 mod checks;
 mod edits;
+#[cfg(any(test, feature = "fuzzing"))]
+#[doc(hidden)]
+pub mod fuzzing;
 mod rig;
 
 use std::collections::BTreeMap;

@@ -110,7 +110,7 @@ fn is_avif(bytes: &[u8]) -> bool {
 
 /// A licence or a list of entities may stand before the first tag.
 fn is_svg(bytes: &[u8]) -> bool {
-    let text = crate::text::decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes));
+    let text = crate::files::text::lossy(bytes);
     text.trim_start().starts_with('<') && (text.contains("<svg") || text.contains(":svg"))
 }
 

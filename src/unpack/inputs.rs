@@ -111,7 +111,7 @@ fn kind(path: &Path, is_named: bool) -> Result<Kind> {
         return Err(Diagnostic::lfs_pointer(&bytes).unwrap_or_else(unknown));
     }
     // It may have been a descriptor before it was cut short.
-    match has_extension("json").then(|| crate::text::decode(&bytes)) {
+    match has_extension("json").then(|| crate::files::text::decode(&bytes)) {
         Some(Ok(text)) if serde_json::from_str::<serde::de::IgnoredAny>(&text).is_err_and(|error| error.is_eof()) => {
             Err(Diagnostic::error("the JSON is cut short").help("export it again, or move it out of the folder"))
         }

@@ -16,8 +16,8 @@ use self::names::Names;
 use self::pages::Pages;
 use self::write::Output;
 use crate::formats::cutouts::Cut;
+use crate::pipeline::progress::Tally;
 use crate::plugins::count;
-use crate::progress::Tally;
 use crate::store::real_path;
 use crate::texture::{Cutting, Effort, Image};
 use crate::{Diagnostic, Result, Severity};
@@ -155,7 +155,7 @@ impl Summary {
         tally.expect(pages.iter().map(|(_, tasks)| tasks.len()).sum());
         let step = || tally.count(false);
         let restore = |task: &Task, page: &Image| {
-            crate::interrupt::check()?;
+            crate::pipeline::interrupt::check()?;
             let mut picture = (task.cut)(page.size())?.restore(page)?;
             if task.is_premultiplied {
                 picture.unpremultiply();
@@ -163,7 +163,7 @@ impl Summary {
             Ok((picture.size().area(), output.write(&task.file, &picture)?))
         };
         let outcomes = pages.par_iter().with_max_len(1).map(|(path, tasks)| {
-            let page = crate::interrupt::check().and_then(|()| pages::decode(path));
+            let page = crate::pipeline::interrupt::check().and_then(|()| pages::decode(path));
             let page = page
                 .and_then(|page| check_total(tasks, &page).map(|()| page))
                 .inspect_err(|_| tasks.iter().for_each(|_| step()))?;

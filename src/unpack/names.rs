@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use crate::Diagnostic;
-use crate::path::fold;
+use crate::files::path::fold;
 use crate::plugins::count;
 
 #[derive(Default)]

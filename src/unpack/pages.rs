@@ -6,10 +6,10 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::inputs::is_image;
+use crate::files::path::fold;
+use crate::files::stamp::Stamp;
 use crate::formats::cutouts::PageClues;
 use crate::formats::url;
-use crate::path::fold;
-use crate::stamp::Stamp;
 use crate::store::{real_folder, real_path};
 use crate::texture::{Header, Image};
 use crate::{Contents, Diagnostic, Result};

@@ -59,7 +59,7 @@ impl Events {
         let stop = sender.clone();
         // It fails if the program has a handler of its own, which then stays.
         let _ = ctrlc::set_handler(move || {
-            crate::interrupt::request();
+            crate::pipeline::interrupt::request();
             let _ = stop.send(Message::Stop);
         });
         let (places, gone, open, held) = Default::default();

@@ -6,8 +6,9 @@ use std::cell::LazyCell;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
+use crate::formats::truncation;
 use crate::store::source::{Listing, Source};
-use crate::{Diagnostic, Digest, ProjectPath, whole};
+use crate::{Diagnostic, Digest, ProjectPath};
 
 /// Lets through what the input had at the start or at the last good build, and checks the rest.
 #[derive(Default)]
@@ -37,7 +38,7 @@ impl Gate {
         };
         let new: Vec<&Source> = listing.files.iter().filter(is_new).collect();
         new.into_par_iter()
-            .filter_map(|file| Some(whole::check(&file.path, &file.contents).err()?.file(&file.path)))
+            .filter_map(|file| Some(truncation::check(&file.path, &file.contents).err()?.file(&file.path)))
             .collect()
     }
 }

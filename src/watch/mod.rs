@@ -109,7 +109,7 @@ impl Watch<'_> {
                 Ok(survey) => self.rebuild(&survey, looks < LOOKS),
                 Err(errors) => Some(Report::new(Outcome::Refused, errors)),
             };
-            if crate::interrupt::is_requested() {
+            if crate::pipeline::interrupt::is_requested() {
                 return Err(Stopped);
             }
             let Some(report) = report else {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashSet;
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
-use crate::path::join;
+use crate::files::path::join;
 use crate::pipeline::config;
 use crate::pipeline::session::Survey;
 use crate::store::outside::Outside;

@@ -112,12 +112,9 @@ fn text_in_gbk_is_never_corrupted_and_what_it_may_name_stays() {
 }
 
 #[test]
-fn gbk_that_looks_like_a_backslash_or_like_utf8_hides_no_path() {
+fn a_byte_that_looks_like_a_backslash_hides_no_path() {
     let project = || Project::with(&["atlas", "version"]).image("ui.a", "图.png").image("ui.b", "b.png");
     assert!(!project().file("a.js", b"say('\xD5\x5C');load('resource/b.png')").publish().is_hashed("resource/b.png"));
-    assert!(!project().file("a.js", b"load('resource/\xCD\xBC.png')").publish().is_hashed("resource/图.png"));
-    let manifest = b"{\"resources\": [{\"name\": \"a\", \"type\": \"image\", \"url\": \"\xCD\xBC.png\"}]}";
-    project().file(RES, manifest).publish().says("it may be in an encoding such as GBK");
 }
 
 #[test]

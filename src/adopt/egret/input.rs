@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::super::{entry_of, is_in};
 use super::game::{Game, is_of_a_tool};
+use crate::files::path::join;
 use crate::formats::url;
 use crate::globs::escape;
-use crate::path::join;
 use crate::{Globs, ProjectPath};
 
 /// What browsers and hosts look for at the top.

@@ -25,7 +25,12 @@ pub struct Package(Value);
 impl Package {
     pub fn read(folder: &Path) -> Self {
         let bytes = std::fs::read(folder.join("package.json")).unwrap_or_default();
-        Self(crate::text::decode(&bytes).ok().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default())
+        Self(
+            crate::files::text::decode(&bytes)
+                .ok()
+                .and_then(|text| serde_json::from_str(&text).ok())
+                .unwrap_or_default(),
+        )
     }
 
     pub fn exists(&self) -> bool {

@@ -13,8 +13,9 @@ mod utage;
 use serde_json::Value;
 
 use super::pct;
+use crate::files::text;
 use crate::texture::{Corner, Cutting, Size};
-use crate::{Diagnostic, Result, text};
+use crate::{Diagnostic, Result};
 
 /// The most bytes that a descriptor may have.
 pub const LARGEST: u64 = 64 << 20;

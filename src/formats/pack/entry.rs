@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use crate::Diagnostic;
 use crate::diagnostic::Position;
+use crate::files::text::splice;
 use crate::formats::json;
-use crate::text::splice;
 
 /// The keys that hold a URL, a list of them, or a list of objects that have these keys in turn.
 pub(crate) const URL_KEYS: [&str; 8] =

@@ -12,7 +12,7 @@ pub(crate) use entry::{URL_KEYS, implied_extensions};
 use super::json::{self, Object, Value};
 use super::list::List;
 use crate::diagnostic::Cursor;
-use crate::text::splice;
+use crate::files::text::splice;
 
 /// Whose format a pack has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

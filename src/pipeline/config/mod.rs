@@ -20,10 +20,11 @@ pub(crate) use self::settings::Settings;
 pub(super) use self::settings::misspelt_input;
 use self::written::{Common, Written};
 use super::{Profile, Registry, Setup, Step};
+use crate::files::text;
 use crate::formats::url;
 use crate::refs::{Rules, Site};
 use crate::store::real_path;
-use crate::{Bytes, Diagnostic, Globs, ProjectPath, Result, Severity, text};
+use crate::{Bytes, Diagnostic, Globs, ProjectPath, Result, Severity};
 
 pub const NAME: &str = "aigrette.toml";
 
@@ -81,7 +82,7 @@ impl Config {
                 || outs.iter().flatten().any(|out| way_down(&folder.join(inside), out).is_some())
         };
         let folder_of = |key: &str, written: &Spanned<String>| {
-            crate::path::normalize(written.get_ref())
+            crate::files::path::normalize(written.get_ref())
                 .filter(|inside| !written.get_ref().starts_with('/') && is_folder(inside))
                 .ok_or_else(|| {
                     let error = Diagnostic::error(format!("{key} is no folder of the project"));

@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+use crate::files::text;
 use crate::formats::{source_map, url};
 use crate::refs::Edited;
-use crate::{Contents, Context, File, ProjectPath, Result, text};
+use crate::{Contents, Context, File, ProjectPath, Result};
 
 impl Context {
     /// Replaces these spans of a file's bytes. The source map of a script or a style sheet is changed to match. For

@@ -12,10 +12,10 @@ use std::sync::{Arc, Mutex, OnceLock};
 use serde::Serialize;
 
 pub(crate) use self::stages::Environment;
-use super::File;
 use super::config::Settings;
 use super::files::{Files, Passing};
 use super::memo::Shelf;
+use crate::File;
 use crate::refs::References;
 use crate::{Contents, Diagnostic, Part, ProjectPath, Result};
 

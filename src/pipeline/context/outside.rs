@@ -63,7 +63,7 @@ impl Context {
             self.list_outside(&Globs::new(CODE)?, Purpose::Code)?
         };
         files.retain(|file| file.contents().size().is_ok_and(|size| size <= LARGEST));
-        let read = |file: &File| self.with_documents(|documents| Scanner::read_code(&file.as_source(), documents));
+        let read = |file: &File| self.with_documents(|documents| Scanner::read_code(file, documents));
         let code = files.par_iter().map(read).collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
         Ok(Uses::of(graph.documents().chain(files.iter().map(File::path).zip(code.iter().map(|document| &**document)))))
     }

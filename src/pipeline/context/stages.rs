@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, PoisonError};
 
 use super::{Context, Profile, Seal};
+use crate::File;
 use crate::pipeline::config::Settings;
 use crate::pipeline::files::Files;
 use crate::pipeline::memo::Memo;
-use crate::pipeline::recall::Documents;
+use crate::pipeline::parse_cache::Documents;
+use crate::pipeline::progress::{Progress, Stopwatch};
 use crate::pipeline::values::Values;
-use crate::pipeline::{File, Release, Snapshot, Work, fails};
-use crate::progress::{Progress, Stopwatch};
+use crate::pipeline::{Release, Snapshot, Work, fails};
 use crate::refs::{References, Scanner};
 use crate::store::index::Scope;
 use crate::store::outside::Outside;
@@ -123,7 +124,7 @@ impl Context {
         if let Some(graph) = self.graph.get() {
             return graph.clone();
         }
-        let sources: Vec<_> = self.files().map(File::as_source).collect();
+        let sources: Vec<_> = self.files().cloned().collect();
         let graph = self.with_documents(|documents| self.environment.scanner.graph(&sources, documents));
         self.graph.get_or_init(|| Arc::new(graph)).clone()
     }

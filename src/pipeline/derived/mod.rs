@@ -11,7 +11,8 @@ use foldhash::HashMap;
 use self::policy::Policies;
 use self::siblings::Siblings;
 use self::worker::Workers;
-use super::{Context, File};
+use super::Context;
+use crate::File;
 use crate::{Contents, ProjectPath, Result};
 
 pub(super) struct Derived {

@@ -81,6 +81,6 @@ impl Worker {
 fn md5(file: &File, cx: &Context) -> Result<String> {
     cx.cached(&("revision", file.contents()), |work| {
         work.describe(format_args!("the revision of {}", file.path()), [file]);
-        Ok(format!("{:032x}", u128::from_be_bytes(Md5::digest(file.contents().bytes()?).into())))
+        Ok(hex::encode(Md5::digest(file.contents().bytes()?)))
     })
 }

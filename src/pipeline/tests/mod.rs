@@ -6,9 +6,10 @@ mod guard;
 use std::sync::{Arc, Mutex};
 
 use super::config::Settings;
-use super::{Command, Context, Environment, File, Profile, Registry, Runner, Step, Transform, Work, closures, fails};
+use super::{Command, Context, Environment, Profile, Registry, Runner, Step, Transform, Work, closures, fails};
+use crate::File;
+use crate::files::stamp::Stamp;
 use crate::refs::{Link, Reader, Scanner, Syntax};
-use crate::stamp::Stamp;
 use crate::{Contents, Diagnostic, Globs, ProjectPath, Result};
 
 fn step(command: impl Command + 'static) -> Step {

@@ -14,10 +14,11 @@ mod skin;
 mod xml;
 
 pub(crate) use self::html::inline_code;
-use super::Source;
 use super::link::{Base, Document, Link, Role, Strength, Syntax};
+use crate::File;
+use crate::files::text;
 use crate::formats::{pct, source_map, url};
-use crate::{Bytes, Diagnostic, ProjectPath, Result, text};
+use crate::{Bytes, Diagnostic, ProjectPath, Result};
 
 /// Other formats that games load, and that hold paths.
 const DATA: &[&str] = &[
@@ -57,13 +58,13 @@ const EXACT_MARKS: [&str; 7] = [
 ];
 
 /// Whether the file's name says that it can hold references.
-pub(super) fn is_known(file: &Source) -> bool {
+pub(super) fn is_known(file: &File) -> bool {
     // Most files are images.
-    !file.path.as_str().ends_with(".png")
-        && (file.path.is_page()
-            || file.path.is_script()
-            || file.path.has_extension(DATA)
-            || is_spine_atlas(file.origin))
+    !file.path().as_str().ends_with(".png")
+        && (file.path().is_page()
+            || file.path().is_script()
+            || file.path().has_extension(DATA)
+            || is_spine_atlas(file.origin()))
 }
 
 /// Whether to read a file of an unknown format, once something refers to it. Until then it may be prose, such
@@ -73,21 +74,21 @@ pub(super) fn may_name_files(path: &ProjectPath) -> bool {
 }
 
 /// Reads a file of any size and format.
-pub(super) fn read(file: &Source, root: &str) -> Result<Document> {
-    let (size, is_known) = (file.contents.size()?, is_known(file));
+pub(super) fn read(file: &File, root: &str) -> Result<Document> {
+    let (size, is_known) = (file.contents().size()?, is_known(file));
     if size > LARGEST_KNOWN && file.origin.is_named_as_res_manifest() {
         let error = Diagnostic::error(format!("the manifest has {}, and the limit is 64 MiB", Bytes(size)));
         return Err(error.help("split it into several manifests"));
     }
     if size > if is_known { LARGEST_KNOWN } else { LARGEST_UNKNOWN }
-        || !is_known && !text::may_start(&file.contents.start(1024)?)
+        || !is_known && !text::may_start(&file.contents().start(1024)?)
     {
         return Ok(Document::new(
-            if file.path.is_page() { Role::Page } else { Role::Other },
-            search::read(file.contents)?,
+            if file.path().is_page() { Role::Page } else { Role::Other },
+            search::read(file.contents())?,
         ));
     }
-    let mut document = read_text(file, root, &file.contents.bytes()?)?;
+    let mut document = read_text(file, root, &file.contents().bytes()?)?;
     let hosted: Vec<Link> = document.links.iter().filter_map(hosted).collect();
     document.links.extend(hosted);
     Ok(document)
@@ -106,22 +107,21 @@ fn hosted(link: &Link) -> Option<Link> {
     may_name_file.then(|| Link::unplaced(path, Strength::Hosted))
 }
 
-fn read_text(file: &Source, root: &str, bytes: &[u8]) -> Result<Document> {
-    if text::is_utf16(bytes) {
-        // The spans are those of the decoded text, so these links cannot be rewritten.
-        let mut document = read_plain(file, root, text::decode(bytes).as_ref().map_or(bytes, |text| text.as_bytes()))?;
+fn read_text(file: &File, root: &str, bytes: &[u8]) -> Result<Document> {
+    let Some(start) = text::editable_from(bytes) else {
+        // The spans are offsets in the decoded text, so these links cannot be rewritten.
+        let mut document = read_plain(file, root, text::lossy(bytes).as_bytes())?;
         document.links = document.links.into_iter().map(Link::displaced).collect();
         return Ok(document);
-    }
-    let start = if bytes.starts_with(text::UTF8_BOM) { text::UTF8_BOM.len() } else { 0 };
+    };
     let mut document = read_plain(file, root, &bytes[start..])?;
     document.links = document.links.into_iter().map(|link| link.shifted(start)).collect();
-    if file.path.is_script() || file.path.has_extension(&["css"]) {
+    if file.path().is_script() || file.path().has_extension(&["css"]) {
         let map = source_map::url_span(bytes).map(|span| String::from_utf8_lossy(&bytes[span]));
         document
             .links
             .extend(map.filter(|url| !url::is_external(url)).map(|url| Link::unplaced(url, Strength::Companion)));
-    } else if matches!(document.role, Role::Descriptor | Role::SpineAtlas) || file.path.has_extension(&["plist"]) {
+    } else if matches!(document.role, Role::Descriptor | Role::SpineAtlas) || file.path().has_extension(&["plist"]) {
         let plain: Vec<u8> =
             bytes.iter().filter(|byte| !byte.is_ascii_whitespace()).map(u8::to_ascii_lowercase).collect();
         let plain = String::from_utf8_lossy(&plain);
@@ -136,19 +136,19 @@ pub(super) fn read_code(path: &ProjectPath, bytes: &[u8]) -> Document {
     Document { uses: code.uses, symbols: code.symbols, ..Document::default() }
 }
 
-fn read_plain(file: &Source, root: &str, bytes: &[u8]) -> Result<Document> {
-    if file.path.is_page() {
+fn read_plain(file: &File, root: &str, bytes: &[u8]) -> Result<Document> {
+    if file.path().is_page() {
         Ok(html::read(bytes))
-    } else if file.path.is_script() {
+    } else if file.path().is_script() {
         let mut document = script::read(bytes);
-        let is_loader = is_egrets_loader(file.origin, bytes);
+        let is_loader = is_egrets_loader(file.origin(), bytes);
         document
             .links
             .retain(|link| !is_loader || !link.url.starts_with("resource/*") && link.strength != Strength::Extension);
         Ok(document)
-    } else if file.path.has_extension(&["css"]) {
+    } else if file.path().has_extension(&["css"]) {
         Ok(css::read(bytes).into())
-    } else if file.path.has_extension(&["exml"]) {
+    } else if file.path().has_extension(&["exml"]) {
         Ok(skin::read(bytes))
     } else if pct::is_atlas(bytes) {
         let text = text::decode(bytes)?;
@@ -158,7 +158,7 @@ fn read_plain(file: &Source, root: &str, bytes: &[u8]) -> Result<Document> {
         let other = || match bytes.trim_ascii_start().first() {
             Some(b'<') => xml::read(bytes),
             Some(b'{') => None,
-            _ if is_spine_atlas(file.origin) => lines::spine_atlas(bytes),
+            _ if is_spine_atlas(file.origin()) => lines::spine_atlas(bytes),
             _ if file.origin.has_extension(&["tpsheet"]) => lines::tpsheet(bytes),
             _ => lines::font(bytes),
         };

@@ -3,9 +3,10 @@
 
 use std::collections::BTreeSet;
 
+use crate::files::text;
 use crate::formats::url;
 use crate::refs::link::{Link, Strength};
-use crate::{Contents, Result, text};
+use crate::{Contents, Result};
 
 /// The extensions to look for in a binary file, in which any dot may be noise.
 const EXTENSIONS: &str = "png jpg jpeg gif webp avif bmp svg ktx ktx2 basis mp3 ogg opus wav m4a aac mp4 webm ttf otf woff woff2 \
@@ -19,7 +20,7 @@ const MOST_NAMES: usize = 100_000;
 
 pub(super) fn read(contents: &Contents) -> Result<Vec<Link>> {
     let start = contents.start(1024)?;
-    let (is_text, is_utf16) = (text::may_start(&start), text::is_utf16(&start));
+    let (is_text, is_utf16) = (text::may_start(&start), text::editable_from(&start).is_none());
     let (mut names, mut window, mut searched) = (BTreeSet::new(), Vec::new(), 0);
     contents.stream(|bytes| {
         for piece in bytes.chunks(1 << 16) {

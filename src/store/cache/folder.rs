@@ -10,7 +10,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::stamp::Stamp;
+use crate::files::stamp::Stamp;
 use crate::{Contents, Diagnostic, Digest, Result};
 
 const PREFIX: &str = "aigrette-cache-v";

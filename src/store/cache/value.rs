@@ -3,9 +3,9 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Contents, ProjectPath, Result};
+use crate::{Contents, File, ProjectPath, Result};
 
-/// What [`Context::cached`](crate::Context::cached) can keep: [`Contents`], a [`File`](crate::File), a [`Batch`], or any
+/// What [`Context::cached`](crate::Context::cached) can keep: [`Contents`], a [`File`], a [`Batch`], or any
 /// value that serde can write and read.
 pub trait Cacheable: sealed::Stored {}
 
@@ -16,7 +16,7 @@ impl<T: sealed::Stored> Cacheable for T {}
 pub struct Batch(pub Vec<(ProjectPath, Contents)>);
 
 pub(crate) mod sealed {
-    use super::{Batch, Contents, DeserializeOwned, Result, Serialize};
+    use super::{Batch, Contents, DeserializeOwned, File, Result, Serialize};
 
     /// A small value, and bytes that need not be read to be handed on.
     #[derive(Clone)]
@@ -47,6 +47,21 @@ pub(crate) mod sealed {
 
         fn load(entry: Entry) -> Option<Self> {
             entry.contents.into_iter().next()
+        }
+    }
+
+    impl Stored for File {
+        fn store(&self) -> Result<Entry> {
+            let fields = (self.path().clone(), self.origin.clone(), self.is_generated, self.is_index);
+            Ok(Entry { contents: vec![self.contents().clone()], ..fields.store()? })
+        }
+
+        fn load(mut entry: Entry) -> Option<Self> {
+            let contents = entry.contents.pop()?;
+            let (path, origin, is_generated, is_index) = Stored::load(entry)?;
+            let mut file = Self::new(path, contents);
+            (file.origin, file.is_generated, file.is_index) = (origin, is_generated, is_index);
+            Some(file)
         }
     }
 

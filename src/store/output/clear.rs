@@ -6,7 +6,7 @@ use std::fs;
 use rayon::prelude::*;
 
 use super::{Output, entries};
-use crate::stamp::Stamp;
+use crate::files::stamp::Stamp;
 use crate::store::bookkeeping::{self, Paths};
 use crate::store::staging::Staging;
 use crate::{Contents, Part, ProjectPath, Result};

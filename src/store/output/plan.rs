@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::{Output, Places, STAGING};
-use crate::stamp::Stamp;
+use crate::files::stamp::Stamp;
 use crate::store::bookkeeping::{self, Paths};
 use crate::store::identity;
 use crate::store::index::{Seen, Stamps};

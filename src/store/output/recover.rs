@@ -5,7 +5,7 @@ use std::path::{MAIN_SEPARATOR, Path};
 use walkdir::{DirEntry, WalkDir};
 
 use super::STAGING;
-use crate::stamp::Stamp;
+use crate::files::stamp::Stamp;
 use crate::store::bookkeeping::Record;
 use crate::store::index::Stamps;
 use crate::store::selection::is_litter;

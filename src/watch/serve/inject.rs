@@ -4,14 +4,13 @@ use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
 use html5gum::{Span, Tokenizer};
 
 use super::CLIENT;
-use crate::text;
+use crate::files::text;
 
 /// The page with the client, which learns that it is of this version.
 pub fn with_client(page: &[u8], version: u64) -> Vec<u8> {
-    if let Some(decoded) = text::is_utf16(page).then(|| text::decode(page).ok()).flatten() {
-        return with_client(&[text::UTF8_BOM, decoded.as_bytes()].concat(), version);
-    }
-    let start = if page.starts_with(text::UTF8_BOM) { text::UTF8_BOM.len() } else { 0 };
+    let Some(start) = text::editable_from(page) else {
+        return with_client(format!("\u{feff}{}", text::lossy(page)).as_bytes(), version);
+    };
     let (before, after) = page.split_at(start + preamble(&page[start..]));
     [before, format!("<script src=\"{CLIENT}?{version}\"></script>").as_bytes(), after].concat()
 }

@@ -8,16 +8,16 @@ mod shapes;
 use self::keyed::Keyed;
 use self::shapes::Found;
 use super::{mention, pattern, script, skin};
+use crate::File;
 use crate::Result;
+use crate::files::text;
 use crate::formats::json::{self, Text, Value};
 use crate::formats::res::Manifest;
-use crate::refs::Source;
 use crate::refs::link::{Document, Link, Role, Syntax};
-use crate::text;
 
 /// `None` when the file is no JSON. That is an error for one that is named as a manifest.
-pub(super) fn read(file: &Source, root: &str, bytes: &[u8]) -> Result<Option<Document>> {
-    let named_res = [file.origin, file.path].iter().any(|path| path.is_named_as_res_manifest());
+pub(super) fn read(file: &File, root: &str, bytes: &[u8]) -> Result<Option<Document>> {
+    let named_res = [file.origin(), file.path()].iter().any(|path| path.is_named_as_res_manifest());
     let named = named_res || file.origin.name() == "manifest.json" && ["", root].contains(&file.origin.folder());
     let text = match text::decode(bytes) {
         Err(error) if named => return Err(error),
@@ -59,7 +59,7 @@ pub(super) fn read(file: &Source, root: &str, bytes: &[u8]) -> Result<Option<Doc
     let mut found = Found::new(embedded);
     found.document.role = match (value.as_ref().and_then(Value::as_object), manifest) {
         (Some(top), Some((manifest, faults))) => found.res_manifest(top, manifest, faults),
-        (Some(top), None) => found.other(&text, top, file.origin),
+        (Some(top), None) => found.other(&text, top, file.origin()),
         (None, _) => Role::Other,
     };
     let are_paths = keyed.finish(&mut found);
@@ -76,7 +76,7 @@ pub(super) fn read(file: &Source, root: &str, bytes: &[u8]) -> Result<Option<Doc
 }
 
 /// Whether a file that is no JSON was meant to be a pack or a manifest.
-fn looks_like_manifest(file: &Source, text: &str) -> bool {
+fn looks_like_manifest(file: &File, text: &str) -> bool {
     const KEYS: [[&str; 2]; 3] =
         [["\"files\"", "\"key\""], ["\"bundles\"", "\"assets\""], ["\"resources\"", "\"groups\""]];
     file.origin.has_extension(&["json"]) && KEYS.iter().any(|keys| keys.iter().all(|key| text.contains(key)))

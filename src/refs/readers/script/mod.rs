@@ -1,46 +1,28 @@
 //! Finds what a script loads: its imports, its strings, the paths that it puts together, and what it does with
 //! the resources that it names.
 
+mod concatenation;
 mod escapes;
 mod implied;
 mod lexer;
 mod outline;
-mod sums;
 mod uses;
 mod values;
 
+use std::collections::HashSet;
 use std::ops::Range;
 
+use self::concatenation::Concatenations;
 use self::lexer::{Lexer, Token};
 use self::outline::{Kind, Outline, Step};
-use self::sums::Sums;
 use self::values::Tracer;
 use super::mention;
+use crate::formats::url;
 use crate::refs::link::{Document, Hold, Role, Strength};
 use crate::refs::{Link, Syntax, Use};
 
 pub(super) fn read(bytes: &[u8]) -> Document {
-    let mut document = read_as_it_is(bytes);
-    if let Some(other) = as_double_bytes(bytes) {
-        document.embed(read_as_it_is(&other));
-    }
-    document
-}
-
-/// The text without the backslashes that are the second halves of characters in GBK or Shift JIS, if it has any.
-fn as_double_bytes(bytes: &[u8]) -> Option<Vec<u8>> {
-    str::from_utf8(bytes).err()?;
-    let mut is_second = false;
-    let other = bytes.iter().map(|&byte| {
-        let was_second = is_second;
-        is_second = !was_second && !byte.is_ascii();
-        if was_second && byte == b'\\' { 0xFF } else { byte }
-    });
-    Some(other.collect()).filter(|other| other != bytes)
-}
-
-fn read_as_it_is(bytes: &[u8]) -> Document {
-    let (mut lexer, mut sums, mut outline) = (Lexer::new(bytes), Sums::default(), Outline::new());
+    let (mut lexer, mut concatenations, mut outline) = (Lexer::new(bytes), Concatenations::default(), Outline::new());
     let (mut before, mut script) = ([const { Token::Value }; 3], Document::default());
     loop {
         let is_after_value = lexer.is_after_value();
@@ -70,12 +52,12 @@ fn read_as_it_is(bytes: &[u8]) -> Document {
             (Token::Unread(line), _) => links.extend(mention::read(line)),
             _ => {}
         }
-        sums.step(&token, &before[2], &text, ahead, &mut script.links);
+        concatenations.step(&token, &before[2], &text, ahead, &mut script.links);
         outline.step(&Step { token: &token, before: &before, ahead, is_after_value }, text, uses::is_of_note);
         before.rotate_left(1);
         before[2] = token;
     }
-    sums.finish(&mut script.links);
+    concatenations.finish(&mut script.links);
     outline.finish();
 
     let tracer = Tracer::new(&outline);
@@ -89,6 +71,11 @@ fn read_as_it_is(bytes: &[u8]) -> Document {
             .into_iter()
             .filter_map(|term| if let Kind::Text(text) = term.kind { Some(text) } else { None });
         script.words = texts.filter(|text| (1..=128).contains(&text.len())).collect();
+    }
+    // In text that is not UTF-8, a byte of a letter may look like a backslash and hide the end of a string.
+    if str::from_utf8(bytes).is_err() {
+        let found: HashSet<String> = script.links.iter().map(|link| url::split(&link.url).0.to_owned()).collect();
+        script.links.extend(mention::read(bytes).into_iter().filter(|link| !found.contains(&link.url)));
     }
     script
 }

@@ -5,10 +5,12 @@ use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
 
-use super::{Context, File};
+use super::Context;
+use crate::File;
+use crate::files::text;
 use crate::formats::json;
 use crate::refs::Gap;
-use crate::{Diagnostic, Result, text};
+use crate::{Diagnostic, Result};
 
 /// A pointer has a version, a digest and a size, on lines of any ending.
 const LFS_POINTER_SIZES: RangeInclusive<u64> = 110..=145;

@@ -6,7 +6,7 @@ use crate::refs::Link;
 use crate::refs::readers::pattern;
 
 #[derive(Default)]
-pub(super) struct Sums {
+pub(super) struct Concatenations {
     sum: Sum,
     /// For each open bracket, the sum that it interrupts. `None` for those of `concat`, through which a sum goes on.
     outer: Vec<Option<Sum>>,
@@ -57,7 +57,7 @@ impl Sum {
     }
 }
 
-impl Sums {
+impl Concatenations {
     /// `text` is the value of the token, if it is a string, and `ahead` the code that follows it.
     pub fn step(&mut self, token: &Token, last: &Token, text: &str, ahead: &[u8], links: &mut Vec<Link>) {
         match *token {

@@ -1,5 +1,9 @@
 //! A config that is built in Rust. It becomes the text that `aigrette.toml` would have, so both are read by one routine.
 
+mod run;
+
+pub use run::Run;
+
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::ExitCode;
@@ -9,7 +13,7 @@ use serde::Serialize;
 use toml::{Table, Value};
 
 use crate::pipeline::{Request, Setup, session, threads};
-use crate::{Command, Diagnostic, Profile, Registry, Result, Run, cli};
+use crate::{Command, Diagnostic, Profile, Registry, Result, cli};
 
 /// Commands and their options, in order: what `aigrette.toml` says, with no such file. Options and settings have the
 /// names that they have there, and a mistake is an error of the run.

@@ -116,7 +116,7 @@ impl ProjectPath {
 
     /// The way to this file from `folder`, with `..` where that is needed.
     pub(crate) fn relative_to(&self, folder: &str) -> String {
-        way_to(&self.0, folder)
+        relative_path(&self.0, folder)
     }
 
     /// The folders that hold this file, outermost first.
@@ -159,11 +159,9 @@ fn split_at_last(text: &str, byte: u8) -> Option<(&str, &str)> {
 }
 
 /// The way to a file from `folder`, with `..` where that is needed.
-pub(crate) fn way_to(file: &str, folder: &str) -> String {
-    let from: Vec<&str> = folder.split('/').filter(|part| !part.is_empty()).collect();
-    let to: Vec<&str> = file.split('/').collect();
-    let shared = from.iter().zip(&to[..to.len() - 1]).take_while(|(a, b)| a == b).count();
-    "../".repeat(from.len() - shared) + &to[shared..].join("/")
+pub(crate) fn relative_path(file: &str, folder: &str) -> String {
+    let way = pathdiff::diff_paths(file, folder).unwrap_or_else(|| file.into());
+    way.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// `rest` inside `folder`, where the empty folder is the top of the project.

@@ -3,11 +3,11 @@
 use aigrette::{File, Result};
 use sha2::Digest;
 
-pub fn hex<H: Digest>(file: &File) -> Result<String> {
+pub fn checksum<H: Digest>(file: &File) -> Result<String> {
     let mut hasher = H::new();
     file.contents().stream(|bytes| {
         hasher.update(bytes);
         Ok(())
     })?;
-    Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
+    Ok(hex::encode(hasher.finalize()))
 }

@@ -3,11 +3,13 @@
 
 use std::collections::BTreeMap;
 
+use crate::files::text;
 use crate::formats::res::Manifest;
+use crate::formats::truncation;
 use crate::formats::{cutouts, json, pct, sheet};
 use crate::refs::{Edited, References, Rules, Site};
 use crate::texture::{Header, Image, Size};
-use crate::{Contents, ProjectPath, text, whole};
+use crate::{Contents, ProjectPath};
 
 /// The files beside the one under test.
 const NEIGHBOURS: [&str; 6] = ["a.png", "b c.png", "d/e.png", "鹭.png", "f.js", "g.json"];
@@ -119,10 +121,10 @@ fn cutouts(bytes: &[u8]) {
 
 fn image(bytes: &[u8]) {
     let contents = Contents::from(bytes.to_vec());
-    drop(whole::check(&path("x.wav"), &contents));
+    drop(truncation::check(&path("x.wav"), &contents));
     // Large images are within the limits, but would slow the search.
     if Header::read(bytes).is_ok_and(|header| header.is_none_or(|header| header.size.area() <= 1 << 16)) {
-        drop(whole::check(&path("x.png"), &contents));
+        drop(truncation::check(&path("x.png"), &contents));
         if let Some((image, shown)) = Image::decode(bytes).ok().and_then(|image| Some((image.to_srgb(bytes)?, image))) {
             assert_eq!(image.size(), shown.size());
         }

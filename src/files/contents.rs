@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use serde::{Serialize, Serializer};
 
-use crate::stamp::Stamp;
+use crate::files::stamp::Stamp;
 use crate::{Bytes, Diagnostic, Digest, Result};
 
 /// The largest file that is read into memory. A larger one can only be streamed.
@@ -83,7 +83,7 @@ impl Contents {
 
     /// The bytes as text: UTF-8, or UTF-16 with a byte order mark. The mark is dropped.
     pub fn text(&self) -> Result<String> {
-        crate::text::decode(&self.bytes()?).map(Cow::into_owned)
+        crate::files::text::decode(&self.bytes()?).map(Cow::into_owned)
     }
 
     /// Hands the bytes to `take` piece by piece, so that a file of any size needs little memory.

@@ -9,8 +9,9 @@ use serde_bytes::ByteBuf;
 use super::Work;
 use super::context::Environment;
 use super::memo::Shelf;
+use crate::File;
 use crate::Result;
-use crate::refs::{Document, Recall, Source};
+use crate::refs::{Document, Recall};
 
 /// A smaller file is read sooner than looked up.
 const SMALLEST_CACHED: u64 = 32 << 10;
@@ -25,25 +26,25 @@ pub(super) struct Documents<'a> {
 impl Recall for Documents<'_> {
     fn document(
         &self,
-        file: &Source,
+        file: &File,
         key: &impl Serialize,
         read: &dyn Fn() -> Result<Document>,
     ) -> Result<Arc<Document>> {
         let (Self { environment, shelf, report }, memo) = (self, &self.environment.memo);
-        let size = file.contents.size()?;
+        let size = file.contents().size()?;
         let is_cached = size >= SMALLEST_CACHED && memo.cache.is_some() && !file.origin.is_named_as_res_manifest();
 
         let through_cache = || {
             let (mut view, mut fresh) = (environment.work(), None);
-            let packed = memo.cached(shelf, &(key, file.contents), &mut view, |work| {
-                work.describe_origins(format_args!("the references in {}", file.path), [file.origin]);
+            let packed = memo.cached(shelf, &(key, file.contents()), &mut view, |work| {
+                work.describe_origins(format_args!("the references in {}", file.path()), [file.origin()]);
                 Ok(fresh.insert(read()?).to_bytes().map(ByteBuf::from))
             });
             report(view);
             let packed = packed?;
             fresh.or_else(|| Document::from_bytes(&packed?)).map_or_else(read, Ok)
         };
-        memo.kept(shelf, file.contents, key, || {
+        memo.kept(shelf, file.contents(), key, || {
             // A larger file is only searched, and what is found takes little memory.
             Ok((if is_cached { through_cache()? } else { read()? }, 4 * size.min(16 << 20) as usize))
         })

@@ -24,8 +24,7 @@ impl Digest {
 
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (halves, _) = self.0.as_chunks();
-        write!(f, "{:032x}{:032x}", u128::from_be_bytes(halves[0]), u128::from_be_bytes(halves[1]))
+        f.write_str(&hex::encode(self.0))
     }
 }
 
@@ -65,12 +64,9 @@ impl TryFrom<String> for Digest {
     type Error = Diagnostic;
 
     fn try_from(hex: String) -> Result<Self> {
-        if hex.len() != 64 || !hex.bytes().all(|digit| digit.is_ascii_hexdigit()) {
-            return Err(Diagnostic::error(format!("`{hex}` is not 64 hex digits")));
-        }
-        let halves =
-            [u128::from_str_radix(&hex[..32], 16)?, u128::from_str_radix(&hex[32..], 16)?].map(u128::to_be_bytes);
-        Ok(Self(halves.as_flattened().try_into()?))
+        let hash =
+            blake3::Hash::from_hex(&hex).map_err(|_| Diagnostic::error(format!("`{hex}` is not 64 hex digits")))?;
+        Ok(Self(hash.into()))
     }
 }
 

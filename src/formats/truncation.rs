@@ -2,9 +2,10 @@
 
 use image::ImageFormat;
 
+use crate::files::text;
 use crate::formats::json;
 use crate::texture::{Header, Image, gif_frames, jpeg_is_whole};
-use crate::{Contents, Diagnostic, ProjectPath, Result, text};
+use crate::{Contents, Diagnostic, ProjectPath, Result};
 
 /// It reads only images, JSON and WAV.
 pub fn check(path: &ProjectPath, contents: &Contents) -> Result<()> {
@@ -35,7 +36,7 @@ fn image(bytes: &[u8]) -> Result<()> {
 }
 
 fn data(bytes: &[u8]) -> Result<()> {
-    let text = text::decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes));
+    let text = text::lossy(bytes);
     let mut values = serde_json::Deserializer::from_str(&text).into_iter::<serde::de::IgnoredAny>().peekable();
     // A value on each line counts too.
     if values.peek().is_some() && values.all(|value| value.is_ok()) { Ok(()) } else { json::parse(&text).map(drop) }

@@ -1,8 +1,6 @@
 //! The handle that moves along the chain.
 
-use crate::refs::Source;
-use crate::store::cache::sealed::{Entry, Stored};
-use crate::{Contents, ProjectPath, Result};
+use crate::{Contents, ProjectPath};
 
 /// A path and lazy contents. Cloning one is cheap and reads nothing.
 ///
@@ -17,11 +15,11 @@ use crate::{Contents, ProjectPath, Result};
 #[derive(Clone, Debug)]
 pub struct File {
     path: ProjectPath,
-    origin: ProjectPath,
+    pub(crate) origin: ProjectPath,
     contents: Contents,
-    is_generated: bool,
+    pub(crate) is_generated: bool,
     /// See [`Context::create_index`](crate::Context::create_index).
-    pub(super) is_index: bool,
+    pub(crate) is_index: bool,
 }
 
 impl File {
@@ -29,12 +27,8 @@ impl File {
         Self { origin: path.clone(), path, contents, is_generated: false, is_index: false }
     }
 
-    pub(super) fn generated(path: ProjectPath, contents: Contents) -> Self {
+    pub(crate) fn generated(path: ProjectPath, contents: Contents) -> Self {
         Self { is_generated: true, ..Self::new(path, contents) }
-    }
-
-    pub(super) fn as_source(&self) -> Source<'_> {
-        Source { path: &self.path, origin: &self.origin, contents: &self.contents, is_index: self.is_index }
     }
 
     /// Where the file would be published now.
@@ -67,25 +61,5 @@ impl File {
     #[must_use]
     pub fn with_contents(self, contents: impl Into<Contents>) -> Self {
         Self { contents: contents.into(), ..self }
-    }
-}
-
-impl Stored for File {
-    fn store(&self) -> Result<Entry> {
-        Ok(Entry {
-            contents: vec![self.contents.clone()],
-            ..(self.path.clone(), self.origin.clone(), self.is_generated, self.is_index).store()?
-        })
-    }
-
-    fn load(mut entry: Entry) -> Option<Self> {
-        let contents = entry.contents.pop()?;
-        Stored::load(entry).map(|(path, origin, is_generated, is_index)| Self {
-            path,
-            origin,
-            contents,
-            is_generated,
-            is_index,
-        })
     }
 }
