@@ -50,7 +50,7 @@ impl Command for Zip {
         }
         files.iter().try_for_each(|(name, file)| check_name(name).map_err(|error| error.file(file.path())))?;
         let key: Vec<_> = files.iter().map(|(name, file)| (name, file.contents())).collect();
-        let archive = cx.cached(&key, |work| {
+        let archive = cx.cached_by_key(&key, |work| {
             work.describe(&path, files.iter().map(|(_, file)| file));
             Contents::written_by(|archive| write(&files, BufWriter::new(archive)))
         })?;

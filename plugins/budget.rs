@@ -66,14 +66,14 @@ impl Budget {
     }
 
     fn judge(&self, cx: &Context) -> Result<Vec<Diagnostic>> {
-        let (references, files) = (cx.references()?, cx.files().filter(|file| cx.selects(file)).collect::<Vec<_>>());
+        let (catalog, files) = (cx.catalog()?, cx.files().filter(|file| cx.selects(file)).collect::<Vec<_>>());
         let pixels = |file: &File| {
-            cx.cached(file.contents(), |work| {
+            cx.cached_by_key(file.contents(), |work| {
                 work.describe(format_args!("the size of {}", file.path()), [file]);
                 costs::pixels(file)
             })
         };
-        let costs = Costs::new(&files, &references, pixels)?;
+        let costs = Costs::new(&files, &catalog, pixels)?;
         let mut parts = BTreeMap::<_, BTreeSet<_>>::new();
         files.iter().for_each(|file| {
             _ = parts.entry(cx.part(file).map_or("main", Part::as_str)).or_default().insert(file.path())

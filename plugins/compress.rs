@@ -45,7 +45,7 @@ impl Compress {
 
     fn sibling(&self, file: &File, format: Compression, cx: &Context) -> Result<Option<(ProjectPath, Contents)>> {
         let path = ProjectPath::new(&format!("{}{}", file.path(), format.ending()))?;
-        let small: Contents = cx.cached(&(format, file.contents()), |work| {
+        let small: Contents = cx.cached_by_key(&(format, self.effort, file.contents()), |work| {
             work.describe(&path, [file]);
             Ok(format.compress(file.contents(), self.effort).map_err(|error| error.file(file.path()))?.into())
         })?;

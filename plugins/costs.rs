@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use aigrette::refs::References;
+use aigrette::catalog::Catalog;
 use aigrette::texture::{Header, Image};
 use aigrette::{File, ProjectPath, Result};
 use foldhash::HashMap;
@@ -25,7 +25,7 @@ pub enum Measure {
 }
 
 pub struct Costs<'a> {
-    references: &'a References,
+    catalog: &'a Catalog,
     /// In the order of the measures.
     files: HashMap<&'a ProjectPath, [u64; 5]>,
     /// Each set of alternatives, each of those with all that it loads.
@@ -39,11 +39,8 @@ pub fn pixels(file: &File) -> Result<u64> {
 
 impl<'a> Costs<'a> {
     /// Files other than these cost nothing.
-    pub fn new(
-        files: &[&'a File],
-        references: &'a References,
-        pixels: impl Fn(&File) -> Result<u64> + Sync,
-    ) -> Result<Self> {
+    pub fn new(files: &[&'a File], catalog: &'a Catalog, pixels: impl Fn(&File) -> Result<u64> + Sync) -> Result<Self> {
+        let references = &catalog.references;
         let weigh = |&file: &&'a File| {
             let (size, is_image) = (file.contents().size()?, file.path().has_extension(Image::EXTENSIONS));
             let is_page = is_image && references.descriptors_of(file.path()).next().is_some();
@@ -63,12 +60,16 @@ impl<'a> Costs<'a> {
             }
         }
         let whole = |set: Vec<_>| set.into_iter().map(|file| references.fetched_with([file])).collect();
-        Ok(Self { references, files: costs, choices: references.alternatives().into_iter().map(whole).collect() })
+        Ok(Self { catalog, files: costs, choices: catalog.alternatives().map(whole).collect() })
     }
 
     /// Each group with all that it loads.
     pub fn groups(&self) -> Vec<(&'a str, BTreeSet<&'a ProjectPath>)> {
-        self.references.groups().into_iter().map(|(name, files)| (name, self.references.fetched_with(files))).collect()
+        self.catalog
+            .files_by_group()
+            .into_iter()
+            .map(|(name, files)| (name, self.catalog.references.fetched_with(files)))
+            .collect()
     }
 
     /// Those of these files that count, each with its cost, the dearest first.

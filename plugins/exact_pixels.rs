@@ -1,16 +1,20 @@
 //! Finds the images whose exact values matter. In a normal map, a premultiplied page or an image with a colour key, an
 //! error of one step is a visible fault, so no command encodes them lossily. Each function gives the reason.
 
+use aigrette::catalog::Catalog;
 use aigrette::refs::{References, Use, Uses};
 use aigrette::texture::{Image, Resampling};
 use aigrette::{Context, File, ProjectPath, Result};
 use foldhash::HashMap;
 
 /// The reason for each loose image of the chain that is known to need its exact pixels before it is decoded.
-pub fn loose_images(references: &References, cx: &Context) -> Result<HashMap<ProjectPath, String>> {
-    let (uses, names) = (cx.uses()?, names_by_file(references));
+pub fn loose_images(catalog: &Catalog, cx: &Context) -> Result<HashMap<ProjectPath, String>> {
+    let (uses, references, mut names) = (cx.uses()?, &catalog.references, HashMap::<_, Vec<&str>>::default());
+    for asset in catalog.assets() {
+        asset.files().for_each(|file| names.entry(file).or_default().extend(asset.keys.iter().map(String::as_str)));
+    }
     let reason = |file: &File| {
-        let names = names.get(file.path()).into_iter().flatten().map(String::as_str).chain([file.origin().stem()]);
+        let names = names.get(file.path()).into_iter().flatten().copied().chain([file.origin().stem()]);
         Some((file.path().clone(), in_use(file, names, references, &uses).or_else(|| in_name(file.origin()))?))
     };
     Ok(cx.files().filter(|file| file.path().has_extension(Image::EXTENSIONS)).filter_map(reason).collect())
@@ -90,26 +94,4 @@ fn is_normal_map(image: &Image) -> bool {
     let leans_both_ways =
         |axis: usize| units.clone().any(|at| at[axis] < 120) && units.clone().any(|at| at[axis] > 136);
     leans_both_ways(0) && leans_both_ways(1) && units.nth(all * 19 / 20).is_some()
-}
-
-/// The names under which the manifests and the packs list each file.
-fn names_by_file(references: &References) -> HashMap<ProjectPath, Vec<String>> {
-    let mut names = HashMap::<_, Vec<String>>::default();
-    for (path, manifest) in references.manifests() {
-        for resource in &manifest.resources {
-            if let Some(file) = references.resource_file(path, resource) {
-                names.entry(file).or_default().push(resource.name().to_owned());
-            }
-        }
-    }
-    for (path, pack) in references.packs() {
-        for (section, entry) in pack.sections().iter().flat_map(|one| one.entries.iter().map(move |entry| (one, entry)))
-        {
-            for reference in references.of_entry(path, entry) {
-                let keys = entry.keys().map(|key| [section.key_prefix(), key].concat());
-                names.entry(reference.to().clone()).or_default().extend(keys);
-            }
-        }
-    }
-    names
 }

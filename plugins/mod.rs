@@ -7,17 +7,15 @@ mod checksum;
 mod compress;
 pub mod costs;
 mod deploy;
-mod descriptor;
+mod engine_manifest;
 mod exact_pixels;
 mod exec;
 mod groups;
 mod manifest;
 pub mod media;
 mod minify_json;
-mod nine_patch;
 #[cfg(feature = "encoders")]
 mod optimize;
-mod packs;
 mod pattern;
 mod remove;
 mod rename;
@@ -27,17 +25,17 @@ pub mod scan;
 mod split;
 mod types;
 mod variants;
-mod version;
+pub mod version;
 
-use aigrette::formats::pack::Engine;
-use aigrette::{Command, Diagnostic, Registry, Result};
+use aigrette::catalog::Engine;
+use aigrette::{Command, Diagnostic, Registry, Result, count};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 /// A registry with all of them.
 pub fn builtins() -> Registry {
     let mut all = Registry::default();
-    add(&mut all, "atlas", atlas::Atlas::new);
+    all.add_with("atlas", atlas::Atlas::new).describe::<atlas::Options>("atlas");
     add(&mut all, "budget", budget::Budget::checked);
     add(&mut all, "compress", compress::Compress::checked);
     add(&mut all, "deploy-manifest", deploy::Deploy::checked);
@@ -50,8 +48,10 @@ pub fn builtins() -> Registry {
     add(&mut all, "optimize", optimize::Optimize::new);
     #[cfg(not(feature = "encoders"))]
     all.add("optimize", |serde::de::IgnoredAny| no_encoders::<groups::Groups>("it"));
-    add(&mut all, "phaser-pack", |options| Ok(packs::Convert(Engine::Phaser, options)));
-    add(&mut all, "pixi-manifest", |options| Ok(packs::Convert(Engine::Pixi, options)));
+    for (name, engine) in Engine::MANIFEST_COMMANDS {
+        all.add(name, move |options| Ok(engine_manifest::Write(engine, options)))
+            .describe::<engine_manifest::Options>(name);
+    }
     add(&mut all, "remove", Ok::<remove::Remove, _>);
     add(&mut all, "rename", rename::Rename::new);
     add(&mut all, "replace", replace::Replace::checked);
@@ -80,9 +80,4 @@ fn refuse<T>(cause: &str, remedy: &str) -> Result<T> {
 fn no_encoders<T>(what: &str) -> Result<T> {
     let cause = format!("{what} needs the Cargo feature `encoders`, and this program was built without it");
     refuse(&cause, "build it with the default features of `aigrette`")
-}
-
-/// A count with its noun, such as `1 page` or `2 pages`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

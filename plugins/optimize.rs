@@ -105,13 +105,14 @@ impl Optimize {
     }
 
     fn plan(&self, cx: &mut Context) -> Result<Vec<Job>> {
-        let references = cx.references()?;
+        let catalog = cx.catalog()?;
+        let references = &catalog.references;
         let is_loose = |file: &&File| file.path().has_extension(Image::EXTENSIONS) && !file.is_generated();
         let images: Vec<File> = cx.files().filter(is_loose).filter(|file| cx.selects(file)).cloned().collect();
-        let (mut plan, alternatives) = (Vec::with_capacity(images.len()), references.alternatives());
-        let alternatives: BTreeSet<&ProjectPath> = alternatives.into_iter().flatten().collect();
+        let (mut plan, alternatives) = (Vec::with_capacity(images.len()), catalog.alternatives());
+        let alternatives: BTreeSet<&ProjectPath> = alternatives.flatten().collect();
         let mut exact =
-            if self.changes_pixels() { exact_pixels::loose_images(&references, cx)? } else { Default::default() };
+            if self.changes_pixels() { exact_pixels::loose_images(&catalog, cx)? } else { Default::default() };
         for file in images {
             let reliance = references.reliance(file.path());
             let reason = match reliance {

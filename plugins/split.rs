@@ -1,6 +1,7 @@
 //! `split`: sends files to a second output. Paths and references stay as they are, so the two outputs laid over each other
 //! are the whole release.
 
+use aigrette::formats::FileFormat;
 use aigrette::refs::References;
 use aigrette::{Bytes, Command, Context, Diagnostic, File, Part, ProjectPath, Result};
 use schemars::JsonSchema;
@@ -27,7 +28,8 @@ impl Command for Split {
             cx.report(warning.help("correct the globs of `include`; a merged image is no file any more"));
         }
         let references = cx.references()?;
-        let is_listed = |file: &&File| references.to(file.path()).any(|to| references.pack(to.from()).is_some());
+        let is_listed =
+            |file: &&File| references.to(file.path()).any(|to| references.format(to.from()) == Some(FileFormat::Pack));
         if let Some(file) = files.iter().find(is_listed).filter(|_| !references.base_url().is_empty()) {
             let error =
                 Diagnostic::error("its manifest leads to the main output, where a bundler's page finds all assets");

@@ -3,18 +3,15 @@
 
 use std::collections::BTreeMap;
 
-use aigrette::formats::pack::Engine;
-use aigrette::formats::res::Resource;
+use aigrette::catalog::Asset;
 use aigrette::formats::variant::{Variant, scale_mark, split_scale};
-use aigrette::refs::{References, Use};
-use aigrette::texture::{Beyond, Effort, EncodeOptions, Encoding, Header, Image, Resampling};
+use aigrette::refs::Use;
+use aigrette::texture::{EdgeMode, Effort, EncodeOptions, Encoding, Header, Image, Resampling};
 use aigrette::{Command, Contents, Context, Diagnostic, File, ProjectPath, Result};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
 
-use super::packs::Writer;
 use super::{count, exact_pixels, scales};
 
 /// Writes loose images in other scales and in WebP.
@@ -43,7 +40,7 @@ impl Default for Variants {
     }
 }
 
-/// The files that stand for one image. Their `url`s are their paths.
+/// The files that stand for one image.
 type Made = Vec<(Variant, Contents)>;
 
 impl Variants {
@@ -65,7 +62,7 @@ impl Variants {
     }
 
     fn one(&self, file: &File, scale: f64, encoding: Encoding, cx: &Context) -> Result<Contents> {
-        cx.cached(&(file.contents(), scale, encoding), |work| {
+        cx.cached_by_key(&(file.contents(), scale / self.source_scale, self.encode(encoding), self.resample), |work| {
             work.describe(format_args!("{} at {scale}", file.path()), [file]);
             let bytes = file.contents().bytes()?;
             let stored = Image::decode(&bytes)?;
@@ -74,7 +71,7 @@ impl Variants {
             if scale != self.source_scale {
                 // It may be tiled or fill the screen, so its edges must not fade.
                 let resample = exact_pixels::resampling(&image, self.resample);
-                image = image.resized(scale / self.source_scale, resample, Beyond::Edge)?;
+                image = image.resized(scale / self.source_scale, resample, EdgeMode::Edge)?;
             }
             Ok(Contents::from(image.encode(&self.encode(encoding))?))
         })
@@ -83,7 +80,7 @@ impl Variants {
     /// The kind of WebP for this image: a lossless one if it needs its exact pixels.
     fn webp(&self, file: &File, is_exact: bool, cx: &Context) -> Result<Option<Encoding>> {
         let has_exact_values = || {
-            cx.cached(&("exact", file.contents()), |work| {
+            cx.cached_by_key(&("exact", file.contents()), |work| {
                 work.describe(format_args!("the colours of {}", file.path()), [file]);
                 Ok(exact_pixels::in_pixels(&Image::decode(&file.contents().bytes()?)?).is_some())
             })
@@ -93,7 +90,7 @@ impl Variants {
     }
 
     fn make(&self, file: &File, is_exact: bool, cx: &Context) -> Result<Made> {
-        let is_still: bool = cx.cached(file.contents(), |work| {
+        let is_still: bool = cx.cached_by_key(file.contents(), |work| {
             work.describe(format_args!("the header of {}", file.path()), [file]);
             Ok(Header::read(&file.contents().bytes()?)?.is_some_and(|header| !header.is_animated))
         })?;
@@ -104,7 +101,7 @@ impl Variants {
                 let new = path.sibling(&format!("{}{}.{format}", split_scale(path.stem()).0, scale_mark(scale)))?;
                 let is_itself = scale == self.source_scale && encoding == own;
                 let contents = if is_itself { file.contents().clone() } else { self.one(file, scale, encoding, cx)? };
-                Ok((Variant::new(new.as_str(), scale, &format.to_lowercase()), contents))
+                Ok((Variant::new(new, scale, format), contents))
             });
             made.collect::<Result<Made>>()
         };
@@ -121,45 +118,23 @@ impl Variants {
     }
 }
 
-/// Whether nothing but the entries of plain images leads to the file.
-fn is_free(file: &File, references: &References, entries: usize) -> bool {
-    file.path().has_extension(&["png", "jpg", "jpeg"]) && references.to(file.path()).count() == entries
-}
-
-/// The resource, with these for its files. Its URLs start at `root`.
-fn with_variants(resource: Resource, made: &Made, root: &str) -> Result<Resource> {
-    let mut variants: Vec<Variant> = made.iter().map(|(variant, _)| variant.clone()).collect();
-    for variant in &mut variants {
-        variant.url = ProjectPath::new(&variant.url)?.url_from(root);
-    }
-    Ok(resource.with("url", &*variants[0].url).with("variants", json!(variants)))
-}
-
 impl Command for Variants {
     fn on_finish(&mut self, cx: &mut Context) -> Result<()> {
-        let references = cx.references()?;
-        let mut listings = BTreeMap::<ProjectPath, usize>::new();
+        let catalog = cx.catalog()?;
+        let (references, mut listings) = (&catalog.references, BTreeMap::<&ProjectPath, Vec<&Asset>>::new());
         let is_tileset = |name: &str| references.user(name, Use::Tiles).is_some();
-        for (path, manifest) in references.manifests() {
-            let images = manifest
-                .resources
-                .iter()
-                .filter(|one| one.kind() == "image" && one.field("scale9grid").is_none() && !is_tileset(one.name()));
-            images
-                .filter_map(|one| references.resource_file(path, one))
-                .for_each(|file| *listings.entry(file).or_default() += 1);
+        let is_plain =
+            |image: &&Asset| image.is_plain_image() && image.nine_slice.is_none() && image.files().count() == 1;
+        for image in
+            catalog.assets().iter().filter(is_plain).filter(|image| !image.keys.iter().any(|key| is_tileset(key)))
+        {
+            listings.entry(&image.variants[0].file).or_default().push(image);
         }
-        for (path, pack) in references.packs() {
-            for entry in pack.entries().filter(|entry| pack.engine() == Engine::Pixi || entry.kind() == "image") {
-                if let ([only], false) = (references.of_entry(path, entry), entry.keys().any(is_tileset)) {
-                    *listings.entry(only.to().clone()).or_default() += 1;
-                }
-            }
-        }
-        let files = listings
-            .iter()
-            .filter_map(|(path, &entries)| cx.file(path).filter(|file| is_free(file, &references, entries)))
-            .filter(|file| !is_tileset(file.origin().stem()));
+        // Nothing else may lead to the file.
+        listings.retain(|path, images| {
+            path.has_extension(&["png", "jpg", "jpeg"]) && references.to(path).count() == images.len()
+        });
+        let files = listings.keys().filter_map(|path| cx.file(path)).filter(|file| !is_tileset(file.origin().stem()));
         let is_of_source_scale =
             |file: &File| split_scale(file.path().stem()).1.is_none_or(|own| own == self.source_scale);
         let (files, marked): (Vec<File>, Vec<File>) =
@@ -170,65 +145,34 @@ impl Command for Variants {
             );
         }
         let is_lossy = self.encoding == Some(Encoding::WebpLossy);
-        let exact = if is_lossy { exact_pixels::loose_images(&references, cx)? } else { Default::default() };
+        let exact = if is_lossy { exact_pixels::loose_images(&catalog, cx)? } else { Default::default() };
         let make = |file: &File| self.make(file, exact.contains_key(file.path()), cx);
         let outcomes: Vec<_> = files.par_iter().with_max_len(1).map(make).collect();
 
-        let mut all = BTreeMap::new();
+        let (mut edit, mut images, mut written) = (catalog.edit(), 0, 0);
         for (file, outcome) in files.iter().zip(outcomes) {
             let made = outcome.map_err(|error| error.file(file.path()))?;
-            if made.len() > 1 || made.iter().any(|(only, _)| only.scale != 1.0 || self.source_scale != 1.0) {
-                if made.iter().all(|(variant, _)| variant.url != file.path().as_str()) {
-                    cx.remove(file.path())?;
-                }
-                for (variant, contents) in &made {
-                    match variant.url == file.path().as_str() {
-                        true => cx.replace(file.path(), contents.clone())?,
-                        false if cx.file(&variant.url).is_some() => {
-                            let error =
-                                Diagnostic::error(format!("its variant would be {}, as is another file", variant.url));
-                            return Err(error.file(file.path()).help("rename it, or list it under `exclude`"));
-                        }
-                        false => cx.create_file(&variant.url, contents.clone())?,
+            if made.len() <= 1 && made.iter().all(|(only, _)| only.scale == 1.0 && self.source_scale == 1.0) {
+                continue;
+            }
+            for (Variant { file: path, .. }, contents) in &made {
+                match cx.file(path) {
+                    Some(_) if path == file.path() => cx.replace(path, contents.clone())?,
+                    Some(_) => {
+                        let error = Diagnostic::error(format!("its variant would be {path}, as is another file"));
+                        return Err(error.file(file.path()).help("rename it, or list it under `exclude`"));
                     }
-                }
-                all.insert(file.path(), made);
-            }
-        }
-        let (images, files) = (count(all.len(), "image"), count(all.values().map(Vec::len).sum(), "file"));
-        cx.report(Diagnostic::info(format!("{images} in {files}")));
-        relist(&all, &references, cx)
-    }
-}
-
-fn relist(all: &BTreeMap<&ProjectPath, Made>, references: &References, cx: &mut Context) -> Result<()> {
-    for (path, manifest) in references.manifests().filter(|_| !all.is_empty()) {
-        let mut manifest = manifest.clone();
-        for resource in &mut manifest.resources {
-            if let Some(made) = references.resource_file(path, resource).and_then(|file| all.get(&file)) {
-                *resource = with_variants(resource.clone(), made, references.resource_root(path))?;
-            }
-        }
-        cx.replace(path, manifest.write())?;
-    }
-    for (path, original) in references.packs().filter(|_| !all.is_empty()) {
-        let mut pack = original.clone();
-        for (section, changed) in original.sections().iter().zip(pack.sections_mut()) {
-            let writer = Writer { references, pack: (path, original.engine()), section };
-            for entry in &mut changed.entries {
-                let Some(made) = references.of_entry(path, entry).first().and_then(|to| all.get(to.to())) else {
-                    continue;
-                };
-                let paths =
-                    made.iter().map(|(variant, _)| ProjectPath::new(&variant.url)).collect::<Result<Vec<_>>>()?;
-                let locate = |url: &str| paths.iter().find(|path| path.url_from("") == url).cloned();
-                for new in writer.entries(&with_variants(Resource::new("", "image", ""), made, "")?, &locate, cx)? {
-                    let fields = ["url", "src", "aigrette"].into_iter().filter(|key| !new.fields()[key].is_null());
-                    fields.for_each(|key| entry.set(key, new.fields()[key].clone()));
+                    None => cx.create_file(path, contents.clone())?,
                 }
             }
+            for &image in &listings[file.path()] {
+                let mut new = image.clone();
+                new.variants = made.iter().map(|(variant, _)| variant.clone()).collect();
+                edit.replace(image, new);
+            }
+            (images, written) = (images + 1, written + made.len());
         }
-        cx.replace(path, pack.write())?;
+        cx.report(Diagnostic::info(format!("{} in {}", count(images, "image"), count(written, "file"))));
+        edit.apply(cx)
     }
-    Ok(())
 }

@@ -15,8 +15,8 @@
 //!
 //! [`Command`], [`File`] and [`Context`] are all that most commands need. A [`Transform`] maps one file to one, in parallel
 //! and cached, and [`on_file`] and [`on_finish`] make a command of a closure. A [`Chain`] takes the place of
-//! `aigrette.toml`, and [`testing`] runs one on files in memory. [`refs`], [`formats`] and [`texture`] are what the
-//! built-in commands are made of.
+//! `aigrette.toml`, and [`testing`] runs one on files in memory. [`catalog`] has the game's assets, [`atlas`] their frames,
+//! and [`refs`] the references between files.
 //!
 //! | Feature, all on by default | Without it |
 //! |---|---|
@@ -27,11 +27,24 @@
 // The built-in commands import by public paths, as yours do.
 extern crate self as aigrette;
 
-mod adopt;
+/// Atlases as data: what [`Context::atlases`] reads, and what an [`AtlasFormat`](atlas::AtlasFormat) writes.
+pub mod atlas {
+    pub use crate::catalog::atlases::AtlasFile;
+    #[doc(inline)]
+    pub use crate::formats::animation::Animation;
+    #[doc(inline)]
+    pub use crate::formats::atlas::{Atlas, AtlasFormat, Capabilities, Frame, Page, Pivot};
+    pub use crate::plugins::atlas::AtlasPacker;
+    #[doc(inline)]
+    pub use crate::texture::{Image, Mesh, Rect, Shape, Size};
+}
+pub mod catalog;
 mod chain;
 mod cli;
 mod diagnostic;
+mod engines;
 mod files;
+#[doc(hidden)]
 pub mod formats;
 mod globs;
 mod pipeline;
@@ -41,18 +54,24 @@ pub mod refs;
 mod report;
 mod store;
 pub mod testing;
+#[doc(hidden)]
 pub mod texture;
 mod unpack;
 mod watch;
 
 pub use chain::{Chain, Run};
 pub use cli::run;
+#[doc(hidden)]
+pub use diagnostic::count;
 pub use diagnostic::{Diagnostic, Result, Severity};
 #[doc(hidden)]
 pub use files::Bytes;
 pub use files::{Contents, Digest, File, ProjectPath};
 pub use globs::Globs;
+#[doc(hidden)]
+pub use pipeline::config::options::read_options;
 pub use pipeline::{Command, Context, Profile, Registry, Seal, Transform, Work, on_file, on_finish};
+pub use plugins::version::hash_names;
 pub use store::cache::{Batch, Cacheable};
 pub use store::part::Part;
 

@@ -211,6 +211,6 @@ fn a_reader_can_resolve_against_the_page_or_only_pin() -> Result<()> {
 fn an_absurd_scale_is_an_error() {
     let image = Image::from_rgba(Size { w: 1, h: 1 }, vec![0; 4]).unwrap();
     for factor in [0.0, -1.0, 1e-4, f64::NAN, f64::INFINITY] {
-        assert!(image.resized(factor, Default::default(), aigrette::texture::Beyond::Edge).is_err());
+        assert!(image.resized(factor, Default::default(), aigrette::texture::EdgeMode::Edge).is_err());
     }
 }

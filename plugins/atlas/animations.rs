@@ -4,15 +4,20 @@ use std::collections::BTreeMap;
 
 use aigrette::formats::animation::Animation;
 use aigrette::formats::variant::split_scale;
+use aigrette::texture::Image;
 
-use super::keys::without_extension;
-use super::measure::Source;
+use super::measure::MeasuredImage;
 
 /// An animation, by the indices of its frames.
 pub struct Sequence {
     /// What the full names of its frames start with.
     pub name: String,
     pub frames: Vec<usize>,
+}
+
+pub fn without_extension(name: &str) -> &str {
+    let is_extension = |(_, end): &(&str, &str)| Image::EXTENSIONS.iter().any(|known| end.eq_ignore_ascii_case(known));
+    name.rsplit_once('.').filter(is_extension).map_or(name, |(stem, _)| stem)
 }
 
 /// `hero/walk@2x` and `7`, of `hero/walk_07@2x.png`.
@@ -25,10 +30,10 @@ pub fn split_number(name: &str) -> Option<(String, &str)> {
 }
 
 /// `is_default` is whether those count of which neither the options nor the rules say so.
-pub fn find(names: &[&str], sources: &[Source], atlas: &str, is_default: bool) -> Vec<Sequence> {
+pub fn find(names: &[&str], sources: &[MeasuredImage], atlas: &str, is_default: bool) -> Vec<Sequence> {
     let mut found = BTreeMap::<String, Vec<_>>::new();
     for (index, (name, source)) in names.iter().zip(sources).enumerate() {
-        let counts = source.treatment.is_animated(is_default);
+        let counts = source.settings.is_animated(is_default);
         if let Some((start, number)) = counts.then(|| split_number(name)).flatten() {
             found.entry(if start.is_empty() { atlas.to_owned() } else { start }).or_default().push((
                 number.len(),
@@ -46,22 +51,33 @@ pub fn find(names: &[&str], sources: &[Source], atlas: &str, is_default: bool) -
 
 impl Sequence {
     /// Under its full name, for an engine that has all animations in one table. Its first frame's rules give its pace.
-    pub fn global(&self, keys: &[&str], sources: &[Source]) -> Animation {
+    pub fn global(&self, keys: &[&str], sources: &[MeasuredImage]) -> Animation {
         let mut animation = Animation::new(&self.name, self.frames.iter().map(|&at| keys[at].to_owned()).collect());
-        let first = &sources[self.frames[0]].treatment;
+        let first = &sources[self.frames[0]].settings;
         animation.frame_rate = first.frame_rate.unwrap_or(animation.frame_rate);
         animation.repeat = first.repeat.unwrap_or(animation.repeat);
         animation
     }
 
     /// Under a name that is as short as the keys of its frames.
-    pub fn local(&self, keys: &[&str]) -> Animation {
+    pub fn local(&self, keys: &[&str], sources: &[MeasuredImage]) -> Animation {
         let start = split_number(keys[self.frames[0]]).map(|(start, _)| start).filter(|start| !start.is_empty());
-        Animation::new(
-            start.unwrap_or_else(|| self.name.clone()),
-            self.frames.iter().map(|&at| keys[at].to_owned()).collect(),
-        )
+        let mut animation = self.global(keys, sources);
+        animation.name = start.unwrap_or(animation.name);
+        animation
     }
+}
+
+/// Sorts `walk_2` before `walk_10`, so that the frames of an animation lie in their order.
+pub fn natural_key(name: &str) -> (Vec<u8>, &str) {
+    let mut key = Vec::with_capacity(name.len() + 4);
+    for run in name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+        if run[0].is_ascii_digit() {
+            key.extend([b'0', run.len().min(255) as u8]);
+        }
+        key.extend(run);
+    }
+    (key, name)
 }
 
 #[cfg(test)]

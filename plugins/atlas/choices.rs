@@ -1,8 +1,14 @@
-//! The values of those options of `atlas` that take one of a few words.
+//! The types of the values that the options of `atlas` take.
 
+use std::borrow::Cow;
+use std::fmt;
+use std::str::FromStr;
+
+use aigrette::formats::atlas::AtlasFormats;
+use aigrette::texture::Size;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use schemars::JsonSchema;
-use serde::de::{DeserializeOwned, IntoDeserializer, value};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::de::{DeserializeOwned, Deserializer, Error, IntoDeserializer, Unexpected, Visitor, value};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
@@ -14,37 +20,6 @@ pub enum Trim {
     Group,
     /// Nothing.
     None,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, clap::ValueEnum, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Format {
-    /// Phaser's compact text format: one descriptor for all pages.
-    #[default]
-    Pct,
-    /// Egret's sheets: a descriptor for each page.
-    Egret,
-    /// The JSON hash that most engines read: a descriptor for each page.
-    Json,
-    /// Phaser's multiatlas: one descriptor for all pages.
-    Phaser,
-    /// Pixi's spritesheets: a descriptor for each page, of which the first loads the others.
-    Pixi,
-    /// The sheets of Unity's TexturePacker Importer: a descriptor for each page.
-    Tpsheet,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum By {
-    /// What stands before the first dot of the resource's name.
-    Prefix,
-    /// The file's folder, and the groups that load it.
-    Folder,
-    /// The groups that load it.
-    Group,
-    /// Only the lists under `atlases`.
-    List,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
@@ -92,4 +67,82 @@ pub fn named<T: DeserializeOwned + JsonSchema + Clone + Send + Sync + 'static>()
     let choices = schema["oneOf"].as_array().into_iter().flatten();
     PossibleValuesParser::new(choices.filter_map(|one| Some(one["const"].as_str()?.to_owned())))
         .try_map(|name| T::deserialize(IntoDeserializer::<value::Error>::into_deserializer(name)))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum FrameLayout {
+    /// Frames are boxes.
+    Rect,
+    /// Frames are outlines, so they can lie in each other's empty corners.
+    Polygon,
+    /// Images are split into tiles, and identical tiles are stored once.
+    Dice,
+}
+
+/// The name of an atlas format. Plugins add formats, so it is looked up once the options are read.
+#[derive(Clone, PartialEq, Eq, Deserialize, Serialize)]
+pub struct FormatName(pub String);
+
+impl Default for FormatName {
+    fn default() -> Self {
+        Self("pct".to_owned())
+    }
+}
+
+impl JsonSchema for FormatName {
+    fn schema_name() -> Cow<'static, str> {
+        "Format".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "oneOf": AtlasFormats::default().schema() })
+    }
+}
+
+/// The option `max-size`: one side, or a width and a height.
+#[derive(Clone, Copy)]
+pub struct MaxSize(pub Size);
+
+impl FromStr for MaxSize {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (w, h) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+        let side =
+            |text: &str| text.trim().parse().map_err(|_| "write a side such as 2048, or a size such as 2048x1024");
+        Ok(Self(Size { w: side(w)?, h: side(h)? }))
+    }
+}
+
+impl JsonSchema for MaxSize {
+    fn schema_name() -> Cow<'static, str> {
+        "MaxSize".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": ["integer", "string"], "title": "a side, or `\"WxH\"`" })
+    }
+}
+
+impl<'de> Deserialize<'de> for MaxSize {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Either;
+        impl Visitor<'_> for Either {
+            type Value = MaxSize;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a side such as 2048, or a size such as \"2048x1024\"")
+            }
+
+            fn visit_i64<E: Error>(self, side: i64) -> Result<MaxSize, E> {
+                side.to_string().parse().map_err(|_| E::invalid_value(Unexpected::Signed(side), &self))
+            }
+
+            fn visit_str<E: Error>(self, text: &str) -> Result<MaxSize, E> {
+                text.parse().map_err(|_| E::invalid_value(Unexpected::Str(text), &self))
+            }
+        }
+        deserializer.deserialize_any(Either)
+    }
 }

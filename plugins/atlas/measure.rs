@@ -1,23 +1,61 @@
-//! The first stage of an atlas: what each image is like, cached by its digest.
+//! The first stage of an atlas: from each file to the pixels that a page holds of it. What is measured is cached by the
+//! file's digest.
 
+use std::sync::Arc;
+
+use aigrette::catalog::Asset;
 use aigrette::formats::Pivot;
+use aigrette::formats::nine_patch::is_nine_patch;
 use aigrette::formats::variant::split_scale;
-use aigrette::texture::{Beyond, Rect, Shape, Size};
-use aigrette::{Context, Diagnostic, File, Result};
+use aigrette::refs::{References, Use, Uses};
+use aigrette::texture::{Color, EdgeMode, Header, Image, Rect, Resampling, Shape, Size, Sprite};
+use aigrette::{Context, Diagnostic, Digest, File, Result};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use super::cut::{Measured, Pixels, Recipe, Unfit, cut};
-use super::meshes::Arrangement;
-use super::options::{Format, Options, Trim};
-use super::rules::Treatment;
-use super::select::Member;
+use super::super::exact_pixels;
+use super::choices::{FrameLayout, Trim};
+use super::options::Options;
+use super::rules::SpriteSettings;
+
+/// An image to merge, with what is known of it before it is read.
+#[derive(Clone)]
+pub struct InputImage {
+    pub file: File,
+    pub settings: SpriteSettings,
+    pub is_nine_patch: bool,
+    /// The `scale9grid` that its manifest has.
+    pub grid: Option<Rect>,
+    /// Whether the game tiles, slices or bends it.
+    pub is_stretched: bool,
+    /// Whether its name, or what refers to it, says that lossy encoding would spoil it.
+    pub needs_exact_pixels: bool,
+}
+
+impl InputImage {
+    pub fn new(file: File, settings: SpriteSettings, cx: &Context) -> Self {
+        let is_nine_patch = is_nine_patch(file.path(), |other| cx.file(other).is_some());
+        let needs_exact_pixels = exact_pixels::in_name(file.origin()).is_some();
+        Self { file, settings, is_nine_patch, grid: None, is_stretched: false, needs_exact_pixels }
+    }
+
+    /// Takes in what the image's manifest and the game's code say of it.
+    pub fn learn(&mut self, asset: &Asset, references: &References, uses: &Uses) {
+        let keys = || asset.keys.iter().map(String::as_str);
+        self.grid = asset.nine_slice;
+        // The manifest's own grid is meant for the image as it is, border and all.
+        self.is_nine_patch &= self.grid.is_none();
+        self.is_stretched = self.grid.is_some() || keys().any(|key| uses.user_of_image(key, Use::Stretches).is_some());
+        self.needs_exact_pixels |= exact_pixels::in_use(&self.file, keys(), references, uses).is_some();
+    }
+}
 
 /// An image, and how to make a frame of it.
 #[derive(Clone)]
-pub struct Order {
+pub struct ImageJob {
     pub file: File,
     pub recipe: Recipe,
-    pub treatment: Treatment,
+    pub settings: SpriteSettings,
     /// The `scale9grid` that its manifest has.
     grid: Option<Rect>,
     /// Whether its name, or what refers to it, says that lossy encoding would spoil it.
@@ -26,42 +64,42 @@ pub struct Order {
 
 /// A measured image.
 #[derive(Clone)]
-pub struct Source {
-    order: Order,
+pub struct MeasuredImage {
+    job: ImageJob,
     pub measured: Measured,
 }
 
-impl std::ops::Deref for Source {
-    type Target = Order;
+impl std::ops::Deref for MeasuredImage {
+    type Target = ImageJob;
 
-    fn deref(&self) -> &Order {
-        &self.order
+    fn deref(&self) -> &ImageJob {
+        &self.job
     }
 }
 
-impl Order {
+impl ImageJob {
     /// At the largest scale of its atlas, by which it is judged.
-    pub fn new(member: &Member, options: &Options, is_choosy: bool) -> Self {
-        let Member { treatment, grid, is_nine_patch, needs_exact_pixels, .. } = *member;
-        let is_sliced = member.is_stretched || treatment.borders.is_some();
-        let stretch = if treatment.is_tiled { Some(Beyond::Repeat) } else { is_sliced.then_some(Beyond::Edge) };
-        let Treatment { color, resample, .. } = treatment;
+    pub fn new(image: &InputImage, options: &Options, skips_unprofitable: bool) -> Self {
+        let InputImage { settings, grid, is_nine_patch, needs_exact_pixels, .. } = *image;
+        let is_sliced = image.is_stretched || settings.borders.is_some();
+        let stretch = if settings.is_tiled { Some(EdgeMode::Repeat) } else { is_sliced.then_some(EdgeMode::Edge) };
+        let SpriteSettings { color, resample, .. } = settings;
         // Nobody asked for this image in particular, and code that we cannot see may rely on its transparent border.
-        let is_unasked = is_choosy && !treatment.asks_for_trim() && options.layout == Arrangement::Rect;
-        let is_trimmed = treatment.trim != Some(Trim::None) && stretch.is_none() && !is_unasked;
+        let is_unasked = skips_unprofitable && !settings.asks_for_trim() && options.layout == FrameLayout::Rect;
+        let is_trimmed = settings.trim != Some(Trim::None) && stretch.is_none() && !is_unasked;
         let factor = options.largest_factor();
         // One that has a setting of its own is wanted as a frame.
-        let is_choosy = is_choosy && treatment.needs_frame.is_none();
-        let recipe = Recipe { stretch, is_trimmed, is_nine_patch, color, is_choosy, factor, resample };
-        Self { file: member.file.clone(), recipe, treatment, grid, needs_exact_pixels }
+        let skips_unprofitable = skips_unprofitable && settings.needs_frame.is_none();
+        let recipe = Recipe { stretch, is_trimmed, is_nine_patch, color, skips_unprofitable, factor, resample };
+        Self { file: image.file.clone(), recipe, settings, grid, needs_exact_pixels }
     }
 
     pub fn at(&self, factor: f64) -> Self {
-        Self { recipe: Recipe { factor, is_choosy: false, ..self.recipe }, ..self.clone() }
+        Self { recipe: Recipe { factor, skips_unprofitable: false, ..self.recipe }, ..self.clone() }
     }
 }
 
-impl Source {
+impl MeasuredImage {
     pub fn is_stretched(&self) -> bool {
         self.recipe.stretch.is_some() || self.measured.marked.is_some()
     }
@@ -73,7 +111,7 @@ impl Source {
 
     /// Whether a lossy page would spoil it.
     pub fn needs_exact_pixels(&self) -> bool {
-        self.order.needs_exact_pixels || self.measured.has_exact_values
+        self.job.needs_exact_pixels || self.measured.has_exact_values
     }
 
     pub fn pixels(&self, cx: &Context) -> Result<Pixels> {
@@ -82,17 +120,17 @@ impl Source {
 
     /// The part that a page holds, unless its animation has one box.
     pub fn shape(&self) -> Shape {
-        self.measured.shape.widened(if self.is_trimmed() { self.treatment.trim_margin() } else { u32::MAX })
+        self.measured.shape.widened(if self.is_trimmed() { self.settings.trim_margin() } else { u32::MAX })
     }
 
     pub fn may_rotate(&self) -> bool {
-        self.treatment.rotate && !self.is_stretched()
+        self.settings.rotate && !self.is_stretched()
     }
 
     /// The centre that stretches, at its scale.
     pub fn nine_slice(&self) -> Option<Rect> {
         let (Size { w, h }, scaled) = (self.measured.unscaled, self.measured.shape.source);
-        let stated = self.treatment.borders.map(|borders| borders.map(u32::from)).map(|[x, y, right, bottom]| Rect {
+        let stated = self.settings.borders.map(|borders| borders.map(u32::from)).map(|[x, y, right, bottom]| Rect {
             x,
             y,
             w: w.saturating_sub(x + right),
@@ -113,7 +151,7 @@ impl Source {
 
     /// The pivot, on the same spot of the picture even where scaling has rounded a side up.
     pub fn pivot(&self) -> Option<Pivot> {
-        let (Pivot { x, y }, Measured { unscaled, shape, is_fitted, .. }) = (self.treatment.pivot?, self.measured);
+        let (Pivot { x, y }, Measured { unscaled, shape, is_fitted, .. }) = (self.settings.pivot?, self.measured);
         let moved = |part: f64, old: u32, new: u32| match is_fitted {
             true => part,
             false => (part * f64::from(old) * self.recipe.factor / f64::from(new) * 1e6).round() / 1e6,
@@ -129,13 +167,13 @@ impl Source {
     /// Itself, unless the format cannot hold its name or its settings, or it is too large for a page, for which `remedy` is.
     pub fn checked(self, name: &str, options: &Options, remedy: &str) -> Result<Self> {
         // Of dice it is enough that their cells fit.
-        if options.layout != Arrangement::Dice || !self.is_trimmed() {
+        if options.layout != FrameLayout::Dice || !self.is_trimmed() {
             self.check_size(options).map_err(|error| error.help(remedy))?;
         }
-        options.format.check_name(name)?;
-        self.treatment.check(options)?;
+        options.format().check_name(name)?;
+        self.settings.check(options)?;
         let size = self.measured.unscaled;
-        match self.treatment.borders.map(|borders| borders.map(u32::from)) {
+        match self.settings.borders.map(|borders| borders.map(u32::from)) {
             Some([left, top, right, bottom]) if left + right >= size.w || top + bottom >= size.h => {
                 Err(Diagnostic::error(format!("the borders of `nine-slice` leave no centre in an image of {size}"))
                     .help("give the left, top, right and bottom borders, in the pixels of the file"))
@@ -145,15 +183,16 @@ impl Source {
     }
 
     /// A warning for each thing that its name promises and its frame will not have.
-    pub fn doubts(&self, options: &Options) -> impl Iterator<Item = Diagnostic> {
+    pub fn warnings(&self, options: &Options) -> impl Iterator<Item = Diagnostic> {
         let unmarked = (self.recipe.is_nine_patch && self.measured.marked.is_none()).then(|| {
             Diagnostic::warning("the image is named as a nine-patch, but has no border with marks")
                 .help("give it a clear border with pure black marks, or drop the `.9`")
         });
         let scale = split_scale(self.file.path().stem()).1.filter(|&scale| scale != options.source_scale);
-        let resized = scale.filter(|_| options.format == Format::Pixi).map(|scale| {
+        let resized = scale.filter(|_| options.format().loader().reads_file_names).map(|scale| {
             Diagnostic::warning(format!(
-                "Pixi takes the loose image for one at the scale {scale}, and its frame will have another size"
+                "{} takes the loose image for one at the scale {scale}, and its frame will have another size",
+                options.format().loader().engine
             ))
             .help(format!("give its atlas a `source-scale` of {scale}, or leave the image out"))
         });
@@ -161,16 +200,132 @@ impl Source {
     }
 }
 
-pub fn measure(orders: Vec<Order>, cx: &Context) -> Vec<Result<Result<Source, Unfit>>> {
-    let measure_one = |order: Order| {
-        let Order { file, recipe, .. } = &order;
-        let measured: Result<Measured, Unfit> = cx.cached(&("measure", file.contents(), recipe), |work| {
-            work.describe(format_args!("the measurements of {}", file.path()), [file]);
-            Ok((*cut(file, *recipe, cx)?).as_ref().map(|(_, measured)| *measured).map_err(|unfit| *unfit))
-        })?;
-        Ok(measured.map(|measured| Source { order, measured }))
+pub fn measure(jobs: Vec<ImageJob>, cx: &Context) -> Vec<Result<Result<MeasuredImage, NotMergeable>>> {
+    let measure_one = |job: ImageJob| {
+        let ImageJob { file, recipe, .. } = &job;
+        let measured: Result<Measured, NotMergeable> =
+            cx.cached_by_key(&("measure", file.contents(), recipe), |work| {
+                work.describe(format_args!("the measurements of {}", file.path()), [file]);
+                Ok((*cut(file, *recipe, cx)?).as_ref().map(|(_, measured)| *measured).map_err(|unfit| *unfit))
+            })?;
+        Ok(measured.map(|measured| MeasuredImage { job, measured }))
     };
-    cx.expect_work(orders.len());
+    cx.expect_work(jobs.len());
     // Images differ so much in size that long runs of them would leave a core idle.
-    orders.into_par_iter().with_max_len(8).map(measure_one).collect()
+    jobs.into_par_iter().with_max_len(8).map(measure_one).collect()
+}
+
+/// From this many pixels on an image is taken for a background, and an opaque one from half as many.
+const BACKGROUND: u64 = 512 * 512;
+
+/// How to make a sprite of an image.
+#[derive(Clone, Copy, Serialize)]
+pub struct Recipe {
+    /// What lies beyond it, if it is drawn in nine slices or repeated. Trimming or rotating would spoil that.
+    pub stretch: Option<EdgeMode>,
+    pub is_trimmed: bool,
+    /// Whether its name says that it has a border with marks.
+    pub is_nine_patch: bool,
+    pub color: Color,
+    /// Whether to turn down an image that gains nothing from an atlas.
+    pub skips_unprofitable: bool,
+    pub factor: f64,
+    pub resample: Resampling,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Measured {
+    /// The box around what shows, and the digest of that.
+    pub shape: Shape,
+    pub pixels: Digest,
+    pub is_blank: bool,
+    pub is_opaque: bool,
+    pub is_animated: bool,
+    /// Whether it has a colour key or premultiplied colours.
+    pub has_exact_values: bool,
+    /// Its size before it was scaled, and whether it was then stretched to whole pixels.
+    pub unscaled: Size,
+    pub is_fitted: bool,
+    /// The centre that its border marked, before it was scaled.
+    pub marked: Option<Rect>,
+}
+
+/// Why an image is no frame.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum NotMergeable {
+    Format,
+    Lossy,
+    TooLarge,
+    Background,
+}
+
+impl NotMergeable {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::Format => "only PNG, JPEG, GIF, WebP and BMP can be merged",
+            Self::Lossy => "a JPEG or a lossy WebP grows several times on a lossless page",
+            Self::TooLarge => "it is too large for a page",
+            Self::Background => "it is as large as a background",
+        }
+    }
+}
+
+pub type Cut = Result<(Sprite, Measured), NotMergeable>;
+
+/// The pixels of an image that is known to be fit.
+pub struct Pixels(Arc<Cut>);
+
+impl Pixels {
+    pub fn of(file: &File, recipe: Recipe, cx: &Context) -> Result<Self> {
+        let cut = cut(file, recipe, cx).map_err(|error| error.file(file.path()))?;
+        match *cut {
+            Ok(_) => Ok(Self(cut)),
+            Err(unfit) => Err(Diagnostic::error(unfit.reason()).file(file.path())),
+        }
+    }
+
+    pub fn sprite(&self) -> &Sprite {
+        self.0.as_ref().as_ref().map(|(sprite, _)| sprite).ok().expect("an unfit image has no `Pixels`")
+    }
+}
+
+/// The trimmed pixels. They wait in memory for the page, and for the next repaint.
+pub fn cut(file: &File, recipe: Recipe, cx: &Context) -> Result<Arc<Cut>> {
+    cx.kept(file.contents(), &recipe, |bytes| {
+        let cut = decode(bytes, recipe)?;
+        let size = cut.as_ref().map_or(0, |(sprite, _)| sprite.shape().kept.size().area() as usize * 4);
+        Ok((cut, size))
+    })
+}
+
+fn decode(bytes: &[u8], recipe: Recipe) -> Result<Cut> {
+    let Recipe { is_trimmed, color, skips_unprofitable, factor, .. } = recipe;
+    let header = match Header::read(bytes)? {
+        None => return Ok(Err(NotMergeable::Format)),
+        Some(header) if skips_unprofitable && header.is_lossy => return Ok(Err(NotMergeable::Lossy)),
+        Some(header) if skips_unprofitable && header.check_size().is_err() => return Ok(Err(NotMergeable::TooLarge)),
+        Some(header) => header,
+    };
+    let stored = Image::decode(bytes)?;
+    let patch = if recipe.is_nine_patch { stored.nine_patch()? } else { None };
+    let (stored, marked) = patch.map_or((stored, None), |(inside, centre)| (inside, Some(centre)));
+    let shown = if color == Color::Stored { None } else { stored.to_srgb(bytes) };
+    let mut image = shown.unwrap_or(stored);
+    let has_exact_values = exact_pixels::in_pixels(&image).is_some();
+    let (unscaled, mut beyond) = (image.size(), EdgeMode::Edge);
+    if factor != 1.0 {
+        let is_sprite = marked.is_none() && !image.is_opaque();
+        beyond = recipe.stretch.unwrap_or(if is_sprite { EdgeMode::Nothing } else { EdgeMode::Edge });
+        image = image.resized(factor, exact_pixels::resampling(&image, recipe.resample), beyond)?;
+    }
+    let sprite = Sprite::cut(&image);
+    let (shape, is_blank, is_opaque) = (sprite.shape(), sprite.is_blank(), sprite.is_opaque());
+    let area = if is_trimmed { shape.kept.size() } else { shape.source }.area();
+    if skips_unprofitable && (area >= BACKGROUND || area >= BACKGROUND / 2 && is_opaque) {
+        return Ok(Err(NotMergeable::Background));
+    }
+    let (pixels, is_animated, is_fitted) = (sprite.digest(), header.is_animated, beyond != EdgeMode::Nothing);
+    let measured =
+        Measured { shape, pixels, is_blank, is_opaque, is_animated, has_exact_values, unscaled, is_fitted, marked };
+    Ok(Ok((sprite, measured)))
 }

@@ -1,18 +1,19 @@
 //! The options of `atlas`. Those that `pack` shares are its flags too.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use aigrette::catalog::Grouping;
+use aigrette::formats::Pivot;
+use aigrette::formats::atlas::{AtlasFormat, AtlasFormats};
 use aigrette::texture::{Color, Effort, EncodeOptions, Encoding, LayoutOptions, Packer, Resampling};
 use aigrette::{Globs, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::super::{refuse, scales};
-use super::choices::named;
-pub use super::choices::{By, Format, Keyed, Keys, NineSlice, Trim, Ungrouped};
-use super::max_size::MaxSize;
-use super::meshes::Arrangement;
-use super::rules::Rule;
+use super::super::scales;
+use super::choices::{FormatName, FrameLayout, Keyed, Keys, MaxSize, NineSlice, Trim, Ungrouped, named};
+use super::rules::{Rule, SpriteSettings, with_atlas_options};
 
 const GROUP_GROWTH: u32 = 40;
 
@@ -24,20 +25,25 @@ const GROUP_GROWTH: u32 = 40;
 pub struct Options {
     /// The format of the descriptors.
     #[arg(skip)]
-    pub format: Format,
-    /// What decides an image's atlas [default: `prefix`; `folder` in a draft, and `group` in a pack]
+    pub format: FormatName,
+    /// The formats that the program has.
     #[arg(skip)]
-    pub by: Option<By>,
+    #[serde(skip)]
+    pub formats: AtlasFormats,
+    /// What decides an image's atlas [default: `prefix` for Egret; `folder` after `scan` for other engines; `group` in a
+    /// game's own pack]
+    #[arg(skip)]
+    pub by: Option<Grouping>,
     /// What becomes of the images that no group has, under `by = "group"`.
     #[arg(skip)]
     pub ungrouped: Ungrouped,
     /// Atlases by their names, each with the globs of its images. They come before `by`.
     #[arg(skip)]
-    pub atlases: BTreeMap<String, Globs>,
+    pub atlases: Arc<BTreeMap<String, Globs>>,
     /// What becomes of images that have a `scale9grid`.
     #[arg(skip)]
     pub nine_slice: NineSlice,
-    /// What frames are called [default: `full`; `short` in a draft]
+    /// What frames are called [default: `short` after `scan` for engines other than Egret, or else `full`]
     #[arg(skip)]
     pub keys: Option<Keys>,
     /// What becomes of the images that a pack lists by keys of their own.
@@ -45,15 +51,16 @@ pub struct Options {
     pub keyed: Keyed,
     /// Options for some images or atlases.
     #[arg(skip)]
-    pub rules: Vec<Rule>,
+    pub rules: Arc<Vec<Rule>>,
 
     /// The time to spend on layout and compression
     #[arg(long, default_value = "balanced", value_parser = named::<Effort>())]
     pub effort: Effort,
 
-    /// What frames are: boxes, outlines that nest, or cells of which each look is stored once
-    #[arg(long, default_value = "rect", value_parser = named::<Arrangement>(), help_heading = "Layout")]
-    pub layout: Arrangement,
+    /// The shape of frames: rectangles, polygons that nest, or dice, which splits images into tiles and stores identical
+    /// tiles once
+    #[arg(long, default_value = "rect", value_parser = named::<FrameLayout>(), help_heading = "Layout")]
+    pub layout: FrameLayout,
     /// The largest page, up to 16384 a side: 2048, or 2048x1024. Frames spill onto more
     #[schemars(extend("default" = 2048))]
     #[arg(long, value_name = "SIZE", default_value = "2048", help_heading = "Layout")]
@@ -134,14 +141,14 @@ pub struct Options {
     #[arg(long, value_parser = named::<Encoding>(), hide_possible_values = true, help_heading = "Variants")]
     pub fallback: Option<Encoding>,
 
-    /// Leave an image's extension out of its frame's name; in a project, only in a draft
+    /// Leave an image's extension out of its frame's name; in a project, only for images that `scan` has named
     #[arg(long, help_heading = "Frames")]
     pub strip_extensions: bool,
     /// The pivot of every frame, in parts of its size: 0.5,1 is the middle of the bottom edge
     #[arg(long, value_name = "X,Y", value_parser = pair, allow_hyphen_values = true, help_heading = "Frames")]
     pub pivot: Option<[f64; 2]>,
-    /// Make animations of numbered frames [default: true for pixi; in a project also for phaser and in a draft, but
-    /// not for the images of a pack]
+    /// Make animations of numbered frames [default: true for pixi; in a project also for phaser, and after `scan` for
+    /// engines other than Egret; false for the images of a game's own pack]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     #[arg(help_heading = "Frames")]
     pub animations: Option<bool>,
@@ -161,46 +168,51 @@ impl Default for Options {
     }
 }
 
-impl Options {
-    /// An error for options that cannot all be honoured.
-    pub fn check(&self) -> Result<()> {
-        self.check_pages()?;
-        self.check_mesh_options()?;
-        self.treatment().check_values().and_then(|()| self.treatment().check(self))?;
-        self.rules.iter().try_for_each(|rule| rule.check(self))?;
-        // A rule may choose the `trim` that these are for.
-        let trim = Some(self.trim.unwrap_or(Trim::Tight)).filter(|_| self.rules.iter().all(|rule| rule.trim.is_none()));
-        if let Some(name) = self.atlases.keys().find(|name| name.trim().is_empty() || name.contains([',', '#'])) {
-            refuse(
-                &format!("`{name}` cannot be the name of an atlas"),
-                "choose one that is not empty, and has no `,` or `#`",
-            )
-        } else if self.trim_margin.is_some_and(|margin| margin > 0) && trim == Some(Trim::None) {
-            refuse("there is no `trim-margin` where nothing is trimmed", "drop it, or choose another `trim`")
-        } else if self.group_growth.is_some() && trim.is_some_and(|trim| trim != Trim::Group) {
-            refuse("`group-growth` limits the `trim` called `group`", "drop it, or choose that `trim`")
-        } else {
-            Ok(())
+macro_rules! apply_rule {
+    ($($key:ident: $kind:ty),* $(,)?) => {
+        /// Sets the options that the rule has for a whole atlas, and gives the first of those keys.
+        pub fn apply(&mut self, rule: &Rule) -> Option<String> {
+            let mut first = None;
+            $(if let Some(value) = rule.$key.clone() {
+                self.$key = value.into();
+                first.get_or_insert(stringify!($key));
+            })*
+            first.map(|key| key.replace('_', "-"))
         }
+    };
+}
+
+impl Options {
+    with_atlas_options!(apply_rule);
+
+    /// The first key of this rule that is for whole atlases.
+    pub fn atlas_key(&self, rule: &Rule) -> Option<String> {
+        self.clone().apply(rule)
     }
 
-    /// The part of that which holds for each atlas.
-    pub fn check_pages(&self) -> Result<()> {
-        self.check_layout()?;
-        let (page, longest) = (self.limits().largest_page()?, self.encoding.longest_side());
-        let variants = self.encodings()?.len() * self.scales()?.len();
-        if page.w.max(page.h) > longest {
-            refuse(
-                &format!("this `encoding` holds {longest} pixels a side, and a page may be {page}"),
-                "lower `max-size`",
-            )
-        } else if variants > 1 && !self.format.is_one_resource() {
-            refuse(
-                "no loader of this format chooses among `scales`, or takes a `fallback`",
-                "keep one of each, or choose the format `pct`, `phaser` or `pixi`",
-            )
-        } else {
-            Ok(())
+    pub fn format(&self) -> &dyn AtlasFormat {
+        self.formats.get(&self.format.0).expect("`check` has found the format")
+    }
+
+    /// The settings of an image that no rule matches.
+    pub fn settings(&self) -> SpriteSettings {
+        let Self { keyed, trim, trim_margin, rotate, color, resample, animations, frame_rate, repeat, .. } = *self;
+        SpriteSettings {
+            is_loose: false,
+            keyed,
+            pivot: self.pivot.map(|[x, y]| Pivot { x, y }),
+            borders: None,
+            needs_frame: None,
+            is_tiled: false,
+            trim,
+            trim_margin,
+            rotate,
+            max_vertices: self.max_vertices,
+            color,
+            resample,
+            animations,
+            frame_rate,
+            repeat,
         }
     }
 
@@ -212,7 +224,8 @@ impl Options {
         let mut layout = LayoutOptions::new(self.max_size.0, self.padding, self.effort);
         (layout.power_of_two, layout.square, layout.multiple_of) = (self.power_of_two, self.square, self.multiple_of);
         (layout.packer, layout.keep_animations) = (self.packer, self.keep_animations);
-        layout.mirror = self.layout == Arrangement::Polygon && self.mirror.unwrap_or(self.format != Format::Tpsheet);
+        layout.mirror =
+            self.layout == FrameLayout::Polygon && self.mirror.unwrap_or(self.format().capabilities().meshes);
         layout
     }
 

@@ -1,226 +1,328 @@
-//! Which images become frames of which atlas. Every listed image that does not gets a note with the reason.
+//! Which images become frames of which atlas. When unsure, an image stays loose, and a note gives the reason.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use aigrette::formats::res;
-use aigrette::refs::{References, Use, Uses};
-use aigrette::texture::Rect;
-use aigrette::{Context, Diagnostic, File, ProjectPath};
-use foldhash::HashSet;
+use aigrette::catalog::{Asset, Catalog, Conventions, Grouping, Manifest};
+use aigrette::refs::{Use, Uses};
+use aigrette::texture::{Encoding, Image};
+use aigrette::{Context, Diagnostic, File, ProjectPath, Result};
+use foldhash::{HashMap, HashSet};
 
-use super::super::nine_patch::is_nine_patch;
-use super::super::{exact_pixels, scan};
-use super::assign::{Assigner, Home};
-use super::judge::{Judge, foreign_fields};
-use super::keyed;
-use super::keys::natural_key;
-use super::options::{Format, NineSlice, Options};
-use super::rules::{Rule, Treatment};
+use super::super::{refuse, scan};
+use super::animations::natural_key;
+use super::choices::{FrameLayout, Keyed, NineSlice, Ungrouped};
+use super::measure::{InputImage, NotMergeable};
+use super::options::Options;
+use super::rules::GlobIndex;
 
 /// The images of one atlas, all from one manifest.
-pub struct Plan<'a> {
+pub struct AtlasPlan<'a> {
     pub name: String,
     /// Whether its name and its images follow from what the user wrote, whatever the images are like.
     pub is_chosen: bool,
-    /// Whether a command made the manifest, so that no game has come to rely on its names.
-    pub is_draft: bool,
-    pub manifest: &'a ProjectPath,
-    /// The index of the section, if the manifest is a pack.
-    pub section: Option<usize>,
+    pub manifest: &'a Manifest,
+    pub conventions: Conventions,
     pub members: Vec<Member<'a>>,
-    /// With what the rules say of it.
+    /// With the rules for this atlas applied.
     pub options: Options,
 }
 
+/// An image under one of its keys.
 pub struct Member<'a> {
+    /// Without the prefix that a Phaser section puts before it.
     pub name: &'a str,
-    /// The indices of its section, which is 0 in a res manifest, and of its entry there.
-    pub place: (usize, usize),
-    pub file: File,
-    pub treatment: Treatment,
-    pub is_nine_patch: bool,
-    /// What the manifest, a skin or a script says of it.
-    pub grid: Option<Rect>,
-    pub is_stretched: bool,
-    pub needs_exact_pixels: bool,
+    pub asset: &'a Asset,
+    pub image: InputImage,
+    /// The indices of the rules that match it.
+    rules: BTreeSet<usize>,
 }
 
-impl<'a> Member<'a> {
-    pub fn new(name: &'a str, place: (usize, usize), file: File, treatment: Treatment, cx: &Context) -> Self {
-        let is_nine_patch = is_nine_patch(file.path(), |other| cx.file(other).is_some());
-        let needs_exact_pixels = exact_pixels::in_name(file.origin()).is_some();
-        Self { name, place, file, treatment, is_nine_patch, grid: None, is_stretched: false, needs_exact_pixels }
-    }
-
+impl Member<'_> {
     /// Says why it stays loose. That is a fault if it has a setting that only a frame can have.
     pub fn stays_loose(&self, reason: &str) -> Diagnostic {
-        match self.treatment.needs_frame {
+        match self.image.settings.needs_frame {
             Some(key) => Diagnostic::error(format!(
                 "a rule's {key} is for frames, and this image stays loose: {reason}"
             ))
             .help("have it merged, take it out of that rule's `match`, or give it `loose = true` in a later rule"),
-            None if self.is_nine_patch && !self.treatment.is_loose => {
+            None if self.image.is_nine_patch && !self.image.settings.is_loose => {
                 Diagnostic::warning(format!("the marks of a nine-patch will show, since it stays loose: {reason}"))
                     .help("have it merged, or give it `loose = true` in a rule if that is right")
             }
             None => Diagnostic::note(format!("stays loose: {reason}")),
         }
-        .file(self.file.path())
+        .file(self.image.file.path())
     }
 }
 
-/// The atlases as they are being found.
-pub struct Selection<'a> {
-    pub options: &'a Options,
-    pub references: &'a References,
-    pub uses: &'a Uses,
-    atlases: BTreeMap<(&'a ProjectPath, Option<usize>, Home<'a>), Vec<Member<'a>>>,
-    unused_lists: Vec<&'a String>,
-    /// Each with the index of a glob.
-    unused_globs: Vec<(&'a Rule, usize)>,
+/// An atlas within one manifest.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum AtlasTarget<'a> {
+    /// By a prefix, a list or a scanned folder.
+    Chosen(String),
+    /// By the groups that load it, and perhaps a folder.
+    Found { folder: Option<String>, groups: &'a [usize] },
 }
 
-pub fn plans<'a>(options: &'a Options, references: &'a References, uses: &'a Uses, cx: &mut Context) -> Vec<Plan<'a>> {
-    let globs = options.rules.iter().flat_map(|rule| (0..rule.globs.patterns().len()).map(move |index| (rule, index)));
-    let (unused_lists, unused_globs) = (options.atlases.keys().collect(), globs.collect());
-    let mut selection = Selection { options, references, uses, atlases: BTreeMap::new(), unused_lists, unused_globs };
-    selection.add_resources(cx);
-    keyed::select(&mut selection, cx);
-    let lists =
-        selection.unused_lists.iter().map(|name| format!("the list of the atlas `{name}` has no image of a manifest"));
-    let rules = selection.unused_globs.iter().map(|(rule, index)| {
-        format!("the rule for `{}` matches no image of a manifest, and no atlas", rule.globs.patterns()[*index])
+struct Selection<'a> {
+    options: &'a Options,
+    catalog: &'a Catalog,
+    uses: &'a Uses,
+    lists: GlobIndex<'a>,
+    list_names: Vec<&'a str>,
+    rules: GlobIndex<'a>,
+    /// Why the catalog needs an image whole, by the asset's id.
+    whole: HashMap<usize, String>,
+    texture_scale: Result<f64, &'a ProjectPath>,
+}
+
+pub fn plans<'a>(
+    options: &'a Options,
+    catalog: &'a Catalog,
+    uses: &'a Uses,
+    cx: &mut Context,
+) -> Result<Vec<AtlasPlan<'a>>> {
+    let selection = Selection {
+        options,
+        catalog,
+        uses,
+        lists: GlobIndex::new(options.atlases.values())?,
+        list_names: options.atlases.keys().map(String::as_str).collect(),
+        rules: GlobIndex::new(options.rules.iter().map(|rule| &rule.globs))?,
+        whole: catalog.whole_images(),
+        texture_scale: catalog.references.texture_scale(),
+    };
+    let (mut unused_lists, mut unused_globs) =
+        (BTreeSet::from_iter(selection.list_names.clone()), selection.rules.patterns());
+    let (mut atlases, mut dropped_fields) = (BTreeMap::<_, Vec<Member>>::new(), HashSet::default());
+    for asset in catalog.assets().iter().filter(|asset| asset.is_plain_image()) {
+        let (manifest, key) = (catalog.manifest_of(asset), asset.key());
+        let Some(file) = asset.file().and_then(|file| cx.file(file)).cloned() else {
+            let reason =
+                if asset.is_external() { "is on another host" } else { "is missing, or lies in several roots" };
+            cx.report(asset.locate(Diagnostic::note(format!("`{key}` stays loose: it {reason}")).file(&manifest.path)));
+            continue;
+        };
+        let target = selection.target(asset, &file);
+        if let Ok(AtlasTarget::Chosen(name)) = &target {
+            unused_lists.remove(name.as_str());
+        }
+        let atlas =
+            target.as_ref().ok().filter(|_| !options.rules.is_empty()).map(|target| selection.name(target, manifest));
+        let globs = selection.rules.matching(&file, &atlas.unwrap_or_default());
+        globs.iter().for_each(|glob| _ = unused_globs.remove(glob));
+        let (rules, mut settings) = (BTreeSet::from_iter(globs.into_iter().map(|(rule, _)| rule)), options.settings());
+        rules.iter().for_each(|&rule| options.rules[rule].set_for_image(&mut settings));
+        let mut image = InputImage::new(file, settings, cx);
+        image.learn(asset, &catalog.references, uses);
+
+        let target = target.and_then(|target| selection.why_loose(asset, &image, cx).map_or(Ok(target), Err));
+        let mut members = asset.keys.iter().map(|key| Member {
+            name: &key[asset.listing.key_prefix..],
+            asset,
+            image: image.clone(),
+            rules: rules.clone(),
+        });
+        let mut warn = |cause: String, remedy: &str| {
+            cx.report(asset.locate(Diagnostic::warning(cause).file(&manifest.path).help(remedy)))
+        };
+        match (if settings.is_loose { Err("a rule says so".to_owned()) } else { target }, asset.listing.fault) {
+            (Err(reason), _) => members.next().into_iter().for_each(|first| cx.report(first.stays_loose(&reason))),
+            (Ok(_), Some((fault, remedy))) => warn(format!("`{key}` stays loose: {fault}"), remedy),
+            (Ok(target), None) => {
+                for field in
+                    asset.listing.other_fields.iter().filter(|field| dropped_fields.insert((&manifest.path, *field)))
+                {
+                    let cause =
+                        format!("frames have no place for the field `{field}`, which `{key}` is the first to lose");
+                    warn(cause, "if the game reads that field, list the images that have it under `exclude`");
+                }
+                atlases.entry((&manifest.path, asset.listing.section, target)).or_default().extend(members);
+            }
+        }
+    }
+    let lists = unused_lists.iter().map(|name| format!("the list of the atlas `{name}` has no image of a manifest"));
+    let rules = unused_globs.iter().map(|&(rule, index)| {
+        format!(
+            "the rule for `{}` matches no image of a manifest, and no atlas",
+            options.rules[rule].globs.patterns()[index]
+        )
     });
     for warning in lists.chain(rules).map(Diagnostic::warning) {
         cx.report(warning.file("aigrette.toml").help("correct its globs, which start at the project's folder"));
     }
 
-    let is_used = |rule: &&Rule| selection.unused_globs.iter().all(|(unused, _)| !std::ptr::eq(*unused, *rule));
-    let (mut plans, mut idle): (_, Vec<&Rule>) = (Vec::new(), options.rules.iter().filter(is_used).collect());
-    for ((manifest, section, home), mut members) in selection.atlases {
-        members.sort_by_cached_key(|member| natural_key(member.name));
-        let (name, is_chosen) = (home.name(manifest), matches!(home, Home::Chosen(_)));
-        idle.retain(|rule| !members.iter().any(|member| rule.matches(&member.file, &name)));
-        let is_draft = section.is_none() && is_draft(manifest, options, cx);
-        // As in `tileSprite(0, 0, 64, 64, "ui", frame)`, where code computes the frame.
-        if is_draft && uses.user(&name, Use::Stretches).is_some() && !members.iter().any(|member| member.is_stretched) {
-            members.iter_mut().for_each(|member| member.is_stretched = true);
-        }
-        let own = options.for_atlas(&name, members.iter().map(|member| &member.file)).and_then(|own| {
-            references.pack(manifest).map_or(Ok(()), |pack| keyed::check_format(pack.engine(), &own))?;
-            if own.strip_extensions && !is_draft {
-                let error =
-                    Diagnostic::error(format!("`strip-extensions` would change the keys that {manifest} gives"));
-                return Err(error.help("drop it; it is for `pack`, and for a manifest that `scan` makes"));
-            }
-            Ok(own)
-        });
-        match own {
-            Ok(options) => plans.push(Plan { name, is_chosen, is_draft, manifest, section, members, options }),
-            Err(error) => cx.report(error.file("aigrette.toml")),
-        }
+    let mut idle_rules: BTreeSet<usize> = (0..options.rules.len()).collect();
+    unused_globs.iter().for_each(|(rule, _)| _ = idle_rules.remove(rule));
+    let mut plans = Vec::new();
+    for ((.., target), members) in atlases.into_iter().filter(|(_, members)| !members.is_empty()) {
+        members.iter().flat_map(|member| &member.rules).for_each(|rule| _ = idle_rules.remove(rule));
+        plans.extend(selection.plan(&target, members).map_err(|error| cx.report(error.file("aigrette.toml"))));
     }
-    for (rule, key) in idle.into_iter().filter_map(|rule| Some((rule, rule.atlas_key(options)?))) {
+    for (rule, key) in
+        idle_rules.into_iter().filter_map(|rule| Some((&options.rules[rule], options.atlas_key(&options.rules[rule])?)))
+    {
         let warning = Diagnostic::warning(format!("{rule} has `{key}`, and matches only images that stay loose"));
         cx.report(warning.file("aigrette.toml").help("use `variants` or `optimize` for those"));
     }
-    plans
-}
-
-/// Egret's sheets go by Egret's rules, whoever made the manifest.
-fn is_draft(manifest: &ProjectPath, options: &Options, cx: &Context) -> bool {
-    cx.file(manifest).is_some_and(scan::is_draft) && options.format != Format::Egret
+    Ok(plans)
 }
 
 impl<'a> Selection<'a> {
-    pub fn treatment(&mut self, file: &File, home: Option<&Home>, manifest: &ProjectPath) -> Treatment {
-        self.unused_lists.retain(|name| !matches!(home, Some(Home::Chosen(own)) if own == *name));
-        let atlas = home.filter(|_| !self.options.rules.is_empty()).map(|home| home.name(manifest)).unwrap_or_default();
-        self.unused_globs.retain(|(rule, index)| !rule.matching(file, &atlas).contains(index));
-        self.options.for_image(file, &atlas)
+    /// A format may bring its own conventions, as Egret's sheets do.
+    fn conventions(&self, manifest: &Manifest) -> Conventions {
+        self.options.format().loader().conventions.filter(|_| !manifest.is_pack).unwrap_or(manifest.conventions)
     }
 
-    /// Takes one image under each of its names, with its atlas or the reason for having none.
-    pub fn add(
-        &mut self,
-        manifest: &'a ProjectPath,
-        section: Option<usize>,
-        home: Result<Home<'a>, String>,
-        mut members: Vec<Member<'a>>,
-        cx: &mut Context,
-    ) {
-        // Phaser puts the prefix of a pack's section before each key.
-        let pack = self.references.pack(manifest).zip(section);
-        let prefix = pack.map_or("", |(pack, section)| pack.sections()[section].key_prefix());
-        for member in &mut members {
-            let name = [prefix, member.name].concat();
-            member.is_stretched |= self.uses.user_of_image(&name, Use::Stretches).is_some();
-            member.needs_exact_pixels |=
-                exact_pixels::in_use(&member.file, [&*name], self.references, self.uses).is_some();
+    /// The image's atlas, or the reason for having none.
+    fn target(&self, asset: &'a Asset, file: &File) -> Result<AtlasTarget<'a>, String> {
+        // Of several lists that have the file, the one with the longest glob counts.
+        let length =
+            |&(list, index): &(usize, usize)| self.options.atlases[self.list_names[list]].patterns()[index].len();
+        if let Some((list, _)) = self.lists.matching(file, "").into_iter().rev().max_by_key(length) {
+            return Ok(AtlasTarget::Chosen(self.list_names[list].to_owned()));
         }
-        match (members.first(), home) {
-            (None, _) => {}
-            (Some(first), _) if first.treatment.is_loose => cx.report(first.stays_loose("a rule says so")),
-            (Some(first), Err(reason)) => cx.report(first.stays_loose(&reason)),
-            (Some(_), Ok(home)) => self.atlases.entry((manifest, section, home)).or_default().extend(members),
+        let (manifest, key) =
+            (self.catalog.manifest_of(asset), &asset.key()[asset.listing.key_prefix.min(asset.key().len())..]);
+        let conventions = self.conventions(manifest);
+        let chosen = |name: Option<&str>, lack: &str| {
+            name.map(|name| AtlasTarget::Chosen(name.to_owned())).ok_or_else(|| lack.to_owned())
+        };
+        let is_lossless = !matches!(self.options.encoding, Encoding::Jpeg | Encoding::WebpLossy);
+        let folder = match (self.options.by.unwrap_or(conventions.grouping), conventions.merges_by_path) {
+            (Grouping::List, _) => return Err("no list under `atlases` has it".into()),
+            (Grouping::Prefix, _) => return chosen(prefix(key), "its name has no prefix"),
+            (_, true) if is_lossless && file.path().has_extension(&["jpg", "jpeg"]) => {
+                return Err(NotMergeable::Lossy.reason().into());
+            }
+            (Grouping::Group, true) => return chosen(asset.groups.first().map(String::as_str), "no group has it"),
+            (Grouping::Folder, true) => {
+                let folders = scan::folders(scan::naming_path(file, &manifest.folder), &manifest.folder);
+                let name = folders.join(if key.starts_with(&(folders.join(".") + ".")) { "." } else { "/" });
+                return chosen(Some(name.as_str()).filter(|_| !folders.is_empty()), "it lies in no folder of its own");
+            }
+            (Grouping::Group, false) if !asset.groups.is_empty() => None,
+            (Grouping::Group, false) if self.options.ungrouped == Ungrouped::Loose => {
+                return Err("no group has it".into());
+            }
+            (Grouping::Group | Grouping::Folder, false) => Some(file.origin().folder().to_owned()),
+        };
+        if let Some((script, group)) =
+            asset.groups.iter().find_map(|group| Some((self.uses.user(group, Use::Lists)?, group)))
+        {
+            Err(format!("{script} asks for the resources of the group `{group}`"))
+        } else if let Some(script) = self.uses.user(asset.key(), Use::SinglesOut) {
+            Err(format!("{script} frees it"))
+        } else if let Some(field) = asset.listing.other_fields.first().filter(|_| !manifest.is_pack) {
+            Err(format!("frames have no place for its field `{field}`"))
+        } else {
+            Ok(AtlasTarget::Found { folder, groups: &asset.listing.groups })
         }
     }
 
-    fn add_resources(&mut self, cx: &mut Context) {
-        let Self { options, references, uses, .. } = *self;
-        let (judge, assigner) = (Judge::new(references, uses), Assigner::new(options, references));
-        let texture_scale = references.texture_scale();
-        for (path, manifest) in references.manifests() {
-            let (is_excluded, mut dropped) = (cx.file(path).is_some_and(|file| cx.excludes(file)), HashSet::default());
-            let draft_root = is_draft(path, options, cx).then(|| references.resource_root(path));
-            let images = manifest.resources.iter().enumerate().filter(|(_, resource)| resource.kind() == "image");
-            for (index, resource) in images {
-                let (name, grid) = (resource.name(), resource.field("scale9grid"));
-                let Some(file) = references.resource_file(path, resource).and_then(|file| cx.file(file).cloned())
-                else {
-                    let reason = if resource.is_external() {
-                        "is on another host"
-                    } else {
-                        "is missing, or lies in several roots"
-                    };
-                    cx.report(
-                        resource.locate(Diagnostic::note(format!("`{name}` stays loose: it {reason}")).file(path)),
-                    );
-                    continue;
-                };
-                let home = assigner.home(resource, &file, draft_root);
-                let treatment = self.treatment(&file, home.as_ref().ok(), path);
-                let home = home.and_then(|home| {
-                    if is_excluded || !cx.selects(&file) {
-                        Err("`include` or `exclude` leaves it out".to_owned())
-                    } else if options.nine_slice == NineSlice::Loose && (grid.is_some() || treatment.borders.is_some())
-                    {
-                        Err("it has a `scale9grid`, and `nine-slice` is \"loose\"".to_owned())
-                    } else if let (Format::Egret, Err(file)) = (options.format, &texture_scale) {
-                        Err(format!("{file} may change Egret's texture scale factor, which a sheet has to know"))
-                    } else {
-                        judge.needed_whole(resource, &file, draft_root.is_some()).map_or(Ok(home), Err)
-                    }
-                });
-                let mut member = Member::new(name, (0, index), file, treatment, cx);
-                (member.grid, member.is_stretched) = (grid.and_then(res::read_grid), grid.is_some());
-                // The manifest's own grid is meant for the image as it is, border and all.
-                member.is_nine_patch &= grid.is_none();
-                let mut warn = |cause: String, remedy: &str| {
-                    cx.report(resource.locate(Diagnostic::warning(cause).file(path).help(remedy)));
-                };
-                let is_merged = home.is_ok() && !treatment.is_loose;
-                if let Some((fault, remedy)) = judge.fault(resource).filter(|_| is_merged) {
-                    warn(format!("`{name}` stays loose: {fault}"), remedy);
-                    continue;
-                }
-                for key in foreign_fields(resource).filter(|key| is_merged && dropped.insert(*key)) {
-                    let cause =
-                        format!("frames have no place for the field `{key}`, which `{name}` is the first to lose");
-                    warn(cause, "if the game reads that field, list the images that have it under `exclude`");
-                }
-                self.add(path, None, home, vec![member], cx);
+    /// What to call the atlas, if that name is free. It must be no group's, not even one that code makes: some of
+    /// Egret's loaders keep groups and resources in one table, and end a group when its namesake has loaded.
+    fn name(&self, target: &AtlasTarget, manifest: &Manifest) -> String {
+        let name = match target {
+            AtlasTarget::Chosen(name) => return name.clone(),
+            AtlasTarget::Found { folder: Some(folder), .. } => folder.rsplit('/').next().unwrap_or_default().to_owned(),
+            AtlasTarget::Found { groups, .. } => {
+                Vec::from_iter(groups.iter().take(3).map(|&group| &*self.catalog.groups[group].name)).join("_")
+            }
+        };
+        let name = if name.is_empty() { manifest.path.stem() } else { &name };
+        name.replace(|c: char| !c.is_alphanumeric() && c != '-', "_") + "_atlas"
+    }
+
+    /// Why an image that has an atlas to go to stays loose all the same.
+    fn why_loose(&self, asset: &Asset, InputImage { file, settings, .. }: &InputImage, cx: &Context) -> Option<String> {
+        let (manifest, references) = (self.catalog.manifest_of(asset), &self.catalog.references);
+        let Conventions { needs_opt_in, merges_by_path, .. } = self.conventions(manifest);
+        let keys = || asset.keys.iter().map(String::as_str);
+        let is_code = |from: &ProjectPath| from.has_extension(&["js", "mjs", "cjs", "css", "html", "htm"]);
+        let mut users = references.to(file.path()).filter(|to| match () {
+            () if to.is_listing() || manifest.is_pack && references.is_manifest(to.from()) => false,
+            // It is enough that the file is published too, unless Egret takes the computed path for the name.
+            () if to.is_computed() => !merges_by_path && asset.key().ends_with(&format!("/{}", file.path().name())),
+            () => !merges_by_path || references.is_descriptor(to.from()) || to.follows() && !is_code(to.from()),
+        });
+        let is_sliced = asset.nine_slice.is_some() || settings.borders.is_some();
+        Some(if needs_opt_in && settings.keyed == Keyed::Loose {
+            format!("{} lists it by a key, and `keyed` is \"loose\"", manifest.path)
+        } else if cx.file(&manifest.path).is_some_and(|manifest| cx.excludes(manifest)) || !cx.selects(file) {
+            "`include` or `exclude` leaves it out".to_owned()
+        } else if self.options.nine_slice == NineSlice::Loose && is_sliced && !manifest.is_pack {
+            "it has a `scale9grid`, and `nine-slice` is \"loose\"".to_owned()
+        } else if let (true, Err(script)) = (self.options.format().loader().has_texture_scale, self.texture_scale) {
+            format!("{script} may change Egret's texture scale factor, which a sheet has to know")
+        } else if let Some(user) = users.next() {
+            format!("{} uses the file", user.from())
+        } else if let Some(reason) = self.whole.get(&asset.listing.id) {
+            reason.clone()
+        } else if let Some(script) =
+            keys().find_map(|key| self.uses.user(key, Use::NeedsWhole)).filter(|_| !merges_by_path)
+        {
+            format!("{script} needs it as an image of its own")
+        } else if let Some(map) = keys().chain([file.origin().stem()]).find_map(|name| self.uses.user(name, Use::Tiles))
+        {
+            format!("{map} has a tileset of its name")
+        } else {
+            return file.path().has_extension(&["ktx", "pvr"]).then(|| NotMergeable::Format.reason().to_owned());
+        })
+    }
+
+    fn plan(&self, target: &AtlasTarget, mut members: Vec<Member<'a>>) -> Result<AtlasPlan<'a>> {
+        members.sort_by_cached_key(|member| natural_key(member.name));
+        let manifest = self.catalog.manifest_of(members[0].asset);
+        let (name, conventions, mut options) =
+            (self.name(target, manifest), self.conventions(manifest), self.options.clone());
+        // As in `tileSprite(0, 0, 64, 64, "ui", frame)`, where code computes the frame.
+        if conventions.merges_by_path
+            && self.uses.user(&name, Use::Stretches).is_some()
+            && !members.iter().any(|one| one.image.is_stretched)
+        {
+            members.iter_mut().for_each(|member| member.image.is_stretched = true);
+        }
+        // A rule counts for an atlas if it matches the atlas's name, or all of its images.
+        for &index in BTreeSet::from_iter(members.iter().flat_map(|member| &member.rules)) {
+            let (rule, other) =
+                (&self.options.rules[index], || members.iter().find(|member| !member.rules.contains(&index)));
+            if let Some((key, other)) = options.apply(rule).and_then(|key| Some((key, other()?))) {
+                let cause = format!("`{key}` is for whole atlases, and `{name}` also has {}", other.image.file.path());
+                let remedy = "match the atlas's name, or give these images a list of their own under `atlases`";
+                return Err(rule.blame(Diagnostic::error(cause).help(remedy)));
             }
         }
+        options.check_pages().map_err(|error| error.introduced(&format!("under the rules for the atlas `{name}`,")))?;
+        let engine = manifest.engine;
+        match manifest.atlas_formats() {
+            Some(_) if options.layout != FrameLayout::Rect => refuse(
+                &format!("the images of a {engine} pack are drawn as sprites, which cannot show meshes"),
+                "give their atlas the `layout` `rect`, or leave them loose",
+            ),
+            Some(formats) if !formats.contains(&&*options.format.0) => refuse(
+                &format!("the images of a {engine} pack cannot be merged in this `format`"),
+                &format!("choose `{}`", formats.join("` or `")),
+            ),
+            _ if options.strip_extensions && !conventions.keys_may_change => refuse(
+                &format!("`strip-extensions` would change the keys that {} gives", manifest.path),
+                "drop it; it is for `pack`, and for a manifest that `scan` makes",
+            ),
+            _ => Ok(AtlasPlan {
+                name,
+                is_chosen: matches!(target, AtlasTarget::Chosen(_)),
+                manifest,
+                conventions,
+                members,
+                options,
+            }),
+        }
     }
+}
+
+/// What stands before a name's first dot, unless only an image's extension follows.
+pub fn prefix(name: &str) -> Option<&str> {
+    let (prefix, rest) = name.split_once('.')?;
+    let is_extension = Image::EXTENSIONS.iter().chain(&["svg", "avif"]).any(|known| rest.eq_ignore_ascii_case(known));
+    (!prefix.is_empty() && !rest.is_empty() && !is_extension).then_some(prefix)
 }

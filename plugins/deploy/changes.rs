@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use aigrette::refs::References;
+use aigrette::catalog::Catalog;
 use aigrette::{Bytes, Contents, Diagnostic, Part, ProjectPath, Result};
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
@@ -42,7 +42,7 @@ pub(super) fn read(list: &Contents) -> Result<Vec<Item>> {
 
 impl Changes {
     /// `paths` has the path in the chain of each of `now`.
-    pub(super) fn of(before: &[Item], now: &[Item], paths: &[&ProjectPath], references: &References) -> Self {
+    pub(super) fn of(before: &[Item], now: &[Item], paths: &[&ProjectPath], catalog: &Catalog) -> Self {
         let old: HashMap<_, _> = before.iter().map(|item| (&item.path, item)).collect();
         let staying: HashSet<_> = now.iter().map(|item| (&item.path, &item.part)).collect();
         let (mut delete, mut delete_in_parts) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
@@ -56,9 +56,10 @@ impl Changes {
         let mut sizes: HashMap<_, _> =
             paths.iter().zip(now).filter(|(_, item)| is_new(item)).map(|(&path, item)| (path, item.size)).collect();
         let mut returning_bytes = 0;
-        for choices in references.alternatives() {
-            let mut take =
-                |file| references.fetched_with([file]).into_iter().filter_map(|file| sizes.remove(file)).sum::<u64>();
+        for choices in catalog.alternatives() {
+            let mut take = |file| {
+                catalog.references.fetched_with([file]).into_iter().filter_map(|file| sizes.remove(file)).sum::<u64>()
+            };
             returning_bytes += choices.into_iter().map(&mut take).max().unwrap_or_default();
         }
         Self {

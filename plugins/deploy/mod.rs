@@ -76,7 +76,7 @@ impl Deploy {
     }
 
     fn item(&self, file: &File, references: &References, cx: &Context) -> Result<Item> {
-        let sha256 = cx.cached(file.contents(), |work| {
+        let sha256 = cx.cached_by_key(file.contents(), |work| {
             work.describe(format_args!("the digest of {}", file.path()), [file]);
             checksum::<Sha256>(file)
         })?;
@@ -125,7 +125,7 @@ impl Command for Deploy {
             );
             let paths: Vec<_> = files.iter().map(|file| file.path()).collect();
             lines.push(
-                changes.insert(Changes::of(&previous.unwrap_or_default(), &items, &paths, &references)).to_string(),
+                changes.insert(Changes::of(&previous.unwrap_or_default(), &items, &paths, &cx.catalog()?)).to_string(),
             );
         }
         let listed: Vec<_> = files.iter().map(|file| file.path().clone()).collect();

@@ -76,8 +76,10 @@ impl Job<'_> {
         let paths = paths_in(&arguments);
         let is_sandboxed = self.is_sandboxed(&paths);
         let snapshot = self.snapshot.get().filter(|_| !is_sandboxed).and_then(Option::as_ref);
-        let key = (self.target(cx)?, files, &environment.key, self.program.reads(), &named);
-        cx.cached(
+        let Exec { once, cache, writes, .. } = self.options;
+        let options = (once, cache, writes.patterns(), self.options.delivery() as u8, self.options.is_given_files());
+        let key = (options, self.target(cx)?, files, &environment.key, self.program.reads(), &named);
+        cx.cached_by_key(
             &(&arguments, key, is_sandboxed, &toolchain.linked, snapshot.map(|snapshot| snapshot.digest)),
             |work| {
                 match self.files {

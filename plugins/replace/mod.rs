@@ -36,8 +36,8 @@ impl Replace {
     }
 
     /// The indices of the marks that the file has, if it is text. They are cached apart from the values, which often change.
-    fn marks_in(file: &File, finder: &AhoCorasick, cx: &Context) -> Result<BTreeSet<usize>> {
-        cx.cached(file.contents(), |work| {
+    fn marks_in(&self, file: &File, finder: &AhoCorasick, cx: &Context) -> Result<BTreeSet<usize>> {
+        cx.cached_by_key(&(Vec::from_iter(self.with.keys()), file.contents()), |work| {
             work.describe(format_args!("the search of {}", file.path()), [file]);
             // A large file is mostly binary, and its start tells so.
             if file.contents().start(4096)?.contains(&0) {
@@ -76,7 +76,7 @@ impl Command for Replace {
             .filter(|file| cx.selects(file) && !is_compressed(file.path()) && !source_map::is_named_so(file.path()))
             .collect();
         let outcomes = files.into_par_iter().map(|file| {
-            let marks = Self::marks_in(file, &finder, cx)?;
+            let marks = self.marks_in(file, &finder, cx)?;
             let new = (!marks.is_empty()).then(|| self.edits(file, &finder, &texts, cx)).transpose()?;
             Ok(new.map(|new| (file.path().clone(), new, marks)))
         });

@@ -1,28 +1,17 @@
 //! `scan`: lists the files that lie under a res manifest's folder and that no manifest lists, so that nobody edits
 //! JSON to add a picture. Only the manifest in the output changes, and nothing that it lists already.
 
-mod find;
-mod home;
-mod kind;
 mod names;
+mod unlisted;
 
-pub use home::is_draft;
-pub use kind::{SOUNDS, is_resource};
 pub use names::{folders, naming_path};
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
-use aigrette::formats::res::{Manifest, Resource};
-use aigrette::formats::variant::Variant;
-use aigrette::refs::References;
-use aigrette::{Command, Context, Diagnostic, File, ProjectPath, Result};
-use foldhash::HashSet;
+use aigrette::catalog::{Catalog, Naming};
+use aigrette::{Command, Context, Diagnostic, ProjectPath, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use self::find::Found;
-use self::names::Naming;
+use self::unlisted::Unlisted;
 use super::count;
 
 const EMPTY_MANIFEST: &str = "{\n  \"groups\": [],\n  \"resources\": []\n}\n";
@@ -31,7 +20,7 @@ const EMPTY_MANIFEST: &str = "{\n  \"groups\": [],\n  \"resources\": []\n}\n";
 #[derive(Deserialize, JsonSchema)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct Scan {
-    /// How a path becomes a name. A `,` or `#` becomes `_` [default: `dotted`; `path` in a draft]
+    /// How a path becomes a name. A `,` or `#` becomes `_` [default: `dotted` for Egret, and `path` for other engines]
     names: Option<Naming>,
     /// How many levels of folders are groups. With 2, `ui/icons/a.png` is in `ui` and in `ui.icons`; with 0, in neither.
     group_depth: usize,
@@ -54,95 +43,63 @@ impl Default for Scan {
 
 impl Command for Scan {
     fn on_finish(&mut self, cx: &mut Context) -> Result<()> {
-        let references = self.with_manifest(cx)?;
-        let found = find::unlisted(self, &references, cx)?;
-        let named = names::give(found, self.names, cx);
-        names::clashes(&named, &references).into_iter().for_each(|clash| cx.report(clash));
-        for (path, manifest) in references.manifests() {
-            let own: Vec<_> = named.iter().filter(|(_, found)| found.manifest == path).collect();
-            if !own.is_empty() {
-                cx.replace(path, self.list(&own, manifest.clone()).write())?;
-                cx.report(Diagnostic::info(format!("{} added to {path}", count(own.len(), "resource"))));
+        let (catalog, only) = self.with_manifest(cx)?;
+        let mut found =
+            names::give(unlisted::find(&catalog, only, self.kind.as_deref(), cx)?, self.names, &catalog, cx);
+        names::clashes(&found, &catalog).into_iter().for_each(|clash| cx.report(clash));
+        found.sort_by_key(|one| one.manifest);
+        let mut edit = catalog.edit();
+        for own in found.chunk_by(|a, b| a.manifest == b.manifest) {
+            let manifest = &catalog.manifests[own[0].manifest];
+            let bundle = |one: &Unlisted| names::bundle(naming_path(&one.file, &manifest.folder));
+            let has_bundles = manifest.conventions.reads_file_names && own.iter().any(|one| bundle(one).is_some());
+            for one in own {
+                let mut asset = one.asset.clone();
+                let folders = folders(naming_path(&one.file, &manifest.folder), &manifest.folder);
+                let levels = (1..=folders.len().min(self.group_depth)).map(|depth| folders[..depth].join("."));
+                asset.groups = if has_bundles { Vec::from_iter(bundle(one)) } else { levels.collect() };
+                asset.groups.extend(self.group.clone());
+                edit.add_to(one.manifest, asset);
             }
+            cx.report(Diagnostic::info(format!("{} added to {}", count(own.len(), "resource"), manifest.path)));
         }
-        Ok(())
+        edit.apply(cx)
     }
 }
 
 impl Scan {
-    pub fn checked(mut self) -> Result<Self> {
+    pub fn checked(self) -> Result<Self> {
         match (&self.folder, &self.manifest) {
-            (Some(_), Some(_)) => return Err(Diagnostic::error("`manifest` says what `folder` does").help("drop one")),
-            (Some(folder), None) => self.manifest = Some(home::in_folder(folder.trim_end_matches('/'))?),
-            (None, _) => {}
+            (Some(_), Some(_)) => Err(Diagnostic::error("`manifest` says what `folder` does").help("drop one")),
+            (Some(folder), None) => ProjectPath::new(&format!("./{folder}/_")).map(|_| self),
+            (None, _) => Ok(self),
         }
-        Ok(self)
     }
 
-    /// The graph, once there is a manifest to add to.
-    fn with_manifest(&self, cx: &mut Context) -> Result<Arc<References>> {
-        let references = cx.references()?;
-        let wanted = match &self.manifest {
-            Some(path) => path.clone(),
-            None if references.manifests().next().is_none() => home::guess(&references, cx)?,
-            None => return Ok(references),
+    /// The catalog, once there is a manifest to add to; and that manifest's index, unless all may be added to.
+    fn with_manifest(&self, cx: &mut Context) -> Result<(Catalog, Option<usize>)> {
+        let mut catalog = cx.catalog()?;
+        let wanted = match (&self.manifest, &self.folder) {
+            (Some(path), _) => path.clone(),
+            (None, Some(folder)) => catalog.new_manifest_in(folder.trim_start_matches("./").trim_end_matches('/'))?,
+            (None, None) if catalog.manifests.iter().any(|manifest| !manifest.is_pack) => return Ok((catalog, None)),
+            (None, None) => catalog.new_manifest_in(&unlisted::guess_folder(&catalog, cx))?,
         };
         if cx.file(&wanted).is_none() {
-            if !cx.files().any(|file| find::lies_under(file.path(), references.resource_root(&wanted))) {
+            if !cx.files().any(|file| file.path().lies_under(wanted.folder())) {
                 let error = Diagnostic::error("there is no such manifest, and no file in its folder to make it for");
                 return Err(error
                     .file(wanted)
                     .help("set `manifest` to a path in the folder of the resources, and check `input`"));
             }
             cx.create_file(&wanted, EMPTY_MANIFEST)?;
+            catalog = cx.catalog()?;
         }
-        let references = cx.references()?;
-        if !references.manifests().any(|(path, _)| *path == wanted) {
-            return Err(Diagnostic::error("this is no res manifest")
-                .file(wanted)
-                .help("name a `*.res.json` in `manifest`"));
-        }
-        Ok(references)
-    }
-
-    fn list(&self, named: &[&(String, Found)], mut manifest: Manifest) -> Manifest {
-        let mut groups: BTreeMap<String, Vec<&str>> = BTreeMap::new();
-        let is_tagged = named
-            .iter()
-            .any(|(_, found)| found.is_draft && names::bundle(naming_path(&found.file, found.root)).is_some());
-        for (name, Found { file, root, kind, others, .. }) in named {
-            let resource = Resource::new(name, &kind.name, &file.path().url_from(root));
-            let variant = |file: &File| {
-                Variant::new(
-                    file.path().url_from(root),
-                    1.0,
-                    &file.path().extension().unwrap_or_default().to_lowercase(),
-                )
-            };
-            let variants: Vec<_> = [file].into_iter().chain(others).map(variant).collect();
-            let resource =
-                if others.is_empty() { resource } else { resource.with("variants", serde_json::json!(variants)) };
-            let has_frames = !kind.frames.is_empty();
-            manifest.resources.push(if has_frames {
-                resource.with("subkeys", kind.frames.join(","))
-            } else {
-                resource
-            });
-            let known = naming_path(file, root);
-            let folders: Vec<String> = folders(known, root).into_iter().take(self.group_depth).collect();
-            let levels = (1..=folders.len()).map(|depth| folders[..depth].join("."));
-            let levels: Vec<String> = if is_tagged { Vec::from_iter(names::bundle(known)) } else { levels.collect() };
-            for group in levels.into_iter().chain(self.group.clone()) {
-                groups.entry(group).or_default().push(name);
+        match catalog.manifests.iter().position(|manifest| manifest.path == wanted && !manifest.is_pack) {
+            Some(index) => Ok((catalog, Some(index))),
+            None => {
+                Err(Diagnostic::error("this is no res manifest").file(wanted).help("name a `*.res.json` in `manifest`"))
             }
         }
-        for (name, keys) in groups {
-            let group = manifest.group_mut(&name);
-            let mut seen = HashSet::default();
-            let all: Vec<String> =
-                group.keys().chain(keys).filter(|key| seen.insert(key.trim())).map(str::to_owned).collect();
-            group.set_keys(&all);
-        }
-        manifest
     }
 }

@@ -1,71 +1,71 @@
 //! The name that a path gives. All manifests share one namespace, in which nothing may hide anything.
 
-use aigrette::formats::res::Resource;
-use aigrette::refs::References;
+use aigrette::catalog::{Asset, Catalog, Kind, Manifest, Naming};
+use aigrette::formats::nine_patch::is_nine_patch;
 use aigrette::{Context, Diagnostic, File, ProjectPath};
 use foldhash::HashMap;
-use schemars::JsonSchema;
-use serde::Deserialize;
 
-use super::super::nine_patch::is_nine_patch;
-use super::find::{Found, lies_under};
+use super::unlisted::Unlisted;
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Naming {
-    /// `ui/btn_close.png` is `ui.btn_close`, and so a frame of the atlas `ui`.
-    Dotted,
-    /// `ui/btn_close.png` is `btn_close_png`.
-    Egret,
-    /// `ui/btn_close`.
-    Path,
-    /// `ui/btn_close.png`.
-    FullPath,
-    /// `btn_close`.
-    Stem,
-    /// `btn_close.png`.
-    FileName,
-}
-
-impl Naming {
-    fn name(self, found: &Found, cx: &Context) -> String {
-        let path = naming_path(&found.file, found.root);
-        let mut parts = folders(path, found.root);
-        let is_marked = found.is_draft && is_nine_patch(path, |other| cx.file(other).is_some());
-        let stem = path.stem().strip_suffix(".9").filter(|_| is_marked).unwrap_or(path.stem());
-        let stem = key(&if found.is_draft { untagged(stem) } else { stem.to_owned() });
-        let name = stem.clone() + &key(&path.name()[path.stem().len()..]);
-        parts.retain(|_| matches!(self, Self::Dotted | Self::Path | Self::FullPath));
-        parts.push(match self {
-            Self::Egret => name.replace('.', "_"),
-            // It has the name of its skeleton.
-            _ if found.kind.name == "spineAtlas" => name,
-            Self::FullPath | Self::FileName => name,
-            Self::Dotted | Self::Path | Self::Stem => stem,
-        });
-        parts.join(if matches!(self, Self::Dotted) { "." } else { "/" })
-    }
-}
-
-/// Each file with its name. In a draft, sounds that differ only in their formats are one resource.
-pub fn give<'a>(found: Vec<Found<'a>>, naming: Option<Naming>, cx: &Context) -> Vec<(String, Found<'a>)> {
-    let (mut named, mut sounds) = (Vec::<(String, Found)>::new(), HashMap::default());
-    for found in found {
-        let name = naming.unwrap_or(if found.is_draft { Naming::Path } else { Naming::Dotted }).name(&found, cx);
-        let sound = (found.is_draft && found.kind.name == "sound")
-            .then(|| (found.file.path().folder().to_owned(), name.clone()));
-        match sound.map(|sound| *sounds.entry(sound).or_insert(named.len())).and_then(|first| named.get_mut(first)) {
-            Some((_, first)) => first.others.push(found.file),
-            None => named.push((name, found)),
+/// Gives each asset its key. Where file names carry settings, the formats of one sound become one asset.
+pub fn give(mut found: Vec<Unlisted>, naming: Option<Naming>, catalog: &Catalog, cx: &Context) -> Vec<Unlisted> {
+    let key_of = |one: &Unlisted, with_extension| {
+        let manifest = &catalog.manifests[one.manifest];
+        name(&one.file, naming.unwrap_or(manifest.conventions.naming), with_extension, manifest, cx)
+    };
+    // A Spine atlas has the name of its skeleton.
+    found.iter_mut().for_each(|one| one.asset.keys = vec![key_of(one, one.asset.type_name == "spineAtlas")]);
+    // Editors save a tileset or a model under the name of a file that it names.
+    let keys: HashMap<ProjectPath, String> =
+        found.iter().map(|one| (one.file.path().clone(), one.asset.key().to_owned())).collect();
+    for one in &mut found {
+        if one.asset.companions.iter().any(|file| keys.get(file).is_some_and(|key| key == one.asset.key())) {
+            one.asset.keys = vec![key_of(one, true)];
         }
     }
-    named
+    let (mut joined, mut sounds) = (Vec::<Unlisted>::new(), HashMap::default());
+    for one in found {
+        let manifest = &catalog.manifests[one.manifest];
+        let sound = (manifest.conventions.reads_file_names && one.asset.type_name == "sound").then(|| {
+            let name = if manifest.has_aliases() {
+                name(&one.file, Naming::Stem, false, manifest, cx)
+            } else {
+                one.asset.key().to_owned()
+            };
+            (one.file.path().folder().to_owned(), name)
+        });
+        match sound.map(|sound| *sounds.entry(sound).or_insert(joined.len())).and_then(|first| joined.get_mut(first)) {
+            Some(Unlisted { asset: first, .. }) => {
+                first.variants.extend(one.asset.variants);
+                first.keys.extend(one.asset.keys);
+                first.keys.dedup();
+            }
+            None => joined.push(one),
+        }
+    }
+    joined
+}
+
+fn name(file: &File, naming: Naming, with_extension: bool, manifest: &Manifest, cx: &Context) -> String {
+    let (path, reads_names) = (naming_path(file, &manifest.folder), manifest.conventions.reads_file_names);
+    let is_marked = reads_names && is_nine_patch(path, |other| cx.file(other).is_some());
+    let stem = path.stem().strip_suffix(".9").filter(|_| is_marked).unwrap_or(path.stem());
+    let stem = key(&if reads_names { untagged(stem) } else { stem.to_owned() });
+    let name = stem.clone() + &key(&path.name()[path.stem().len()..]);
+    let mut parts = folders(path, &manifest.folder);
+    parts.retain(|_| matches!(naming, Naming::Dotted | Naming::Path | Naming::FullPath));
+    parts.push(match naming {
+        Naming::Egret => name.replace('.', "_"),
+        Naming::Dotted | Naming::Path | Naming::Stem if !with_extension => stem,
+        _ => name,
+    });
+    parts.join(if matches!(naming, Naming::Dotted) { "." } else { "/" })
 }
 
 /// The path that the game's code knows a file by, whatever a command has made of it: that in the project, unless it was
 /// brought in from outside the root.
 pub fn naming_path<'a>(file: &'a File, root: &str) -> &'a ProjectPath {
-    if lies_under(file.origin(), root) { file.origin() } else { file.path() }
+    if file.origin().lies_under(root) { file.origin() } else { file.path() }
 }
 
 /// The folders between the root and the file, as parts of a name.
@@ -96,20 +96,20 @@ fn key(part: &str) -> String {
 
 /// An error for each file whose name, or the name of one of whose frames, would hide a resource or be hidden. Frames
 /// of one name in two atlases get a warning, since `atlas.frame` still tells them apart.
-pub fn clashes(named: &[(String, Found)], references: &References) -> Vec<Diagnostic> {
-    let (names, mut taken, mut errors) = (references.names(), HashMap::default(), Vec::new());
+pub fn clashes(found: &[Unlisted], catalog: &Catalog) -> Vec<Diagnostic> {
+    let (names, mut taken, mut errors) = (catalog.names(), HashMap::default(), Vec::new());
     let mut clash = |cause: String, file: &File| {
         let remedy =
             "rename one, list one by hand under another name, put one under `exclude`, or try the other `names`";
         errors.push(Diagnostic::error(cause).file(file.path()).help(remedy));
     };
-    for (name, Found { file, .. }) in named {
+    for (name, file) in found.iter().flat_map(|one| one.asset.keys.iter().map(|key| (key, &one.file))) {
         match (names.lookup(name), *taken.entry(name.as_str()).or_insert(file.path())) {
-            (Some(other), _) if other.name() == name => {
-                clash(format!("its name would be `{name}`, under which {} is listed", other.url()), file)
+            (Some(other), _) if other.key() == name => {
+                clash(format!("its name would be `{name}`, under which {} is listed", other.listing.url), file)
             }
             (Some(other), _) => {
-                clash(format!("its name would be `{name}`, which a frame of {} has", other.url()), file)
+                clash(format!("its name would be `{name}`, which a frame of {} has", other.listing.url), file)
             }
             (None, other) if other != file.path() => {
                 clash(format!("its name would be `{name}`, and so would that of {other}"), file)
@@ -117,22 +117,24 @@ pub fn clashes(named: &[(String, Found)], references: &References) -> Vec<Diagno
             _ => {}
         }
     }
-    // Frames share that namespace only in Egret.
-    let named = named.iter().filter(|(_, found)| !found.is_draft);
-    for (name, Found { file, kind, .. }) in named.clone() {
-        for frame in kind.frames.iter().flat_map(|frame| [frame.clone(), format!("{name}.{frame}")]) {
-            let listed = names.resources(&frame).first().map(|other| other.url());
+    let atlases = found
+        .iter()
+        .filter(|one| one.asset.kind == Kind::Atlas && catalog.manifests[one.manifest].conventions.frames_are_global);
+    let atlases = atlases.map(|one| (one.asset.key(), &one.file, &one.asset.frames));
+    for (name, file, frames) in atlases.clone() {
+        for frame in frames.iter().flat_map(|frame| [frame.clone(), format!("{name}.{frame}")]) {
+            let listed = names.resources(&frame).first().map(|other| &*other.listing.url);
             if let Some(other) = listed.or_else(|| taken.get(frame.as_str()).map(|path| path.as_str())) {
                 clash(format!("its frame `{frame}` would have the name of the resource for {other}"), file);
             }
         }
     }
     let mut holders = HashMap::default();
-    for (name, Found { file, kind, .. }) in named {
+    for (name, file, frames) in atlases {
         let mut shared = None;
-        for frame in &kind.frames {
-            let other = holders.insert(frame, name.as_str()).or_else(|| names.holder(frame).map(Resource::name));
-            shared = shared.or(other.filter(|other| other != name).map(|other| (frame, other)));
+        for frame in frames {
+            let other = holders.insert(frame, name).or_else(|| names.holder(frame).map(Asset::key));
+            shared = shared.or(other.filter(|other| *other != name).map(|other| (frame, other)));
         }
         errors.extend(shared.map(|(frame, other)| {
             Diagnostic::warning(format!("its frame `{frame}` hides that of the atlas `{other}`"))

@@ -30,7 +30,7 @@ pub fn add(path: &ProjectPath, cx: &mut Context) -> Result<()> {
 }
 
 fn is_loader(script: &File, cx: &Context) -> Result<bool> {
-    cx.cached(&("loader", script.contents()), |work| {
+    cx.cached_by_key(&("loader", script.contents()), |work| {
         work.describe(format_args!("the search for Egret's loader in {}", script.path()), [script]);
         let bytes = script.contents().bytes()?;
         let text = String::from_utf8_lossy(&bytes);

@@ -61,7 +61,7 @@ impl Version {
     }
 
     fn hash(&self, file: &File, cx: &Context) -> Result<String> {
-        let mut hash: String = cx.cached(file.contents(), |work| {
+        let mut hash: String = cx.cached_by_key(&(self.algorithm, file.contents()), |work| {
             work.describe(format_args!("the hash of {}", file.path()), [file]);
             match self.algorithm {
                 Algorithm::Md5 => checksum::<Md5>(file),
@@ -78,19 +78,13 @@ impl Version {
         files.map(|file| Ok((file.path(), self.hash(file, cx)?))).collect::<Vec<_>>().into_iter().collect()
     }
 
-    /// Renames the files wave by wave, and gives the new paths by the old.
-    fn rename(&self, waves: Vec<Vec<ProjectPath>>, cx: &mut Context) -> Result<BTreeMap<ProjectPath, ProjectPath>> {
-        let mut renamed = BTreeMap::new();
-        for wave in waves {
-            let moves = self.hashes(&wave, cx)?.into_iter().map(|(path, hash)| {
-                let (start, ending) = split_ending(path.name());
-                Ok((path.clone(), path.sibling(&format!("{start}.{hash}{ending}"))?))
-            });
-            let moves = moves.collect::<Result<Vec<_>>>()?;
-            cx.rename(moves.iter().cloned())?;
-            moves.iter().for_each(|(_, hashed)| cx.seal(hashed, Seal::Name));
-            renamed.extend(moves);
-        }
+    /// Renames these files leaves first, and gives the new paths by the old.
+    fn rename(&self, files: Vec<ProjectPath>, cx: &mut Context) -> Result<BTreeMap<ProjectPath, ProjectPath>> {
+        let renamed = cx.rename_leaves_first(files, |file, cx| {
+            let (start, ending) = split_ending(file.path().name());
+            Ok(format!("{start}.{}{ending}", self.hash(file, cx)?))
+        })?;
+        renamed.values().for_each(|hashed| cx.seal(hashed, Seal::Name));
         Ok(renamed)
     }
 
@@ -106,6 +100,19 @@ impl Version {
         unhashed.iter().for_each(|path| cx.seal(path, Seal::Digest));
         cx.replace(script, controller::write(&versions)?)
     }
+}
+
+/// Names these files `name.<hash>.ext`, as the command `version` does, and rewrites the references to them. Leaves go first, so
+/// a descriptor's hash covers the new names of its pages. It gives the new paths by the old. For `on_finish` only.
+///
+/// A file that must keep its name does, and so do files that refer to each other in a cycle. A file that nothing refers to is renamed.
+pub fn hash_names(
+    files: impl IntoIterator<Item = ProjectPath>,
+    cx: &mut Context,
+) -> Result<BTreeMap<ProjectPath, ProjectPath>> {
+    let references = cx.references()?;
+    let movable = files.into_iter().filter(|path| references.pin(path).is_none_or(|pin| pin == Pin::Unreferenced));
+    Version::default().rename(movable.collect(), cx)
 }
 
 impl Command for Version {
@@ -134,8 +141,7 @@ impl Command for Version {
         let order = references.leaves_first(free);
         kept.extend(order.cyclic.into_iter().map(|path| (path, "it is in a cycle of references".to_owned())));
 
-        let (first, last) =
-            order.waves.into_iter().map(|wave| wave.into_iter().partition(|path| !late.contains(path))).unzip();
+        let (first, last) = order.waves.into_iter().flatten().partition(|path| !late.contains(path));
         let mut renamed = self.rename(first, cx)?;
         if let Some(script) = &self.controller {
             let is_final = |path: &&ProjectPath| {

@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 
-use crate::Profile;
+use crate::engines::Engine;
 use crate::pipeline::CACHE;
 use crate::pipeline::config::check_base_url;
-use crate::plugins::atlas::{Format, Options, named};
+use crate::plugins::atlas::{Options, named};
 use crate::texture::Effort;
+use crate::{Profile, Registry};
 
 /// An asset pipeline for 2D games: atlases, content-hashed names, and manifests that point at them.
 #[derive(Parser)]
@@ -19,6 +20,24 @@ pub struct Arguments {
     pub action: Action,
     #[command(flatten)]
     pub common: Common,
+}
+
+impl Arguments {
+    /// The command line of a program with this registry, which may have atlas formats and a version of its own.
+    pub fn of(registry: &Registry) -> clap::Command {
+        let formats = registry.atlas_formats().iter();
+        let formats: Vec<_> = formats
+            .map(|(name, format)| PossibleValue::new(name.to_owned()).help(format.loader().description))
+            .collect();
+        let command = Self::command()
+            .mut_subcommand("pack", |pack| pack.mut_arg("format", |format| format.value_parser(formats)));
+        match registry.program {
+            Some((name, version)) => {
+                command.name(name).version(format!("{version} (aigrette {})", env!("CARGO_PKG_VERSION")))
+            }
+            None => command,
+        }
+    }
 }
 
 #[derive(Subcommand)]
@@ -177,13 +196,6 @@ pub struct InitArguments {
     pub source: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Engine {
-    Egret,
-    Phaser,
-    Pixi,
-}
-
 #[derive(Args)]
 pub struct PackArguments {
     /// The images; each becomes a frame named by its path in this folder
@@ -199,7 +211,7 @@ pub struct PackArguments {
     pub sweep: bool,
     /// The descriptor's format [default: pct for .pct, json for .json, tpsheet for .tpsheet]
     #[arg(long)]
-    pub format: Option<Format>,
+    pub format: Option<String>,
     #[command(flatten)]
     pub options: Options,
     /// Accepted for scripts that pass it to every command: `pack` keeps no cache

@@ -11,7 +11,6 @@ mod progress;
 mod publish;
 mod summary;
 mod sweep;
-mod templates;
 mod unpack;
 mod watch;
 
@@ -19,7 +18,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use std::process::ExitCode;
 use std::time::Instant;
 
-use clap::Parser;
+use clap::FromArgMatches;
 
 use self::args::{Action, Arguments, Common, ProjectArguments};
 use crate::pipeline::interrupt;
@@ -37,13 +36,14 @@ pub fn run(registry: &Registry) -> ExitCode {
 
 pub(crate) fn main(setup: Setup) -> ExitCode {
     let start = Instant::now();
-    let Arguments { action, common } = match Arguments::try_parse() {
-        Ok(arguments) => arguments,
-        Err(error) => {
-            let is_printed = error.print().is_ok();
-            return ExitCode::from(if error.use_stderr() { 2 } else { u8::from(!is_printed) });
-        }
-    };
+    let Arguments { action, common } =
+        match Arguments::of(setup.registry).try_get_matches().and_then(|found| Arguments::from_arg_matches(&found)) {
+            Ok(arguments) => arguments,
+            Err(error) => {
+                let is_printed = error.print().is_ok();
+                return ExitCode::from(if error.use_stderr() { 2 } else { u8::from(!is_printed) });
+            }
+        };
     panics::take_over();
     if !matches!(action, Action::Watch(_)) {
         // It fails if a signal is ignored, as under `nohup`, or if the program has a handler of its own.
@@ -111,7 +111,9 @@ impl Invocation<'_> {
             Action::Schema { markdown } => {
                 return Break(describe::schema(setup.registry, *markdown).map(|()| ExitCode::SUCCESS));
             }
-            Action::Completions { shell } => return Break(describe::completions(*shell).map(|()| ExitCode::SUCCESS)),
+            Action::Completions { shell } => {
+                return Break(describe::completions(*shell, setup.registry).map(|()| ExitCode::SUCCESS));
+            }
         })
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-use super::templates::{self, Files};
+use crate::engines::starters::{self, Files};
 use crate::formats::url;
 use crate::store::real_path;
 use crate::{Diagnostic, Result};
@@ -26,7 +26,7 @@ pub fn files(dir: &Path, source: Option<&str>) -> Result<Files> {
     let (name, source) = (crate_name(&real_path(dir)), source.keys(dir)?);
     let fill =
         |text: &str| text.replace(NAME, &name).replace(&identifier(NAME), &identifier(&name)).replace(SOURCE, &source);
-    Ok(templates::plugin()
+    Ok(starters::plugin()
         .into_iter()
         .map(|(path, bytes)| (path, fill(&String::from_utf8_lossy(&bytes)).into()))
         .collect())

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use super::args::{Action, Common};
 use super::{annotations, print, sweep};
+use crate::diagnostic::count;
 use crate::pipeline::progress::Timing;
 use crate::pipeline::{Outcome, Report, config};
-use crate::plugins::count;
 use crate::store::output::Synced;
 use crate::texture::Capacity;
 use crate::{Bytes, Diagnostic, ProjectPath, Result, Severity};

@@ -8,9 +8,9 @@ use serde_json::json;
 use super::args::UnpackArguments;
 use super::summary::json_line;
 use super::{Invocation, annotations, print};
+use crate::diagnostic::count;
 use crate::pipeline::interrupt;
 use crate::pipeline::{Outcome, Report};
-use crate::plugins::count;
 use crate::unpack::{self, Request};
 use crate::{Diagnostic, Result, Severity};
 

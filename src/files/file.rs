@@ -1,6 +1,8 @@
 //! The handle that moves along the chain.
 
+use crate::formats::Atlas;
 use crate::{Contents, ProjectPath};
+use std::sync::Arc;
 
 /// A path and lazy contents. Cloning one is cheap and reads nothing.
 ///
@@ -20,11 +22,13 @@ pub struct File {
     pub(crate) is_generated: bool,
     /// See [`Context::create_index`](crate::Context::create_index).
     pub(crate) is_index: bool,
+    /// What it holds, if it is a descriptor in a plugin's atlas format, which we cannot parse.
+    pub(crate) atlas: Option<Arc<Atlas>>,
 }
 
 impl File {
     pub(crate) fn new(path: ProjectPath, contents: Contents) -> Self {
-        Self { origin: path.clone(), path, contents, is_generated: false, is_index: false }
+        Self { origin: path.clone(), path, contents, is_generated: false, is_index: false, atlas: None }
     }
 
     pub(crate) fn generated(path: ProjectPath, contents: Contents) -> Self {

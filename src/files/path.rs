@@ -114,6 +114,11 @@ impl ProjectPath {
         Self::new(&join(self.folder(), name))
     }
 
+    /// Whether the file is in this folder, or deeper. The empty folder is the top of the project.
+    pub fn lies_under(&self, folder: &str) -> bool {
+        folder.is_empty() || self.0.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
+    }
+
     /// The way to this file from `folder`, with `..` where that is needed.
     pub(crate) fn relative_to(&self, folder: &str) -> String {
         relative_path(&self.0, folder)
@@ -160,8 +165,9 @@ fn split_at_last(text: &str, byte: u8) -> Option<(&str, &str)> {
 
 /// The way to a file from `folder`, with `..` where that is needed.
 pub(crate) fn relative_path(file: &str, folder: &str) -> String {
-    let way = pathdiff::diff_paths(file, folder).unwrap_or_else(|| file.into());
-    way.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    let (home, name) = split_at_last(file, b'/').unwrap_or(("", file));
+    let way = pathdiff::diff_paths(home, folder).unwrap_or_else(|| home.into());
+    join(&way.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"), name)
 }
 
 /// `rest` inside `folder`, where the empty folder is the top of the project.

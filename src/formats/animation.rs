@@ -34,3 +34,9 @@ pub fn write(texture: &str, animations: &[Animation]) -> String {
     };
     json!({ "anims": animations.iter().map(one).collect::<Vec<_>>() }).to_string()
 }
+
+/// The keys of the animations in such a file.
+pub(crate) fn keys(text: &str) -> Vec<String> {
+    let top: Value = serde_json::from_str(text).unwrap_or_default();
+    top["anims"].as_array().into_iter().flatten().filter_map(|one| Some(one["key"].as_str()?.to_owned())).collect()
+}

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 /// Where a list stands in the text, and how it is laid out.
 #[derive(Clone, Debug)]
-pub(super) struct List {
+pub(crate) struct List {
     /// From the first entry to the last.
     span: Range<usize>,
     /// What stands between the entries. The last also goes before any further ones.

@@ -1,24 +1,28 @@
-//! File formats: text in, data out, and back, with no I/O. Errors carry a position and leave the file's
-//! name to the caller.
+//! File formats: text in, data out, and back, with no I/O. An error has a position, and the caller adds the file's name.
 
 pub mod animation;
-mod atlas;
+pub mod atlas;
+mod cocos;
 pub mod compressed;
-pub(crate) mod cutouts;
 pub(crate) mod json;
-mod json_frame;
 pub mod json_hash;
-mod list;
-pub mod multiatlas;
-pub(crate) mod names;
-pub mod pack;
+pub(crate) mod list;
+pub(crate) mod markup;
+mod multiatlas;
+pub mod nine_patch;
 pub mod pct;
-pub mod res;
+mod pixi_sheet;
+mod recognize;
 pub mod sheet;
 pub mod source_map;
-pub mod tpsheet;
+mod spine;
+mod starling;
+mod tk2d;
+mod tpsheet;
 pub(crate) mod truncation;
 pub(crate) mod url;
+mod utage;
 pub mod variant;
 
 pub use atlas::{Atlas, Frame, Page, Pivot};
+pub use recognize::FileFormat;

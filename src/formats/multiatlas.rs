@@ -3,10 +3,50 @@
 use serde::Serialize;
 
 use super::atlas::PHASERS_NAMES;
-use super::json_frame::Fields;
-use super::{Atlas, Frame, Page, json};
+use super::atlas::json_frame::Fields;
+use super::atlas::{Atlas, AtlasFormat, Capabilities, Loader};
+use super::{Frame, Page, json};
 use crate::texture::Size;
 use crate::{Diagnostic, Result};
+
+/// The format `phaser`.
+pub(super) struct Multiatlas;
+
+impl AtlasFormat for Multiatlas {
+    fn extension(&self) -> &str {
+        "json"
+    }
+
+    fn write(&self, atlas: &Atlas) -> Result<String> {
+        Ok(serde_json::to_string(&Descriptor { textures: atlas.pages.iter().map(texture).collect::<Result<_>>()? })?)
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            several_pages: true,
+            outlines: true,
+            meshes: true,
+            pivots: true,
+            nine_slices: true,
+            ..Default::default()
+        }
+    }
+
+    fn check_name(&self, frame: &str) -> Result<()> {
+        check_name(frame)
+    }
+
+    fn loader(&self) -> Loader {
+        Loader {
+            description: "Phaser's multiatlas: one descriptor for all pages.",
+            engine: "Phaser",
+            resource_type: "multiatlas",
+            has_animation_file: true,
+            animates_by_default: true,
+            ..Loader::PLAIN
+        }
+    }
+}
 
 #[derive(Serialize)]
 struct Descriptor<'a> {
@@ -30,14 +70,9 @@ struct Named<'a> {
 }
 
 /// An error that names the frame, if Phaser cannot have a frame of this name.
-pub fn check_name(name: &str) -> Result<()> {
+fn check_name(name: &str) -> Result<()> {
     let error = || Diagnostic::error(format!("Phaser cannot have a frame named {name:?}")).help("rename the image");
     if name.is_empty() || PHASERS_NAMES.contains(&name) { Err(error()) } else { Ok(()) }
-}
-
-/// Writes an atlas.
-pub fn write(atlas: &Atlas) -> Result<String> {
-    Ok(serde_json::to_string(&Descriptor { textures: atlas.pages.iter().map(texture).collect::<Result<_>>()? })?)
 }
 
 fn texture<'a>(page: &'a Page) -> Result<Texture<'a>> {

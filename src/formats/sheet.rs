@@ -3,17 +3,44 @@
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::{Frame, Page, res};
-use crate::texture::{Rect, Shape, Size};
+use super::atlas::fields::{number, pair};
+use super::atlas::regions::{PageHint, Regions, quad};
+use super::atlas::{Atlas, AtlasFormat, Capabilities, Loader};
+use super::{Frame, Page};
+use crate::catalog::Conventions;
+use crate::texture::{FrameGeometry, Rect, Shape, Size};
 use crate::{Diagnostic, Result};
 
-/// Writes the sheet of one page.
-pub fn write(page: &Page) -> Result<String> {
-    write_scaled(page, 1.0)
+/// The format `egret`.
+pub(super) struct EgretSheet;
+
+impl AtlasFormat for EgretSheet {
+    fn extension(&self) -> &str {
+        "json"
+    }
+
+    fn write(&self, atlas: &Atlas) -> Result<String> {
+        write(&atlas.pages[0], atlas.placement.texture_scale.unwrap_or(1.0))
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { nine_slices: true, ..Default::default() }
+    }
+
+    fn loader(&self) -> Loader {
+        Loader {
+            description: "Egret's sheets: a descriptor for each page.",
+            engine: "Egret",
+            resource_type: "sheet",
+            has_texture_scale: true,
+            conventions: Some(Conventions::NAMED_BY_GAME),
+            ..Loader::PLAIN
+        }
+    }
 }
 
-/// Writes the sheet for a game with a `texture-scale-factor`. Egret divides the numbers of each frame by that factor.
-pub fn write_scaled(page: &Page, factor: f64) -> Result<String> {
+/// Egret divides the numbers of each frame by the game's texture scale `factor`.
+fn write(page: &Page, factor: f64) -> Result<String> {
     let units = |pixels: u32| super::json::number(f64::from(pixels) * factor);
     page.frames.iter().try_for_each(|frame| frame.check_rectangle("an Egret sheet"))?;
     let frames = page.frames.iter().map(|frame| {
@@ -23,7 +50,7 @@ pub fn write_scaled(page: &Page, factor: f64) -> Result<String> {
             "offX": units(kept.x), "offY": units(kept.y), "sourceW": units(source.w), "sourceH": units(source.h),
         });
         if let Some(centre) = frame.nine_slice {
-            fields["scale9grid"] = res::write_grid(centre).into();
+            fields["scale9grid"] = write_grid(centre).into();
         }
         (frame.name.clone(), fields)
     });
@@ -55,9 +82,37 @@ pub fn read(text: &str) -> Result<Page> {
         };
         let source = Size { w: number("sourceW", Some(kept.right()))?, h: number("sourceH", Some(kept.bottom()))? };
         let mut frame = Frame::new(&name, number("x", None)?, number("y", None)?, Shape { source, kept });
-        frame.nine_slice = fields["scale9grid"].as_str().and_then(res::read_grid);
+        frame.nine_slice = fields["scale9grid"].as_str().and_then(read_grid);
         page.size = Size { w: page.size.w.max(frame.rect().right()), h: page.size.h.max(frame.rect().bottom()) };
         page.frames.push(frame);
     }
     Ok(page)
+}
+
+pub(super) fn regions(top: &Value) -> Regions {
+    let mut all = Regions::default();
+    let page = all.page(PageHint { file: top["file"].as_str().map(str::to_owned), ..PageHint::default() });
+    for (name, frame) in top["frames"].as_object().into_iter().flatten() {
+        all.push(name.clone(), page, geometry(frame)).nine_slice = frame["scale9grid"].as_str().and_then(read_grid);
+    }
+    all
+}
+
+fn geometry(frame: &Value) -> Result<FrameGeometry> {
+    let or = |key, default| if frame[key].is_null() { Ok(default) } else { number(frame, key) };
+    let (at, size) = ([or("offX", 0.0)?, or("offY", 0.0)?], pair(frame, ["w", "h"])?);
+    let whole = [or("sourceW", at[0] + size[0])?, or("sourceH", at[1] + size[1])?];
+    Ok(FrameGeometry { size: whole, triangles: quad(at, size, pair(frame, ["x", "y"])?, 0).into() })
+}
+
+/// Reads a `scale9grid`: `"x,y,w,h"`.
+pub fn read_grid(text: &str) -> Option<Rect> {
+    let numbers: Vec<u16> = text.split(',').map(|number| number.trim().parse::<u16>().ok()).collect::<Option<_>>()?;
+    let [x, y, w, h] = <[u16; 4]>::try_from(numbers).ok()?.map(u32::from);
+    Some(Rect { x, y, w, h })
+}
+
+/// Writes a `scale9grid`.
+pub fn write_grid(Rect { x, y, w, h }: Rect) -> String {
+    format!("{x},{y},{w},{h}")
 }

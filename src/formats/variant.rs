@@ -5,13 +5,16 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::Pivot;
+use crate::ProjectPath;
 
-/// One of the files that stand for a resource. A resource lists them under `variants`, the one in its `url` first.
+/// One of the files that stand for an asset: the asset at one scale and in one format.
+// A manifest stores it with a URL in the place of the path.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Variant {
+pub struct Variant<F = ProjectPath> {
     /// The image, the sound, or the descriptor of the atlas.
-    pub url: String,
+    #[serde(rename = "url")]
+    pub file: F,
     /// Its pixels for each unit of the game.
     #[serde(default = "one", serialize_with = "plainly")]
     pub scale: f64,
@@ -19,9 +22,11 @@ pub struct Variant {
     #[serde(default)]
     pub format: String,
     /// The pivots for which its descriptor has no place, by their frames.
+    #[doc(hidden)]
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub pivots: BTreeMap<String, Pivot>,
     /// Likewise the nine-slice centres, as `"x,y,w,h"`.
+    #[doc(hidden)]
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub scale9grids: BTreeMap<String, String>,
 }
@@ -34,15 +39,21 @@ fn plainly<S: serde::Serializer>(scale: &f64, serializer: S) -> Result<S::Ok, S:
     super::json::number(*scale).serialize(serializer)
 }
 
-impl Variant {
-    /// A file with no settings beside it.
-    pub fn new(url: impl Into<String>, scale: f64, format: &str) -> Self {
-        Self {
-            url: url.into(),
-            scale,
-            format: format.to_owned(),
-            pivots: BTreeMap::new(),
-            scale9grids: BTreeMap::new(),
+impl<F> Variant<F> {
+    /// A file at this scale, whose format has this extension.
+    pub fn new(file: F, scale: f64, format: &str) -> Self {
+        Self { file, scale, format: format.to_lowercase(), pivots: BTreeMap::new(), scale9grids: BTreeMap::new() }
+    }
+
+    /// The same variant, with its file named in another way.
+    pub(crate) fn at<G>(&self, file: G) -> Variant<G> {
+        let Self { scale, format, pivots, scale9grids, .. } = self;
+        Variant {
+            file,
+            scale: *scale,
+            format: format.clone(),
+            pivots: pivots.clone(),
+            scale9grids: scale9grids.clone(),
         }
     }
 }

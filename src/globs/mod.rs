@@ -71,7 +71,10 @@ impl Globs {
 
     /// The indices in [`patterns`](Self::patterns) of those that match, in rising order.
     pub fn matching(&self, path: &ProjectPath) -> Vec<usize> {
-        let without_negated = |index: usize| self.patterns[..index].iter().filter(|one| !one.is_negated).count();
+        let has_negated = self.texts.len() < self.patterns.len();
+        let without_negated = |index: usize| {
+            if has_negated { self.patterns[..index].iter().filter(|one| !one.is_negated).count() } else { index }
+        };
         self.winners(path.as_str()).into_iter().map(without_negated).collect()
     }
 

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use super::Context;
 use crate::Diagnostic;
 use crate::File;
-use crate::refs::{Gap, References};
+use crate::refs::{BrokenReference, References};
 
 pub(super) struct Guard {
     /// That of the files as the last command left them.
     graph: Arc<References>,
     /// With the command after which each was broken.
-    suspects: BTreeMap<Gap, String>,
+    suspects: BTreeMap<BrokenReference, String>,
     /// The files whose digests pages state, as the project has them, until a command changes them.
     frozen: Vec<File>,
 }
@@ -34,7 +34,8 @@ impl Guard {
         let known: Vec<_> = before.errors().map(|error| error.0.cause).collect();
         let mut errors: Vec<_> = self.graph.errors().filter(|error| !known.contains(&error.0.cause)).collect();
         // A game may have a loader of its own for what the command made of them, so these are warnings.
-        let spoilt = self.graph.false_atlases().filter(|(name, _)| before.false_atlases().all(|(old, _)| old != *name));
+        let spoilt =
+            self.graph.broken_atlases().filter(|(name, _)| before.broken_atlases().all(|(old, _)| old != *name));
         errors.extend(spoilt.map(|(_, warning)| warning));
         for now in self.graph.frozen().filter_map(|path| cx.file(path)) {
             let is_changed = |old: &mut File| old.origin() == now.origin() && old.contents().differs(now.contents());
@@ -51,15 +52,15 @@ impl Guard {
     }
 
     /// The faults of the `source` that are still there, for a chain that stopped early.
-    pub fn unmended(self, source: Vec<(Gap, Diagnostic)>) -> Vec<Diagnostic> {
-        let remaining: BTreeMap<Gap, Diagnostic> = self.graph.dangling().into_iter().collect();
+    pub fn unfixed(self, source: Vec<(BrokenReference, Diagnostic)>) -> Vec<Diagnostic> {
+        let remaining: BTreeMap<BrokenReference, Diagnostic> = self.graph.dangling().into_iter().collect();
         source.into_iter().filter(|(gap, _)| remaining.contains_key(gap)).map(|(_, fault)| fault).collect()
     }
 
     /// What leads nowhere at the end. What did so in the `source` already is told as the source has it.
-    pub fn finish(self, source: Vec<(Gap, Diagnostic)>) -> Vec<Diagnostic> {
+    pub fn finish(self, source: Vec<(BrokenReference, Diagnostic)>) -> Vec<Diagnostic> {
         let mut faults = self.graph.breaches(&self.suspects);
-        let mut remaining: BTreeMap<Gap, Vec<Diagnostic>> = BTreeMap::new();
+        let mut remaining: BTreeMap<BrokenReference, Vec<Diagnostic>> = BTreeMap::new();
         for (gap, fault) in self.graph.dangling().into_iter().filter(|(gap, _)| !self.suspects.contains_key(gap)) {
             remaining.entry(gap).or_default().push(fault);
         }

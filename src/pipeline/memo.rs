@@ -1,13 +1,15 @@
 //! Makes the keys of cached work, counts the work, and explains a miss by the same parts that make its key.
 
 use std::any::{Any, type_name};
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::Serialize;
 
 use super::{Work, panics};
 use crate::pipeline::interrupt;
 use crate::pipeline::progress::Tally;
+use crate::store::cache::sealed::Entry;
 use crate::store::cache::{self, Cache, Cacheable, Miss, Table};
 use crate::store::index::{Change, Changes, Scope};
 use crate::store::memory::Memory;
@@ -40,9 +42,24 @@ pub(super) struct Shelf {
     /// `None` when the command's code cannot be identified, so that nothing may be stored for it.
     pub scope: Option<(Scope, Digest)>,
     table: Option<Arc<Table>>,
+    /// The names of the `--set` values that the command has asked for outside its cached work.
+    values_read: Mutex<BTreeSet<String>>,
+}
+
+/// What a result depends on, besides the code and its key.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum KeyScope {
+    /// The profile, the command's options, and the `--set` values that the command or the work reads.
+    WithOptions,
+    /// Only the `--set` values that the work itself reads.
+    Complete,
 }
 
 impl Shelf {
+    pub fn note_value(&self, name: &str) {
+        self.values_read.lock().unwrap_or_else(PoisonError::into_inner).insert(name.to_owned());
+    }
+
     /// Has another thread read the table while the command gets ready.
     pub fn prefetch(&self) {
         if let Some(table) = self.table.clone().filter(|_| rayon::current_num_threads() > 1) {
@@ -52,27 +69,46 @@ impl Shelf {
 }
 
 impl Memo {
-    /// `values` is the digest of the profile and the `--set` values.
-    pub(super) fn shelf(&self, command: &str, built_in: bool, options: Digest, values: Digest) -> Shelf {
+    /// `options` is the digest of the profile and the command's options. All sets of options share one table.
+    pub(super) fn shelf(&self, command: &str, built_in: bool, options: Digest) -> Shelf {
         let code = if built_in { Some(Digest::of(env!("AIGRETTE_SOURCE").as_bytes())) } else { self.program };
-        let scope = code.map(|code| Scope { command: command.to_owned(), code, options, values });
+        let scope = code.map(|code| Scope { command: command.to_owned(), code, options });
         let scope = scope.and_then(|scope| cache::key(&scope).ok().map(|digest| (scope, digest)));
-        let table = self.cache.as_ref().zip(scope.as_ref()).map(|(cache, (_, digest))| cache.table(*digest));
-        Shelf { scope, table }
+        let name = code.and_then(|code| cache::key(&(command, code)).ok());
+        Shelf {
+            scope,
+            table: self.cache.as_ref().zip(name).map(|(cache, name)| cache.table(name)),
+            values_read: Mutex::default(),
+        }
     }
 
     /// Gives the stored result, or does the work and stores that. Either way `view` gets the work's reports.
     pub(super) fn cached<T: Cacheable>(
         &self,
         shelf: &Shelf,
-        key: &impl Serialize,
+        (key, scope): (&impl Serialize, KeyScope),
         view: &mut Work,
         work: impl FnOnce(&mut Work) -> Result<T>,
     ) -> Result<T> {
         // A key with an unreadable file in it cannot be made. The work then runs, and names the file.
-        let slot = shelf.table.as_ref().and_then(|table| Some((table, cache::key(&(type_name::<T>(), key)).ok()?)));
-        let load = |(entry, diagnostics)| Ok((T::load(entry).ok_or(Miss::Lost)?, diagnostics));
-        let miss = match slot.map(|(table, key)| table.get(key).and_then(load)).transpose() {
+        let options = shelf.scope.as_ref().map(|(_, digest)| digest).filter(|_| scope == KeyScope::WithOptions);
+        let slot =
+            shelf.table.as_ref().and_then(|table| Some((table, cache::key(&(type_name::<T>(), options, key)).ok()?)));
+        // Which `--set` values the work reads is known only once it has run. If it reads any, the row of its key has their names,
+        // and the result is in a second row, whose key has their values too.
+        let values = view.values;
+        let with_values = |key: Digest, names: &BTreeSet<String>| {
+            cache::key(&(key, Vec::from_iter(names.iter().map(|name| (name, values.get(name)))))).unwrap_or(key)
+        };
+        let mut reads_values = false;
+        let find = |(table, key): (&Arc<Table>, Digest)| {
+            let row = table.get(key)?;
+            let names = row.0.values_read();
+            reads_values = names.is_some();
+            let (entry, diagnostics) = names.map_or(Ok(row), |names| table.get(with_values(key, &names)))?;
+            Ok((T::load(entry).ok_or(Miss::Lost)?, diagnostics))
+        };
+        let miss = match slot.map(find).transpose() {
             Ok(Some((value, diagnostics))) => {
                 self.tally.count(true);
                 view.diagnostics = diagnostics;
@@ -88,11 +124,22 @@ impl Memo {
         // Ctrl-C also reaches the programs that the work runs, which may then leave half a result.
         interrupt::check()?;
         if let Some((table, key)) = slot.filter(|_| view.is_reusable) {
-            table.put(key, value.store()?, view.diagnostics.clone());
+            let mut names = std::mem::take(view.values_read.get_mut().unwrap_or_else(PoisonError::into_inner));
+            if scope == KeyScope::WithOptions {
+                names.extend(shelf.values_read.lock().unwrap_or_else(PoisonError::into_inner).clone());
+            }
+            let result_key = if names.is_empty() { key } else { with_values(key, &names) };
+            table.put(result_key, value.store()?, view.diagnostics.clone());
+            if !names.is_empty() {
+                table.put(key, Entry::of_values_read(&names)?, Vec::new());
+            }
         }
         if let Some(history) = &self.history {
             let changed = inputs.iter().filter_map(|path| Some((path.as_str(), *history.changes.get(path.as_str())?)));
-            view.report(Diagnostic::note(format!("redid {task}: {}", history.reason(shelf, miss, changed))));
+            view.report(Diagnostic::note(format!(
+                "redid {task}: {}",
+                history.reason(shelf, miss, reads_values, changed)
+            )));
         }
         Ok(value)
     }
@@ -123,6 +170,7 @@ impl History {
         &self,
         shelf: &Shelf,
         miss: Option<Miss>,
+        reads_values: bool,
         changed: impl Iterator<Item = (&'a str, Change)>,
     ) -> String {
         let (Some(miss), Some((now, _))) = (miss, &shelf.scope) else { return "the cache is off".to_owned() };
@@ -132,7 +180,7 @@ impl History {
         let reason = match (miss, before, &changed[..]) {
             (Miss::Lost, ..) => "the stored result was evicted or damaged",
             (_, Some(before), _) if before.code != now.code => "the command's code changed",
-            (_, Some(before), _) if before.values != now.values => "the `--set` values changed",
+            _ if reads_values => "a `--set` value that it reads changed",
             (_, Some(_), _) => "the command's options changed",
             (Miss::NoTable, ..) => "the cache has nothing from this command",
             (_, _, []) => "its input is new to the cache",

@@ -9,14 +9,14 @@ use super::Context;
 use crate::File;
 use crate::files::text;
 use crate::formats::json;
-use crate::refs::Gap;
+use crate::refs::BrokenReference;
 use crate::{Diagnostic, Result};
 
 /// A pointer has a version, a digest and a size, on lines of any ending.
 const LFS_POINTER_SIZES: RangeInclusive<u64> = 110..=145;
 
 /// Gives the references that lead nowhere. They are reported at the end, unless a command has supplied their files.
-pub(super) fn prepare(cx: &mut Context) -> Result<Vec<(Gap, Diagnostic)>> {
+pub(super) fn prepare(cx: &mut Context) -> Result<Vec<(BrokenReference, Diagnostic)>> {
     let (graph, pointers) = rayon::join(|| cx.graph(), || lfs_pointers(cx));
     // A pointer is no JSON either, but that is not the cause.
     let is_explained = |error: &Diagnostic| pointers.iter().any(|pointer| pointer.0.file == error.0.file);
@@ -26,12 +26,12 @@ pub(super) fn prepare(cx: &mut Context) -> Result<Vec<(Gap, Diagnostic)>> {
     make_manifests_strict(cx)?;
 
     let graph = cx.graph();
-    let (mistakes, (misspellings, mended)) =
-        rayon::join(|| graph.manifest_mistakes(), || (graph.misspellings(), graph.mend()));
+    let (mistakes, (misspellings, fixed)) =
+        rayon::join(|| graph.manifest_mistakes(), || (graph.misspellings(), graph.fix_urls()));
     cx.record(mistakes.into_iter().chain(misspellings));
-    cx.edited(mended?)?.into_iter().try_for_each(|(path, contents)| cx.replace(&path, contents))?;
+    cx.apply(fixed?)?;
     tidy_group_keys(cx)?;
-    cx.graph().settle_packs().into_iter().try_for_each(|(path, contents)| cx.replace(&path, contents))?;
+    cx.graph().rebase_packs().into_iter().try_for_each(|(path, contents)| cx.replace(&path, contents))?;
     Ok(graph.dangling())
 }
 

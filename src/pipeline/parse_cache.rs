@@ -8,10 +8,10 @@ use serde_bytes::ByteBuf;
 
 use super::Work;
 use super::context::Environment;
-use super::memo::Shelf;
+use super::memo::{KeyScope, Shelf};
 use crate::File;
 use crate::Result;
-use crate::refs::{Document, Recall};
+use crate::refs::{Document, ParseCache};
 
 /// A smaller file is read sooner than looked up.
 const SMALLEST_CACHED: u64 = 32 << 10;
@@ -23,7 +23,7 @@ pub(super) struct Documents<'a> {
     pub report: &'a (dyn Fn(Work) + Sync),
 }
 
-impl Recall for Documents<'_> {
+impl ParseCache for Documents<'_> {
     fn document(
         &self,
         file: &File,
@@ -36,13 +36,13 @@ impl Recall for Documents<'_> {
 
         let through_cache = || {
             let (mut view, mut fresh) = (environment.work(), None);
-            let packed = memo.cached(shelf, &(key, file.contents()), &mut view, |work| {
+            let packed = memo.cached(shelf, (&(key, file.contents()), KeyScope::Complete), &mut view, |work| {
                 work.describe_origins(format_args!("the references in {}", file.path()), [file.origin()]);
                 Ok(fresh.insert(read()?).to_bytes().map(ByteBuf::from))
             });
             report(view);
             let packed = packed?;
-            fresh.or_else(|| Document::from_bytes(&packed?)).map_or_else(read, Ok)
+            fresh.or_else(|| rmp_serde::from_slice(&packed?).ok()).map_or_else(read, Ok)
         };
         memo.kept(shelf, file.contents(), key, || {
             // A larger file is only searched, and what is found takes little memory.

@@ -11,10 +11,11 @@ use super::config::schema;
 use super::panics::{self, Caught};
 use super::transform::Each;
 use super::{Command, Transform};
-use crate::Result;
+use crate::formats::atlas::{AtlasFormat, AtlasFormats};
 use crate::refs::Reader;
+use crate::{Diagnostic, Result};
 
-type Factory = Box<dyn Fn(toml::Table) -> Result<Box<dyn Command>, Fault> + Send + Sync>;
+type Factory = Box<dyn Fn(toml::Table, &Registry) -> Result<Box<dyn Command>, Fault> + Send + Sync>;
 
 /// Makes commands by name, from their options. [`builtins`](crate::builtins) gives one with ours in it.
 ///
@@ -39,6 +40,9 @@ pub struct Registry {
     pub(super) built_in: BTreeSet<String>,
     pub(super) schemas: BTreeMap<String, fn() -> serde_json::Value>,
     pub(crate) readers: Vec<Arc<dyn Reader>>,
+    atlas_formats: AtlasFormats,
+    /// The name and the version of the program, if it is not Aigrette itself.
+    pub(crate) program: Option<(&'static str, &'static str)>,
 }
 
 impl Registry {
@@ -51,9 +55,20 @@ impl Registry {
         name: &str,
         make: impl Fn(O) -> Result<C> + Send + Sync + 'static,
     ) -> &mut Self {
-        let factory = move |table| {
-            let made =
-                panics::catch(|| options::read(table).map_or_else(|fault| Ok(Err(fault)), |read| make(read).map(Ok)));
+        self.add_with(name, move |options, _| make(options))
+    }
+
+    /// Like [`add`](Self::add), for a command whose options name other things in the registry.
+    #[doc(hidden)]
+    pub fn add_with<O: DeserializeOwned, C: Command + 'static>(
+        &mut self,
+        name: &str,
+        make: impl Fn(O, &Self) -> Result<C> + Send + Sync + 'static,
+    ) -> &mut Self {
+        let factory = move |table, registry: &Self| {
+            let made = panics::catch(|| {
+                options::read(table).map_or_else(|fault| Ok(Err(fault)), |read| make(read, registry).map(Ok))
+            });
             Ok(Box::new(made.map_err(|error| Fault { key: None, error })??) as Box<dyn Command>)
         };
         self.factories.insert(name.to_owned(), Box::new(factory));
@@ -84,6 +99,23 @@ impl Registry {
         self
     }
 
+    /// Makes `format = "name"` write this format, in `atlas` and in `pack`.
+    pub fn add_atlas_format(&mut self, name: &str, format: impl AtlasFormat + 'static) -> &mut Self {
+        self.atlas_formats.add(name, format);
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn atlas_formats(&self) -> &AtlasFormats {
+        &self.atlas_formats
+    }
+
+    /// Sets what `--version` prints: `registry.set_program(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"))`.
+    pub fn set_program(&mut self, name: &'static str, version: &'static str) -> &mut Self {
+        self.program = Some((name, version));
+        self
+    }
+
     /// The names of the commands, in alphabetical order.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.factories.keys().map(String::as_str)
@@ -100,7 +132,7 @@ impl Registry {
     }
 
     pub(super) fn make(&self, name: &str, table: toml::Table) -> Result<Box<dyn Command>, Fault> {
-        let unknown = || options::unknown("command", name, self.names());
-        self.factories.get(name).ok_or_else(|| Fault { key: Some("use".to_owned()), error: unknown() })?(table)
+        let unknown = || Diagnostic::unknown("command", name, self.names());
+        self.factories.get(name).ok_or_else(|| Fault { key: Some("use".to_owned()), error: unknown() })?(table, self)
     }
 }

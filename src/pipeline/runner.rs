@@ -81,7 +81,7 @@ impl Runner {
         match self.has_stopped() {
             true => {
                 // A command that did not get to run may well have made what a warning misses.
-                let faults = guard.unmended(dangling).into_iter();
+                let faults = guard.unfixed(dangling).into_iter();
                 self.cx.record(faults.filter(|fault| is_hopeless || fault.severity() == Severity::Error));
             }
             false => {

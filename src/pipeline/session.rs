@@ -1,6 +1,7 @@
 //! Runs of one project, from its folder to its output. Nothing is written there unless everything before succeeded.
 //!
-//! A run is `config`, `open`, `survey`, `run` and `finish`. Watch mode surveys before it opens, and may stop there.
+//! A run is `config`, `open`, `snapshot_input`, `run` and `finish`. Watch mode lists the input before it opens the output, and
+//! may stop there.
 
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -21,7 +22,7 @@ use crate::store::source::{self, Listing};
 use crate::{Contents, Diagnostic, Digest, Part, Result, Severity};
 
 /// The config and the input at one moment.
-pub struct Survey {
+pub struct InputSnapshot {
     pub config: Config,
     pub rules: Rules,
     pub selection: Selection,
@@ -73,9 +74,9 @@ impl<'a> Session<'a> {
     fn once(mut self, open: impl FnOnce(&Self, &Config) -> Result<Option<Output>>) -> Report {
         match self.config().and_then(|config| Ok((open(&self, &config).map_err(|error| vec![error])?, config))) {
             Ok((output, config)) => {
-                let survey = self.survey(config);
-                let run = self.run(&survey, output);
-                self.finish(&survey, run)
+                let input = self.snapshot_input(config);
+                let run = self.run(&input, output);
+                self.finish(&input, run)
             }
             Err(errors) => Report::new(Outcome::Refused, errors),
         }
@@ -106,7 +107,7 @@ impl<'a> Session<'a> {
         output.check_is_no_project(config::NAME).map(|()| output)
     }
 
-    pub fn survey(&self, config: Config) -> Survey {
+    pub fn snapshot_input(&self, config: Config) -> InputSnapshot {
         let project = real_path(self.request.project);
         let outputs = [config.out(Profile::Build), config.out(Profile::Publish), self.request.out(&config)];
         // An `out` that holds the project is refused when it is used. Until then it must not hide the input.
@@ -115,18 +116,18 @@ impl<'a> Session<'a> {
         let purpose = Purpose::Publish { includes: config.includes(self.request.profile) };
         let selection = Selection { input, exclude, explicit_only: &[config::NAME], outputs, purpose };
         let listing = source::list(self.request.project, &selection, &self.index.sources);
-        Survey { rules: self.rules(&config), config, selection, listing }
+        InputSnapshot { rules: self.rules(&config), config, selection, listing }
     }
 
     /// How the input differs from that of the last call, or of the last run.
-    pub fn note_changes(&mut self, survey: &Survey) -> Changes {
+    pub fn note_changes(&mut self, input: &InputSnapshot) -> Changes {
         let known = &mut self.index.sources;
-        let found = survey.listing.found();
+        let found = input.listing.found();
         let changes = known.changes(&found);
         if !known.is_empty() {
             Change::add_up(&mut self.noted, &changes);
         }
-        known.learn(&found, survey.listing.time);
+        known.learn(&found, input.listing.time);
         changes
     }
 
@@ -153,17 +154,17 @@ impl<'a> Session<'a> {
         self.memory = Arc::default();
     }
 
-    pub fn run(&mut self, survey: &Survey, output: Option<Output>) -> Attempt {
+    pub fn run(&mut self, input: &InputSnapshot, output: Option<Output>) -> Attempt {
         let cache = self.request.cache.as_ref().map(|place| Arc::new(Cache::open(place)));
-        let run = self.attempt(survey, output, cache);
+        let run = self.attempt(input, output, cache);
         match run.cache.as_ref().and_then(|cache| cache.after_damage()) {
-            Some(wary) => self.attempt(survey, run.output, Some(Arc::new(wary))),
+            Some(wary) => self.attempt(input, run.output, Some(Arc::new(wary))),
             None => run,
         }
     }
 
-    fn attempt(&mut self, survey: &Survey, output: Option<Output>, cache: Option<Arc<Cache>>) -> Attempt {
-        let (Survey { config, rules, listing, selection }, request) = (survey, self.request);
+    fn attempt(&mut self, input: &InputSnapshot, output: Option<Output>, cache: Option<Arc<Cache>>) -> Attempt {
+        let (InputSnapshot { config, rules, listing, selection }, request) = (input, self.request);
         let mut run = Attempt { report: Report::new(Outcome::Failed, listing.problems.clone()), cache, output };
         let diagnostics = &mut run.report.diagnostics;
         diagnostics.extend(config.input.iter().flat_map(|input| config::misspelt_input(input, request.project)));
@@ -176,7 +177,7 @@ impl<'a> Session<'a> {
         let Some(steps) = steps.ok().filter(|_| run.output.is_none() || !fails(diagnostics, false)) else { return run };
 
         let history = request.explain.then(|| {
-            self.note_changes(survey);
+            self.note_changes(input);
             History { scopes: self.index.scopes.clone(), changes: self.noted.clone() }
         });
         let outside = Outside::new(request.project, selection.outputs.clone(), self.index.outside.clone());
@@ -185,6 +186,7 @@ impl<'a> Session<'a> {
             profile: request.profile,
             project: request.project.to_owned(),
             values: request.values.clone().into(),
+            atlas_formats: request.setup.registry.atlas_formats().clone(),
             memo: Memo { cache, memory, program: self.program, history, tally: Arc::default() },
             scanner: Scanner::new(request.setup.registry.readers.clone(), rules.clone()),
             outside: self.outside.insert(Arc::new(outside)).clone(),
@@ -226,17 +228,17 @@ impl<'a> Session<'a> {
     }
 
     /// Stores what the run has learnt, also after a failure, and frees the output.
-    pub fn finish(&mut self, survey: &Survey, Attempt { mut report, cache, output }: Attempt) -> Report {
-        self.index.sources.learn(&survey.listing.found(), survey.listing.time);
+    pub fn finish(&mut self, input: &InputSnapshot, Attempt { mut report, cache, output }: Attempt) -> Report {
+        self.index.sources.learn(&input.listing.found(), input.listing.time);
         self.outside.iter().for_each(|outside| outside.teach(&mut self.index.outside));
         self.noted.clear();
         match cache {
             Some(cache) => {
                 let index = self.index.take_dirty().then_some((self.index_name, &self.index));
-                if let Err(error) = cache.save(index, survey.config.cache_size.unwrap_or(cache::LIMIT)) {
+                if let Err(error) = cache.save(index, input.config.cache_size.unwrap_or(cache::LIMIT)) {
                     report.diagnostics.push(error.with_severity(Severity::Warning));
                 }
-                self.memory.end_run(survey.listing.files.iter().filter_map(|file| file.contents.known_digest()));
+                self.memory.end_run(input.listing.files.iter().filter_map(|file| file.contents.known_digest()));
             }
             None => self.forget(),
         }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, PoisonError};
 
-use super::config::options::nearest;
 use crate::Diagnostic;
+use crate::diagnostic::spelling::nearest;
 
 #[derive(Default)]
 pub(crate) struct Values {

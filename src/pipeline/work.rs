@@ -1,7 +1,8 @@
 //! What cached work can see and do: only what is in its key, and only what a hit can repeat.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
+use std::sync::{Mutex, PoisonError};
 
 use super::Profile;
 use crate::File;
@@ -15,6 +16,8 @@ pub struct Work<'a> {
     pub(super) tally: &'a Tally,
     pub(super) diagnostics: Vec<Diagnostic>,
     pub(super) is_reusable: bool,
+    /// The names of the `--set` values that the work has asked for.
+    pub(super) values_read: Mutex<BTreeSet<String>>,
     /// What the work is, and the origins of the files that it is made from.
     pub(super) task: Option<(String, Vec<ProjectPath>)>,
 }
@@ -25,8 +28,9 @@ impl Work<'_> {
         self.profile
     }
 
-    /// The value given with `--set NAME=VALUE`.
+    /// The value given with `--set NAME=VALUE`. The result then depends on that value, and on no other.
     pub fn value(&self, name: &str) -> Option<&str> {
+        self.values_read.lock().unwrap_or_else(PoisonError::into_inner).insert(name.to_owned());
         self.values.get(name).map(String::as_str)
     }
 

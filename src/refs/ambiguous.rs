@@ -3,18 +3,19 @@
 use foldhash::{HashMap, HashSet};
 
 use super::graph::{Effect, Reference, References};
-use super::link::{Hold, Role, Strength};
-use super::packs::Pages;
+use super::link::{Constraint, Role, Strength};
 use crate::ProjectPath;
-use crate::formats::names::{self, Names};
+use crate::engines::egret::names::{self, Names};
+use crate::engines::pack::references::Pages;
+use crate::formats::FileFormat;
 
 impl References {
-    pub(super) fn pin_doubtful(&self, all: &mut [Reference], names: &Names, pages: &HashMap<ProjectPath, Pages>) {
+    pub(crate) fn pin_ambiguous(&self, all: &mut [Reference], names: &Names, pages: &HashMap<ProjectPath, Pages>) {
         let targets = |all: &[Reference], wanted: &dyn Fn(&Reference) -> bool| -> HashSet<ProjectPath> {
             let has_links = |path| self.scanned.get(path).is_some_and(|file| !file.document.links.is_empty());
             all.iter().filter(|to| wanted(to) && has_links(to.to())).map(|to| to.to().clone()).collect()
         };
-        let frozen = targets(all, &|reference| self.link(reference).hold == Hold::Contents);
+        let frozen = targets(all, &|reference| self.link(reference).constraint == Constraint::Contents);
         let listed = std::cell::LazyCell::new(|| {
             let manifests = self.manifests();
             let files = manifests.flat_map(|(path, all)| all.resources.iter().map(move |one| (path, one)));
@@ -28,8 +29,11 @@ impl References {
                 let link = &document.links[reference.link];
                 reference.doubt = match document.role {
                     _ if is_frozen => Some("a page states the digest of that file"),
-                    _ if link.is_garbled() => Some("a part of it is not UTF-8"),
-                    _ if is_phasers => (link.hold == Hold::Key).then_some("Phaser takes that for a texture's key"),
+                    _ if link.has_invalid_bytes() => Some("a part of it is not UTF-8"),
+                    _ if document.format == FileFormat::Ldtk => Some("code may take that for a texture's key"),
+                    _ if is_phasers => {
+                        (link.constraint == Constraint::Key).then_some("Phaser takes that for a texture's key")
+                    }
                     Role::SpineAtlas => {
                         listed.contains(reference.to()).then_some("code hands over a listed page under that name")
                     }
@@ -73,12 +77,15 @@ impl References {
     /// The files whose digests a page or a script states, so that their bytes must not change.
     pub(crate) fn frozen(&self) -> impl Iterator<Item = &ProjectPath> {
         let holders = self.scanned.keys().filter(|path| path.is_page() || path.is_script());
-        holders.flat_map(|path| self.from(path)).filter(|to| self.link(to).hold == Hold::Contents).map(Reference::to)
+        holders
+            .flat_map(|path| self.from(path))
+            .filter(|to| self.link(to).constraint == Constraint::Contents)
+            .map(Reference::to)
     }
 
     /// The page that states this file's digest.
     pub(crate) fn frozen_by(&self, path: &ProjectPath) -> Option<&ProjectPath> {
-        self.to(path).find(|reference| self.link(reference).hold == Hold::Contents).map(Reference::from)
+        self.to(path).find(|reference| self.link(reference).constraint == Constraint::Contents).map(Reference::from)
     }
 
     pub(crate) fn is_frozen(&self, path: &ProjectPath) -> bool {

@@ -2,16 +2,16 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::Rules;
 use super::graph::{Effect, Reference, References, Unresolved};
-use super::link::{Base, Hold, Link, Strength};
+use super::link::{Base, Constraint, Link, Strength};
 use super::originals::Originals;
-use super::packs::Pages;
-use super::resolve::Found;
-use super::scan::Rules;
+use super::resolve::{Found, Reach};
 use super::uses::Held;
 use crate::ProjectPath;
+use crate::engines::egret::names::Names;
+use crate::engines::pack::references::Pages;
 use crate::files::path::{join, normalize};
-use crate::formats::res::Names;
 use crate::formats::url;
 
 /// A text that pins more files than this does so for its first few files only. They are pinned all the same, and the
@@ -19,7 +19,7 @@ use crate::formats::url;
 const CROWD: usize = 16;
 const CROWDED_LINKS: usize = 4;
 
-pub(super) struct Connector<'a> {
+pub(crate) struct Connector<'a> {
     pub graph: &'a References,
     pub names: &'a Names<'a>,
     pub originals: &'a Originals,
@@ -50,7 +50,7 @@ impl Connector<'_> {
                 }
                 let (is_unresolved, elsewhere) = (link.strength.is_field() && effect == Effect::Pins, targets.first());
                 let elsewhere = elsewhere.map(|other| other.path.clone());
-                if link.is_garbled() && !matches!(link.strength, Strength::Tail | Strength::Hosted) {
+                if link.has_invalid_bytes() && !matches!(link.strength, Strength::Tail | Strength::Hosted) {
                     let unreadable = self.originals.not_ascii_like(&link.url);
                     targets
                         .extend(self.present(&unreadable, Found::guessed).into_iter().filter(|_| elsewhere.is_none()));
@@ -61,7 +61,8 @@ impl Connector<'_> {
                 if link.strength.is_pattern() {
                     targets.retain(|found| !self.rules.never_computed.matches(&found.path));
                 }
-                let siblings = targets.first().filter(|_| link.hold == Hold::Siblings).map(|own| self.siblings(own));
+                let siblings =
+                    targets.first().filter(|_| link.constraint == Constraint::Siblings).map(|own| self.siblings(own));
                 let listing = link.base == Base::Resources && effect == Effect::Follows;
                 let reference = |found, effect, listing| {
                     let computed = link.strength.is_pattern();
@@ -89,6 +90,7 @@ impl Connector<'_> {
                 _ if matches!(pages, Some(Pages::Listed)) => {
                     (Effect::Ignores, self.present(resolver.named_as(&link.url), Found::guessed))
                 }
+                _ if let Some(page) = self.beside_descriptor(from, link) => (Effect::Follows, vec![page]),
                 // It may resolve against a folder that only the game's code knows.
                 _ if link.base == Base::Resources => (Effect::Pins, self.anywhere(from, link)),
                 _ => (Effect::Pins, resolver.resolve(from, &link.clone().fixed())),
@@ -109,6 +111,14 @@ impl Connector<'_> {
             Strength::Hosted => (Effect::Pins, self.own(resolver.hosted_at(from, &link.url))),
             Strength::Tail => (Effect::Pins, self.own(resolver.named_at_end_of(&link.url))),
         }
+    }
+
+    /// The file beside a descriptor that names it by a path on the artist's disk, as older versions of Aseprite do.
+    fn beside_descriptor(&self, from: &ProjectPath, link: &Link) -> Option<Found> {
+        let is_on_disk =
+            matches!(link.url.as_bytes(), [b'/', ..] | [_, b':', b'/' | b'\\', ..]) && !link.url.starts_with("//");
+        let name = link.url.rsplit(['/', '\\']).next().filter(|_| is_on_disk && self.graph.is_descriptor(from))?;
+        Some(Found { exact: false, is_guess: true, ..self.graph.resolver.find(from.folder(), name)? })
     }
 
     /// Only the project's own files: text that was written before the chain ran cannot mean an atlas.
@@ -169,7 +179,7 @@ impl Connector<'_> {
         match link.strength {
             Strength::Computed => Vec::new(),
             Strength::Start => self.starting_so(link, vec![from.folder().to_owned()]),
-            _ => self.graph.resolver.resolve(from, link),
+            _ => self.graph.resolver.resolve_within(Reach::Near, from, link),
         }
     }
 

@@ -5,14 +5,14 @@ use std::collections::HashMap;
 use super::References;
 use super::graph::{UnknownKey, Unresolved};
 use super::link::{Link, Role, Strength};
-use super::verify::Gap;
+use super::verify::BrokenReference;
 use crate::diagnostic::Cursor;
 use crate::files::path::{fold, join, normalize};
 use crate::formats::url;
 use crate::{Diagnostic, ProjectPath};
 
 /// Points diagnostics at links, and reads each file once for that.
-pub(super) struct Locator<'a> {
+pub(crate) struct Locator<'a> {
     graph: &'a References,
     texts: HashMap<&'a ProjectPath, Cursor<'a>>,
 }
@@ -44,7 +44,7 @@ impl References {
     }
 
     /// The links that lead to no file, and the group keys that name nothing. A command may yet supply those.
-    pub(crate) fn dangling(&self) -> Vec<(Gap, Diagnostic)> {
+    pub(crate) fn dangling(&self) -> Vec<(BrokenReference, Diagnostic)> {
         let (mut faults, mut locator) = (Vec::new(), Locator::new(self));
         // A release that has its skins compiled still has the theme that listed them.
         let has_skins = self.scanned.keys().any(|path| path.has_extension(&["exml"]));
@@ -59,7 +59,7 @@ impl References {
             } else if self.is_manifest(from) && self.resolver.escapes(from, link) {
                 Diagnostic::error(format!("`{}` leaves the output folder", link.url))
                     .help("move the file into the project, and correct the URL")
-            } else if link.is_garbled() {
+            } else if link.has_invalid_bytes() {
                 Diagnostic::warning(format!("`{}` is not UTF-8; it may be in an encoding such as GBK", link.url))
                     .help("save the file as UTF-8; until then the files that it may mean keep their names")
             } else if link.url.is_empty() {
@@ -71,12 +71,12 @@ impl References {
                 Diagnostic::warning(format!("`{}` is missing", link.url))
                     .help("restore the file, add it to `input`, or remove the reference")
             };
-            faults.push((Gap::of_link(file, link), locator.locate(fault, from, link)));
+            faults.push((BrokenReference::of_link(file, link), locator.locate(fault, from, link)));
         }
         faults.extend(self.unknown_keys.iter().map(|unknown| {
             let cause = |group| format!("the group `{group}` has the key `{}`, which names no resource", unknown.key);
             let fault = self.of_key(unknown, |group| Diagnostic::warning(cause(group.to_owned())));
-            (Gap::of_key(self, unknown), fault.help("correct the key, or remove it"))
+            (BrokenReference::of_key(self, unknown), fault.help("correct the key, or remove it"))
         }));
         faults
     }
@@ -110,7 +110,7 @@ impl References {
     }
 
     /// Points what `fault` makes of the group's name at the group.
-    pub(super) fn of_key(&self, unknown: &UnknownKey, fault: impl Fn(&str) -> Diagnostic) -> Diagnostic {
+    pub(crate) fn of_key(&self, unknown: &UnknownKey, fault: impl Fn(&str) -> Diagnostic) -> Diagnostic {
         let file = &self.scanned[&unknown.manifest];
         let Role::ResManifest(manifest) = &file.document.role else { return fault("") };
         let group = &manifest.groups()[unknown.group];
@@ -126,10 +126,21 @@ impl References {
             if !link.strength.is_field() && !is_path {
                 return None;
             }
+            let outcome =
+                if self.can_fix(reference) { "the output has the right path" } else { "it cannot be rewritten" };
+            if reference.found.is_guess {
+                let fault =
+                    Diagnostic::warning(format!("`{}` is a path on a disk, so {file} is taken for it", link.url));
+                return Some(locator.locate(
+                    fault.help(format!("export it with a relative path; {outcome}")),
+                    reference.from(),
+                    link,
+                ));
+            }
             let written = url::decode(url::split(&link.url).0).to_lowercase();
             let is_case = (fold(&written) == written) == (fold(file.as_str()) == file.as_str().to_lowercase());
             let what = if is_case { "letter case" } else { "Unicode normal form" };
-            let outcome = if self.can_mend(reference) { "the output has the file's" } else { "it cannot be rewritten" };
+
             let fault = Diagnostic::warning(format!("`{}` differs in {what} from the file {file}", link.url))
                 .help(format!("make them agree, since most servers tell them apart; {outcome}"));
             Some(locator.locate(fault, reference.from(), link))

@@ -1,34 +1,35 @@
 //! The references between one set of files. It is a snapshot: a change to the files calls for a new one.
 
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
-use super::connect::Connector;
 use super::link::{Document, Link, Role};
 use super::resolve::{Found, Resolver};
-use super::scan::{Scanned, Scanner};
 use super::uses::{Use, Uses};
-use crate::File;
-use crate::formats::res::{Manifest, Names, Resource};
-use crate::formats::url;
-use crate::{Diagnostic, ProjectPath};
+use crate::engines::EngineHint;
+use crate::engines::egret::manifest::{Manifest, Resource};
+use crate::engines::egret::names::Names;
+use crate::formats::{FileFormat, url};
+use crate::{Contents, Diagnostic, ProjectPath};
 
 /// Who refers to whom, among the files of the chain.
 pub struct References {
-    pub(super) scanned: BTreeMap<ProjectPath, Scanned>,
-    pub(super) resolver: Resolver,
-    pub(super) all: Vec<Reference>,
+    pub(crate) scanned: BTreeMap<ProjectPath, Scanned>,
+    pub(crate) resolver: Resolver,
+    pub(crate) all: Vec<Reference>,
     /// For each target, its indices in `all`.
-    incoming: HashMap<ProjectPath, Vec<usize>>,
-    pub(super) unresolved: Vec<Unresolved>,
-    pub(super) unknown_keys: Vec<UnknownKey>,
-    users: OnceLock<Uses>,
+    pub(crate) incoming: HashMap<ProjectPath, Vec<usize>>,
+    pub(crate) unresolved: Vec<Unresolved>,
+    pub(crate) unknown_keys: Vec<UnknownKey>,
+    pub(crate) users: OnceLock<Uses>,
+    /// What the config says of the engine.
+    pub(crate) engine: EngineHint,
 }
 
 /// A strong link that leads to no file from where its format says.
-pub(super) struct Unresolved {
+pub(crate) struct Unresolved {
     pub from: ProjectPath,
     /// The index of the link in its document.
     pub link: usize,
@@ -37,7 +38,7 @@ pub(super) struct Unresolved {
 }
 
 /// A key of a group that names no resource and no frame.
-pub(super) struct UnknownKey {
+pub(crate) struct UnknownKey {
     pub manifest: ProjectPath,
     /// The index of the group in its manifest.
     pub group: usize,
@@ -47,20 +48,20 @@ pub(super) struct UnknownKey {
 /// One file's reference to another.
 #[derive(Clone, Debug)]
 pub struct Reference {
-    pub(super) from: ProjectPath,
-    pub(super) found: Found,
+    pub(crate) from: ProjectPath,
+    pub(crate) found: Found,
     /// The index of the link in its document.
-    pub(super) link: usize,
-    pub(super) effect: Effect,
-    pub(super) listing: bool,
-    pub(super) computed: bool,
+    pub(crate) link: usize,
+    pub(crate) effect: Effect,
+    pub(crate) listing: bool,
+    pub(crate) computed: bool,
     /// Why it pins, though it could be rewritten.
-    pub(super) doubt: Option<&'static str>,
+    pub(crate) doubt: Option<&'static str>,
 }
 
 /// What a reference means for a rename of its target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Effect {
+pub(crate) enum Effect {
     Follows,
     Pins,
     Ignores,
@@ -94,54 +95,24 @@ impl Reference {
 }
 
 impl References {
-    pub(super) fn new(files: &[File], scanned: BTreeMap<ProjectPath, Scanned>, scanner: &Scanner) -> Self {
-        let pages = scanned.iter().filter(|(_, file)| matches!(file.document.role, Role::Page));
-        // Beside another's page they are parts that the game loads.
-        let pages = pages.filter(|_| scanner.rules.site.base_url.is_none());
-        let pages = pages.map(|(path, _)| path.folder().to_owned()).collect();
-        let mut resolver = Resolver::new(files.iter().map(|file| file.path()), &scanner.rules.site, pages);
-        resolver.set_resource_roots(scanner.resource_roots(files, &scanned, &resolver));
-        let (all, incoming, unresolved, unknown_keys, users) = Default::default();
-        let mut graph = Self { scanned, resolver, all, incoming, unresolved, unknown_keys, users };
-
-        let (names, rules) = (graph.names(), &scanner.rules);
-        let (originals, pages) = (scanner.originals(files), graph.pages_by_descriptor());
-        let connector = Connector { graph: &graph, names: &names, originals, rules, pages: &pages };
-        let ((mut all, unresolved), unknown_keys) =
-            rayon::join(|| connector.connect(), || graph.find_unknown_keys(&names));
-        graph.pin_doubtful(&mut all, &names, &pages);
-        (graph.all, graph.unresolved, graph.unknown_keys) = (all, unresolved, unknown_keys);
-        for (index, reference) in graph.all.iter().enumerate() {
-            graph.incoming.entry(reference.to().clone()).or_default().push(index);
-        }
-        graph
-    }
-
-    fn find_unknown_keys(&self, names: &Names) -> Vec<UnknownKey> {
-        let mut found = Vec::new();
-        for (path, manifest) in self.manifests() {
-            for (index, group) in manifest.groups().iter().enumerate() {
-                let unknown = group.keys().filter(|key| names.of_key(key).is_none());
-                let entry = |key: &str| UnknownKey { manifest: path.clone(), group: index, key: key.trim().to_owned() };
-                found.extend(unknown.map(entry));
-            }
-        }
-        found
-    }
-
-    pub(super) fn link(&self, reference: &Reference) -> &Link {
+    pub(crate) fn link(&self, reference: &Reference) -> &Link {
         &self.scanned[&reference.from].document.links[reference.link]
     }
 
-    pub(super) fn role(&self, path: &ProjectPath) -> Option<&Role> {
+    pub(crate) fn role(&self, path: &ProjectPath) -> Option<&Role> {
         self.scanned.get(path).map(|file| &file.document.role)
+    }
+
+    /// The format of a file that the graph has read.
+    pub fn format(&self, path: &ProjectPath) -> Option<FileFormat> {
+        self.scanned.get(path).map(|file| file.document.format)
     }
 
     pub(crate) fn is_service_worker(&self, path: &ProjectPath) -> bool {
         matches!(self.role(path), Some(Role::ServiceWorker))
     }
 
-    pub(super) fn is_page(&self, path: &ProjectPath) -> bool {
+    pub(crate) fn is_page(&self, path: &ProjectPath) -> bool {
         matches!(self.role(path), Some(Role::Page))
     }
 
@@ -165,7 +136,7 @@ impl References {
 
     /// The names of the resources and frames of all res manifests.
     pub fn names(&self) -> Names<'_> {
-        Names::new(self.manifests().map(|(_, manifest)| manifest))
+        Names::new(self.manifests().flat_map(|(_, manifest)| &manifest.resources))
     }
 
     /// The folder that the URLs of this res manifest resolve against.
@@ -186,13 +157,13 @@ impl References {
     }
 
     /// The res manifest of a resource that [`names`](Self::names) gave.
-    pub(super) fn manifest_of(&self, resource: &Resource) -> Option<&ProjectPath> {
+    pub(crate) fn manifest_of(&self, resource: &Resource) -> Option<&ProjectPath> {
         let holds = |manifest: &Manifest| manifest.resources.as_ptr_range().contains(&std::ptr::from_ref(resource));
         let mut manifests = self.resolver.manifests();
         manifests.find(|path| matches!(self.role(path), Some(Role::ResManifest(manifest)) if holds(manifest)))
     }
 
-    pub(super) fn file_of(&self, resource: &Resource) -> Option<ProjectPath> {
+    pub(crate) fn file_of(&self, resource: &Resource) -> Option<ProjectPath> {
         self.resource_file(self.manifest_of(resource)?, resource)
     }
 
@@ -218,6 +189,21 @@ impl References {
         Ok(factor.unwrap_or(1.0))
     }
 
+    /// The URL of the output folder, with its final `/`, in a project whose page is not ours. Otherwise it is empty.
+    pub fn base_url(&self) -> &str {
+        self.resolver.site.base_url.as_deref().unwrap_or_default()
+    }
+
+    /// The path that a file or a folder of the chain gets in the output.
+    pub fn output_path<'p>(&self, path: &'p str) -> &'p str {
+        self.resolver.site.output_path(path)
+    }
+
+    /// The folder that `root` names in the config.
+    pub fn root(&self) -> &str {
+        &self.resolver.site.root
+    }
+
     /// The folder that URLs resolve against in the page that loads this file.
     pub fn page_folder(&self, file: &ProjectPath) -> &str {
         self.resolver.page_folder(file)
@@ -233,4 +219,13 @@ impl References {
         let start = self.all.partition_point(|reference| reference.from < *path);
         self.all[start..].iter().take_while(move |reference| reference.from == *path)
     }
+}
+
+/// A file that a reader understood.
+#[derive(Clone)]
+pub(crate) struct Scanned {
+    pub origin: ProjectPath,
+    pub is_generated: bool,
+    pub contents: Contents,
+    pub document: Arc<Document>,
 }

@@ -6,8 +6,10 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::uses::{Symbols, Use};
-use crate::formats::pack::Pack;
-use crate::formats::res::Manifest;
+use crate::engines::egret::manifest::Manifest;
+use crate::engines::pack::Pack;
+use crate::formats::FileFormat;
+use crate::formats::markup::Attribute;
 use crate::formats::url;
 use crate::{Diagnostic, ProjectPath, Result};
 
@@ -37,20 +39,20 @@ pub enum Syntax {
 }
 
 /// A URL in a file.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Link {
-    pub(super) span: Range<usize>,
-    pub(super) url: String,
-    pub(super) syntax: Syntax,
-    pub(super) strength: Strength,
-    pub(super) base: Base,
+    pub(crate) span: Range<usize>,
+    pub(crate) url: String,
+    pub(crate) syntax: Syntax,
+    pub(crate) strength: Strength,
+    pub(crate) base: Base,
     /// What the format puts before the URL, such as a `<base href>`.
-    pub(super) prefix: String,
-    pub(super) hold: Hold,
+    pub(crate) prefix: String,
+    pub(crate) constraint: Constraint,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) enum Strength {
+pub(crate) enum Strength {
     /// The format defines the field as a path.
     Strong,
     /// Likewise, but loaders pass over it and take the image from the game's code. So it is often stale.
@@ -91,7 +93,7 @@ impl Strength {
 
 /// The folder against which a strong link resolves. The others try every folder that may be meant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) enum Base {
+pub(crate) enum Base {
     /// The file's own.
     File,
     /// The manifest's resource root, to which even a URL that starts with `/` is appended.
@@ -102,7 +104,7 @@ pub(super) enum Base {
 
 /// What a link forbids its target, short of a new name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) enum Hold {
+pub(crate) enum Constraint {
     Nothing,
     /// To leave its folder, which is also stated elsewhere.
     Folder,
@@ -124,8 +126,8 @@ impl Link {
     /// A field that its format defines as a path from the file's own folder. `span` is the bytes that a
     /// rewrite replaces, without any quotes, and `url` is what they say once their escapes are undone.
     pub fn new(span: Range<usize>, url: impl Into<String>, syntax: Syntax) -> Self {
-        let (strength, base, hold) = (Strength::Strong, Base::File, Hold::Nothing);
-        Self { span, url: url.into(), syntax, strength, base, prefix: String::new(), hold }
+        let (strength, base, constraint) = (Strength::Strong, Base::File, Constraint::Nothing);
+        Self { span, url: url.into(), syntax, strength, base, prefix: String::new(), constraint }
     }
 
     /// Makes the URL resolve against the folder of the game's page instead.
@@ -140,52 +142,60 @@ impl Link {
         Self { strength: Strength::Mention, ..self }
     }
 
+    pub(crate) fn of_attribute(attribute: &Attribute) -> Self {
+        Self::new(attribute.span.clone(), attribute.value.trim(), Syntax::Markup)
+    }
+
     /// A link that nothing rewrites, and that so needs no span.
-    pub(super) fn unplaced(url: impl Into<String>, strength: Strength) -> Self {
+    pub(crate) fn unplaced(url: impl Into<String>, strength: Strength) -> Self {
         Self { strength, ..Self::new(0..0, url, Syntax::Plain) }
     }
 
     /// Whether it has a scheme or a host, and so names nothing in the project.
-    pub(super) fn is_external(&self) -> bool {
+    pub(crate) fn is_external(&self) -> bool {
         url::is_external(&self.url) || url::is_external(&self.prefix)
     }
 
     /// Whether it has bytes of a legacy encoding, which we cannot read and must not rewrite.
-    pub(super) fn is_garbled(&self) -> bool {
+    pub(crate) fn has_invalid_bytes(&self) -> bool {
         self.url.contains(char::REPLACEMENT_CHARACTER)
     }
 
     /// Whether it is the `source` of a skin, and cannot be a path.
-    pub(super) fn is_bare_name(&self) -> bool {
+    pub(crate) fn is_bare_name(&self) -> bool {
         self.strength == Strength::NameOrPath && !self.url.contains(['/', '\\']) && !url::has_extension(&self.url)
     }
 
     /// A string that names a file if it happens to resolve to one.
-    pub(super) fn weak(span: Range<usize>, text: &str, syntax: Syntax) -> Option<Self> {
+    pub(crate) fn weak(span: Range<usize>, text: &str, syntax: Syntax) -> Option<Self> {
         let possible = url::split(text).0.len() <= 2048 && Self::may_be_in(text) && !text.contains('\n');
-        possible.then(|| Self { strength: Strength::Weak, hold: Hold::Folder, ..Self::new(span, text, syntax) })
+        possible.then(|| Self {
+            strength: Strength::Weak,
+            constraint: Constraint::Folder,
+            ..Self::new(span, text, syntax)
+        })
     }
 
     /// False for most strings, at a glance: a path has a dot or a slash.
-    pub(super) fn may_be_in(text: &str) -> bool {
+    pub(crate) fn may_be_in(text: &str) -> bool {
         text.bytes().any(|byte| byte == b'.' || byte == b'/')
     }
 
     /// The same link, found in a text whose offsets are not the file's. It can only pin.
-    pub(super) fn displaced(self) -> Self {
+    pub(crate) fn displaced(self) -> Self {
         let has_text = self.strength.is_field() || self.strength == Strength::Weak;
         Self { span: 0..0, ..if has_text { self.fixed() } else { self } }
     }
 
     /// The same link, in a text that starts `offset` bytes into the file.
-    pub(super) fn shifted(self, offset: usize) -> Self {
+    pub(crate) fn shifted(self, offset: usize) -> Self {
         Self { span: self.span.start + offset..self.span.end + offset, ..self }
     }
 }
 
 /// What a file is, as far as that matters to the files around it.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(super) enum Role {
+pub(crate) enum Role {
     /// An HTML page. Players reach it by its name.
     Page,
     #[serde(skip)]
@@ -209,33 +219,35 @@ pub(super) enum Role {
     Other,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Document {
-    pub(super) role: Role,
-    pub(super) links: Vec<Link>,
+    pub(crate) format: FileFormat,
+    pub(crate) role: Role,
+    pub(crate) links: Vec<Link>,
     /// Texts that may be the names of resources or groups.
-    pub(super) uses: Vec<(Use, String)>,
-    pub(super) symbols: Symbols,
+    pub(crate) uses: Vec<(Use, String)>,
+    pub(crate) symbols: Symbols,
     /// Every short string of a script that has a link of `Strength::Extension`.
-    pub(super) words: BTreeSet<String>,
+    pub(crate) words: BTreeSet<String>,
     /// Whether it says that the values in its images must stay exact: they are premultiplied, or have a colour key.
-    pub(super) needs_exact_pixels: bool,
+    pub(crate) needs_exact_pixels: bool,
     /// Why the file, or a part of it, cannot be read.
-    pub(super) errors: Vec<Diagnostic>,
+    #[serde(skip)]
+    pub(crate) errors: Vec<Diagnostic>,
 }
 
 impl Document {
-    pub(super) fn new(role: Role, links: Vec<Link>) -> Self {
+    pub(crate) fn new(role: Role, links: Vec<Link>) -> Self {
         Self { role, links, ..Self::default() }
     }
 
     /// Takes in a document that this one holds as a string, where nothing can be rewritten.
-    pub(super) fn embed(&mut self, inner: Self) {
+    pub(crate) fn embed(&mut self, inner: Self) {
         self.include(inner, |link| (!link.is_bare_name()).then(|| link.displaced()));
     }
 
     /// Takes in a document that is a part of this one, with what `place` makes of each link.
-    pub(super) fn include(&mut self, inner: Self, place: impl FnMut(Link) -> Option<Link>) {
+    pub(crate) fn include(&mut self, inner: Self, place: impl FnMut(Link) -> Option<Link>) {
         self.links.extend(inner.links.into_iter().filter_map(place));
         self.uses.extend(inner.uses);
         self.symbols.wanted.extend(inner.symbols.wanted);
@@ -245,32 +257,7 @@ impl Document {
 
     /// Itself as bytes. A res manifest or a pack has none, since it is read as quickly as those would be.
     pub fn to_bytes(&self) -> Option<Vec<u8>> {
-        let links = self.links.iter().map(|Link { span, url, syntax, strength, base, prefix, hold }| {
-            (span, url, syntax, strength, base, prefix, hold)
-        });
-        let Self { role, uses, symbols, words, needs_exact_pixels, .. } = self;
-        rmp_serde::to_vec(&(role, links.collect::<Vec<_>>(), uses, symbols, words, needs_exact_pixels)).ok()
-    }
-
-    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let (role, links, uses, symbols, words, needs_exact_pixels): (Role, Vec<_>, _, _, _, _) =
-            rmp_serde::from_slice(bytes).ok()?;
-        let link = |(span, url, syntax, strength, base, prefix, hold)| Link {
-            span,
-            url,
-            syntax,
-            strength,
-            base,
-            prefix,
-            hold,
-        };
-        Some(Self {
-            uses,
-            symbols,
-            words,
-            needs_exact_pixels,
-            ..Self::new(role, links.into_iter().map(link).collect())
-        })
+        rmp_serde::to_vec(self).ok()
     }
 
     pub fn is_manifest(&self) -> bool {

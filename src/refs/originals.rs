@@ -9,7 +9,7 @@ use crate::ProjectPath;
 use crate::files::path::fold;
 use crate::formats::url;
 
-pub(super) struct Originals {
+pub(crate) struct Originals {
     paths: Vec<ProjectPath>,
     /// The files by their folded paths, in the order of those.
     files: OnceLock<Vec<(String, ProjectPath)>>,
@@ -111,7 +111,7 @@ impl Originals {
 }
 
 /// A pattern from its first name on, and whether a gap comes right before that.
-pub(super) fn without_lead(mut pattern: &str) -> (&str, bool) {
+pub(crate) fn without_lead(mut pattern: &str) -> (&str, bool) {
     let mut is_open = false;
     while let Some(lead) = ["*", "/", "./", "../"].into_iter().find(|lead| pattern.starts_with(lead)) {
         (pattern, is_open) = (&pattern[lead.len()..], lead == "*");

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::References;
 use super::graph::Effect;
-use super::link::{Hold, Role, Strength};
+use super::link::{Constraint, Role, Strength};
 use crate::ProjectPath;
 
 /// Why a file cannot safely be renamed. It displays as a clause.
@@ -90,7 +90,7 @@ impl References {
                     Pin::Computed { from, pattern: format!("*{}", link.url) }
                 }
                 Strength::Start => Pin::Computed { from, pattern: format!("{}*", link.url) },
-                _ if link.hold == Hold::Siblings => Pin::CustomType { url: link.url.clone() },
+                _ if link.constraint == Constraint::Siblings => Pin::CustomType { url: link.url.clone() },
                 _ => Pin::Reference { from, text: link.url.clone(), doubt: pin.doubt },
             })
         } else if !self.to(path).any(|reference| reference.effect == Effect::Follows) {

@@ -1,6 +1,6 @@
 //! What the references to an image rely on, besides its name.
 
-use super::link::{Hold, Role, Strength};
+use super::link::{Constraint, Role, Strength};
 use super::{Reference, References};
 use crate::ProjectPath;
 
@@ -21,7 +21,8 @@ impl References {
     /// or an image with a colour key must.
     pub fn needs_exact_pixels(&self, image: &ProjectPath) -> Option<&ProjectPath> {
         let says_so = |to: &&Reference| {
-            self.link(to).hold == Hold::Pixels || !to.computed && self.scanned[to.from()].document.needs_exact_pixels
+            self.link(to).constraint == Constraint::Pixels
+                || !to.computed && self.scanned[to.from()].document.needs_exact_pixels
         };
         self.to(image).find(says_so).map(Reference::from)
     }
@@ -31,10 +32,10 @@ impl References {
         let reliances = self.to(image).filter_map(|reference| {
             let (link, from) = (self.link(reference), reference.from());
             let is_markup = matches!(self.role(from), Some(Role::Page)) || from.has_extension(&["css"]);
-            let reliance = match link.hold {
-                Hold::Contents | Hold::Encoding => Reliance::Bytes,
-                Hold::Siblings if reference.is_listing() => Reliance::Bytes,
-                Hold::Format => Reliance::Format,
+            let reliance = match link.constraint {
+                Constraint::Contents | Constraint::Encoding => Reliance::Bytes,
+                Constraint::Siblings if reference.is_listing() => Reliance::Bytes,
+                Constraint::Format => Reliance::Format,
                 _ if is_markup && link.strength == Strength::Strong => Reliance::Alpha,
                 _ => return None,
             };

@@ -11,9 +11,12 @@ use crate::ProjectPath;
 use crate::files::path::{fold, join, normalize};
 use crate::formats::url;
 
+/// Fewer files or folders than this are tried one by one, with no index.
+const FEW: usize = 8;
+
 /// A file, and the folder from which a URL led to it.
 #[derive(Clone, Debug)]
-pub(super) struct Found {
+pub(crate) struct Found {
     pub path: ProjectPath,
     pub base: String,
     /// False when the letter case or the normal form differs, which only some servers forgive.
@@ -33,13 +36,24 @@ impl Found {
     }
 }
 
-pub(super) struct Resolver {
+/// Which folders to try for a URL.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reach {
+    /// The file's own, that of its page, and the root.
+    Near,
+    /// Those of all pages and res manifests too.
+    Anywhere,
+}
+
+pub(crate) struct Resolver {
     /// The files by their paths.
     files: HashSet<ProjectPath>,
     /// The files by their folded names: most strings are ruled out by one look at these.
     names: HashMap<String, Vec<ProjectPath>>,
     /// The files by their folded paths, for the few URLs that find none as they are written.
     folded: OnceLock<HashMap<String, ProjectPath>>,
+    /// The files by the last two names of their folded paths, for names that many folders have.
+    by_folder_and_name: OnceLock<HashMap<String, Vec<ProjectPath>>>,
     pub site: Site,
     page_folders: BTreeSet<String>,
     /// For each res manifest its root, or all that may be.
@@ -55,8 +69,17 @@ impl Resolver {
             all.insert(path.clone());
             names.entry(fold(path.name())).or_default().push(path.clone());
         }
-        let (folded, roots_by_manifest, resource_roots) = Default::default();
-        Self { files: all, names, folded, site: site.clone(), page_folders, roots_by_manifest, resource_roots }
+        let (folded, by_folder_and_name, roots_by_manifest, resource_roots) = Default::default();
+        Self {
+            files: all,
+            names,
+            folded,
+            by_folder_and_name,
+            site: site.clone(),
+            page_folders,
+            roots_by_manifest,
+            resource_roots,
+        }
     }
 
     pub fn set_resource_roots(&mut self, roots: BTreeMap<ProjectPath, Vec<String>>) {
@@ -99,11 +122,39 @@ impl Resolver {
         self.resource_roots.contains(folder)
     }
 
+    /// Files that have this path's name. All whose paths end in this one are among them.
+    fn with_same_end(&self, path: &str) -> &[ProjectPath] {
+        let last_two = |path: &str| fold(&path[path.rmatch_indices('/').nth(1).map_or(0, |(slash, _)| slash + 1)..]);
+        let namesakes = self.namesakes(path.rsplit('/').next().unwrap_or(path));
+        if namesakes.len() < FEW || path.rsplit('/').nth(1).is_none_or(|folder| ["", ".", ".."].contains(&folder)) {
+            return namesakes;
+        }
+        let index = self.by_folder_and_name.get_or_init(|| {
+            let mut index = HashMap::<_, Vec<_>>::new();
+            self.names
+                .values()
+                .flatten()
+                .for_each(|file| index.entry(last_two(file.as_str())).or_default().push(file.clone()));
+            index
+        });
+        index.get(&last_two(path)).map_or(&[], Vec::as_slice)
+    }
+
+    /// Those of these folders from which the link may lead to a file. Trying each of a thousand would take quadratic time.
+    fn promising<'a>(&'a self, folders: &'a BTreeSet<String>, link: &Link) -> Vec<&'a str> {
+        let path = url::decode(url::split(&link.url).0);
+        if folders.len() < FEW || link.strength.is_pattern() || path.contains("..") || link.prefix.contains("..") {
+            return folders.iter().map(String::as_str).collect();
+        }
+        let above = self.with_same_end(&path).iter().flat_map(|file| [""].into_iter().chain(file.ancestors()));
+        Vec::from_iter(above.filter_map(|folder| folders.get(folder)).map(String::as_str).collect::<BTreeSet<_>>())
+    }
+
     /// The files whose paths end in this URL's, in whatever folder.
     pub fn ending_in(&self, url: &str) -> Vec<Found> {
         let path = url::decode(url::split(url).0);
         let tail = path.trim_start_matches("./").trim_start_matches('/');
-        let namesakes = self.namesakes(tail.rsplit('/').next().unwrap_or(tail));
+        let namesakes = self.with_same_end(tail);
         let ends_so =
             |file: &&ProjectPath| fold(file.as_str()).strip_suffix(&fold(tail)).is_some_and(|rest| rest.ends_with('/'));
         namesakes.iter().filter(ends_so).map(Found::guessed).collect()
@@ -155,11 +206,19 @@ impl Resolver {
         if !link.strength.is_field() && [&url::decode(name), name].iter().all(|name| self.namesakes(name).is_empty()) {
             return Vec::new();
         }
-        let mut found = self.bases(from, link).into_iter().filter_map(|base| self.find(&base, path));
         if link.strength.is_field() {
-            return found.next().into_iter().collect();
+            let first =
+                |reach| self.bases_within(reach, from, link).into_iter().find_map(|base| self.find(&base, path));
+            let near = (self.page_folders.len() >= FEW).then(|| first(Reach::Near)).flatten();
+            return Vec::from_iter(near.or_else(|| first(Reach::Anywhere)));
         }
-        let mut all: Vec<Found> = found.collect();
+        self.resolve_within(Reach::Anywhere, from, link)
+    }
+
+    /// All the files that a link may name from these folders.
+    pub fn resolve_within(&self, reach: Reach, from: &ProjectPath, link: &Link) -> Vec<Found> {
+        let bases = self.bases_within(reach, from, link).into_iter().filter(|_| !link.is_external());
+        let mut all: Vec<Found> = bases.filter_map(|base| self.find(&base, url::split(&link.url).0)).collect();
         all.sort_by(|a, b| a.path.cmp(&b.path));
         all.dedup_by(|a, b| a.path == b.path);
         all
@@ -173,7 +232,12 @@ impl Resolver {
 
     /// The folders to try, the likeliest first.
     pub fn bases(&self, from: &ProjectPath, link: &Link) -> Vec<String> {
-        let pages = || [self.page_folder(from)].into_iter().chain(self.page_folders.iter().map(String::as_str));
+        self.bases_within(Reach::Anywhere, from, link)
+    }
+
+    fn bases_within(&self, reach: Reach, from: &ProjectPath, link: &Link) -> Vec<String> {
+        let far = |folders| if reach == Reach::Anywhere { self.promising(folders, link) } else { Vec::new() };
+        let pages = || [self.page_folder(from)].into_iter().chain(far(&self.page_folders));
         let (own, root) = (from.folder(), self.site.root.as_str());
         // Sources may lie outside a bundler's public folder, so that it does not copy them.
         let project = self.site.base_url.as_ref().map(|_| "");
@@ -187,11 +251,7 @@ impl Resolver {
             (true, Base::Resources) => self.resource_roots(from).iter().map(String::as_str).collect(),
             (true, Base::File) => vec![own],
             _ if link.strength == Strength::Companion => vec![own],
-            _ => pages()
-                .chain([root, own])
-                .chain(project)
-                .chain(self.resource_roots.iter().map(String::as_str))
-                .collect(),
+            _ => pages().chain([root, own]).chain(project).chain(far(&self.resource_roots)).collect(),
         };
         folders.into_iter().filter_map(|folder| normalize(&join(folder, &url::decode(prefix)))).collect()
     }
@@ -204,7 +264,7 @@ impl Resolver {
             let wanted = normalize(&join(base, path))?;
             let in_any_case = || {
                 let namesakes = self.namesakes(name);
-                if namesakes.len() < 8 {
+                if namesakes.len() < FEW {
                     return namesakes.iter().find(|file| fold(file.as_str()) == fold(&wanted));
                 }
                 self.folded.get_or_init(|| self.names.values().flatten().map(with_folded).collect()).get(&fold(&wanted))

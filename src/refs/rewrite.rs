@@ -5,7 +5,7 @@ use std::fmt::Write as _;
 use std::ops::Range;
 
 use super::graph::Effect;
-use super::link::{Base, Hold, Link, Role, Strength, Syntax};
+use super::link::{Base, Constraint, Link, Role, Strength, Syntax};
 use super::{Pin, Reference, References};
 use crate::formats::{json, url};
 use crate::{Diagnostic, ProjectPath, Result};
@@ -20,6 +20,21 @@ pub(crate) struct Edited {
 impl References {
     /// The edits, by the old paths, of the files that must change when files move so.
     pub(crate) fn rewrite(&self, moves: &BTreeMap<ProjectPath, ProjectPath>) -> Result<Vec<Edited>> {
+        self.check_moves(moves)?;
+        self.rewrite_in(self.scanned.keys(), moves)
+    }
+
+    /// Like [`rewrite`](Self::rewrite), for these files alone.
+    pub(crate) fn rewrite_in<'a>(
+        &self,
+        files: impl Iterator<Item = &'a ProjectPath>,
+        moves: &BTreeMap<ProjectPath, ProjectPath>,
+    ) -> Result<Vec<Edited>> {
+        self.edit(files, |reference| reference.follows().then(|| self.follow(reference, moves, false))?)
+    }
+
+    /// An error if one of the files must not move so.
+    pub(crate) fn check_moves(&self, moves: &BTreeMap<ProjectPath, ProjectPath>) -> Result<()> {
         for (old, new) in moves {
             let bound = || (old.folder() != new.folder()).then(|| self.bound_to_folder(old)).flatten();
             if let Some(reason) =
@@ -29,34 +44,41 @@ impl References {
                 return Err(error.file(old).help("list the file under the command's `exclude`"));
             }
         }
-        self.edit_all(|reference| reference.follows().then(|| self.follow(reference, moves, false))?)
+        Ok(())
     }
 
     /// The edits of the files that have URLs with backslashes, or in another spelling than the disk's.
-    pub(crate) fn mend(&self) -> Result<Vec<Edited>> {
+    pub(crate) fn fix_urls(&self) -> Result<Vec<Edited>> {
         let is_odd = |to: &Reference| !to.found.exact || url::split(&self.link(to).url).0.contains('\\');
-        self.edit_all(|to| (is_odd(to) && self.can_mend(to)).then(|| self.follow(to, &BTreeMap::new(), true))?)
+        self.edit(self.scanned.keys(), |to| {
+            (is_odd(to) && self.can_fix(to)).then(|| self.follow(to, &BTreeMap::new(), true))?
+        })
     }
 
-    pub(super) fn can_mend(&self, reference: &Reference) -> bool {
+    pub(crate) fn can_fix(&self, reference: &Reference) -> bool {
         let link = self.link(reference);
         let is_astray = || self.unresolved.iter().any(|to| (&to.from, to.link) == (&reference.from, reference.link));
         // A Spine atlas's code looks a page up by its text, and the other files of a custom type have none.
-        let is_text = !matches!(self.role(reference.from()), Some(Role::SpineAtlas)) && link.hold != Hold::Siblings;
+        let is_text =
+            !matches!(self.role(reference.from()), Some(Role::SpineAtlas)) && link.constraint != Constraint::Siblings;
         reference.follows()
             || link.strength == Strength::Strong
                 && is_text
                 && reference.effect != Effect::Ignores
-                && !link.is_garbled()
+                && !link.has_invalid_bytes()
                 && !self.is_frozen(reference.from())
                 && !is_astray()
     }
 
     /// Gives each link the new path, if any, that `change` has for its reference.
-    fn edit_all<'a>(&'a self, change: impl Fn(&'a Reference) -> Option<(&'a Link, String)>) -> Result<Vec<Edited>> {
+    fn edit<'a, 'f>(
+        &'a self,
+        files: impl Iterator<Item = &'f ProjectPath>,
+        change: impl Fn(&'a Reference) -> Option<(&'a Link, String)>,
+    ) -> Result<Vec<Edited>> {
         let mut rewritten = Vec::new();
-        for references in self.all.chunk_by(|a, b| a.from() == b.from()) {
-            let (from, changes) = (references[0].from(), references.iter().filter_map(&change).collect::<Vec<_>>());
+        for from in files {
+            let changes: Vec<_> = self.from(from).filter_map(&change).collect();
             if !changes.is_empty() {
                 let bytes = self.scanned[from].contents.bytes()?;
                 let is_legacy = str::from_utf8(&bytes).is_err();
@@ -73,7 +95,7 @@ impl References {
         if matches!(self.role(path), Some(Role::ResManifest(_))) {
             return Some("game code states the folder of a res manifest".to_owned());
         }
-        if let Some(holder) = self.to(path).find(|reference| self.link(reference).hold == Hold::Folder) {
+        if let Some(holder) = self.to(path).find(|reference| self.link(reference).constraint == Constraint::Folder) {
             return Some(format!("{} may depend on its folder", holder.from()));
         }
         let is_relative = |to: &&Reference| {
@@ -93,7 +115,7 @@ impl References {
     ) -> Option<(&Link, String)> {
         let (link, old) = (self.link(reference), reference.to());
         let written = url::split(&link.url).0;
-        let relative = link.base == Base::File && link.hold != Hold::Folder && !written.starts_with('/');
+        let relative = link.base == Base::File && link.constraint != Constraint::Folder && !written.starts_with('/');
         // The pages of a multiatlas may be found from another folder.
         let relative = relative && reference.found.base == reference.from().folder();
         let moved_along = moves.get(reference.from()).filter(|_| relative && link.prefix.is_empty());
@@ -113,7 +135,7 @@ impl References {
         }
         let path = encode(&new.relative_to(base));
         let lead = match written {
-            _ if written.starts_with('/') => "/",
+            _ if written.starts_with('/') && !reference.found.is_guess => "/",
             // A module's import must start with a dot.
             _ if (written.starts_with("./") || written.starts_with("../")) && !path.starts_with("../") => "./",
             _ => "",
@@ -133,7 +155,7 @@ fn edit(link: &Link, path: &str, bytes: &[u8]) -> (Range<usize>, String) {
 }
 
 /// Spells a URL so that it stays text in the link's place.
-pub(super) fn escape(url: &str, link: &Link, bytes: &[u8]) -> String {
+pub(crate) fn escape(url: &str, link: &Link, bytes: &[u8]) -> String {
     if link.syntax == Syntax::Json {
         let quoted = json::quote(url);
         return quoted[1..quoted.len() - 1].to_owned();

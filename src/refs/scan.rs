@@ -6,61 +6,82 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::connect::Connector;
+use super::graph::{Scanned, UnknownKey};
 use super::link::{Document, Role};
 use super::originals::Originals;
 use super::resolve::Resolver;
-use super::{Reader, References, Site, readers, roots};
+use super::{Reader, References, Rules, readers};
 use crate::File;
-use crate::{Contents, Diagnostic, Globs, ProjectPath, Result};
-
-/// A file that a reader understood.
-#[derive(Clone)]
-pub(super) struct Scanned {
-    pub origin: ProjectPath,
-    pub contents: Contents,
-    pub document: Arc<Document>,
-}
+use crate::engines::egret::names::Names;
+use crate::engines::egret::roots;
+use crate::formats::FileFormat;
+use crate::{Contents, Diagnostic, ProjectPath, Result};
 
 /// Stands between the scanner and the reading of a file, to give what earlier runs have read.
-pub(crate) trait Recall: Sync {
+pub(crate) trait ParseCache: Sync {
     /// `key` is what the reading depends on besides the contents.
     fn document(&self, file: &File, key: &impl Serialize, read: &dyn Fn() -> Result<Document>)
     -> Result<Arc<Document>>;
 }
 
 /// Remembers nothing.
-struct Afresh;
+struct NoCache;
 
-impl Recall for Afresh {
+impl ParseCache for NoCache {
     fn document(&self, _: &File, _: &impl Serialize, read: &dyn Fn() -> Result<Document>) -> Result<Arc<Document>> {
         read().map(Arc::new)
     }
 }
 
 impl References {
+    pub(crate) fn new(files: &[File], scanned: BTreeMap<ProjectPath, Scanned>, scanner: &Scanner) -> Self {
+        let pages = scanned.iter().filter(|(_, file)| file.document.format == FileFormat::Page);
+        // Beside another's page they are parts that the game loads.
+        let pages = pages.filter(|_| scanner.rules.site.base_url.is_none());
+        let pages = pages.map(|(path, _)| path.folder().to_owned()).collect();
+        let mut resolver = Resolver::new(files.iter().map(|file| file.path()), &scanner.rules.site, pages);
+        resolver.set_resource_roots(scanner.resource_roots(files, &scanned, &resolver));
+        let (all, incoming, unresolved, unknown_keys, users) = Default::default();
+        let mut graph =
+            Self { scanned, resolver, all, incoming, unresolved, unknown_keys, users, engine: scanner.rules.engine };
+
+        let (names, rules) = (graph.names(), &scanner.rules);
+        let (originals, pages) = (scanner.originals(files), graph.pages_by_descriptor());
+        let connector = Connector { graph: &graph, names: &names, originals, rules, pages: &pages };
+        let ((mut all, unresolved), unknown_keys) =
+            rayon::join(|| connector.connect(), || graph.find_unknown_keys(&names));
+        graph.pin_ambiguous(&mut all, &names, &pages);
+        (graph.all, graph.unresolved, graph.unknown_keys) = (all, unresolved, unknown_keys);
+        for (index, reference) in graph.all.iter().enumerate() {
+            graph.incoming.entry(reference.to().clone()).or_default().push(index);
+        }
+        graph
+    }
+
+    fn find_unknown_keys(&self, names: &Names) -> Vec<UnknownKey> {
+        let mut found = Vec::new();
+        for (path, manifest) in self.manifests() {
+            for (index, group) in manifest.groups().iter().enumerate() {
+                let unknown = group.keys().filter(|key| names.of_key(key).is_none());
+                let entry = |key: &str| UnknownKey { manifest: path.clone(), group: index, key: key.trim().to_owned() };
+                found.extend(unknown.map(entry));
+            }
+        }
+        found
+    }
+
     /// The graph of files that are in no chain.
     pub(crate) fn of<'a>(files: impl Iterator<Item = (&'a ProjectPath, &'a Contents)>, rules: Rules) -> Self {
         let files: Vec<_> = files.map(|(path, contents)| File::new(path.clone(), contents.clone())).collect();
-        Scanner::new(Vec::new(), rules).graph(&files, &Afresh)
+        Scanner::new(Vec::new(), rules).graph(&files, &NoCache)
     }
-}
-
-/// What the config says about references.
-#[derive(Clone, Default)]
-pub(crate) struct Rules {
-    pub site: Site,
-    /// The files that the user allows to be renamed inside strings, as manifests are.
-    pub rewrite_strings: Globs,
-    /// The files of which the user says that no computed path names them.
-    pub never_computed: Globs,
-    /// The roots that the user states, by their res manifests.
-    pub resource_roots: BTreeMap<ProjectPath, String>,
 }
 
 /// It serves one run, and takes the files of its first graph for the project's own.
 pub(crate) struct Scanner {
     custom: Vec<Arc<dyn Reader>>,
-    pub(super) rules: Rules,
+    pub(crate) rules: Rules,
     /// What was last read for each origin, and under which extension.
     known: Mutex<BTreeMap<(ProjectPath, String), Scanned>>,
     originals: OnceLock<Originals>,
@@ -80,16 +101,16 @@ impl Scanner {
     }
 
     /// The graph of these files. Those that cannot be read are among its errors.
-    pub fn graph(&self, files: &[File], recall: &impl Recall) -> References {
+    pub fn graph(&self, files: &[File], cache: &impl ParseCache) -> References {
         let (mut next, mut unknown): (Vec<&File>, Vec<&File>) =
             files.iter().filter(|file| !file.is_index).partition(|file| self.is_known(file));
         unknown.retain(|file| readers::may_name_files(file.path()));
-        let mut scanned = self.scan_all(&next, recall);
+        let mut scanned = self.scan_all(&next, cache);
         loop {
             let mut graph = References::new(files, scanned, self);
             // Text of an unknown format counts once the game is seen to load it.
             next = unknown.extract_if(.., |file| graph.to(file.path()).next().is_some()).collect();
-            let mut more = self.scan_all(&next, recall);
+            let mut more = self.scan_all(&next, cache);
             more.retain(|_, Scanned { document, .. }| {
                 !document.links.is_empty() || !document.errors.is_empty() || document.is_manifest()
             });
@@ -101,11 +122,11 @@ impl Scanner {
         }
     }
 
-    pub(super) fn originals(&self, files: &[File]) -> &Originals {
+    pub(crate) fn originals(&self, files: &[File]) -> &Originals {
         self.originals.get_or_init(|| Originals::new(files.iter().map(|file| file.origin.clone()).collect()))
     }
 
-    pub(super) fn resource_roots(
+    pub(crate) fn resource_roots(
         &self,
         files: &[File],
         scanned: &BTreeMap<ProjectPath, Scanned>,
@@ -121,8 +142,8 @@ impl Scanner {
         of_manifests.collect()
     }
 
-    fn scan_all(&self, files: &[&File], recall: &impl Recall) -> BTreeMap<ProjectPath, Scanned> {
-        files.par_iter().map(|file| (file.path().clone(), self.scan(file, recall))).collect()
+    fn scan_all(&self, files: &[&File], cache: &impl ParseCache) -> BTreeMap<ProjectPath, Scanned> {
+        files.par_iter().map(|file| (file.path().clone(), self.scan(file, cache))).collect()
     }
 
     fn is_known(&self, file: &File) -> bool {
@@ -137,23 +158,27 @@ impl Scanner {
             .filter(move |reader| reader.accepts(file.path()) || same_kind && reader.accepts(file.origin()))
     }
 
-    fn scan(&self, file: &File, recall: &impl Recall) -> Scanned {
+    fn scan(&self, file: &File, cache: &impl ParseCache) -> Scanned {
         let key = (file.origin.clone(), file.path().extension().unwrap_or_default().to_owned());
         let known = || self.known.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(found) = known().get(&key).filter(|found| found.contents.is(file.contents())) {
             return found.clone();
         }
-        let read = || recall.document(file, &(file.path(), file.origin(), &self.rules.site.root), &|| self.read(file));
+        let read = || cache.document(file, &(file.path(), file.origin(), &self.rules.site.root), &|| self.read(file));
         let document = read().unwrap_or_else(|error| Arc::new(Document { errors: vec![error], ..Document::default() }));
-        let found = Scanned { origin: file.origin.clone(), contents: file.contents().clone(), document };
+        let found = Scanned {
+            origin: file.origin.clone(),
+            is_generated: file.is_generated(),
+            contents: file.contents().clone(),
+            document,
+        };
         known().insert(key, found.clone());
         found
     }
 
     /// What a source file of the game does with the resources.
-    pub fn read_code(file: &File, recall: &impl Recall) -> Result<Arc<Document>> {
-        recall
-            .document(file, &("code", file.path()), &|| Ok(readers::read_code(file.path(), &file.contents().bytes()?)))
+    pub fn read_code(file: &File, cache: &impl ParseCache) -> Result<Arc<Document>> {
+        cache.document(file, &("code", file.path()), &|| Ok(readers::read_code(file.path(), &file.contents().bytes()?)))
     }
 
     fn read(&self, file: &File) -> Result<Document> {
@@ -161,7 +186,9 @@ impl Scanner {
         match self.reader_of(file).find_map(|reader| reader.read(file.path(), &bytes).transpose()) {
             None => readers::read(file, &self.rules.site.root),
             Some(Err(error)) => Err(error.command("reader")),
-            Some(Ok(links)) if links.iter().all(|link| bytes.get(link.span.clone()).is_some()) => Ok(links.into()),
+            Some(Ok(links)) if links.iter().all(|link| bytes.get(link.span.clone()).is_some()) => {
+                Ok(Document { format: FileFormat::of(file.path(), &bytes), ..links.into() })
+            }
             Some(Ok(_)) => Err(Diagnostic::error("a custom reader gave a link that lies outside the file")
                 .help("correct the spans that the reader gives")),
         }

@@ -35,7 +35,7 @@ pub enum Use {
 
 /// What a script needs from other files, and what it offers them. A function's name ends in `()`.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(super) struct Symbols {
+pub(crate) struct Symbols {
     /// The constants that it uses and does not define, and its functions whose arguments it uses.
     pub wanted: Vec<(Use, String)>,
     /// The values of its constants, and the arguments that it hands to functions.
@@ -43,7 +43,7 @@ pub(super) struct Symbols {
 }
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) enum Held {
+pub(crate) enum Held {
     Text(String),
     Constant(String),
 }
@@ -94,7 +94,7 @@ impl Uses {
 }
 
 /// Each use of the kinds that `counts` accepts, with the names that other files hold for it.
-pub(super) fn resolved<'a>(
+pub(crate) fn resolved<'a>(
     files: impl Iterator<Item = (&'a ProjectPath, &'a Document)> + Clone,
     counts: impl Fn(Use) -> bool,
 ) -> Vec<(&'a ProjectPath, Use, &'a str)> {

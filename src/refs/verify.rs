@@ -7,9 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::{HashMap, HashSet};
 
 use super::faults::Locator;
+use super::graph::Scanned;
 use super::graph::{Effect, UnknownKey};
 use super::link::{Link, Role, Strength};
-use super::scan::Scanned;
 use super::{Reference, References, uses};
 use crate::formats::url;
 use crate::refs::Use;
@@ -17,7 +17,7 @@ use crate::{Diagnostic, ProjectPath};
 
 /// A reference that leads nowhere, told by what stays the same when its file is renamed.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Gap {
+pub(crate) struct BrokenReference {
     origin: ProjectPath,
     kind: Kind,
     text: String,
@@ -36,12 +36,12 @@ enum Kind {
     Group,
 }
 
-impl Gap {
-    pub(super) fn of_link(file: &Scanned, link: &Link) -> Self {
+impl BrokenReference {
+    pub(crate) fn of_link(file: &Scanned, link: &Link) -> Self {
         Self { origin: file.origin.clone(), kind: Kind::Path, text: [&link.prefix, url::split(&link.url).0].concat() }
     }
 
-    pub(super) fn of_key(graph: &References, unknown: &UnknownKey) -> Self {
+    pub(crate) fn of_key(graph: &References, unknown: &UnknownKey) -> Self {
         Self {
             origin: graph.scanned[&unknown.manifest].origin.clone(),
             kind: Kind::GroupKey,
@@ -52,21 +52,25 @@ impl Gap {
 
 impl References {
     /// What resolved in the graph `before`, and may not in this one.
-    pub(crate) fn suspects(&self, before: &Self) -> Vec<Gap> {
-        let known: HashSet<Gap> = before.gaps().map(|(gap, _)| gap).collect();
+    pub(crate) fn suspects(&self, before: &Self) -> Vec<BrokenReference> {
+        let known: HashSet<BrokenReference> = before.gaps().map(|(gap, _)| gap).collect();
         // A page may get a tag for a file that only its server has. It has lost nothing by that.
-        let is_addition = |from: &ProjectPath, gap: &Gap| {
+        let is_addition = |from: &ProjectPath, gap: &BrokenReference| {
             let urls = |graph: &Self| graph.from(from).filter(|to| graph.link(to).strength.is_field()).count();
             matches!(self.role(from), Some(Role::Page)) && gap.kind == Kind::Path && urls(self) >= urls(before)
         };
         let new = self.gaps().filter(|(gap, from)| !known.contains(gap) && !is_addition(from, gap));
-        let mut suspects: Vec<Gap> = new.map(|(gap, _)| gap).collect();
+        let mut suspects: Vec<BrokenReference> = new.map(|(gap, _)| gap).collect();
 
         let lost = before.all.iter().filter(|to| to.found.exact && !to.listing && !self.resolver.has(to.to()));
         let lost: Vec<_> = lost.filter(|to| to.effect != Effect::Ignores).collect();
-        let gap_of = |to: &Reference| Gap::of_link(&before.scanned[to.from()], before.link(to));
+        let gap_of = |to: &Reference| BrokenReference::of_link(&before.scanned[to.from()], before.link(to));
         suspects.extend(lost.iter().map(|to| match to.computed {
-            true => Gap { kind: Kind::Computed(to.to().clone()), text: before.link(to).url.clone(), ..gap_of(to) },
+            true => BrokenReference {
+                kind: Kind::Computed(to.to().clone()),
+                text: before.link(to).url.clone(),
+                ..gap_of(to)
+            },
             false => gap_of(to),
         }));
         suspects.extend(self.stray_strings(before, &lost));
@@ -76,11 +80,11 @@ impl References {
     }
 
     /// The resources and groups that scripts ask for by name, and that no manifest has.
-    fn unknown_names(&self) -> impl Iterator<Item = Gap> {
+    fn unknown_names(&self) -> impl Iterator<Item = BrokenReference> {
         let asked = uses::resolved(self.documents(), |how| matches!(how, Use::Gets | Use::Loads));
         let asked = asked.into_iter().map(|(path, how, name)| {
             let kind = if how == Use::Gets { Kind::Resource } else { Kind::Group };
-            Gap { origin: self.scanned[path].origin.clone(), kind, text: name.to_owned() }
+            BrokenReference { origin: self.scanned[path].origin.clone(), kind, text: name.to_owned() }
         });
         let has = self.presence();
         asked.filter(move |gap| !has(gap))
@@ -90,7 +94,7 @@ impl References {
     pub(crate) fn unknown_resources(&self) -> Vec<Diagnostic> {
         let unknown =
             self.unknown_names().filter(|gap| gap.kind == Kind::Resource && self.manifests().next().is_some());
-        let warn = |gap: Gap| {
+        let warn = |gap: BrokenReference| {
             Diagnostic::warning(format!("the script asks for `{}`, which names no resource", gap.text))
                 .file(gap.origin)
                 .help("restore its file, list it, or correct the name")
@@ -99,7 +103,7 @@ impl References {
     }
 
     /// Tells whether the manifests have the resource or the group that a script names.
-    fn presence(&self) -> impl Fn(&Gap) -> bool {
+    fn presence(&self) -> impl Fn(&BrokenReference) -> bool {
         let names = LazyCell::new(|| self.names());
         move |gap| match gap.kind {
             Kind::Group => self.manifests().flat_map(|(_, all)| all.groups()).any(|group| group.name() == gap.text),
@@ -109,7 +113,7 @@ impl References {
 
     /// The strings that are new in their files, and stand for one that led somewhere: a copy of one whose file is `lost`,
     /// as a bundler makes, or a wrong rewrite of one that named a manifest.
-    fn stray_strings(&self, before: &Self, lost: &[&Reference]) -> Vec<Gap> {
+    fn stray_strings(&self, before: &Self, lost: &[&Reference]) -> Vec<BrokenReference> {
         let is_string = |to: &&Reference| before.link(to).strength == Strength::Weak;
         let lost: HashSet<&str> =
             lost.iter().copied().filter(is_string).map(|to| before.link(to).url.as_str()).collect();
@@ -132,24 +136,24 @@ impl References {
                     && (lost.contains(link.url.as_str()) || has_lost_one && url::split(&link.url).0.ends_with(".json"))
                     && !known.contains(&link.url)
             });
-            gaps.extend(strays.map(|link| Gap::of_link(file, link)));
+            gaps.extend(strays.map(|link| BrokenReference::of_link(file, link)));
         }
         gaps
     }
 
     /// The strong links that no strict server resolves, and the unknown keys; each with the file that has it.
-    fn gaps(&self) -> impl Iterator<Item = (Gap, &ProjectPath)> {
+    fn gaps(&self) -> impl Iterator<Item = (BrokenReference, &ProjectPath)> {
         let inexact = self.all.iter().filter(|to| !to.found.exact && self.link(to).strength.is_field());
         let places = self.unresolved.iter().map(|to| (&to.from, to.link)).chain(inexact.map(|to| (&to.from, to.link)));
         let links = places.filter_map(|(from, index)| {
             let (file, link) = (&self.scanned[from], &self.scanned[from].document.links[index]);
-            (!link.is_external()).then(|| (Gap::of_link(file, link), from))
+            (!link.is_external()).then(|| (BrokenReference::of_link(file, link), from))
         });
-        links.chain(self.unknown_keys.iter().map(|unknown| (Gap::of_key(self, unknown), &unknown.manifest)))
+        links.chain(self.unknown_keys.iter().map(|unknown| (BrokenReference::of_key(self, unknown), &unknown.manifest)))
     }
 
     /// What to say of each suspect that is broken in this graph, under the name of the command that broke it.
-    pub(crate) fn breaches(&self, suspects: &BTreeMap<Gap, String>) -> Vec<Diagnostic> {
+    pub(crate) fn breaches(&self, suspects: &BTreeMap<BrokenReference, String>) -> Vec<Diagnostic> {
         let (mut found, mut locator) = (Vec::new(), Locator::new(self));
         let broken = |what: String| {
             Diagnostic::error(format!("{what} leads nowhere after this command")).help(
@@ -169,15 +173,15 @@ impl References {
                 .enumerate()
                 .filter(|(_, link)| !matches!(link.strength, Strength::Companion | Strength::Hosted))
             {
-                let command = suspects.get(&Gap::of_link(file, link)).filter(|_| !sound.contains(&index));
+                let command = suspects.get(&BrokenReference::of_link(file, link)).filter(|_| !sound.contains(&index));
                 // A string can have become the name of a resource.
                 let command = command.filter(|_| link.strength == Strength::Strong || !names.is_known(&link.url));
                 found.extend(
                     command.map(|name| locator.locate(broken(format!("`{}`", link.url)), from, link).command(name)),
                 );
             }
-            let first = Gap { origin: file.origin.clone(), kind: Kind::Path, text: String::new() };
-            for (Gap { kind, text, .. }, command) in
+            let first = BrokenReference { origin: file.origin.clone(), kind: Kind::Path, text: String::new() };
+            for (BrokenReference { kind, text, .. }, command) in
                 suspects.range(first..).take_while(|(gap, _)| gap.origin == file.origin)
             {
                 if let Kind::Computed(path) = kind
@@ -202,7 +206,7 @@ impl References {
         }
         for unknown in &self.unknown_keys {
             let fault = |group: &str| broken(format!("the key `{}` of the group `{group}`", unknown.key));
-            let command = suspects.get(&Gap::of_key(self, unknown));
+            let command = suspects.get(&BrokenReference::of_key(self, unknown));
             found.extend(command.map(|command| self.of_key(unknown, fault).command(command)));
         }
         found

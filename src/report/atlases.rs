@@ -7,7 +7,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::outline::{self, Triangle};
-use crate::formats::cutouts::{self, Cut};
+use crate::formats::atlas::read::read;
+use crate::formats::atlas::regions::Cut;
 use crate::formats::url;
 use crate::pipeline::Snapshot;
 use crate::texture::{Header, Image};
@@ -41,7 +42,7 @@ pub fn pages(release: &Snapshot) -> Result<Vec<Page>> {
     let mut pages = BTreeMap::<&ProjectPath, Vec<(String, Cut)>>::new();
     for descriptor in descriptors.into_iter().filter_map(|path| release.file(path)) {
         // A font or a map is no atlas, and `check` tells of a broken one.
-        let Ok(Some(atlas)) = cutouts::read(&descriptor.contents().bytes()?) else { continue };
+        let Ok(Some(atlas)) = read(&descriptor.contents().bytes()?) else { continue };
         let named = |written: &str| {
             let name = url::decode(url::split(written).0);
             let mut images = release.graph.from(descriptor.path()).map(|reference| reference.to());
@@ -67,11 +68,11 @@ fn page(file: &File, frames: Vec<(String, Cut)>) -> Result<Option<Page>> {
     };
     let mut all = Vec::new();
     let frames = frames.into_iter().filter_map(|(name, cut)| {
-        let cutting = cut(size).ok()?;
+        let geometry = cut(size).ok()?;
         let triangles: Vec<Triangle> =
-            cutting.triangles.iter().map(|corners| corners.map(|corner| corner.uv)).collect();
+            geometry.triangles.iter().map(|corners| corners.map(|corner| corner.uv)).collect();
         all.extend(&triangles);
-        Some(Frame { name, size: cutting.size, outline: outline::path(&triangles) })
+        Some(Frame { name, size: geometry.size, outline: outline::path(&triangles) })
     });
     let frames = frames.collect();
     let kind = mime_guess::from_path(file.path().name()).first_raw().unwrap_or("image/png");

@@ -29,7 +29,7 @@ pub fn of(trace: &Trace, said: &[Diagnostic]) -> Result<Vec<Story>> {
     for source in &trace.sources {
         let story = stories.entry(source.origin()).or_default();
         story.source_size = Some(source.contents().size()?);
-        if trace.start.file(source.path()).is_some_and(|mended| mended.contents().differs(source.contents())) {
+        if trace.start.file(source.path()).is_some_and(|fixed| fixed.contents().differs(source.contents())) {
             story.events.push(("references".to_owned(), "tidied".to_owned()));
         }
     }
@@ -46,7 +46,7 @@ pub fn of(trace: &Trace, said: &[Diagnostic]) -> Result<Vec<Story>> {
         for (origin, [old, new]) in both {
             let path = old.or(new).map(|file| file.path().as_str());
             let notes = notes.remove(&(Some(command), path)).into_iter().flatten().map(str::to_owned);
-            let events = deed(old, new, &holders).into_iter().chain(notes);
+            let events = describe_change(old, new, &holders).into_iter().chain(notes);
             stories.entry(origin).or_default().events.extend(events.map(|event| (command.to_owned(), event)));
         }
     }
@@ -62,7 +62,7 @@ pub fn of(trace: &Trace, said: &[Diagnostic]) -> Result<Vec<Story>> {
     Ok(stories.into_iter().map(|(origin, story)| Story { origin: origin.to_string(), ..story }).collect())
 }
 
-fn deed(old: Option<&File>, new: Option<&File>, holders: &HashMap<ProjectPath, String>) -> Option<String> {
+fn describe_change(old: Option<&File>, new: Option<&File>, holders: &HashMap<ProjectPath, String>) -> Option<String> {
     Some(match (old, new) {
         (None, _) => "created".to_owned(),
         (Some(old), None) => holders.get(old.path()).cloned().unwrap_or_else(|| "taken out".to_owned()),
@@ -80,10 +80,10 @@ fn holders(before: &Snapshot, after: &Snapshot) -> HashMap<ProjectPath, String> 
     let names = after.graph.names();
     let resources = before.graph.manifests().flat_map(|(path, all)| all.resources.iter().map(move |one| (path, one)));
     let merged = resources.filter_map(|(manifest, resource)| {
-        // In a draft, the frame `walk` of the atlas `hero` was the resource `hero/walk`.
-        let in_draft =
+        // For Phaser and Pixi, the frame `walk` of the atlas `hero` was the resource `hero/walk`.
+        let by_short_key =
             || resource.name().rsplit_once('/').and_then(|(atlas, frame)| names.holder(&format!("{atlas}.{frame}")));
-        let holder = names.holder(resource.name()).or_else(in_draft)?;
+        let holder = names.holder(resource.name()).or_else(by_short_key)?;
         let story = format!("merged into the atlas `{}`", holder.name());
         Some((before.graph.resource_file(manifest, resource)?, story))
     });

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use crate::catalog::Catalog;
 use crate::pipeline::{Snapshot, Trace};
 use crate::plugins::costs::{self, Costs, Measure};
 use crate::{File, ProjectPath, Result};
@@ -55,12 +56,16 @@ pub fn of(trace: &Trace) -> Result<(Group, Vec<Group>)> {
     Ok((whole, groups.into_values().collect()))
 }
 
-fn at(snapshot: &Snapshot) -> Result<(Group, BTreeMap<&str, Group>)> {
-    let costs = Costs::new(&snapshot.files.iter().collect::<Vec<_>>(), &snapshot.graph, costs::pixels)?;
+fn at(snapshot: &Snapshot) -> Result<(Group, BTreeMap<String, Group>)> {
+    let catalog = Catalog::of(snapshot.graph.clone());
+    let costs = Costs::new(&snapshot.files.iter().collect::<Vec<_>>(), &catalog, costs::pixels)?;
     let whole = Cost::of(&snapshot.files.iter().map(File::path).collect(), &costs);
     let groups = costs.groups().into_iter().map(|(name, files)| {
         let listed = costs.shares(&files, Measure::Download).into_iter().map(|(path, _)| path.clone()).collect();
-        (name, Group { name: name.to_owned(), cost: Cost::of(&files, &costs), merging: Cost::default(), files: listed })
+        (
+            name.to_owned(),
+            Group { name: name.to_owned(), cost: Cost::of(&files, &costs), merging: Cost::default(), files: listed },
+        )
     });
     Ok((Group { cost: whole, ..Group::default() }, groups.collect()))
 }

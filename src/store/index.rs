@@ -31,9 +31,8 @@ pub struct Index {
 pub struct Scope {
     pub command: String,
     pub code: Digest,
+    /// The digest of the profile and the options.
     pub options: Digest,
-    /// The digest of the profile and the `--set` values.
-    pub values: Digest,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]

@@ -3,10 +3,11 @@
 
 use std::collections::BTreeMap;
 
+use crate::engines::egret::manifest::Manifest;
 use crate::files::text;
-use crate::formats::res::Manifest;
+use crate::formats::atlas::read;
 use crate::formats::truncation;
-use crate::formats::{cutouts, json, pct, sheet};
+use crate::formats::{json, pct, sheet};
 use crate::refs::{Edited, References, Rules, Site};
 use crate::texture::{Header, Image, Size};
 use crate::{Contents, ProjectPath};
@@ -34,7 +35,7 @@ pub fn run(target: &str, bytes: &[u8]) {
             references("x.pct", bytes);
             drop(pct::read(&String::from_utf8_lossy(bytes)));
         }
-        "cutouts" => cutouts(bytes),
+        "atlas" => atlas(bytes),
         "image" => image(bytes),
         _ => panic!("there is no target `{target}`"),
     }
@@ -54,7 +55,7 @@ fn references(name: &str, bytes: &[u8]) {
     let source = graph(&files);
     drop((source.dangling(), source.misspellings(), source.manifest_mistakes(), source.shared_subkeys()));
     let spliced = |Edited { path, bytes, edits }| (path, Contents::from(text::splice(&bytes, edits)));
-    files.extend(source.mend().unwrap().into_iter().map(spliced));
+    files.extend(source.fix_urls().unwrap().into_iter().map(spliced));
     let before = graph(&files);
     let free = NEIGHBOURS.into_iter().map(path).filter(|file| before.pin(file).is_none());
     let moves: BTreeMap<_, _> = free.map(|old| (old.clone(), path(&old.as_str().replace('.', ".1234.")))).collect();
@@ -85,7 +86,7 @@ fn pack(bytes: &[u8]) {
     let rules = Rules { site: Site { root: String::new(), base_url: Some("out/".to_owned()) }, ..Rules::default() };
     let before = References::of(files.iter(), rules.clone());
     before.packs().for_each(|(_, pack)| assert_eq!(pack.write(), text));
-    files.extend(before.settle_packs());
+    files.extend(before.rebase_packs());
     let after = References::of(files.iter(), rules);
     assert!(json::is_strict(&files["x.json"].text().unwrap()) && after.packs().count() == before.packs().count());
     for followed in before.from(&path("x.json")).filter(|to| to.follows()) {
@@ -105,16 +106,16 @@ fn res_manifest(text: &str) {
     assert_eq!((names(&again), again.groups().len()), (names(&manifest), manifest.groups().len()));
 }
 
-fn cutouts(bytes: &[u8]) {
+fn atlas(bytes: &[u8]) {
     let page = Image::blank(Size { w: 16, h: 12 });
-    let all = cutouts::read(bytes).ok().flatten().unwrap_or_default();
+    let all = read::read(bytes).ok().flatten().unwrap_or_default();
     for (index, cut) in all.frames.iter().take(100).flat_map(|frame| &frame.cut) {
         assert!(*index < all.pages.len());
         // Large pictures are within the limits, but would slow the search.
         let is_small = |at: &[f64; 2]| !at.iter().any(|side| (256.0..20_000.0).contains(&side.abs()));
-        let Ok(cutting) = cut(page.size()) else { continue };
-        if cutting.triangles.as_flattened().iter().map(|corner| &corner.at).chain([&cutting.size]).all(is_small) {
-            drop(cutting.restore(&page));
+        let Ok(geometry) = cut(page.size()) else { continue };
+        if geometry.triangles.as_flattened().iter().map(|corner| &corner.at).chain([&geometry.size]).all(is_small) {
+            drop(geometry.restore(&page));
         }
     }
 }

@@ -27,6 +27,7 @@ mod rig;
 use std::collections::BTreeMap;
 
 use self::rig::Rig;
+use crate::texture::{Effort, EncodeOptions, Encoding, Image, Size};
 use crate::{Chain, Profile, Result, Run};
 
 /// A chain and the files to run it on. Only the cache and the outside files are on disk, in a temporary folder.
@@ -62,6 +63,13 @@ impl Test {
     pub fn file(mut self, path: &str, bytes: impl AsRef<[u8]>) -> Self {
         self.files.insert((Side::Input, path.to_owned()), bytes.as_ref().to_vec());
         self
+    }
+
+    /// Adds an opaque PNG of this size, whose colour depends on its path.
+    pub fn image(self, path: &str, width: u32, height: u32) -> Self {
+        let [r, g, b, _] = crc32fast::hash(path.as_bytes()).to_le_bytes();
+        let image = Image::filled(Size { w: width, h: height }, [r, g, b, 255]);
+        self.file(path, image.encode(&EncodeOptions::new(Encoding::Png, Effort::Fast)).unwrap_or_default())
     }
 
     /// Adds or changes a file of the project that is no input, for [`Context::outside_file`](crate::Context::outside_file).

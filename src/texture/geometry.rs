@@ -54,6 +54,14 @@ pub struct Rect {
 }
 
 impl Rect {
+    /// The box around these points.
+    pub(crate) fn around(points: &[[u32; 2]]) -> Self {
+        let along = |axis: usize| points.iter().map(move |point| point[axis]);
+        let ([x, y], [right, bottom]) =
+            ([0, 1].map(|axis| along(axis).min().unwrap_or(0)), [0, 1].map(|axis| along(axis).max().unwrap_or(0)));
+        Self { x, y, w: right - x, h: bottom - y }
+    }
+
     /// The width and the height.
     pub fn size(self) -> Size {
         Size { w: self.w, h: self.h }

@@ -17,7 +17,7 @@ impl Image {
         Self::filled(size, [0; 4])
     }
 
-    pub(super) fn filled(size: Size, pixel: Pixel) -> Self {
+    pub(crate) fn filled(size: Size, pixel: Pixel) -> Self {
         let size = Size { w: size.w.max(1), h: size.h.max(1) };
         let count = size.area() as usize;
         Self { size, rgba: if pixel == [0; 4] { vec![0; count * 4] } else { pixel.repeat(count) } }
@@ -36,6 +36,11 @@ impl Image {
     /// The samples: red, green, blue and alpha for each pixel.
     pub fn rgba(&self) -> &[u8] {
         &self.rgba
+    }
+
+    /// The red, green, blue and alpha of one pixel. A pixel outside the image is transparent.
+    pub fn pixel(&self, x: u32, y: u32) -> [u8; 4] {
+        if x < self.size.w && y < self.size.h { self.row(y)[x as usize] } else { [0; 4] }
     }
 
     /// Whether every pixel is fully opaque.

@@ -20,10 +20,7 @@ pub struct Mesh {
 impl Mesh {
     /// The box around its vertices on the page.
     pub fn bounds(&self) -> Rect {
-        let along = |axis: usize| self.uvs.iter().map(move |uv| uv[axis]);
-        let ([x, y], [right, bottom]) =
-            ([0, 1].map(|axis| along(axis).min().unwrap_or(0)), [0, 1].map(|axis| along(axis).max().unwrap_or(0)));
-        Rect { x, y, w: right - x, h: bottom - y }
+        Rect::around(&self.uvs)
     }
 
     /// Adds a quad that shows this part of the source from this corner of the page.

@@ -35,8 +35,8 @@ pub use image::Image;
 pub use layout::{Capacity, Item, Layout, LayoutOptions, Packer, Slot, lay_out, sweep};
 pub use mesh::Mesh;
 pub use outline::Outline;
-pub use resize::{Beyond, Resampling};
-pub(crate) use restore::{Corner, Cutting};
+pub use resize::{EdgeMode, Resampling};
+pub(crate) use restore::{Corner, FrameGeometry};
 pub use sprite::{Shape, Sprite};
 
 use schemars::JsonSchema;

@@ -26,7 +26,7 @@ pub enum Resampling {
 /// What lies beyond an image's edges. That decides what becomes of a side that the factor leaves fractional.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub enum Beyond {
+pub enum EdgeMode {
     /// Nothing. The factor is exact and the side is rounded up, so frames of any size stay in register.
     Nothing,
     /// More of the edge, as for a panel or a background. It is stretched to the nearest whole side.
@@ -41,23 +41,23 @@ const FULL: u32 = 255 * 255 * 3 / 4;
 impl Image {
     /// The image at this factor of its size. It is an error if that is past the limits of [`Image::decode`], or the factor
     /// below 1/1024.
-    pub fn resized(&self, factor: f64, resampling: Resampling, beyond: Beyond) -> Result<Self> {
+    pub fn resized(&self, factor: f64, resampling: Resampling, beyond: EdgeMode) -> Result<Self> {
         if factor.is_nan() || factor < 1.0 / 1024.0 {
             return Err(Diagnostic::error(format!("cannot scale an image by {factor}")).help("choose 1/1024 or more"));
         }
         let Size { w, h } = self.size();
         let side = |side: u32| match (f64::from(side) * factor, beyond) {
-            (exact, Beyond::Nothing) => (exact - 1e-6).ceil().max(1.0) as u32,
+            (exact, EdgeMode::Nothing) => (exact - 1e-6).ceil().max(1.0) as u32,
             (exact, _) => exact.round().max(1.0) as u32,
         };
         let size = checked_size(side(w), side(h))?;
         let covered =
-            |side: u32, new: u32| if beyond == Beyond::Nothing { f64::from(new) / factor } else { side.into() };
+            |side: u32, new: u32| if beyond == EdgeMode::Nothing { f64::from(new) / factor } else { side.into() };
         // Enough for the filter's reach. Before the first row and column an edge continues, as it does in a sampler.
         let margin = (3.0 / factor.min(1.0)).ceil() as u32;
         let along = |at: u32, side: u32, new: u32| match (i64::from(at) - i64::from(margin), beyond) {
-            (at, Beyond::Repeat) => Some(at.rem_euclid(side.into()) as u32),
-            (at, Beyond::Nothing) if at >= side.into() && covered(side, new) > f64::from(side) + 1e-3 => None,
+            (at, EdgeMode::Repeat) => Some(at.rem_euclid(side.into()) as u32),
+            (at, EdgeMode::Nothing) if at >= side.into() && covered(side, new) > f64::from(side) + 1e-3 => None,
             (at, _) => Some(at.clamp(0, i64::from(side) - 1) as u32),
         };
         let padded = self.size().padded(margin);
@@ -115,7 +115,7 @@ mod tests {
     fn edges_keep_their_colour() {
         for factor in [0.25, 0.5, 0.75, 2.0] {
             let scaled =
-                disc(Size { w: 21, h: 20 }, (0, 0)).resized(factor, Resampling::Smooth, Beyond::Nothing).unwrap();
+                disc(Size { w: 21, h: 20 }, (0, 0)).resized(factor, Resampling::Smooth, EdgeMode::Nothing).unwrap();
             let shown = || scaled.pixels().iter().filter(|pixel| pixel[3] > 0);
             assert!(shown().any(|pixel| pixel[3] < 255));
             assert!(
@@ -129,7 +129,7 @@ mod tests {
         for (w, left, factor) in [(30, 0, 0.5), (31, 1, 0.5), (33, 7, 0.5), (41, 18, 0.5), (37, 5, 0.3), (29, 3, 0.75)]
         {
             let scaled =
-                disc(Size { w, h: w }, (left, 0)).resized(factor, Resampling::Smooth, Beyond::Nothing).unwrap();
+                disc(Size { w, h: w }, (left, 0)).resized(factor, Resampling::Smooth, EdgeMode::Nothing).unwrap();
             let weights = || scaled.pixels().iter().zip(0u32..).map(|(pixel, at)| (f64::from(pixel[3]), at));
             let moment: f64 = weights().map(|(alpha, at)| alpha * (f64::from(at % scaled.size().w) + 0.5)).sum();
             let centre = moment / weights().map(|(alpha, _)| alpha).sum::<f64>() / factor;
@@ -139,14 +139,14 @@ mod tests {
 
     #[test]
     fn nearest_makes_no_new_colour() {
-        let scaled = drawn(&["ab", "c "]).resized(2.0, Resampling::Nearest, Beyond::Nothing).unwrap();
+        let scaled = drawn(&["ab", "c "]).resized(2.0, Resampling::Nearest, EdgeMode::Nothing).unwrap();
         assert_eq!(scaled, drawn(&["aabb", "aabb", "cc  ", "cc  "]));
-        assert_eq!(scaled.resized(0.5, Resampling::Nearest, Beyond::Nothing).unwrap(), drawn(&["ab", "c "]));
+        assert_eq!(scaled.resized(0.5, Resampling::Nearest, EdgeMode::Nothing).unwrap(), drawn(&["ab", "c "]));
     }
 
     #[test]
     fn a_tile_is_scaled_as_a_row_of_its_copies_is() {
-        let scaled = |row: &str| drawn(&[row, row]).resized(0.5, Resampling::Smooth, Beyond::Repeat).unwrap();
+        let scaled = |row: &str| drawn(&[row, row]).resized(0.5, Resampling::Smooth, EdgeMode::Repeat).unwrap();
         assert_eq!(scaled("z!!!a!").row(0), &scaled(&"z!!!a!".repeat(3)).row(0)[3..6]);
     }
 }

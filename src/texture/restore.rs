@@ -17,7 +17,7 @@ pub struct Corner {
 
 /// A picture as triangles of a page.
 #[derive(Clone, Debug)]
-pub struct Cutting {
+pub struct FrameGeometry {
     pub size: [f64; 2],
     pub triangles: Vec<[Corner; 3]>,
 }
@@ -25,7 +25,7 @@ pub struct Cutting {
 /// How many times the triangles of a frame may cover it. Those of a real mesh do not overlap at all.
 const MOST_OVERDRAW: u64 = 16;
 
-impl Cutting {
+impl FrameGeometry {
     /// Triangles that reach beyond the picture make it larger, so that nothing is lost.
     pub fn restore(&self, page: &Image) -> Result<Image> {
         let (Size { w, h }, corners) = (page.size(), self.triangles.as_flattened());

@@ -9,7 +9,8 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::Summary;
-use crate::formats::cutouts::{self, Cutouts};
+use crate::formats::atlas::read;
+use crate::formats::atlas::regions::Regions;
 use crate::store::real_path;
 use crate::{Diagnostic, Result, texture};
 
@@ -19,7 +20,7 @@ const EXTENSIONS: [&str; 3] = ["pct", "tpsheet", "atlas"];
 
 pub(super) struct Descriptor {
     pub path: PathBuf,
-    pub cutouts: Cutouts,
+    pub regions: Regions,
 }
 
 #[derive(Default)]
@@ -29,7 +30,7 @@ pub(super) struct Inputs {
 }
 
 enum Kind {
-    Descriptor(Cutouts),
+    Descriptor(Regions),
     Image,
     Other,
 }
@@ -65,10 +66,10 @@ impl Inputs {
                 files.par_iter().with_max_len(4).map(|(is_named, path)| kind(path, *is_named)).collect();
             for ((_, path), kind) in std::mem::take(&mut files).into_iter().zip(kinds) {
                 match kind {
-                    Ok(Kind::Descriptor(cutouts)) => {
-                        let linked = cutouts.linked.iter().filter_map(|name| name.split('?').next());
+                    Ok(Kind::Descriptor(regions)) => {
+                        let linked = regions.linked.iter().filter_map(|name| name.split('?').next());
                         files.extend(linked.map(|name| (true, path.with_file_name(name))));
-                        inputs.descriptors.push(Descriptor { path, cutouts });
+                        inputs.descriptors.push(Descriptor { path, regions });
                     }
                     Ok(Kind::Image) => inputs.images.push(path),
                     Ok(Kind::Other) => {
@@ -93,14 +94,14 @@ fn kind(path: &Path, is_named: bool) -> Result<Kind> {
     if is_image(&bytes) {
         return Ok(Kind::Image);
     }
-    if file.metadata().is_ok_and(|found| found.len() > cutouts::LARGEST) {
+    if file.metadata().is_ok_and(|found| found.len() > read::LARGEST) {
         let error = Diagnostic::error("the file is larger than 64 MiB, which is the limit for a descriptor");
         return if is_named { Err(error.help("export the atlas in parts")) } else { Ok(Kind::Other) };
     }
-    if cutouts::may_start(&bytes) {
+    if read::may_start(&bytes) {
         file.read_to_end(&mut bytes).map_err(unreadable)?;
-        if let Some(cutouts) = cutouts::read(&bytes)? {
-            return Ok(Kind::Descriptor(cutouts));
+        if let Some(regions) = read::read(&bytes)? {
+            return Ok(Kind::Descriptor(regions));
         }
     }
     let has_extension = |wanted: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(wanted));

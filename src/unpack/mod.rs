@@ -15,11 +15,11 @@ use self::inputs::{Descriptor, Inputs};
 use self::names::Names;
 use self::pages::Pages;
 use self::write::Output;
-use crate::formats::cutouts::Cut;
+use crate::diagnostic::count;
+use crate::formats::atlas::regions::Cut;
 use crate::pipeline::progress::Tally;
-use crate::plugins::count;
 use crate::store::real_path;
-use crate::texture::{Cutting, Effort, Image};
+use crate::texture::{Effort, FrameGeometry, Image};
 use crate::{Diagnostic, Result, Severity};
 
 pub struct Request<'a> {
@@ -128,21 +128,21 @@ impl Summary {
         names: &mut Names,
         tasks: &mut BTreeMap<PathBuf, Vec<Task<'a>>>,
     ) {
-        let Descriptor { path, cutouts } = descriptor;
-        let mut by_page = Vec::from_iter(cutouts.pages.iter().map(|_| Vec::new()));
-        for frame in &cutouts.frames {
+        let Descriptor { path, regions } = descriptor;
+        let mut by_page = Vec::from_iter(regions.pages.iter().map(|_| Vec::new()));
+        for frame in &regions.frames {
             // One that fails keeps its name too, so that a later run gives each frame the same file.
             let file = names.claim(path, &frame.name);
             match &frame.cut {
                 Ok((page, cut)) => {
-                    let is_premultiplied = cutouts.pages[*page].is_premultiplied;
+                    let is_premultiplied = regions.pages[*page].is_premultiplied;
                     by_page[*page].push(Task { descriptor: path, frame: &frame.name, cut, is_premultiplied, file });
                 }
                 Err(error) => self.fail(path, Some(&frame.name), error.clone()),
             }
         }
-        for (clues, frames) in cutouts.pages.iter().zip(by_page) {
-            match pages.find(path, clues, &mut self.diagnostics) {
+        for (hint, frames) in regions.pages.iter().zip(by_page) {
+            match pages.find(path, hint, &mut self.diagnostics) {
                 _ if frames.is_empty() => {}
                 Err(error) => self.fail_all(&frames, error.file(path.display())),
                 Ok(page) => tasks.entry(page).or_default().extend(frames),
@@ -187,7 +187,8 @@ impl Summary {
 
 /// A small descriptor can claim thousands of frames of the largest size, which would take hours to write.
 fn check_total(tasks: &[Task], page: &Image) -> Result<()> {
-    let areas = tasks.iter().filter_map(|task| (task.cut)(page.size()).ok()).map(|Cutting { size: [w, h], .. }| w * h);
+    let areas =
+        tasks.iter().filter_map(|task| (task.cut)(page.size()).ok()).map(|FrameGeometry { size: [w, h], .. }| w * h);
     // A frame that is too large by itself fails alone.
     if areas.filter(|&area| area <= 8192.0 * 8192.0).sum::<f64>() > MOST_PIXELS_OF_A_PAGE {
         let error = Diagnostic::error("the frames of one page have over 4,000 megapixels together");

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use crate::Diagnostic;
+use crate::diagnostic::count;
 use crate::files::path::fold;
-use crate::plugins::count;
 
 #[derive(Default)]
 pub(super) struct Names {
@@ -23,13 +23,13 @@ pub(super) struct Names {
 fn plain(name: &str) -> String {
     let is_refused = |c: char| c.is_control() || cfg!(windows) && "<>:\"|?*".contains(c);
     let parts = name.split(['/', '\\']).filter(|part| !["", "."].contains(part));
-    let mended = |part: &str| match part {
+    let fixed = |part: &str| match part {
         ".." => "_".to_owned(),
         _ if cfg!(windows) && is_device(part) => format!("_{}", part.replace(is_refused, "_")),
         _ if cfg!(windows) && part.ends_with(['.', ' ']) => part.replace(is_refused, "_") + "_",
         _ => part.replace(is_refused, "_"),
     };
-    let parts: Vec<String> = parts.map(mended).collect();
+    let parts: Vec<String> = parts.map(fixed).collect();
     if parts.is_empty() { "_".to_owned() } else { parts.join("/") }
 }
 

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::inputs::is_image;
 use crate::files::path::fold;
 use crate::files::stamp::Stamp;
-use crate::formats::cutouts::PageClues;
+use crate::formats::atlas::regions::PageHint;
 use crate::formats::url;
 use crate::store::{real_folder, real_path};
 use crate::texture::{Header, Image};
@@ -54,11 +54,11 @@ impl<'a> Pages<'a> {
     }
 
     /// It warns of a page that has another size than the descriptor says.
-    pub fn find(&mut self, descriptor: &Path, clues: &PageClues, warnings: &mut Vec<Diagnostic>) -> Result<PathBuf> {
-        let page = real_path(&self.locate(descriptor, clues, warnings)?);
+    pub fn find(&mut self, descriptor: &Path, hint: &PageHint, warnings: &mut Vec<Diagnostic>) -> Result<PathBuf> {
+        let page = real_path(&self.locate(descriptor, hint, warnings)?);
         self.used.insert(page.clone());
-        let found = clues.size.and_then(|_| Header::read(&start(&page, 1 << 16)).ok()?).map(|header| header.size);
-        if let Some((stated, found)) = clues.size.zip(found).filter(|(stated, found)| stated != found) {
+        let found = hint.size.and_then(|_| Header::read(&start(&page, 1 << 16)).ok()?).map(|header| header.size);
+        if let Some((stated, found)) = hint.size.zip(found).filter(|(stated, found)| stated != found) {
             let cause = format!("it describes a page of {stated}, and {} is {found}", page.display());
             let remedy = "if the frames look wrong, find the page that was exported with it";
             warnings.push(Diagnostic::warning(cause).file(descriptor.display()).help(remedy));
@@ -87,8 +87,8 @@ impl<'a> Pages<'a> {
         others
     }
 
-    fn locate(&mut self, descriptor: &Path, clues: &PageClues, warnings: &mut Vec<Diagnostic>) -> Result<PathBuf> {
-        let (PageClues { file, path_ids, .. }, folder) = (clues, real_folder(descriptor));
+    fn locate(&mut self, descriptor: &Path, hint: &PageHint, warnings: &mut Vec<Diagnostic>) -> Result<PathBuf> {
+        let (PageHint { file, path_ids, .. }, folder) = (hint, real_folder(descriptor));
         let spellings = file.iter().flat_map(|file| {
             let path = file.split('?').next().unwrap_or_default().replace('\\', "/");
             [file.clone(), url::decode(&path).into_owned(), path]

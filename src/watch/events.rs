@@ -12,7 +12,7 @@ use notify::{Event, EventKind, EventKindMask, RecommendedWatcher, Watcher};
 
 use super::places::{INOTIFY, Places};
 use crate::Diagnostic;
-use crate::pipeline::session::Survey;
+use crate::pipeline::session::InputSnapshot;
 use crate::store::outside::Outside;
 
 /// How long nothing must have happened: as a rule, while a file is gone that a save may bring back, and while one is
@@ -91,7 +91,7 @@ impl Events {
     /// before trusting it, since it may have missed what no event will tell. `changed` is whether it found news.
     pub fn follow(
         &mut self,
-        survey: Option<&Survey>,
+        survey: Option<&InputSnapshot>,
         outside: Option<&Outside>,
         changed: bool,
         warn: impl FnOnce(Diagnostic),

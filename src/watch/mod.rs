@@ -15,7 +15,7 @@ use self::events::{Events, Stopped};
 use self::gate::Gate;
 use self::serve::Site;
 use crate::Diagnostic;
-use crate::pipeline::session::{Session, Survey};
+use crate::pipeline::session::{InputSnapshot, Session};
 use crate::pipeline::{Outcome, Report, Request, config};
 use crate::store::index::{Change, Changes};
 
@@ -89,7 +89,7 @@ impl Watch<'_> {
         let mut changed = false;
         for looks in 1.. {
             let start = Instant::now();
-            let survey = self.session.config().map(|config| self.session.survey(config));
+            let survey = self.session.config().map(|config| self.session.snapshot_input(config));
             let (outside, changes) = self.session.note_outside().unzip();
             let news = self.compare(&survey, changes.unwrap_or_default());
             changed |= news;
@@ -130,7 +130,7 @@ impl Watch<'_> {
     }
 
     /// Notes how this differs from the last look, and gives whether it does. `changes` are those outside the input.
-    fn compare(&mut self, survey: &Result<Survey, Vec<Diagnostic>>, mut changes: Changes) -> bool {
+    fn compare(&mut self, survey: &Result<InputSnapshot, Vec<Diagnostic>>, mut changes: Changes) -> bool {
         changes.extend(survey.as_ref().map(|survey| self.session.note_changes(survey)).unwrap_or_default());
         let now = survey.as_ref().map(|survey| (survey.config.text.clone(), survey.listing.problems.clone()));
         let now: Setting = now.map_err(Vec::clone);
@@ -146,7 +146,7 @@ impl Watch<'_> {
     }
 
     /// `None` when a file changed under the run, so that its errors mean nothing, and it `may_retry`.
-    fn rebuild(&mut self, survey: &Survey, may_retry: bool) -> Option<Report> {
+    fn rebuild(&mut self, survey: &InputSnapshot, may_retry: bool) -> Option<Report> {
         let errors = self.gate.check(&survey.listing);
         let report = match errors.is_empty().then(|| self.session.open(&survey.config)) {
             None => Report::new(Outcome::Failed, errors),

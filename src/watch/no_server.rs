@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::pipeline::session::Survey;
+use crate::pipeline::session::InputSnapshot;
 use crate::pipeline::{Release, Report};
 use crate::{Diagnostic, Result};
 
@@ -27,7 +27,7 @@ impl Site {
         match *self {}
     }
 
-    pub fn publish(&self, _: &Path, _: &Survey, _: &Release) {
+    pub fn publish(&self, _: &Path, _: &InputSnapshot, _: &Release) {
         match *self {}
     }
 

@@ -8,7 +8,7 @@ use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
 use crate::files::path::join;
 use crate::pipeline::config;
-use crate::pipeline::session::Survey;
+use crate::pipeline::session::InputSnapshot;
 use crate::store::outside::Outside;
 use crate::store::real_path;
 use crate::store::selection::Selection;
@@ -29,7 +29,7 @@ pub struct Places {
 }
 
 impl Places {
-    pub fn of(survey: &Survey, outside: Option<&Outside>, project: &Path) -> Self {
+    pub fn of(survey: &InputSnapshot, outside: Option<&Outside>, project: &Path) -> Self {
         let config = real_path(project).join(config::NAME);
         let mut places =
             Self { others: source::targets(&config).into_iter().chain([config]).collect(), ..Self::default() };

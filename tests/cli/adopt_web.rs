@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::drafts::{keys, with_images};
 use crate::project::{Project, picture, tree};
+use crate::scanned::{keys, with_images};
 
 fn depending_on(packages: serde_json::Value) -> Project {
     Project::empty().file("package.json", json!({ "dependencies": packages }).to_string()).file("index.html", "")

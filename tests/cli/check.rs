@@ -48,7 +48,7 @@ fn it_lists_every_kind_of_problem_in_one_run() {
     warning: resource/default.res.json:21:15: `gone.mp3` is missing
       help: restore the file, add it to `input`, or remove the reference
     warning: resource/default.res.json:26:15: `A.png` differs in letter case from the file resource/a.png
-      help: make them agree, since most servers tell them apart; the output has the file's
+      help: make them agree, since most servers tell them apart; the output has the right path
     warning: resource/default.res.json:28:5: `gone` is also the name of the sound gone.mp3 at resource/default.res.json:18:5
       help: rename or remove one, since loaders differ on which counts
     warning: resource/default.res.json:38:5: subkeys of `s` hide the resources of their names: `copy`

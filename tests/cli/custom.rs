@@ -81,11 +81,14 @@ fn watch_mode_follows_what_a_command_reads_outside_the_chain() {
 }
 
 #[test]
-fn a_value_is_part_of_the_keys_of_a_custom_command() {
+fn a_custom_command_depends_on_the_values_that_it_reads() {
     let project = faulty(&["gather\nfile = 'a.txt'\nglobs = []"]).file("a.txt", "a");
     assert_eq!(project.publish().text("gathered.txt"), "A");
     let run = project.run(&["publish", "--verbose", "--set", "mood=!"]).exits(0);
-    assert_eq!((run.text("gathered.txt"), run.redone()), ("A!", vec!["work: the `--set` values changed"]));
+    assert_eq!((run.text("gathered.txt"), run.redone()), ("A!", vec!["work: a `--set` value that it reads changed"]));
+    let other = project.run(&["publish", "--verbose", "--set", "mood=!", "--set", "commit=1f"]).exits(0);
+    assert_eq!((other.text("gathered.txt"), other.redone()), ("A!", vec![]));
+    assert_eq!(project.publish().text("gathered.txt"), "A");
 }
 
 #[test]

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::drafts::with_images;
 use crate::project::{Project, Run, picture, unhashed};
+use crate::scanned::with_images;
 
 fn paths(list: &Value) -> Vec<String> {
     list.as_array().unwrap().iter().map(|item| unhashed(item.as_str().or(item["path"].as_str()).unwrap())).collect()

@@ -57,6 +57,7 @@ fn game(config: &str) -> Project {
         ("src/main.ts", ""),
         ("package-lock.json", "{}"),
         ("resource/debug/notes.txt", ""),
+        ("tools/make-config.js", "console.log('{}')"),
         ("config/ui.res.json", r#"{"groups": [{"name": "preload", "keys": ""}], "resources": []}"#),
         (
             "public/assets/asset-pack.json",
@@ -68,6 +69,7 @@ fn game(config: &str) -> Project {
     let project = images.into_iter().zip(1..).fold(project, |all, (path, seed)| all.png(path, &picture(9, 9, 1, seed)));
     project
         .script("node_modules/.bin/ffmpeg", r#"cp "$4" "$6""#)
+        .script("node_modules/.bin/node", "echo {}")
         .script("node_modules/.bin/esbuild", r#"cp "$1" "${4#--outdir=}/bundle.js""#)
         .file("aigrette.toml", config)
 }

@@ -52,8 +52,7 @@ fn pages_take_the_sizes_that_the_options_allow() {
     let run = Project::with(&["atlas\nmax-size = \"64x32\"\npower-of-two = true\ntrim-margin = 0"])
         .image("ui.a", "a.png")
         .publish();
-    run.says("ui: 1 frame on 1 page (16×8), 375 permille filled")
-        .says("1 image merged, 0 unmerged, 375 permille filled");
+    run.says("ui: 1 frame on 1 page (16×8), 37.5% full").says("1 image merged, 0 unmerged, 37.5% full");
 }
 
 #[test]

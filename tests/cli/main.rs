@@ -2,6 +2,7 @@
 
 mod adopt;
 mod adopt_web;
+mod ambiguous;
 mod art;
 mod as_saved;
 mod atlas;
@@ -17,8 +18,7 @@ mod custom;
 mod deploy;
 mod derived;
 mod docs;
-mod doubt;
-mod drafts;
+mod engines;
 #[cfg(unix)]
 mod exec;
 mod foreign;
@@ -42,6 +42,7 @@ mod report;
 mod round_trip;
 mod same_picture;
 mod scan;
+mod scanned;
 mod serve;
 mod split;
 mod sprites;

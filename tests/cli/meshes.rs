@@ -285,10 +285,10 @@ fn what_cannot_carry_a_mesh_is_refused_with_what_can() {
       help: choose the format `json`, `phaser` or `pixi`
     error: this `format` cannot carry the meshes of the layout `dice`
       help: choose the format `json`, `phaser` or `pixi`
-    error: a tpsheet cannot `mirror` a polygon
-      help: drop that, or choose the format `json`
-    error: Unity cannot draw the rotated frames of this format
-      help: drop `rotate`, or choose the format `pixi` or `json`
+    error: this `format` cannot `mirror` a polygon
+      help: drop that, or choose the format `json`, `phaser` or `pixi`
+    error: Unity cannot draw the rotated frames of the format `tpsheet`
+      help: drop `rotate`, or choose the format `json` or `pixi`
     error: the packer `shelf` does not nest polygons
       help: drop the `packer` or the `layout`
     error: `max-vertices` is out of range

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::drafts::with_images;
 use crate::project::{Project, picture, tree};
+use crate::scanned::with_images;
 
 fn images(keys: &[&str]) -> Vec<Value> {
     keys.iter().map(|key| json!({ "type": "image", "key": key, "url": format!("assets/{key}.png") })).collect()
@@ -100,7 +100,7 @@ fn a_new_atlas_takes_the_place_of_the_packers() {
         pack["game"]["files"][0],
         json!({ "type": "multiatlas", "key": "hero", "atlasURL": url, "path": "sprites/" })
     );
-    assert_eq!((crate::drafts::keys(&pack), &*run.problems()), (vec!["game", "coin"], ""));
+    assert_eq!((crate::scanned::keys(&pack), &*run.problems()), (vec!["game", "coin"], ""));
     assert_eq!(run.json("sprites/hero.anims.json")["anims"][0]["frames"][0]["key"], "G.hero");
     project(json!({ "type": "image", "key": "hero", "url": "a.png" }))
         .run(&["publish"])

@@ -3,8 +3,8 @@
 use aigrette::texture::{Image, Size};
 use serde_json::{Value, json};
 
-use crate::drafts::{frames, keys, with_images};
 use crate::project::{Project, picture, tree};
+use crate::scanned::{frames, keys, with_images};
 
 fn rule(pattern: &str, lines: &str) -> String {
     format!("\n[[publish.commands.rules]]\nmatch = \"{pattern}\"\n{lines}")
@@ -56,7 +56,7 @@ fn a_rule_sets_the_options_of_an_atlas_that_it_matches_whole() {
 #[test]
 fn a_setting_that_cannot_reach_the_game_is_refused() {
     let cases = [
-        ("egret", rule("**", "pivot = [0, 0]"), 2, "the rule for `**`: Egret's sheets have no `pivot`"),
+        ("egret", rule("**", "pivot = [0, 0]"), 2, "the rule for `**`: the format `egret` has no `pivot`"),
         ("phaser", rule("**", "rotate = true"), 2, "Phaser cannot draw the rotated frames"),
         ("phaser", rule("**", "pivot = [32, 64]"), 2, "`pivot` is in parts of the image's size"),
         ("phaser", rule("**", "pivet = [0, 0]"), 2, "did you mean `pivot`?"),
@@ -66,7 +66,7 @@ fn a_setting_that_cannot_reach_the_game_is_refused() {
         ("pixi", rule("**/top.png", "pivot = [0, 0]"), 1, "assets/top.png: a rule's `pivot` is for frames"),
         ("pixi", rule("**/top.png", "loose = false"), 1, "assets/top.png: a rule's `loose = false` is for frames"),
         ("pixi", rule("**/top.png", "scales = [0.5]"), 0, "has `scales`, and matches only images that stay loose"),
-        ("pixi", rule("**", "frame-rate = 10"), 2, "Pixi's sheets have no `frame-rate`"),
+        ("pixi", rule("**", "frame-rate = 10"), 2, "the format `pixi` has no `frame-rate`"),
         (
             "pixi",
             "rules = [{ match = [\"a\", \"b\"], tiled = true }]".to_owned(),
@@ -92,8 +92,14 @@ fn what_pct_cannot_carry_goes_into_the_pack_for_the_runtime() {
     run.says("the game needs the Phaser runtime for pivots and nine-slice borders");
 
     let loose = Project::empty().png("in/panel.9.png", &nine_patch());
-    loose.run(&["pack", "in", "--out", "a.pct"]).exits(1).says("panel.9.png: PCT has no field for the borders");
-    loose.run(&["pack", "in", "--out", "a.pct", "--pivot", "0,0"]).exits(2).says("PCT has no field for a `pivot`");
+    loose
+        .run(&["pack", "in", "--out", "a.pct"])
+        .exits(1)
+        .says("panel.9.png: the format `pct` has no field for the borders");
+    loose
+        .run(&["pack", "in", "--out", "a.pct", "--pivot", "0,0"])
+        .exits(2)
+        .says("the format `pct` has no field for a `pivot`");
 }
 
 #[test]

@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::formats::cutouts::{self, PageClues};
-use crate::formats::pct;
+use crate::formats::FileFormat;
+use crate::formats::atlas::read;
+use crate::formats::atlas::regions::PageHint;
 use crate::formats::variant::{split_ending, split_scale};
 use crate::texture::Header;
 
@@ -39,13 +40,13 @@ impl Earlier {
 
 /// `None` if the file is no descriptor of ours.
 fn pages_of(descriptor: &Path) -> Option<Vec<PathBuf>> {
-    descriptor.metadata().ok().filter(|found| found.is_file() && found.len() <= cutouts::LARGEST)?;
+    descriptor.metadata().ok().filter(|found| found.is_file() && found.len() <= read::LARGEST)?;
     let (text, name) = (fs::read_to_string(descriptor).ok()?, descriptor.file_name()?.to_str()?);
     if name.ends_with(".anims.json") {
         return (text.starts_with(r#"{"anims":[{"key":"#) && !text.contains(r#""globalTimeScale""#)).then(Vec::new);
     }
-    let pages = has_our_form(&text).then(|| cutouts::read(text.as_bytes()).ok())???.pages;
-    let is_named_so = |page: &PageClues| page.file.as_deref().is_some_and(|page| is_page_name(page, name));
+    let pages = has_our_form(&text).then(|| read::read(text.as_bytes()).ok())???.pages;
+    let is_named_so = |page: &PageHint| page.file.as_deref().is_some_and(|page| is_page_name(page, name));
     pages.iter().all(is_named_so).then_some(())?;
     Some(
         pages
@@ -57,7 +58,7 @@ fn pages_of(descriptor: &Path) -> Option<Vec<PathBuf>> {
 
 fn has_our_form(text: &str) -> bool {
     let Ok(top) = serde_json::from_str::<Value>(text) else {
-        return pct::is_atlas(text.as_bytes()) || text.starts_with(":format=");
+        return FileFormat::of_contents(text.as_bytes()) == FileFormat::Pct || text.starts_with(":format=");
     };
     fn keys(value: &Value) -> Vec<&str> {
         value.as_object().into_iter().flatten().map(|(key, _)| key.as_str()).collect()
@@ -84,7 +85,7 @@ fn is_page_name(page: &str, descriptor: &str) -> bool {
 }
 
 /// False if another picture has taken the page's name. A broken page is still ours.
-fn fits(page: &PageClues, path: &Path) -> bool {
+fn fits(page: &PageHint, path: &Path) -> bool {
     let mut start = Vec::new();
     let is_read = fs::File::open(path).and_then(|file| file.take(1 << 16).read_to_end(&mut start)).is_ok();
     let found = Header::read(&start).ok().flatten().map(|header| header.size);

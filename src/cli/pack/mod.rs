@@ -12,9 +12,10 @@ use self::earlier::Earlier;
 use super::Invocation;
 use super::args::PackArguments;
 use crate::files::stamp::Stamp;
+use crate::formats::atlas::AtlasFormats;
 use crate::pipeline::config::Settings;
 use crate::pipeline::{Environment, Outcome, Release, Report, Runner, Step};
-use crate::plugins::atlas::{Format, Pack};
+use crate::plugins::atlas::{FormatName, Pack};
 use crate::store::output::Synced;
 use crate::store::selection::Selection;
 use crate::store::source;
@@ -25,7 +26,8 @@ use crate::{Contents, Diagnostic, File, Globs, Profile, ProjectPath, Result};
 /// `rows` gets those of `--sweep`.
 pub(super) fn run(arguments: &PackArguments, invocation: &Invocation, rows: &mut Option<Vec<Capacity>>) -> Report {
     let ((sender, receiver), mut diagnostics) = (mpsc::channel(), Vec::new());
-    let outcome = match prepare(arguments, arguments.sweep.then_some(sender)) {
+    let outcome = match prepare(arguments, invocation.setup.registry.atlas_formats(), arguments.sweep.then_some(sender))
+    {
         Err(error) => Err((Outcome::Refused, error)),
         Ok((target, command)) => {
             pack(arguments, target, command, invocation, &mut diagnostics).map_err(|error| (Outcome::Failed, error))
@@ -51,18 +53,37 @@ fn refuse(path: &Path, cause: &str, remedy: &str) -> Diagnostic {
     Diagnostic::error(cause).file(path.display()).help(remedy)
 }
 
-fn prepare(arguments: &PackArguments, sweep: Option<Sender<Vec<Capacity>>>) -> Result<(Option<Target<'_>>, Pack)> {
+fn prepare<'a>(
+    arguments: &'a PackArguments,
+    formats: &AtlasFormats,
+    sweep: Option<Sender<Vec<Capacity>>>,
+) -> Result<(Option<Target<'a>>, Pack)> {
     if !arguments.dir.is_dir() {
         return Err(refuse(&arguments.dir, "there is no such folder", "name the folder that holds the images"));
     }
-    let (target, format) = arguments.out.as_deref().map(|out| target(out, arguments.format)).transpose()?.unzip();
-    let mut options = arguments.options.clone();
-    options.format = format.or(arguments.format).unwrap_or(Format::Json);
+    let (target, mut options) = (arguments.out.as_deref().map(target).transpose()?, arguments.options.clone());
+    let format = match (&arguments.format, &target) {
+        (Some(format), _) => format,
+        // Several formats are JSON, so the one that is named after the extension comes first.
+        (None, Some(Target { out, name, .. })) => {
+            let fitting = formats.iter().filter(|(_, format)| name.has_extension(&[format.extension()]));
+            let unknown = || {
+                refuse(
+                    out,
+                    "the extension does not tell the format",
+                    "end it in .pct, .json or .tpsheet, or give `--format`",
+                )
+            };
+            fitting.min_by_key(|(own, format)| *own != format.extension()).ok_or_else(unknown)?.0
+        }
+        (None, None) => "json",
+    };
+    (options.format, options.formats) = (FormatName(format.to_owned()), formats.clone());
     let command = Pack::new(target.as_ref().map(|target| target.name.clone()), options, sweep)?;
     Ok((target, command))
 }
 
-fn target(out: &Path, format: Option<Format>) -> Result<(Target<'_>, Format)> {
+fn target(out: &Path) -> Result<Target<'_>> {
     let name = out.file_name().and_then(|name| ProjectPath::new(name.to_str()?).ok());
     let name = name.filter(|name| !out.is_dir() && !name.has_extension(Image::EXTENSIONS));
     let name =
@@ -74,20 +95,7 @@ fn target(out: &Path, format: Option<Format>) -> Result<(Target<'_>, Format)> {
             "choose another name",
         ));
     }
-    let format = match format {
-        Some(format) => format,
-        None if name.has_extension(&["pct"]) => Format::Pct,
-        None if name.has_extension(&["json"]) => Format::Json,
-        None if name.has_extension(&["tpsheet"]) => Format::Tpsheet,
-        None => {
-            return Err(refuse(
-                out,
-                "the extension does not tell the format",
-                "end it in .pct, .json or .tpsheet, or give `--format`",
-            ));
-        }
-    };
-    Ok((Target { out, folder: real_folder(out), name }, format))
+    Ok(Target { out, folder: real_folder(out), name })
 }
 
 fn pack(

@@ -12,23 +12,38 @@ pub use write::write;
 
 pub(crate) use read::page_names;
 
-/// What `~1` to `~5` stand for at the end of a name.
-const EXTENSIONS: [&str; 5] = [".png", ".webp", ".jpg", ".jpeg", ".gif"];
+use super::atlas::{Atlas, AtlasFormat, Capabilities, Loader};
+use crate::Result;
 
-/// Whether the bytes start as an atlas of any version does.
-pub fn is_atlas(bytes: &[u8]) -> bool {
-    matches!(bytes, [b'P', b'C', b'T', b':', b'0'..=b'9', ..])
-}
+/// The format `pct`.
+pub(super) struct Pct;
 
-/// Splits `~1` to `~5` off the end of a name or a line, and gives the extension that it stands for.
-fn split_index(text: &str) -> Option<(&str, &'static str)> {
-    match text.as_bytes() {
-        [.., b'~', digit @ b'1'..=b'5'] => Some((&text[..text.len() - 2], EXTENSIONS[usize::from(digit - b'1')])),
-        _ => None,
+impl AtlasFormat for Pct {
+    fn extension(&self) -> &str {
+        "pct"
     }
-}
 
-/// The number of digits to which a range that starts with this number pads its numbers.
-fn range_width(start: &str) -> usize {
-    if start.starts_with('0') { start.len() } else { 0 }
+    fn write(&self, atlas: &Atlas) -> Result<String> {
+        write(atlas)
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { several_pages: true, ..Default::default() }
+    }
+
+    fn check_name(&self, frame: &str) -> Result<()> {
+        check_name(frame)
+    }
+
+    fn loader(&self) -> Loader {
+        Loader {
+            description: "Phaser's compact text format: one descriptor for all pages.",
+            engine: "Phaser",
+            resource_type: "pct",
+            has_blocks: true,
+            has_runtime_settings: true,
+            has_animation_file: true,
+            ..Loader::PLAIN
+        }
+    }
 }

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use super::{EXTENSIONS, range_width, split_index};
 use crate::formats::atlas::PHASERS_NAMES;
 use crate::{Diagnostic, Result};
 
@@ -142,4 +141,20 @@ fn numbered(text: &str) -> Option<(&str, &str, usize)> {
     let count = text.bytes().rev().take_while(u8::is_ascii_digit).take(9).count();
     let (prefix, digits) = text.split_at(text.len() - count);
     Some((prefix, digits, digits.parse().ok()?))
+}
+
+/// What `~1` to `~5` stand for at the end of a name.
+pub(super) const EXTENSIONS: [&str; 5] = [".png", ".webp", ".jpg", ".jpeg", ".gif"];
+
+/// Splits `~1` to `~5` off the end of a name or a line, and gives the extension that it stands for.
+pub(super) fn split_index(text: &str) -> Option<(&str, &'static str)> {
+    match text.as_bytes() {
+        [.., b'~', digit @ b'1'..=b'5'] => Some((&text[..text.len() - 2], EXTENSIONS[usize::from(digit - b'1')])),
+        _ => None,
+    }
+}
+
+/// The number of digits to which a range that starts with this number pads its numbers.
+pub(super) fn range_width(start: &str) -> usize {
+    if start.starts_with('0') { start.len() } else { 0 }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::{range_width, split_index};
+use super::name::{range_width, split_index};
 use crate::formats::{Atlas, Frame, Page};
 use crate::texture::{Rect, Shape, Size};
 use crate::{Diagnostic, Result};
@@ -23,7 +23,7 @@ pub fn read(text: &str) -> Result<Atlas> {
         };
         outcome.map_err(|cause| broken(cause).at(text, offset))?;
     }
-    let mut atlas = Atlas { pages: reader.pages };
+    let mut atlas = Atlas { pages: reader.pages, ..Atlas::default() };
     for (page, frame) in reader.frames {
         atlas.pages[page].frames.push(frame);
     }

@@ -1,6 +1,6 @@
 //! `aigrette.toml`. Both chains are checked in full before either runs, and every error has its line.
 
-pub(super) mod options;
+pub(crate) mod options;
 pub(crate) mod reference;
 pub(crate) mod schema;
 mod section;
@@ -15,11 +15,12 @@ use toml::Spanned;
 
 use self::options::Fault;
 pub(crate) use self::section::check_base_url;
-use self::section::{Section, Table};
+use self::section::{Section, Table, command_of};
 pub(crate) use self::settings::Settings;
 pub(super) use self::settings::misspelt_input;
 use self::written::{Common, Written};
 use super::{Profile, Registry, Setup, Step};
+use crate::engines::EngineHint;
 use crate::files::text;
 use crate::formats::url;
 use crate::refs::{Rules, Site};
@@ -100,13 +101,15 @@ impl Config {
             let size = size.into_inner().try_into().map(|Bytes(bytes)| bytes);
             size.map_err(|error| options::explain(error.message(), Some("cache-size")).at(&text, at))
         });
-        let Written { input, exclude, rewrite_strings, never_computed, mut build, mut publish, .. } = written;
+        let Written { engine, input, exclude, rewrite_strings, never_computed, mut build, mut publish, .. } = written;
         publish
             .inherit(&[])
             .and_then(|()| build.inherit(&publish.commands))
             .map_err(|(error, at)| error.at(&text, at))?;
         let (root, cache_size) = (root.transpose()?.unwrap_or_default(), cache_size.transpose()?);
-        let rules = Rules { site: Site { root, base_url: None }, rewrite_strings, never_computed, resource_roots };
+        let engine = EngineHint::new(engine, publish.commands.iter().chain(&build.commands).filter_map(command_of));
+        let rules =
+            Rules { engine, site: Site { root, base_url: None }, rewrite_strings, never_computed, resource_roots };
         Ok(Self { folder: folder.to_owned(), input, exclude, rules, cache_size, build, publish, text, file })
     }
 
@@ -157,7 +160,10 @@ impl Config {
             match step(table, registry) {
                 Ok(step) => steps.push(step),
                 Err(Fault { key, error }) => {
-                    let key = table.get_ref().keys().find(|written| Some(written.get_ref()) == key.as_ref());
+                    let key = table.get_ref().keys().find(|written| match &key {
+                        Some(key) => written.get_ref() == key,
+                        None => error.cause().starts_with(&format!("unknown {written} `")),
+                    });
                     let offset = key.map_or(table.span(), Spanned::span).start;
                     errors.push(self.blame(error.with_severity(Severity::Error), Some(offset)));
                 }

@@ -39,8 +39,8 @@ pub fn read<O: DeserializeOwned>(mut table: toml::Table) -> Result<O, Fault> {
 pub(super) fn explain(message: &str, key: Option<&str>) -> Diagnostic {
     let mut quoted = message.split('`').skip(1).step_by(2);
     match (message.split(" `").next(), quoted.next()) {
-        (Some("unknown field"), Some(given)) => unknown("key", given, quoted),
-        (Some("unknown variant"), Some(given)) => unknown(key.unwrap_or("value"), given, quoted),
+        (Some("unknown field"), Some(given)) => Diagnostic::unknown("key", given, quoted),
+        (Some("unknown variant"), Some(given)) => Diagnostic::unknown(key.unwrap_or("value"), given, quoted),
         (Some("missing field"), Some(key)) => Diagnostic::error(format!("the key `{key}` is missing")).help("add it"),
         _ => {
             let remedy = REMEDIES.iter().find(|(clue, _)| message.contains(clue));
@@ -66,27 +66,6 @@ const REMEDIES: [(&str, &str); 13] = [
     ("leaves the", "start it at the project's folder; link or move files into that"),
     ("parsing glob", "close the bracket, or write `[[]` for one that is part of a name"),
 ];
-
-pub fn unknown<'a>(kind: &str, given: &str, known: impl Iterator<Item = &'a str>) -> Diagnostic {
-    let known: Vec<&str> = known.collect();
-    let all = known.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
-    let remedy = match nearest(given, known.iter().copied(), 750) {
-        Some(nearest) => format!("did you mean `{nearest}`?"),
-        None if known.is_empty() => "remove it".to_owned(),
-        None => format!("choose from {all}"),
-    };
-    Diagnostic::error(format!("unknown {kind} `{given}`")).help(remedy)
-}
-
-/// The first of the words that are most like the given one, if they are this many permille alike.
-pub(in crate::pipeline) fn nearest<'a>(
-    given: &str,
-    known: impl Iterator<Item = &'a str>,
-    permille: u32,
-) -> Option<&'a str> {
-    let likeness = |word: &str| (strsim::jaro_winkler(&given.to_lowercase(), &word.to_lowercase()) * 1000.0) as u32;
-    known.filter(|word| likeness(word) >= permille).min_by_key(|word| std::cmp::Reverse(likeness(word)))
-}
 
 /// A value in which no struct, at any depth, passes over a key. With it are the keys that may stand beside its own.
 struct Strict(Value, &'static [&'static str]);
@@ -160,4 +139,9 @@ impl<'de> Deserializer<'de> for Strict {
         bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf seq tuple tuple_struct map
         identifier ignored_any
     }
+}
+
+/// Reads a command's options as the config does, with its messages.
+pub fn read_options<O: DeserializeOwned>(table: toml::Table) -> crate::Result<O> {
+    read(table).map_err(|fault| fault.error)
 }

@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::written::{Common, Written};
 use crate::Registry;
+use crate::formats::atlas::AtlasFormats;
 
 /// That of one type, with no references in it.
 pub(crate) fn of<T: JsonSchema>() -> Value {
@@ -25,6 +26,7 @@ pub(crate) fn whole(registry: &Registry) -> Value {
     let command = |name: &str| {
         // One that was not described may have any keys.
         let mut schema = registry.schemas.get(name).map_or_else(|| json!({}), |schema| schema());
+        add_formats(&mut schema, registry);
         let mut keys = common["properties"].clone();
         keys["use"] = json!({ "const": name, "description": schema["description"].as_str().unwrap_or("The command.") });
         let own = schema["properties"].as_object().into_iter().flatten();
@@ -37,6 +39,17 @@ pub(crate) fn whole(registry: &Registry) -> Value {
     let commands: Vec<Value> = registry.names().map(command).collect();
     schema["definitions"] = json!({ "command": { "required": ["use"], "oneOf": commands } });
     schema
+}
+
+/// Puts the program's own atlas formats among the choices of the option `format`.
+fn add_formats(schema: &mut Value, registry: &Registry) {
+    match schema {
+        Value::Array(choices) if *choices == AtlasFormats::default().schema() => {
+            *choices = registry.atlas_formats().schema()
+        }
+        Value::Object(fields) => fields.values_mut().for_each(|inner| add_formats(inner, registry)),
+        _ => {}
+    }
 }
 
 /// Makes a schema say what holds in TOML, which has no null, and of our reading, which passes over no key.

@@ -7,7 +7,6 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::options;
 use crate::{Diagnostic, Result};
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -38,7 +37,7 @@ pub struct Section {
 type Entries = BTreeMap<Spanned<String>, toml::Value>;
 pub type Table = Spanned<Entries>;
 
-fn command_of(table: &Table) -> Option<&str> {
+pub fn command_of(table: &Table) -> Option<&str> {
     table.get_ref().get("use")?.as_str()
 }
 
@@ -53,7 +52,7 @@ impl Section {
         let from = if inherits.is_some() { from } else { &[] };
         let is_unknown = |name: &&Spanned<String>| from.iter().all(|table| command_of(table) != Some(name.get_ref()));
         if let Some(name) = self.skip.iter().chain(self.overrides.keys()).find(is_unknown) {
-            let error = options::unknown("inherited command", name.get_ref(), from.iter().filter_map(command_of));
+            let error = Diagnostic::unknown("inherited command", name.get_ref(), from.iter().filter_map(command_of));
             return Err((
                 if from.is_empty() { error.help("add `inherit = true` to `build`") } else { error },
                 name.span().start,

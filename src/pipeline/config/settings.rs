@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::{NAME, options};
+use super::NAME;
+use crate::diagnostic::spelling;
 use crate::{Context, Diagnostic, File, Globs};
 
 #[derive(Default)]
@@ -52,7 +53,7 @@ pub fn misspelt_input(input: &Globs, project: &Path) -> Vec<Diagnostic> {
         .filter(|(_, name)| !name.contains(['*', '?', '[', '{']) && !present.contains(name));
     let suggest = |(pattern, name): (&String, &String)| {
         let nearest =
-            options::nearest(name, present.iter().filter(|other| !wanted.contains(other)).map(String::as_str), 920)?;
+            spelling::nearest(name, present.iter().filter(|other| !wanted.contains(other)).map(String::as_str), 920)?;
         Some(matches_nothing(pattern, &pattern.replacen(name, nearest, 1)))
     };
     absent.filter_map(suggest).collect()

@@ -7,12 +7,16 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::section::Section;
+use crate::engines::Engine;
 use crate::{Bytes, Globs};
 
 /// A project: its input, and two chains of commands. Paths are relative to this file.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Written {
+    /// The game's engine, whose rules for keys and atlases then hold [default: that of the chain's manifest command, or else of
+    /// the manifests in the input]
+    pub engine: Option<Engine>,
     /// The files that enter the chain. A wildcard takes no dotfile and nothing private [default: `["**"]`, without a
     /// top-level `target`]
     pub input: Option<Globs>,

@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use crate::pipeline::memo::KeyScope;
 use crate::{Cacheable, Contents, Context, Result, Work};
 
 impl Context {
     /// Does costly work once for each key, in this run and later ones. It can be called from parallel code.
     ///
-    /// The key must hold everything that the work depends on, except the command's code and options, the profile
-    /// and the `--set` values, which are added to it. [`Contents`] in a key stand for their digest. The
-    /// work's own reports are repeated on a hit. An error is not kept. `include` and `exclude` are no part of the key.
+    /// The key must hold everything that the work depends on, except the command's code and options, the profile, and the
+    /// `--set` values that the command has read. [`Contents`] in a key stand for their digest. The work's own reports are repeated
+    /// on a hit. An error is not kept. `include` and `exclude` are no part of the key.
     ///
     /// ```
     /// # fn lines(file: &aigrette::File, cx: &aigrette::Context) -> aigrette::Result<usize> {
@@ -20,8 +21,27 @@ impl Context {
     /// # }
     /// ```
     pub fn cached<T: Cacheable>(&self, key: &impl Serialize, work: impl FnOnce(&mut Work) -> Result<T>) -> Result<T> {
+        self.run_cached(key, KeyScope::WithOptions, work)
+    }
+
+    /// Like [`cached`](Self::cached), but the key holds all that the work reads besides the code. So the result stays valid when
+    /// the profile or an option changes that this work does not use.
+    pub fn cached_by_key<T: Cacheable>(
+        &self,
+        key: &impl Serialize,
+        work: impl FnOnce(&mut Work) -> Result<T>,
+    ) -> Result<T> {
+        self.run_cached(key, KeyScope::Complete, work)
+    }
+
+    fn run_cached<T: Cacheable>(
+        &self,
+        key: &impl Serialize,
+        scope: KeyScope,
+        work: impl FnOnce(&mut Work) -> Result<T>,
+    ) -> Result<T> {
         let mut view = self.environment.work();
-        let outcome = self.environment.memo.cached(&self.shelf, key, &mut view, work);
+        let outcome = self.environment.memo.cached(&self.shelf, (key, scope), &mut view, work);
         if !view.diagnostics.is_empty() {
             self.record(view.diagnostics);
         }

@@ -14,8 +14,11 @@ impl Context {
     /// `on_finish` only.
     pub fn edit(&mut self, path: &ProjectPath, edits: Vec<(Range<usize>, String)>) -> Result<()> {
         let bytes = self.files.require(path)?.contents().bytes()?.into_owned();
-        let changed = self.edited(vec![Edited { path: path.clone(), bytes, edits }])?;
-        changed.into_iter().try_for_each(|(path, contents)| self.replace(&path, contents))
+        self.apply(vec![Edited { path: path.clone(), bytes, edits }])
+    }
+
+    pub(in crate::pipeline) fn apply(&mut self, files: Vec<Edited>) -> Result<()> {
+        self.edited(files)?.into_iter().try_for_each(|(path, contents)| self.replace(&path, contents))
     }
 
     /// The new contents of these files and of their source maps.
@@ -46,7 +49,7 @@ impl Context {
 
     /// A map that cannot be read was of no use before, and stays as it is.
     fn shifted(&self, map: &File, file: &File, bytes: &[u8], edits: &[(Range<usize>, String)]) -> Result<Contents> {
-        self.cached(&("source map", map.contents(), file.contents(), edits), |work| {
+        self.cached_by_key(&("source map", map.contents(), file.contents(), edits), |work| {
             work.describe(map.path(), [map, file]);
             let shifted = map.contents().text().ok().and_then(|text| source_map::shift(&text, bytes, edits));
             Ok(shifted.map_or_else(|| map.contents().clone(), Contents::from))

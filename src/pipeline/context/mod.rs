@@ -3,6 +3,7 @@
 mod caching;
 mod edits;
 mod outside;
+mod rename;
 mod stages;
 
 use std::collections::BTreeMap;
@@ -16,6 +17,7 @@ use super::config::Settings;
 use super::files::{Files, Passing};
 use super::memo::Shelf;
 use crate::File;
+use crate::formats::atlas::AtlasFormats;
 use crate::refs::References;
 use crate::{Contents, Diagnostic, Part, ProjectPath, Result};
 
@@ -95,9 +97,15 @@ impl Context {
         &self.environment.project
     }
 
-    /// The value given with `--set NAME=VALUE`.
+    /// The value given with `--set NAME=VALUE`. The command's [`cached`](Self::cached) work then depends on that value.
     pub fn value(&self, name: &str) -> Option<&str> {
+        self.shelf.note_value(name);
         self.environment.values.ask(name)
+    }
+
+    #[doc(hidden)]
+    pub fn atlas_formats(&self) -> &AtlasFormats {
+        &self.environment.atlas_formats
     }
 
     /// Every file in the chain, in path order. During `on_file` they are as the command found them.
@@ -134,7 +142,7 @@ impl Context {
         self.insert(file)
     }
 
-    fn insert(&mut self, file: File) -> Result<()> {
+    pub(crate) fn insert(&mut self, file: File) -> Result<()> {
         match &mut self.passing {
             Some(passing) => passing.files(&self.files)?.insert(file),
             None => self.files_mut()?.insert(file),
@@ -149,22 +157,6 @@ impl Context {
     /// Takes a file out of the chain. For `on_finish` only.
     pub fn remove(&mut self, path: &ProjectPath) -> Result<File> {
         self.files_mut()?.remove(path)
-    }
-
-    /// Moves files from old paths to new ones, and rewrites what points at them. For `on_finish` only.
-    ///
-    /// It is an error to move a file that has a [`Pin`](crate::refs::Pin) other than `Unreferenced`, and then none moves.
-    pub fn rename(&mut self, moves: impl IntoIterator<Item = (ProjectPath, ProjectPath)>) -> Result<()> {
-        let moves: BTreeMap<_, _> = moves.into_iter().filter(|(old, new)| old != new).collect();
-        if moves.is_empty() {
-            return Ok(());
-        }
-        let rewritten = self.edited(self.references()?.rewrite(&moves)?)?;
-        let files = self.files_mut()?;
-        files.move_all(&moves)?;
-        rewritten
-            .into_iter()
-            .try_for_each(|(path, contents)| files.replace(moves.get(&path).unwrap_or(&path), contents))
     }
 
     /// Says that something now stands for the file's present bytes, as a hashed name does. A later command that

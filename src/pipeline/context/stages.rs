@@ -6,6 +6,7 @@ use std::sync::{Arc, PoisonError};
 
 use super::{Context, Profile, Seal};
 use crate::File;
+use crate::formats::atlas::AtlasFormats;
 use crate::pipeline::config::Settings;
 use crate::pipeline::files::Files;
 use crate::pipeline::memo::Memo;
@@ -23,6 +24,7 @@ pub(crate) struct Environment {
     pub profile: Profile,
     pub project: PathBuf,
     pub values: Values,
+    pub atlas_formats: AtlasFormats,
     pub memo: Memo,
     pub scanner: Scanner,
     pub outside: Arc<Outside>,
@@ -40,6 +42,7 @@ impl Environment {
             profile,
             project: project.to_owned(),
             values: Values::default(),
+            atlas_formats: AtlasFormats::default(),
             memo: Memo::default(),
             scanner: Scanner::new(Vec::new(), Default::default()),
             outside: Arc::new(Outside::new(project, Vec::new(), Default::default())),
@@ -58,6 +61,7 @@ impl Environment {
             tally: &self.memo.tally,
             diagnostics: Vec::new(),
             task: None,
+            values_read: Default::default(),
         }
     }
 }
@@ -66,8 +70,7 @@ impl Context {
     pub(in crate::pipeline) fn new(environment: Environment) -> Self {
         let (settings, shelf, files, graph, diagnostics) = Default::default();
         let nothing = Digest::of(b"");
-        let documents =
-            environment.memo.shelf("references", !environment.scanner.has_custom_readers(), nothing, nothing);
+        let documents = environment.memo.shelf("references", !environment.scanner.has_custom_readers(), nothing);
         Self {
             environment,
             settings,
@@ -136,11 +139,9 @@ impl Context {
 
     /// Begins a command, and gives the scope of its cached work.
     pub(in crate::pipeline) fn enter(&mut self, command: &str, settings: Settings) -> Option<Scope> {
-        let Environment { memo, profile, values, .. } = &self.environment;
-        // A build number must not cost every atlas, so the built-in commands put the values that they use into their keys.
-        let values = Some(&values.given).filter(|_| !settings.built_in);
-        let digests = [&settings.options, &format!("{profile:?}{values:?}")].map(|text| Digest::of(text.as_bytes()));
-        self.shelf = memo.shelf(command, settings.built_in, digests[0], digests[1]);
+        let Environment { memo, profile, .. } = &self.environment;
+        self.shelf =
+            memo.shelf(command, settings.built_in, Digest::of(format!("{profile:?}{}", settings.options).as_bytes()));
         self.shelf.prefetch();
         self.settings = settings;
         self.shelf.scope.as_ref().map(|(scope, _)| scope.clone())

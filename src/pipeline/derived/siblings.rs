@@ -49,7 +49,7 @@ impl Siblings {
 }
 
 fn compressed(original: &File, format: Compression, cx: &Context) -> Result<Contents> {
-    cx.cached(&("sibling", format, original.contents()), |work| {
+    cx.cached_by_key(&("sibling", format, original.contents()), |work| {
         work.describe(format_args!("{}{}", original.path(), format.ending()), [original]);
         let bytes = format.compress(original.contents(), Effort::Balanced);
         Ok(bytes

@@ -79,7 +79,7 @@ impl Worker {
 }
 
 fn md5(file: &File, cx: &Context) -> Result<String> {
-    cx.cached(&("revision", file.contents()), |work| {
+    cx.cached_by_key(&("revision", file.contents()), |work| {
         work.describe(format_args!("the revision of {}", file.path()), [file]);
         Ok(hex::encode(Md5::digest(file.contents().bytes()?)))
     })

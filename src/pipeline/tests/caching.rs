@@ -55,7 +55,7 @@ fn a_hit_skips_the_work_and_repeats_its_warnings() {
 }
 
 #[test]
-fn other_contents_options_profiles_values_and_code_miss() {
+fn other_contents_options_profiles_and_code_miss() {
     let place = tempdir().unwrap();
     let work_done = |program, text, options, built_in, adjust: fn(&mut Environment)| {
         let runs = Arc::default();
@@ -67,7 +67,7 @@ fn other_contents_options_profiles_values_and_code_miss() {
     assert_eq!(work_done("v1", "x", "two", false, |_| {}), 1);
     assert_eq!(work_done("v2", "x", "one", false, |_| {}), 1);
     assert_eq!(work_done("v1", "x", "one", false, |run| run.profile = Profile::Build), 1);
-    assert_eq!(work_done("v1", "x", "one", false, |run| run.values.given = [("a".into(), "b".into())].into()), 1);
+    assert_eq!(work_done("v1", "x", "one", false, |run| run.values.given = [("a".into(), "b".into())].into()), 0);
     assert_eq!(work_done("v1", "x", "one", false, |run| run.memo.cache = None), 1);
     assert_eq!(work_done("v1", "x", "one", false, |_| {}), 0);
     assert_eq!([0; 2].map(|_| work_done("v1", "x", "one", false, |run| run.memo.program = None)), [1, 1]);

@@ -121,8 +121,8 @@ fn the_names_that_scripts_ask_for_are_guarded() {
 
 #[test]
 fn a_later_command_may_mend_it_and_the_last_to_break_it_is_at_fault() {
-    let mended = || vec![moving("r/a.png", Some("r/d.png")), editing("r/x.res.json", "a.png", "d.png")];
-    assert_eq!(said(mended()), [""; 0]);
+    let fixed = || vec![moving("r/a.png", Some("r/d.png")), editing("r/x.res.json", "a.png", "d.png")];
+    assert_eq!(said(fixed()), [""; 0]);
     let back = vec![moving("r/a.png", Some("d")), moving("d", Some("r/a.png")), moving("r/a.png", None)];
     assert!(matches!(&said(back)[..], [only] if only.starts_with("Error[3]")));
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::mention;
 use crate::refs::{Link, Syntax};
 
-pub(super) fn read(bytes: &[u8]) -> Vec<Link> {
+pub(crate) fn read(bytes: &[u8]) -> Vec<Link> {
     let (mut links, mut at) = (Vec::new(), 0);
     // For each open bracket, whether the strings in it are URLs.
     let mut brackets = Vec::new();

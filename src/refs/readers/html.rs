@@ -1,14 +1,14 @@
 //! Finds what a page loads: the URLs in its attributes and styles, and the strings of its inline scripts.
 
-use super::markup::{self, Attribute, Node, Tag};
 use super::{css, mention, script};
+use crate::formats::markup::{self, Attribute, Node, Tag};
 use crate::refs::Use;
-use crate::refs::link::{Document, Hold, Link, Role, Syntax};
+use crate::refs::link::{Constraint, Document, Link, Role, Syntax};
 
 /// The values of `rel` under which a `<link>` loads a file, whose name then means nothing to anyone else.
 const LOADING_RELS: &[&str] = &["stylesheet", "icon", "apple-touch-icon", "preload", "modulepreload", "prefetch"];
 
-pub(super) fn read(bytes: &[u8]) -> Document {
+pub(crate) fn read(bytes: &[u8]) -> Document {
     let (mut page, mut base) = (Document::new(Role::Page, Vec::new()), None);
     markup::walk(bytes, true, |node| match node {
         Node::Tag(tag) if tag.name == "base" => base = base.take().or(tag.value("href").map(str::to_owned)),
@@ -72,10 +72,10 @@ fn links(tag: &Tag, attribute @ Attribute { name, value, span }: &Attribute, byt
     };
     let inner = match name.as_str() {
         _ if loads && !url.is_empty() && !url.starts_with('#') => {
-            return vec![Link { hold: hold(tag), ..attribute.link() }];
+            return vec![Link { constraint: constraint(tag), ..Link::of_attribute(attribute) }];
         }
         "srcset" | "imagesrcset" => {
-            candidates(value).into_iter().map(|link| Link { hold: hold(tag), ..link }).collect()
+            candidates(value).into_iter().map(|link| Link { constraint: constraint(tag), ..link }).collect()
         }
         "style" => css::read(value.as_bytes()),
         _ if name.starts_with("on") && tag.name != "meta" => {
@@ -91,13 +91,13 @@ fn links(tag: &Tag, attribute @ Attribute { name, value, span }: &Attribute, byt
     inner.into_iter().map(|link| if is_plain { link.shifted(span.start) } else { link.displaced() }).collect()
 }
 
-fn hold(tag: &Tag) -> Hold {
+fn constraint(tag: &Tag) -> Constraint {
     if tag.value("integrity").is_some() {
-        Hold::Contents
+        Constraint::Contents
     } else if tag.value("type").is_some() || tag.value("rel").is_some_and(|rel| rel.to_lowercase().contains("icon")) {
-        Hold::Format
+        Constraint::Format
     } else {
-        Hold::Nothing
+        Constraint::Nothing
     }
 }
 

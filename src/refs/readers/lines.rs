@@ -1,7 +1,10 @@
 //! The formats that name their pages on lines of text: BMFont's fonts, Spine's atlases and Unity's tpsheets. They are
 //! read as bytes, since a font's name is often in a legacy encoding.
 
-use crate::formats::{names, url};
+use crate::engines::egret::names;
+use crate::formats::Atlas;
+use crate::formats::url;
+use crate::formats::variant::split_ending;
 use crate::refs::link::{Document, Link, Role, Strength, Syntax};
 use crate::texture::Image;
 
@@ -17,20 +20,18 @@ fn link(start: usize, url: &[u8]) -> Link {
     Link::new(start..start + url.len(), String::from_utf8_lossy(url), Syntax::Plain)
 }
 
-/// `None` when the text is no font.
-pub(super) fn font(bytes: &[u8]) -> Option<Document> {
-    lines(bytes).next().filter(|(_, first)| first.starts_with(b"info ") || first.starts_with(b"common "))?;
+pub(crate) fn font(bytes: &[u8]) -> Document {
     let pages = lines(bytes).filter(|(_, line)| line.starts_with(b"page ")).filter_map(|(start, line)| {
         let value = line.windows(6).position(|window| window == b" file=")? + 6;
         let (value, end) = if line.get(value) == Some(&b'"') { (value + 1, b'"') } else { (value, b' ') };
         let page = link(start + value, line[value..].split(|&byte| byte == end).next()?);
         Some([Link::unplaced(names::derived(&page.url), Strength::Companion), page])
     });
-    Some(Document::new(Role::Descriptor, pages.flatten().collect()))
+    Document::new(Role::Descriptor, pages.flatten().collect())
 }
 
 /// A page is the first line that is no `key: value`, and the first after each blank line. `None` when the text is no atlas.
-pub(super) fn spine_atlas(bytes: &[u8]) -> Option<Document> {
+pub(crate) fn spine_atlas(bytes: &[u8]) -> Option<Document> {
     let (mut links, mut is_due, mut has_fields) = (Vec::new(), true, false);
     for (start, line) in lines(bytes) {
         let is_image =
@@ -53,7 +54,7 @@ pub(super) fn spine_atlas(bytes: &[u8]) -> Option<Document> {
 }
 
 /// `None` when the text names no page.
-pub(super) fn tpsheet(bytes: &[u8]) -> Option<Document> {
+pub(crate) fn tpsheet(bytes: &[u8]) -> Option<Document> {
     let pages = lines(bytes).filter_map(|(start, line)| {
         let value = line.strip_prefix(b":texture=").or_else(|| line.strip_prefix(b":normalmap="))?;
         (!value.is_empty()).then(|| link(start + line.len() - value.len(), value))
@@ -61,6 +62,26 @@ pub(super) fn tpsheet(bytes: &[u8]) -> Option<Document> {
     Some(Document::new(Role::Descriptor, pages.collect())).filter(|document| !document.links.is_empty())
 }
 
+/// The pages in a descriptor of a plugin's format. We cannot parse it, but we know the pages' names, to which a later
+/// command may have added a hash.
+pub(crate) fn pages_of(atlas: &Atlas, bytes: &[u8]) -> Document {
+    let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || !byte.is_ascii() || b"-_.@".contains(byte);
+    let is_page = |word: &str| {
+        atlas.pages.iter().map(|page| split_ending(&page.file)).any(|(stem, ending)| {
+            let hash = word.strip_prefix(stem).and_then(|rest| rest.strip_suffix(ending));
+            hash.is_some_and(|hash| {
+                hash.is_empty()
+                    || hash.strip_prefix('.').is_some_and(|digits| digits.bytes().all(|byte| byte.is_ascii_hexdigit()))
+            })
+        })
+    };
+    let mut start = 0;
+    let words = bytes.split(|byte| !is_in_name(byte)).map(|word| {
+        start += word.len() + 1;
+        link(start - word.len() - 1, word)
+    });
+    Document::new(Role::Descriptor, words.filter(|word| is_page(&word.url)).collect())
+}
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -74,8 +95,8 @@ mod tests {
     fn a_font_has_a_line_for_each_page() {
         let text =
             "info face=\"file=x\"\r\ncommon pages=2\r\npage id=0 file=\"a b.png\"\r\npage id=1 file=c.png x=1\r\n";
-        assert_eq!(pages(font, text), ["a b.png", "c.png"]);
-        assert!(font(b"page id=0 file=a.png").is_none());
+        assert_eq!(pages(|bytes| Some(font(bytes)), text), ["a b.png", "c.png"]);
+        assert_eq!(crate::formats::FileFormat::of_contents(b"page id=0 file=a.png"), crate::formats::FileFormat::Text);
     }
 
     #[test]

@@ -18,7 +18,7 @@ const CUTS: [&[char]; 7] = [
 ];
 
 /// Links that pin their targets. They have no spans, since nothing rewrites them.
-pub(super) fn read(bytes: &[u8]) -> Vec<Link> {
+pub(crate) fn read(bytes: &[u8]) -> Vec<Link> {
     let text = String::from_utf8_lossy(bytes);
     let lines = text.lines().filter(|line| line.contains('.'));
     let pieces = lines.flat_map(|line| CUTS.iter().flat_map(|&cuts| line.split(cuts)));

@@ -3,21 +3,20 @@
 
 mod css;
 mod html;
-mod json;
+pub(crate) mod json;
 mod lines;
-mod markup;
-mod mention;
-mod pattern;
-mod script;
+pub(crate) mod mention;
+pub(crate) mod pattern;
+pub(crate) mod script;
 mod search;
-mod skin;
 mod xml;
 
 pub(crate) use self::html::inline_code;
 use super::link::{Base, Document, Link, Role, Strength, Syntax};
 use crate::File;
+use crate::engines::egret::skin;
 use crate::files::text;
-use crate::formats::{pct, source_map, url};
+use crate::formats::{FileFormat, pct, source_map, url};
 use crate::{Bytes, Diagnostic, ProjectPath, Result};
 
 /// Other formats that games load, and that hold paths.
@@ -26,6 +25,7 @@ const DATA: &[&str] = &[
     "css",
     "exml",
     "fnt",
+    "gltf",
     "json",
     "ldtk",
     "pct",
@@ -58,23 +58,24 @@ const EXACT_MARKS: [&str; 7] = [
 ];
 
 /// Whether the file's name says that it can hold references.
-pub(super) fn is_known(file: &File) -> bool {
+pub(crate) fn is_known(file: &File) -> bool {
     // Most files are images.
     !file.path().as_str().ends_with(".png")
         && (file.path().is_page()
             || file.path().is_script()
             || file.path().has_extension(DATA)
-            || is_spine_atlas(file.origin()))
+            || FileFormat::is_named_as_spine_atlas(file.origin())
+            || file.atlas.is_some())
 }
 
 /// Whether to read a file of an unknown format, once something refers to it. Until then it may be prose, such
 /// as credits, which name many files that they do not load.
-pub(super) fn may_name_files(path: &ProjectPath) -> bool {
+pub(crate) fn may_name_files(path: &ProjectPath) -> bool {
     !path.is_media() && !source_map::is_named_so(path)
 }
 
 /// Reads a file of any size and format.
-pub(super) fn read(file: &File, root: &str) -> Result<Document> {
+pub(crate) fn read(file: &File, root: &str) -> Result<Document> {
     let (size, is_known) = (file.contents().size()?, is_known(file));
     if size > LARGEST_KNOWN && file.origin.is_named_as_res_manifest() {
         let error = Diagnostic::error(format!("the manifest has {}, and the limit is 64 MiB", Bytes(size)));
@@ -83,10 +84,10 @@ pub(super) fn read(file: &File, root: &str) -> Result<Document> {
     if size > if is_known { LARGEST_KNOWN } else { LARGEST_UNKNOWN }
         || !is_known && !text::may_start(&file.contents().start(1024)?)
     {
-        return Ok(Document::new(
-            if file.path().is_page() { Role::Page } else { Role::Other },
-            search::read(file.contents())?,
-        ));
+        let role = if file.path().is_page() { Role::Page } else { Role::Other };
+        let plain = if file.path().has_extension(&["json"]) { FileFormat::Json } else { FileFormat::Binary };
+        let format = FileFormat::of_name(file.path()).unwrap_or(plain);
+        return Ok(Document { format, ..Document::new(role, search::read(file.contents())?) });
     }
     let mut document = read_text(file, root, &file.contents().bytes()?)?;
     let hosted: Vec<Link> = document.links.iter().filter_map(hosted).collect();
@@ -131,39 +132,49 @@ fn read_text(file: &File, root: &str, bytes: &[u8]) -> Result<Document> {
 }
 
 /// Reads a source file of the game that a bundler compiles, for what it does with the resources.
-pub(super) fn read_code(path: &ProjectPath, bytes: &[u8]) -> Document {
+pub(crate) fn read_code(path: &ProjectPath, bytes: &[u8]) -> Document {
     let code = if path.has_extension(&["html", "svelte", "vue"]) { html::read(bytes) } else { script::read(bytes) };
     Document { uses: code.uses, symbols: code.symbols, ..Document::default() }
 }
 
 fn read_plain(file: &File, root: &str, bytes: &[u8]) -> Result<Document> {
-    if file.path().is_page() {
-        Ok(html::read(bytes))
-    } else if file.path().is_script() {
-        let mut document = script::read(bytes);
-        let is_loader = is_egrets_loader(file.origin(), bytes);
-        document
-            .links
-            .retain(|link| !is_loader || !link.url.starts_with("resource/*") && link.strength != Strength::Extension);
-        Ok(document)
-    } else if file.path().has_extension(&["css"]) {
-        Ok(css::read(bytes).into())
-    } else if file.path().has_extension(&["exml"]) {
-        Ok(skin::read(bytes))
-    } else if pct::is_atlas(bytes) {
-        let text = text::decode(bytes)?;
-        let pages = pct::page_names(&text)?.into_iter().map(|span| Link::new(span.clone(), &text[span], Syntax::Plain));
-        Ok(Document::new(Role::Sheet, pages.collect()))
-    } else {
-        let other = || match bytes.trim_ascii_start().first() {
-            Some(b'<') => xml::read(bytes),
-            Some(b'{') => None,
-            _ if is_spine_atlas(file.origin()) => lines::spine_atlas(bytes),
-            _ if file.origin.has_extension(&["tpsheet"]) => lines::tpsheet(bytes),
-            _ => lines::font(bytes),
-        };
-        Ok(json::read(file, root, bytes)?.or_else(other).unwrap_or_else(|| mention::read(bytes).into()))
-    }
+    // The first name tells the format after a hash was put into the name, as in `boy.atlas.1f5079c3.txt`.
+    let name = if file.path().extension() == file.origin().extension() { file.origin() } else { file.path() };
+    let is_manifest = json::is_named_as_manifest(file, root);
+    let format =
+        if json::is_named_as_res_manifest(file) { FileFormat::ResManifest } else { FileFormat::of(name, bytes) };
+    let document = match format {
+        _ if is_manifest => return Ok(json::read(file, format, true, bytes)?.unwrap_or_default()),
+        _ if !format.is_atlas()
+            && let Some(atlas) = &file.atlas =>
+        {
+            Some(lines::pages_of(atlas, bytes))
+        }
+        FileFormat::Page | FileFormat::HtmlPart => Some(html::read(bytes)),
+        FileFormat::Script => {
+            let (mut document, is_loader) = (script::read(bytes), is_egrets_loader(file.origin(), bytes));
+            let is_known = |link: &Link| link.url.starts_with("resource/*") || link.strength == Strength::Extension;
+            document.links.retain(|link| !is_loader || !is_known(link));
+            Some(document)
+        }
+        FileFormat::Stylesheet => Some(css::read(bytes).into()),
+        FileFormat::Skin => Some(skin::read(bytes)),
+        FileFormat::Pct => {
+            let text = text::decode(bytes)?;
+            let pages =
+                pct::page_names(&text)?.into_iter().map(|span| Link::new(span.clone(), &text[span], Syntax::Plain));
+            Some(Document::new(Role::Sheet, pages.collect()))
+        }
+        FileFormat::SpineAtlas => lines::spine_atlas(bytes),
+        FileFormat::Tpsheet => lines::tpsheet(bytes),
+        FileFormat::TextFont => Some(lines::font(bytes)),
+        _ if bytes.trim_ascii_start().starts_with(b"<") => xml::read(format, bytes),
+        _ => match json::read(file, format, false, bytes)? {
+            Some(document) => return Ok(document),
+            None => None,
+        },
+    };
+    Ok(Document { format, ..document.unwrap_or_else(|| mention::read(bytes).into()) })
 }
 
 /// Those put `resource/` before the URLs in manifests and sheets, which are known.
@@ -171,10 +182,6 @@ fn is_egrets_loader(path: &ProjectPath, bytes: &[u8]) -> bool {
     let module = path.name().split(['.', '_']).next().unwrap_or_default();
     ["assetsmanager", "res", "resourcemanager"].contains(&module)
         && String::from_utf8_lossy(bytes).contains("ResourceConfig")
-}
-
-fn is_spine_atlas(path: &ProjectPath) -> bool {
-    path.has_extension(&["atlas"]) || path.name().to_lowercase().ends_with(".atlas.txt")
 }
 
 /// The links of a string in a script or in JSON: itself, and the paths inside it if it is a list, markup or a style.

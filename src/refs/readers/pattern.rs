@@ -4,10 +4,10 @@
 use crate::formats::url::{self, has_extension};
 use crate::refs::link::{Link, Strength};
 
-pub(super) const LONGEST: usize = 2048;
+pub(crate) const LONGEST: usize = 2048;
 
 /// `text` has `*` for each unknown part. `is_cut` is whether the last name in it comes from several strings.
-pub(super) fn read(text: &str, is_cut: bool) -> Vec<Link> {
+pub(crate) fn read(text: &str, is_cut: bool) -> Vec<Link> {
     let text = if text.len() > LONGEST { url::split(text).0 } else { text };
     if text.len() > LONGEST || !Link::may_be_in(text) {
         return Vec::new();

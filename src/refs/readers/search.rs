@@ -18,7 +18,7 @@ const LONGEST_EXTENSION: usize = 12;
 /// A file with more different names than this pins every file.
 const MOST_NAMES: usize = 100_000;
 
-pub(super) fn read(contents: &Contents) -> Result<Vec<Link>> {
+pub(crate) fn read(contents: &Contents) -> Result<Vec<Link>> {
     let start = contents.start(1024)?;
     let (is_text, is_utf16) = (text::may_start(&start), text::editable_from(&start).is_none());
     let (mut names, mut window, mut searched) = (BTreeSet::new(), Vec::new(), 0);

@@ -48,7 +48,7 @@ impl Cache {
 
     /// A view for a second attempt, if the run was handed bytes that turned out to be damaged or gone.
     pub fn after_damage(&self) -> Option<Self> {
-        let damaged = self.tables().iter().any(|table| table.has_let_down());
+        let damaged = self.tables().iter().any(|table| table.has_unreadable_blob());
         damaged.then(|| Self { folder: self.folder.clone(), wary: true, tables: Mutex::default() })
     }
 

@@ -121,7 +121,7 @@ impl Table {
     }
 
     /// Whether a blob that it handed out could not be read.
-    pub(super) fn has_let_down(&self) -> bool {
+    pub(super) fn has_unreadable_blob(&self) -> bool {
         locked(&self.lent).iter().any(Contents::has_failed)
     }
 

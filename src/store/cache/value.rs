@@ -16,6 +16,8 @@ impl<T: sealed::Stored> Cacheable for T {}
 pub struct Batch(pub Vec<(ProjectPath, Contents)>);
 
 pub(crate) mod sealed {
+    use std::collections::BTreeSet;
+
     use super::{Batch, Contents, DeserializeOwned, File, Result, Serialize};
 
     /// A small value, and bytes that need not be read to be handed on.
@@ -23,6 +25,20 @@ pub(crate) mod sealed {
     pub struct Entry {
         pub value: Vec<u8>,
         pub contents: Vec<Contents>,
+    }
+
+    /// How a value starts that holds the names of `--set` values. MessagePack never uses this byte.
+    const VALUES_READ: u8 = 0xC1;
+
+    impl Entry {
+        /// A row that only says which `--set` values the work reads.
+        pub fn of_values_read(names: &BTreeSet<String>) -> Result<Self> {
+            Ok(Self { value: [vec![VALUES_READ], rmp_serde::to_vec(names)?].concat(), contents: Vec::new() })
+        }
+
+        pub fn values_read(&self) -> Option<BTreeSet<String>> {
+            rmp_serde::from_slice(self.value.strip_prefix(&[VALUES_READ])?).ok()
+        }
     }
 
     pub trait Stored: Sized {

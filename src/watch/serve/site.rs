@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use tokio::sync::watch::Sender;
 
 use super::version::Version;
-use crate::pipeline::session::Survey;
+use crate::pipeline::session::InputSnapshot;
 use crate::pipeline::{Outcome, Release, Report};
 use crate::store::real_path;
 use crate::{Diagnostic, ProjectPath, Result, Severity};
@@ -71,7 +71,7 @@ impl Site {
     }
 
     /// Tells the pages of new output.
-    pub fn publish(&self, out: &Path, survey: &Survey, release: &Release) {
+    pub fn publish(&self, out: &Path, survey: &InputSnapshot, release: &Release) {
         let number = self.status.borrow().number + 1;
         let (out, version) = (real_path(out), Version::new(number, survey, release));
         let parts =

@@ -6,7 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 
 use crate::pipeline::Release;
-use crate::pipeline::session::Survey;
+use crate::pipeline::session::InputSnapshot;
 use crate::refs::Site;
 use crate::store::cache;
 use crate::texture::Image;
@@ -33,7 +33,7 @@ struct Published {
 
 /// A file that has new bytes, and perhaps a new address.
 #[derive(Serialize)]
-pub struct Renewal {
+pub struct HotUpdate {
     origin: ProjectPath,
     from: String,
     to: String,
@@ -52,7 +52,7 @@ pub fn address(path: &str) -> String {
 }
 
 impl Version {
-    pub fn new(number: u64, survey: &Survey, release: &Release) -> Self {
+    pub fn new(number: u64, survey: &InputSnapshot, release: &Release) -> Self {
         let sources = survey.listing.files.iter().filter(|file| !file.path.is_working_file());
         // The borders of a nine-patch are read once, by whatever is made of it.
         let is_swapped = |path: &ProjectPath| is_image(path) && !path.stem().ends_with(".9");
@@ -85,7 +85,7 @@ impl Version {
     }
 
     /// The files that differ from those of `earlier`, or `None` if more than images changed and a page must reload.
-    pub fn since(&self, earlier: &Self) -> Option<Vec<Renewal>> {
+    pub fn since(&self, earlier: &Self) -> Option<Vec<HotUpdate>> {
         if self.site.root != earlier.site.root || !self.files.keys().eq(earlier.files.keys()) {
             return None;
         }
@@ -93,7 +93,7 @@ impl Version {
         let renewal = |((origin, new), old): ((&ProjectPath, &Published), &Published)| {
             let (image, made) = (is_image(&new.path), new.made);
             let (from, to) = (self.address_of(&old.path), self.address_of(&new.path));
-            (self.rest == earlier.rest && (image || new.refers)).then(|| Renewal {
+            (self.rest == earlier.rest && (image || new.refers)).then(|| HotUpdate {
                 origin: origin.clone(),
                 from,
                 to,

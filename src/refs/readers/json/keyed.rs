@@ -1,24 +1,17 @@
-//! The JSON formats in which a key means the same at any depth: Tiled's files, web app manifests, Spine's skeletons and
+//! The JSON formats in which a key means the same at any depth: Tiled, LDtk, glTF, web app manifests, Spine's skeletons and
 //! compiled skins. They can be large, and are read without building a tree.
 
 use super::shapes::Found;
 use crate::formats::json::Text;
-use crate::formats::url;
+use crate::formats::{FileFormat, url};
 use crate::refs::Use;
-use crate::refs::link::{Hold, Link, Role, Syntax};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Format {
-    Tiled,
-    WebApp,
-    Skeleton,
-}
+use crate::refs::link::{Constraint, Link, Role, Strength, Syntax};
 
 #[derive(Default)]
-pub(super) struct Keyed {
-    format: Option<Format>,
-    /// The values that are paths if the file turns out to be of that format.
-    fields: Vec<(Format, Link)>,
+pub(crate) struct Keyed {
+    format: FileFormat,
+    /// The values that the format defines as paths.
+    fields: Vec<Link>,
     /// The values of `source`, and of the states that set it.
     sources: Vec<String>,
     /// Whether the strings now seen are under the top key `tilesets`, and the names there.
@@ -29,17 +22,19 @@ pub(super) struct Keyed {
 }
 
 impl Keyed {
+    pub fn new(format: FileFormat) -> Self {
+        Self { format, ..Self::default() }
+    }
+
+    fn is_tiled(&self) -> bool {
+        matches!(self.format, FileFormat::TiledMap | FileFormat::TiledPart)
+    }
+
     pub fn see(&mut self, Text { span, value, depth, is_key, key }: &Text) {
         if *is_key {
-            self.in_tilesets = if *depth == 1 { value == "tilesets" } else { self.in_tilesets };
-            match (&**value, depth) {
-                ("tilewidth" | "tiledversion", 1) => self.format = Some(Format::Tiled),
-                ("icons", 1) => self.format = self.format.or(Some(Format::WebApp)),
-                ("skeleton", 1) => self.format = self.format.or(Some(Format::Skeleton)),
-                ("$path" | "$sC", _) => self.is_skin = true,
-                ("scale9Grid" | "fillMode", _) => self.stretches = true,
-                _ => {}
-            }
+            self.in_tilesets = if *depth == 1 { self.is_tiled() && value == "tilesets" } else { self.in_tilesets };
+            self.is_skin |= value == "$path" || value == "$sC";
+            self.stretches |= value == "scale9Grid" || value == "fillMode";
             return;
         }
         if self.is_skin && ["source", "value"].contains(key) {
@@ -50,35 +45,36 @@ impl Keyed {
         // Its path is often that on the artist's disk.
         let file = (is_of_tileset && *key == "image").then(|| value.rsplit(['/', '\\']).next()?.rsplit_once('.'));
         self.tilesets.extend(file.flatten().map(|(stem, _)| stem.to_owned()));
-        let format = match *key {
-            "image" | "source" | "template" if url::has_extension(value) => Format::Tiled,
-            "src" => Format::WebApp,
-            "images" | "audio" if !url::has_extension(value) => Format::Skeleton,
+        let (strength, constraint) = match (self.format, *key) {
+            (_, "image" | "source" | "template") if self.is_tiled() && url::has_extension(value) => (
+                Strength::Strong,
+                if *key == "image" && !is_of_tileset { Constraint::Key } else { Constraint::Nothing },
+            ),
+            (FileFormat::Ldtk, "relPath" | "bgRelPath" | "externalRelPath") => (Strength::Advisory, Constraint::Key),
+            (FileFormat::Gltf, "uri") if !value.starts_with("data:") => (Strength::Strong, Constraint::Format),
+            (FileFormat::WebAppManifest, "src") => (Strength::Strong, Constraint::Format),
+            (FileFormat::SpineSkeleton, "images" | "audio") if !url::has_extension(value) => {
+                (Strength::Strong, Constraint::Nothing)
+            }
             _ => return,
         };
-        let hold = match format {
-            Format::WebApp => Hold::Format,
-            Format::Tiled if *key == "image" && !is_of_tileset => Hold::Key,
-            _ => Hold::Nothing,
-        };
-        self.fields.push((format, Link { hold, ..Link::new(span.clone(), &**value, Syntax::Json) }));
+        self.fields.push(Link { strength, constraint, ..Link::new(span.clone(), &**value, Syntax::Json) });
     }
 
     /// Whether the file's other strings are paths for certain, even one that is also a resource's name.
     pub fn finish(self, found: &mut Found) -> bool {
+        let is_tiled = self.is_tiled();
         // States set sources far from the grids, so every image of such a file counts.
         let stretched = self.sources.into_iter().filter(|_| self.stretches);
         found.document.uses.extend(stretched.map(|name| (Use::Stretches, name)));
-        let Some(format) = self.format.filter(|_| matches!(found.document.role, Role::Other)) else { return false };
-        for (_, link) in self.fields.into_iter().filter(|(own, _)| *own == format) {
-            found.understood.insert(link.span.start);
-            // A skeleton names the folders of the artist's own files.
-            found.document.links.extend((format != Format::Skeleton).then_some(link));
-        }
-        if format == Format::Tiled {
+        found.document.uses.extend(self.tilesets.into_iter().map(|name| (Use::Tiles, name)));
+        found.understood.extend(self.fields.iter().map(|link| link.span.start));
+        // A skeleton names the folders of the artist's own files.
+        found.document.links.extend(self.fields.into_iter().filter(|_| self.format != FileFormat::SpineSkeleton));
+        let is_map = is_tiled || self.format == FileFormat::Ldtk;
+        if is_map || self.format == FileFormat::Gltf {
             found.document.role = Role::Descriptor;
-            found.document.uses.extend(self.tilesets.into_iter().map(|name| (Use::Tiles, name)));
         }
-        format == Format::Tiled
+        is_map
     }
 }

@@ -1,37 +1,43 @@
-//! Tells JSON formats apart by their shape. The fields that a format defines as paths are strong links,
-//! and every other string is a weak one.
+//! The links in JSON. A field that its format defines as a path is a strong link, and every other string is a weak one.
 
 mod keyed;
-mod pack;
-mod shapes;
+pub(crate) mod shapes;
 
 use self::keyed::Keyed;
 use self::shapes::Found;
-use super::{mention, pattern, script, skin};
+use super::{mention, pattern, script};
 use crate::File;
 use crate::Result;
+use crate::engines::egret::manifest::Manifest;
+use crate::engines::egret::skin;
 use crate::files::text;
+use crate::formats::FileFormat;
 use crate::formats::json::{self, Text, Value};
-use crate::formats::res::Manifest;
 use crate::refs::link::{Document, Link, Role, Syntax};
 
-/// `None` when the file is no JSON. That is an error for one that is named as a manifest.
-pub(super) fn read(file: &File, root: &str, bytes: &[u8]) -> Result<Option<Document>> {
-    let named_res = [file.origin(), file.path()].iter().any(|path| path.is_named_as_res_manifest());
-    let named = named_res || file.origin.name() == "manifest.json" && ["", root].contains(&file.origin.folder());
+pub(crate) fn is_named_as_res_manifest(file: &File) -> bool {
+    [file.origin(), file.path()].iter().any(|path| path.is_named_as_res_manifest())
+}
+
+pub(crate) fn is_named_as_manifest(file: &File, root: &str) -> bool {
+    is_named_as_res_manifest(file)
+        || file.origin().name() == "manifest.json" && ["", root].contains(&file.origin().folder())
+}
+
+/// `None` when the file is no JSON. That is an error for a file that is `named` as a manifest.
+pub(crate) fn read(file: &File, format: FileFormat, named: bool, bytes: &[u8]) -> Result<Option<Document>> {
     let text = match text::decode(bytes) {
         Err(error) if named => return Err(error),
         Ok(text) if named || text.trim_start().starts_with(['{', '[', '/']) => text,
         _ => return Ok(None),
     };
 
-    let (mut others, mut telling, mut keyed) = (Vec::new(), named, Keyed::default());
+    let (mut others, mut keyed) = (Vec::new(), Keyed::new(format));
     let mut embedded = Document::default();
     let skim = || {
         json::each_string(&text, |string| {
             keyed.see(&string);
-            let Text { span, value, depth, is_key, key } = string;
-            telling |= is_key && shapes::tells(&value, depth);
+            let Text { span, value, key, .. } = string;
             match key {
                 // A published theme holds its skins, as they are or compiled.
                 "content" if value.contains("ns.egret.com") => embedded.embed(skin::read(value.as_bytes())),
@@ -40,18 +46,21 @@ pub(super) fn read(file: &File, root: &str, bytes: &[u8]) -> Result<Option<Docum
             }
         })
     };
-    let (is_json, parsed) = rayon::join(skim, || named.then(|| json::parse(&text)));
-    let value = match parsed.or_else(|| telling.then(|| json::parse(&text))).transpose() {
+    let (is_json, parsed) = rayon::join(skim, || (named || shapes::needs_tree(format)).then(|| json::parse(&text)));
+    let value = match parsed.transpose() {
         Err(error) if named => return Err(error),
         Ok(value) if is_json => value,
         _ if looks_like_manifest(file, &text) => {
-            return Ok(Some(Document::new(Role::BrokenManifest, mention::read(bytes))));
+            return Ok(Some(Document {
+                format: FileFormat::Json,
+                ..Document::new(Role::BrokenManifest, mention::read(bytes))
+            }));
         }
         _ => return Ok(None),
     };
     let manifest = match &value {
-        Some(value) if named_res => Some(Manifest::from_json(&text, value)?),
-        Some(value @ Value::Object(top)) if json::field(top, "groups").is_some() => {
+        Some(value) if is_named_as_res_manifest(file) => Some(Manifest::from_json(&text, value)?),
+        Some(value) if format == FileFormat::ResManifest => {
             Manifest::from_json(&text, value).ok().filter(|(_, faults)| faults.is_empty())
         }
         _ => None,
@@ -59,11 +68,18 @@ pub(super) fn read(file: &File, root: &str, bytes: &[u8]) -> Result<Option<Docum
     let mut found = Found::new(embedded);
     found.document.role = match (value.as_ref().and_then(Value::as_object), manifest) {
         (Some(top), Some((manifest, faults))) => found.res_manifest(top, manifest, faults),
-        (Some(top), None) => found.other(&text, top, file.origin()),
+        (Some(top), None) => {
+            found.other(format, top, file.origin()).or_else(|| found.pack(&text, top)).unwrap_or_default()
+        }
         (None, _) => Role::Other,
     };
     let are_paths = keyed.finish(&mut found);
     let Found { mut document, understood } = found;
+    document.format = match (&document.role, format) {
+        (Role::Pack(_), _) => FileFormat::Pack,
+        (Role::Other, FileFormat::ResManifest | FileFormat::Pack | FileFormat::ScriptManifest) => FileFormat::Json,
+        _ => format,
+    };
     for (span, string) in others.into_iter().filter(|(span, _)| !understood.contains(&span.start)) {
         let links = super::string_links(span, &string, Syntax::Json);
         document.links.extend(links.map(|link| if are_paths { link.fixed() } else { link }));

@@ -2,36 +2,25 @@
 
 use foldhash::HashSet;
 
+use crate::engines::egret::manifest::Manifest;
+use crate::engines::egret::names;
+use crate::formats::FileFormat;
 use crate::formats::json::{self, Object, StringLit, Value};
-use crate::formats::names;
-use crate::formats::res::Manifest;
 use crate::refs::Use;
-use crate::refs::link::{Base, Document, Hold, Link, Role, Strength, Syntax};
+use crate::refs::link::{Base, Constraint, Document, Link, Role, Strength, Syntax};
 use crate::{Diagnostic, ProjectPath};
 
 /// The resource types whose loaders are known: Egret's, and those of our atlases.
 const KNOWN_TYPES: &str = "image json sound sheet font text bin xml ttf movieclip commonjs mergeJson ktx etc1.ktx pvrtc.ktx \
-     pct atlas multiatlas pixi tilemap animation video spineAtlas spineBinary spineJson";
+     pct atlas multiatlas pixi tilemap animation video spineAtlas spineBinary spineJson aseprite atlasXML audioSprite";
 
-/// Whether a key at this depth may belong to one of these formats. Only a file that has one is parsed.
-pub(super) fn tells(key: &str, depth: usize) -> bool {
-    const AT_TOP: [&str; 11] = [
-        "resources",
-        "frames",
-        "textures",
-        "initial",
-        "game",
-        "mc",
-        "maxParticles",
-        "SubTexture",
-        "exmls",
-        "bundles",
-        "anims",
-    ];
-    depth == 1 && AT_TOP.contains(&key) || depth <= 2 && key == "files"
+/// Whether the format is one of those. Other JSON is read without building a tree.
+pub(crate) fn needs_tree(format: FileFormat) -> bool {
+    use FileFormat::*;
+    !matches!(format, Json | Text | TiledMap | TiledPart | Ldtk | Gltf | SpineSkeleton | WebAppManifest)
 }
 
-pub(super) struct Found {
+pub(crate) struct Found {
     pub document: Document,
     /// The offsets of the strings whose meaning is known.
     pub understood: HashSet<usize>,
@@ -42,7 +31,7 @@ fn objects<'v, 'a>(parent: &'v Object<'a>, key: &str) -> impl Iterator<Item = &'
 }
 
 /// A string, or the strings of a list.
-pub(super) fn strings<'v, 'a>(parent: &'v Object<'a>, key: &str) -> impl Iterator<Item = &'v StringLit<'a>> {
+pub(crate) fn strings<'v, 'a>(parent: &'v Object<'a>, key: &str) -> impl Iterator<Item = &'v StringLit<'a>> {
     let values = match json::field(parent, key) {
         Some(Value::Array(list)) => &list.elements[..],
         other => other.map_or(&[][..], std::slice::from_ref),
@@ -86,19 +75,19 @@ impl Found {
 
     pub fn res_manifest(&mut self, top: &Object, manifest: Manifest, faults: Vec<Diagnostic>) -> Role {
         for resource in objects(top, "resources") {
-            self.names(resource, &["name", "type", "subkeys"]);
+            self.names(resource, &["name", "type", "subkeys", "aliases"]);
             let kind = json::string(resource, "type").map_or("", |kind| &kind.value);
-            let hold = match kind {
-                "bin" => Hold::Encoding,
-                _ if KNOWN_TYPES.split(' ').any(|known| known == kind) => Hold::Nothing,
-                _ => Hold::Siblings,
+            let constraint = match kind {
+                "bin" => Constraint::Encoding,
+                _ if KNOWN_TYPES.split(' ').any(|known| known == kind) => Constraint::Nothing,
+                _ => Constraint::Siblings,
             };
             let ours = ["variants", "scale9grids", "pivots", "animations"];
             ours.into_iter().filter_map(|key| json::field(resource, key)).for_each(|names| self.all_names(names));
             for url in
                 [resource].into_iter().chain(objects(resource, "variants")).filter_map(|one| json::string(one, "url"))
             {
-                self.strong(url, Base::Resources).hold = hold;
+                self.strong(url, Base::Resources).constraint = constraint;
             }
         }
         objects(top, "groups").for_each(|group| self.names(group, &["name", "keys"]));
@@ -106,17 +95,29 @@ impl Found {
         Role::ResManifest(Box::new(manifest))
     }
 
-    pub fn other(&mut self, text: &str, top: &Object, origin: &ProjectPath) -> Role {
-        let readers = [Self::sheet, Self::atlas, Self::script_manifest, Self::theme, Self::animation, Self::animations];
-        readers
-            .into_iter()
-            .find_map(|read| read(self, top, origin))
-            .or_else(|| self.pack(text, top))
-            .unwrap_or_default()
+    /// `None` if the file turns out not to be of that format.
+    pub fn other(&mut self, format: FileFormat, top: &Object, origin: &ProjectPath) -> Option<Role> {
+        match format {
+            FileFormat::EgretSheet => self.sheet(top),
+            FileFormat::JsonAtlas | FileFormat::Aseprite | FileFormat::Multiatlas => self.atlas(top),
+            FileFormat::ScriptManifest => self.script_manifest(top, origin),
+            FileFormat::Theme => self.theme(top),
+            FileFormat::PhaserAnimations => self.animations(top),
+            FileFormat::Movieclip => Some(self.with_image(top, "file", origin)),
+            FileFormat::Particles => Some(self.with_image(top, "texture", origin)),
+            FileFormat::DragonBonesAtlas => Some(self.with_image(top, "imagePath", origin)),
+            FileFormat::AudioSprite => {
+                for sound in strings(top, "resources").chain(strings(top, "urls")).chain(strings(top, "src")) {
+                    self.strong(sound, Base::File).strength = Strength::Advisory;
+                }
+                Some(Role::Descriptor)
+            }
+            _ => None,
+        }
     }
 
     /// An Egret sheet, or a font of the same shape.
-    fn sheet(&mut self, top: &Object, _: &ProjectPath) -> Option<Role> {
+    fn sheet(&mut self, top: &Object) -> Option<Role> {
         let (page, frames) = (json::string(top, "file")?, json::field(top, "frames")?);
         self.strong(page, Base::File);
         self.companion(names::derived(&page.value));
@@ -127,7 +128,7 @@ impl Found {
     }
 
     /// A JSON hash or array, or a multiatlas.
-    fn atlas(&mut self, top: &Object, _: &ProjectPath) -> Option<Role> {
+    fn atlas(&mut self, top: &Object) -> Option<Role> {
         let meta = json::object(top, "meta");
         let holders = meta.map(|meta| (meta, top)).into_iter().chain(objects(top, "textures").map(|page| (page, page)));
         let pages = holders.filter_map(|(a, b)| Some((json::string(a, "image")?, json::field(b, "frames")?)));
@@ -146,7 +147,7 @@ impl Found {
             .for_each(|names| self.all_names(names));
         role.as_ref().and(json::field(top, "animations")).into_iter().for_each(|names| self.all_names(names));
         for normals in objects(top, "textures").filter_map(|page| json::string(page, "normalMap")) {
-            role.as_ref().inspect(|_| self.strong(normals, Base::File).hold = Hold::Pixels);
+            role.as_ref().inspect(|_| self.strong(normals, Base::File).constraint = Constraint::Pixels);
         }
         role
     }
@@ -175,7 +176,7 @@ impl Found {
     }
 
     /// Phaser's animations, which name textures and frames.
-    fn animations(&mut self, top: &Object, _: &ProjectPath) -> Option<Role> {
+    fn animations(&mut self, top: &Object) -> Option<Role> {
         objects(top, "anims")
             .filter_map(|animation| json::field(animation, "frames"))
             .for_each(|all| self.all_names(all));
@@ -183,7 +184,7 @@ impl Found {
         json::array(top, "anims").map(|_| Role::Other)
     }
 
-    fn theme(&mut self, top: &Object, _: &ProjectPath) -> Option<Role> {
+    fn theme(&mut self, top: &Object) -> Option<Role> {
         json::array(top, "exmls")?;
         // A skin that the theme holds is not loaded, and its path is only a key.
         let held: Vec<_> = objects(top, "exmls").collect();
@@ -197,14 +198,7 @@ impl Found {
     }
 
     /// A movieclip, a particle system or a DragonBones atlas. Code hands each its image, mostly one of its own name.
-    fn animation(&mut self, top: &Object, origin: &ProjectPath) -> Option<Role> {
-        let has = |key| json::field(top, key).is_some();
-        let field = match () {
-            () if has("mc") && has("res") => "file",
-            () if has("maxParticles") => "texture",
-            () if has("SubTexture") => "imagePath",
-            () => return None,
-        };
+    fn with_image(&mut self, top: &Object, field: &str, origin: &ProjectPath) -> Role {
         let beside = ["png", "jpg", "webp"].map(|extension| format!("{}.{extension}", origin.stem()));
         let named = json::string(top, field).filter(|image| !image.value.is_empty());
         for image in beside.into_iter().chain(named.map(|image| image.value.to_string())) {
@@ -214,6 +208,6 @@ impl Found {
         if let Some(image) = named {
             self.strong(image, Base::File).strength = Strength::Advisory;
         }
-        Some(Role::Descriptor)
+        Role::Descriptor
     }
 }

@@ -2,7 +2,7 @@
 
 use super::outline::{Call, Kind, Term};
 use super::values::Tracer;
-use crate::formats::pack::implied_extensions;
+use crate::engines::pack::implied_extensions;
 use crate::formats::url;
 use crate::refs::link::{Link, Strength};
 

@@ -18,10 +18,10 @@ use self::outline::{Kind, Outline, Step};
 use self::values::Tracer;
 use super::mention;
 use crate::formats::url;
-use crate::refs::link::{Document, Hold, Role, Strength};
+use crate::refs::link::{Constraint, Document, Role, Strength};
 use crate::refs::{Link, Syntax, Use};
 
-pub(super) fn read(bytes: &[u8]) -> Document {
+pub(crate) fn read(bytes: &[u8]) -> Document {
     let (mut lexer, mut concatenations, mut outline) = (Lexer::new(bytes), Concatenations::default(), Outline::new());
     let (mut before, mut script) = ([const { Token::Value }; 3], Document::default());
     loop {
@@ -90,7 +90,7 @@ fn freeze_last(links: &mut [Link], digest: usize) {
     let last = links.iter_mut().rev().take(8).find(|link| link.strength == Strength::Weak);
     last.filter(|link| digest.saturating_sub(link.span.end) <= 100)
         .into_iter()
-        .for_each(|link| link.hold = Hold::Contents);
+        .for_each(|link| link.constraint = Constraint::Contents);
 }
 
 /// The use for code that sets Egret's texture scale factor. Egret itself does so too, from the page's attribute.

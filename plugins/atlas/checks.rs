@@ -1,0 +1,179 @@
+//! A combination of options is either honoured or refused. What a format allows follows from its capabilities.
+
+use aigrette::formats::Pivot;
+use aigrette::formats::atlas::{AtlasFormat, Capabilities};
+use aigrette::texture::Packer;
+use aigrette::{Diagnostic, Result};
+
+use super::super::refuse;
+use super::choices::{FrameLayout, Trim};
+use super::options::Options;
+use super::rules::SpriteSettings;
+
+/// Whether one descriptor makes a loader fetch all pages.
+pub fn is_one_asset(format: &dyn AtlasFormat) -> bool {
+    format.capabilities().several_pages || format.loader().links_pages
+}
+
+impl Options {
+    /// An error for options that cannot all be honoured.
+    pub fn check(&self) -> Result<()> {
+        let formats = self.rules.iter().filter_map(|rule| rule.format.as_ref());
+        formats.chain([&self.format]).try_for_each(|name| self.formats.require(&name.0).map(drop))?;
+        self.check_pages()?;
+        self.check_mesh_options()?;
+        self.settings().check_values().and_then(|()| self.settings().check(self))?;
+        // Options for atlases may need those of other rules, and are checked once each atlas is known.
+        let is_certain = self.rules.iter().all(|rule| rule.format.is_none() && rule.layout.is_none());
+        for rule in self.rules.iter() {
+            let mut settings = self.settings();
+            rule.set_for_image(&mut settings);
+            let is_for_images = is_certain && self.atlas_key(rule).is_none();
+            let checked =
+                settings.check_values().and_then(|()| if is_for_images { settings.check(self) } else { Ok(()) });
+            checked.map_err(|error| rule.blame(error))?;
+        }
+        // A rule may choose the `trim` that these are for.
+        let trim = Some(self.trim.unwrap_or(Trim::Tight)).filter(|_| self.rules.iter().all(|rule| rule.trim.is_none()));
+        if let Some(name) = self.atlases.keys().find(|name| name.trim().is_empty() || name.contains([',', '#'])) {
+            refuse(
+                &format!("`{name}` cannot be the name of an atlas"),
+                "choose one that is not empty, and has no `,` or `#`",
+            )
+        } else if self.trim_margin.is_some_and(|margin| margin > 0) && trim == Some(Trim::None) {
+            refuse("there is no `trim-margin` where nothing is trimmed", "drop it, or choose another `trim`")
+        } else if self.group_growth.is_some() && trim.is_some_and(|trim| trim != Trim::Group) {
+            refuse("`group-growth` limits the `trim` called `group`", "drop it, or choose that `trim`")
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The checks that hold for each atlas, with its rules applied.
+    pub fn check_pages(&self) -> Result<()> {
+        self.check_layout()?;
+        let (page, longest) = (self.limits().largest_page()?, self.encoding.longest_side());
+        let variants = self.encodings()?.len() * self.scales()?.len();
+        if page.w.max(page.h) > longest {
+            refuse(
+                &format!("this `encoding` holds {longest} pixels a side, and a page may be {page}"),
+                "lower `max-size`",
+            )
+        } else if variants > 1 && !is_one_asset(self.format()) {
+            refuse(
+                "no loader of this format chooses among `scales`, or takes a `fallback`",
+                &format!("keep one of each, or {}", self.formats.advice(is_one_asset)),
+            )
+        } else {
+            Ok(())
+        }
+    }
+
+    /// An error if one atlas cannot have these options.
+    fn check_layout(&self) -> Result<()> {
+        let can = self.format().capabilities();
+        match self.layout {
+            FrameLayout::Polygon if !can.outlines && !can.meshes => refuse(
+                "this `format` cannot carry the meshes of the layout `polygon`",
+                &self.advice(|can| can.outlines || can.meshes),
+            ),
+            FrameLayout::Dice if !can.meshes => {
+                refuse("this `format` cannot carry the meshes of the layout `dice`", &self.advice(|can| can.meshes))
+            }
+            FrameLayout::Polygon if !can.meshes && self.mirror == Some(true) => refuse(
+                "this `format` cannot `mirror` a polygon",
+                &format!("drop that, or {}", self.advice(|can| can.meshes)),
+            ),
+            FrameLayout::Polygon if self.packer == Packer::Shelf => {
+                refuse("the packer `shelf` does not nest polygons", "drop the `packer` or the `layout`")
+            }
+            _ if self.cell_size.is_some_and(|side| !(2..=16384).contains(&side)) => {
+                refuse("`cell-size` is out of range", "choose from 2 to 16384")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// An error for an option that nothing will use. A rule may choose the layout that it is for.
+    fn check_mesh_options(&self) -> Result<()> {
+        let given = [
+            ("max-vertices", self.max_vertices.is_some(), FrameLayout::Polygon, "polygon"),
+            ("mirror", self.mirror.is_some(), FrameLayout::Polygon, "polygon"),
+            ("cell-size", self.cell_size.is_some(), FrameLayout::Dice, "dice"),
+        ];
+        match given.into_iter().find(|&(_, is_given, layout, _)| is_given && layout != self.layout) {
+            _ if self.rules.iter().any(|rule| rule.layout.is_some()) => Ok(()),
+            Some((key, .., name)) => {
+                refuse(&format!("`{key}` is for the layout `{name}`"), "drop it, or choose that `layout`")
+            }
+            None if self.rules.iter().any(|rule| rule.trim.is_some()) => Ok(()),
+            None if self.layout != FrameLayout::Rect && self.trim == Some(Trim::None) => {
+                refuse("a frame that is not trimmed stays a rectangle", "drop the `trim` or the `layout`")
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Names the formats that have a capability.
+    pub fn advice(&self, has: fn(Capabilities) -> bool) -> String {
+        self.formats.advice(|format| has(format.capabilities()))
+    }
+}
+
+impl SpriteSettings {
+    pub fn check_values(&self) -> Result<()> {
+        let (cause, remedy) = if self.pivot.is_some_and(|Pivot { x, y }| !(x.abs() <= 16.0 && y.abs() <= 16.0)) {
+            ("`pivot` is in parts of the image's size", "write [0.5, 1] for the middle of the bottom edge")
+        } else if self.frame_rate.is_some_and(|rate| !(rate > 0.0 && rate <= 1000.0)) {
+            ("`frame-rate` is out of range", "choose more than 0, and up to 1000")
+        } else if self.max_vertices.is_some_and(|most| !(4..=256).contains(&most)) {
+            ("`max-vertices` is out of range", "choose from 4 to 256")
+        } else if self.repeat.is_some_and(|repeat| repeat < -1) {
+            ("`repeat` is out of range", "choose 0 or more, or -1 for ever")
+        } else {
+            return Ok(());
+        };
+        Err(Diagnostic::error(cause).help(remedy))
+    }
+
+    /// An error if an atlas with these options cannot honour these settings.
+    pub fn check(&self, options: &Options) -> Result<()> {
+        let (can, loader) = (options.format().capabilities(), options.format().loader());
+        let lacks = |what: &str, has| {
+            let remedy = format!("drop that, or {}", options.advice(has));
+            refuse(&format!("the format `{}` has no {what}", options.format.0), &remedy)
+        };
+        self.check_for_meshes(options)?;
+        if self.rotate && !can.rotation {
+            let cause =
+                format!("{} cannot draw the rotated frames of the format `{}`", loader.engine, options.format.0);
+            refuse(&cause, &format!("drop `rotate`, or {}", options.advice(|can| can.rotation)))
+        } else if self.rotate && options.packer == Packer::Shelf {
+            refuse("the packer `shelf` does not `rotate`", "drop one of the two")
+        } else if self.pivot.is_some() && !can.pivots && !loader.has_runtime_settings {
+            lacks("`pivot`", |can| can.pivots)
+        } else if self.borders.is_some() && !can.nine_slices && !loader.has_runtime_settings {
+            lacks("`nine-slice`", |can| can.nine_slices)
+        } else if loader.has_animation_file {
+            Ok(())
+        } else if self.is_animated(false) && !can.animations {
+            lacks("`animations`", |can| can.animations)
+        } else if self.has_pace() && !can.frame_rates {
+            let cause = format!("the format `{}` has no `frame-rate` or `repeat`", options.format.0);
+            refuse(&cause, "drop those, and set them in the game's code")
+        } else {
+            Ok(())
+        }
+    }
+
+    fn check_for_meshes(&self, options: &Options) -> Result<()> {
+        match options.layout {
+            FrameLayout::Polygon | FrameLayout::Dice if self.trim == Some(Trim::Group) => refuse(
+                "meshes cannot share a box, as the `trim` called `group` has it",
+                "drop the `trim` or the `layout`",
+            ),
+            FrameLayout::Dice if self.rotate => refuse("the layout `dice` does not `rotate`", "drop one of the two"),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! What `groups`, `phaser-pack` and `pixi-manifest` do to whole manifests.
+
+use std::collections::BTreeSet;
+
+use super::{Asset, Catalog, Manifest};
+use crate::engines::pack::{self, Pack, Writer};
+use crate::engines::{Engine, egret};
+use crate::formats::nine_patch::is_nine_patch;
+use crate::{Context, Diagnostic, ProjectPath, Result};
+
+impl Catalog {
+    /// Has each group key of these res manifests that names a frame name its atlas instead.
+    #[doc(hidden)]
+    pub fn name_atlases_in_groups(references: &crate::refs::References, cx: &mut Context) -> Result<()> {
+        let names = references.names();
+        for (path, manifest) in references.manifests() {
+            if cx.file(path).is_some_and(|file| cx.selects(file)) {
+                cx.replace(path, egret::assets::with_atlases_in_groups(manifest, &names))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes the selected res manifests as the engine's own manifest: to `file`, or else beside the first of them.
+    #[doc(hidden)]
+    pub fn write_pack(&self, engine: Engine, file: Option<&str>, cx: &mut Context) -> Result<()> {
+        let is_source =
+            |manifest: &Manifest| !manifest.is_pack && cx.file(&manifest.path).is_some_and(|file| cx.selects(file));
+        let sources: BTreeSet<usize> =
+            (0..self.manifests.len()).filter(|&number| is_source(&self.manifests[number])).collect();
+        let (Some(rules), Some(&first)) = (engine.rules().pack(), sources.first()) else {
+            return Err(Diagnostic::error("there is no res manifest to make a pack from")
+                .help("put `scan` before this command, add a `*.res.json` to `input`, or remove the command"));
+        };
+        let path = file.map_or_else(|| self.manifests[first].path.sibling(rules.file_name()), ProjectPath::new)?;
+        let assets: Vec<&Asset> =
+            self.assets().iter().filter(|asset| sources.contains(&asset.listing.manifest)).collect();
+        for image in
+            assets.iter().filter(|asset| asset.is_plain_image() && self.manifest_of(asset).conventions.reads_file_names)
+        {
+            if let Some(file) = image.file().filter(|file| is_nine_patch(file, |other| cx.file(other).is_some())) {
+                cx.report(Diagnostic::info("is loose, so its marks show: only `atlas` reads them").file(file));
+            }
+        }
+        let groups = self.groups.iter().filter(|group| sources.contains(&group.manifest));
+        let groups: Vec<_> = groups
+            .map(|group| (&*group.name, group.assets.iter().map(|&id| self.assets()[id].key()).collect()))
+            .collect();
+        let writer = Writer {
+            rules,
+            references: &self.references,
+            pack: &path,
+            assets: &assets,
+            own_animations: Default::default(),
+        };
+        let existing = self.references.pack(&path).filter(|pack| pack.engine() == engine);
+        let text = pack::convert::write(existing.cloned().unwrap_or_else(|| Pack::new(engine)), &groups, &writer, cx)?;
+        for Manifest { path, conventions, .. } in sources.into_iter().map(|number| &self.manifests[number]) {
+            if !conventions.is_published && self.references.to(path).next().is_none() {
+                cx.remove(path)?;
+            }
+        }
+        if existing.is_some() { cx.replace(&path, text) } else { cx.create_file(path, text) }
+    }
+}

@@ -1,0 +1,82 @@
+//! Egret games, whose page, scripts and resources are all ours to publish.
+
+mod atlas;
+mod game;
+mod input;
+
+use std::path::Path;
+
+use self::atlas::Choice;
+use self::game::Game;
+use self::input::Input;
+use crate::Diagnostic;
+use crate::diagnostic::count;
+use crate::engines::init_text::{line, list, quote};
+
+/// The text of `aigrette.toml`, with what was found. `None` if the folder has no sign of Egret, unless it `is_egret`.
+pub fn config(folder: &Path, is_egret: bool, said: &mut Vec<Diagnostic>) -> Option<String> {
+    let game = Game::find(folder, is_egret)?;
+    let input = Input::of(&game);
+    let choice = Choice::of(&game, &input);
+
+    let manifests: Vec<_> = game.manifests().collect();
+    let kind = if game.is_source { "source tree" } else { "release" };
+    let mut lines = vec![format!("found an Egret {kind} with {}", count(manifests.len(), "res manifest"))];
+    lines.extend(game.pages.iter().map(|page| format!("{page}: an entry page")));
+    lines.extend(manifests.iter().map(|&(path, manifest)| {
+        let (resources, groups) =
+            (count(manifest.resources.len(), "resource"), count(manifest.groups().len(), "group"));
+        format!(
+            "{path}: {resources} in {}/, {groups}",
+            Some(game.graph.resource_root(path)).filter(|root| !root.is_empty()).unwrap_or(".")
+        )
+    }));
+    lines.push(format!("input: {}", input.globs.join(", ")));
+    let left_out = [&input.left_out[..], &input.exclude].concat();
+    lines.extend((!left_out.is_empty()).then(|| format!("left out: {}", left_out.join(", "))));
+    let rest = if choice.merges_ungrouped { ", and those that no group has by folder" } else { "" };
+    lines.extend((!manifests.is_empty()).then(|| format!("images are merged by {}{rest}", choice.by)));
+    said.extend(lines.into_iter().map(|line| Diagnostic::info(line).command("init")));
+    said.extend(game.problems());
+    Some(write(&game, &input, &choice))
+}
+
+fn write(game: &Game, input: &Input, choice: &Choice) -> String {
+    let (input, exclude) =
+        (list(&input.globs), line(!input.exclude.is_empty(), format!("exclude = {}", list(&input.exclude))));
+    let root = line(!game.top.is_empty(), format!("root = {}", quote(&game.top)));
+    let nine_slice = "nine-slice = \"loose\"  # this version of Egret drops the grids of a sheet's frames";
+    let nine_slice = line(choice.drops_grids, nine_slice.to_owned());
+    let ungrouped = "ungrouped = \"folder\"  # \"loose\" has the game load each such image only when it needs it";
+    let ungrouped = line(choice.merges_ungrouped, ungrouped.to_owned());
+    let (by, meaning) = (choice.by, choice.meaning());
+    format!(
+        r#"engine = "egret"
+
+# What the game loads. `aigrette check` lists what is missing or unused.
+input = {input}
+{exclude}{root}
+[build]
+out = "dist/build"
+
+[publish]
+out = "dist/publish"
+
+# {meaning}
+[[publish.commands]]
+use = "atlas"
+format = "egret"  # sheets, which Egret's own loader reads
+by = "{by}"
+{ungrouped}trim = "none"  # "tight" makes pages smaller; it is safe unless code slices, meshes or cuts up images
+{nine_slice}
+# Groups come to name the sheets, so that Egret can free them.
+[[publish.commands]]
+use = "groups"
+
+# Files are named by their hash, and references follow.
+[[publish.commands]]
+use = "version"
+# controller = "version.js"  # adds a script that gives a `?v=` to the files that must keep their names
+"#
+    )
+}

@@ -1,0 +1,26 @@
+//! All that differs between engines: manifest formats, naming rules, checks and `init`. Each engine has a folder, and
+//! `pack/` has what Phaser and Pixi share.
+
+pub mod egret;
+mod engine;
+pub mod init;
+mod init_text;
+pub mod pack;
+mod phaser;
+mod pixi;
+mod rules;
+pub mod starters;
+
+pub use engine::{Engine, EngineHint};
+use rules::EngineRules;
+
+impl Engine {
+    pub(crate) fn rules(self) -> &'static dyn EngineRules {
+        match self {
+            Self::Egret => &egret::Egret,
+            Self::Phaser => &phaser::Phaser,
+            Self::Pixi => &pixi::Pixi,
+            Self::None => &rules::NoEngine,
+        }
+    }
+}

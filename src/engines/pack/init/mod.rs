@@ -1,0 +1,112 @@
+//! Phaser and Pixi games. Where a bundler builds the page, only the assets are ours, and the sources stay where the
+//! game's code finds them today.
+
+mod assetpack;
+mod config;
+mod package;
+mod sources;
+
+pub use package::Package;
+
+use std::path::Path;
+
+use self::sources::{Scanned, Sources};
+use crate::diagnostic::count;
+use crate::engines::Engine;
+use crate::engines::init_text::{entry_of, is_prose};
+use crate::store::selection::Selection;
+use crate::store::source::{self, Listing};
+use crate::{Diagnostic, Globs};
+
+/// What builds and other tools leave in a project.
+const LEFT_OUT: [&str; 9] = ["aigrette", "android", "build", "coverage", "dist", "docs", "ios", "out", "src-tauri"];
+
+/// The engine that the package depends on, or that a page at the top loads.
+pub fn engine_of(folder: &Path, package: &Package) -> Option<Engine> {
+    let page = std::fs::read(folder.join("index.html")).unwrap_or_default();
+    let page = String::from_utf8_lossy(&page).to_lowercase();
+    let scripts = || page.split("<script").skip(1).filter_map(|rest| rest.split('>').next());
+    let loaded = [("phaser", Engine::Phaser), ("pixi", Engine::Pixi)]
+        .into_iter()
+        .find(|(name, _)| scripts().any(|tag| tag.contains(name)));
+    package.engine().or(loaded.map(|(_, engine)| engine))
+}
+
+/// The text of `aigrette.toml`, with what was found and what is left to do. `None` if the folder holds no game.
+pub fn config(folder: &Path, engine: Engine, package: &Package, said: &mut Vec<Diagnostic>) -> Option<String> {
+    let selection = Selection {
+        exclude: Globs::new(LEFT_OUT).ok()?,
+        explicit_only: &[crate::pipeline::config::NAME],
+        ..Selection::default()
+    };
+    let mut listing = source::list(folder, &selection, &Default::default());
+    // A folder with a package of its own is another game, or a tool.
+    let packages =
+        listing.files.iter().filter(|file| file.path.name() == "package.json" && !file.path.folder().is_empty());
+    let others: Vec<String> = packages.map(|file| file.path.folder().to_owned()).collect();
+    listing.files.retain(|file| !package.exists() || !others.iter().any(|other| file.path.lies_under(other)));
+
+    listing.files.iter().find(|file| !is_prose(file.path.as_str()))?;
+
+    let sources = Sources::find(folder, &listing, engine, package);
+    let mut lines = vec![match &sources.scanned {
+        None => format!("found a {engine} game with {}", count(sources.packs.len(), "manifest")),
+        Some(scanned) => format!("found a {engine} game with no manifest; one is made of {}/", scanned.folder),
+    }];
+    lines.extend(sources.packs.iter().map(|(path, entries)| format!("{path}: {}", count(*entries, "asset"))));
+    let is_renamed = |scanned: &&Scanned| scanned.names == "full-path" && scanned.atlases.is_empty();
+    let kept = "keys keep their extensions, since some files have nothing else to tell them apart";
+    lines.extend(sources.scanned.iter().filter(is_renamed).map(|_| kept.to_owned()));
+    lines.push(format!("input: {}", sources.input.join(", ")));
+    lines.extend(
+        steps(&sources, &listing, engine, package)
+            .into_iter()
+            .zip(1..)
+            .map(|(step, number)| format!("to do, {number}: {step}")),
+    );
+    said.extend(lines.into_iter().map(|line| Diagnostic::info(line).command("init")));
+    said.extend(sources.problems.iter().cloned());
+    Some(config::write(&sources, engine, package))
+}
+
+/// What the user has to change, since `init` changes no file.
+fn steps(sources: &Sources, listing: &Listing, engine: Engine, package: &Package) -> Vec<String> {
+    let name = if engine == Engine::Pixi { "manifest.json" } else { "pack.json" };
+    let made = sources.scanned.iter().map(|scanned| format!("{}/{name}", scanned.folder));
+    let manifests: Vec<String> = sources.packs.iter().map(|(path, _)| path.to_string()).chain(made).collect();
+    let Some(public) = &sources.public else {
+        return sources.scanned.iter().map(|_| format!("have the game load \"{}\"", manifests[0])).collect();
+    };
+    let mut steps = vec![format!("add {public}/packed/ and .aigrette/ to .gitignore")];
+    if package.has("vite") {
+        steps.push(
+            "add `aigrette()` to Vite's `plugins`, with `import aigrette from \"./aigrette/vite.mjs\"`".to_owned(),
+        );
+    }
+    if package.has("vite") && listing.file("tsconfig.json").is_some() {
+        steps.push("add \"aigrette/aigrette.d.ts\" to `include` in tsconfig.json".to_owned());
+    }
+    for manifest in &manifests {
+        let path = manifest.strip_prefix(&format!("{}/", sources.root)).unwrap_or(manifest);
+        let (literal, name) = (serde_json::Value::from(path), path.rsplit('/').next().unwrap_or(path));
+        let code = listing.files.iter().filter(|file| file.path.has_extension(&["js", "jsx", "mjs", "ts", "tsx"]));
+        let code = code.filter(|file| !file.path.lies_under(public) && !entry_of(&file.path, "").contains("config"));
+        let mut places = code.filter_map(|file| {
+            let is_naming =
+                |line: &str| ['/', '"', '\'', '`'].iter().any(|before| line.contains(&format!("{before}{name}")));
+            Some(format!(" at {}:{}", file.path, file.contents.text().ok()?.lines().position(is_naming)? + 1))
+        });
+        let url = match package.has("vite") {
+            true => format!("`manifests[{literal}]`, with `import {{ manifests }} from \"virtual:aigrette\"`"),
+            false => format!("\"packed/\" + {literal}, and run `aigrette publish` before the bundler"),
+        };
+        let base = if engine == Engine::Pixi { "; give `Assets.init` no `basePath`" } else { "" };
+        steps.push(format!("load the manifest{} from {url}{base}", places.next().unwrap_or_default()));
+    }
+    if sources.input.iter().any(|glob| glob.starts_with(&format!("{public}/"))) {
+        steps.push(format!(
+            "once no code loads them by their paths, move the sources out of {public}/ and correct `input`, so that they are not deployed too"
+        ));
+    }
+    steps
+}

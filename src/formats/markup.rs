@@ -1,0 +1,75 @@
+//! The tags of HTML and XML, with the places of their values. It forgives all that browsers do, and reads any encoding
+//! that extends ASCII. Names come in lower case.
+
+use std::ops::Range;
+
+use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
+use html5gum::{Span, State, Tokenizer};
+
+pub(crate) enum Node<'a> {
+    Tag(&'a Tag),
+    /// With the start tag right before it, which has no name after an end tag.
+    Text(&'a Tag, Range<usize>),
+    Comment(&'a [u8]),
+}
+
+#[derive(Default)]
+pub(crate) struct Tag {
+    pub name: String,
+    pub attributes: Vec<Attribute>,
+}
+
+pub(crate) struct Attribute {
+    pub name: String,
+    pub value: String,
+    /// That of the value, without its quotes.
+    pub span: Range<usize>,
+}
+
+impl Tag {
+    pub fn value(&self, name: &str) -> Option<&str> {
+        self.attributes.iter().find(|attribute| attribute.name == name).map(|attribute| attribute.value.trim())
+    }
+}
+
+/// Every span that `visit` gets lies within `bytes`.
+pub(crate) fn walk(bytes: &[u8], is_html: bool, mut visit: impl FnMut(Node)) {
+    // `foreign` counts the open `<svg>` and `<math>` elements.
+    let (mut tag, mut foreign) = (Tag::default(), 0usize);
+    let lossy = |text: &[u8]| String::from_utf8_lossy(text).into_owned();
+    let mut emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, span: Span<usize>| -> Option<()> {
+        let span = Some(span.start..span.end).filter(|span| bytes.get(span.clone()).is_some());
+        match event {
+            CallbackEvent::OpenStartTag { name } => tag = Tag { name: lossy(name), attributes: Vec::new() },
+            CallbackEvent::AttributeName { name } => {
+                tag.attributes.push(Attribute { name: lossy(name), value: String::new(), span: 0..0 });
+            }
+            CallbackEvent::AttributeValue { value } => {
+                let attribute = tag.attributes.last_mut()?;
+                (attribute.span, attribute.value) = (span?, lossy(value));
+            }
+            CallbackEvent::CloseStartTag { self_closing } => {
+                visit(Node::Tag(&tag));
+                foreign += usize::from(!self_closing && ["svg", "math"].contains(&&*tag.name));
+                // In those, `<title/>` and `<style/>` are closed, and what follows is markup.
+                if foreign > 0 && (self_closing || tag.name == "title") {
+                    tag = Tag::default();
+                    return Some(());
+                }
+            }
+            CallbackEvent::EndTag { name } => {
+                foreign = foreign.saturating_sub(usize::from(matches!(name, b"svg" | b"math")));
+                tag = Tag::default();
+            }
+            CallbackEvent::String { .. } => visit(Node::Text(&tag, span?)),
+            CallbackEvent::Comment { value } => visit(Node::Comment(value)),
+            _ => {}
+        }
+        None
+    });
+    emitter.naively_switch_states(is_html);
+    let mut tokenizer = Tokenizer::new_with_emitter(bytes, emitter);
+    while tokenizer.next().is_some() {
+        tokenizer.set_state(State::Data);
+    }
+}
