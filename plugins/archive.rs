@@ -2,7 +2,7 @@
 
 use std::io::{BufWriter, Seek, Write};
 
-use aigrette::{Bytes, Command, Contents, Context, Diagnostic, File, Part, ProjectPath, Result, Seal};
+use aigrette::{Bytes, Command, Contents, Context, Diagnostic, File, Part, ProjectPath, Result, Seal, count};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use zip::write::SimpleFileOptions;
@@ -10,7 +10,7 @@ use zip::{CompressionMethod, DateTime, System, ZipWriter};
 
 use super::media::{is_compressed, is_served};
 use super::pattern::Pattern;
-use super::{count, refuse};
+use super::refusal::refuse;
 
 const PIECE: usize = 1 << 16;
 

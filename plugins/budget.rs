@@ -2,12 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use aigrette::{Bytes, Command, Context, Diagnostic, File, Part, ProjectPath, Result};
+use aigrette::{Bytes, Command, Context, Diagnostic, File, Part, ProjectPath, Result, count};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::costs::{self, Costs, Measure};
-use super::count;
 
 /// How many of the largest contributors to name.
 const NAMED: usize = 5;

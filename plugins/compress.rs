@@ -2,14 +2,14 @@
 
 use aigrette::formats::compressed::Compression;
 use aigrette::texture::Effort;
-use aigrette::{Bytes, Command, Contents, Context, Diagnostic, File, ProjectPath, Result, Seal};
+use aigrette::{Bytes, Command, Contents, Context, Diagnostic, File, ProjectPath, Result, Seal, count};
 
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::media::{is_compressed, is_served};
-use super::{count, no_encoders};
+use super::refusal::no_encoders;
 
 /// A smaller file fits one packet in any case.
 const SMALLEST: u64 = 256;

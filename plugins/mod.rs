@@ -17,6 +17,7 @@ mod minify_json;
 #[cfg(feature = "encoders")]
 mod optimize;
 mod pattern;
+mod refusal;
 mod remove;
 mod rename;
 mod replace;
@@ -28,7 +29,7 @@ mod variants;
 pub mod version;
 
 use aigrette::catalog::Engine;
-use aigrette::{Command, Diagnostic, Registry, Result, count};
+use aigrette::{Command, Registry, Result};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
@@ -47,7 +48,7 @@ pub fn builtins() -> Registry {
     #[cfg(feature = "encoders")]
     add(&mut all, "optimize", optimize::Optimize::new);
     #[cfg(not(feature = "encoders"))]
-    all.add("optimize", |serde::de::IgnoredAny| no_encoders::<groups::Groups>("it"));
+    all.add("optimize", |serde::de::IgnoredAny| refusal::no_encoders::<groups::Groups>("it"));
     for (name, engine) in Engine::MANIFEST_COMMANDS {
         all.add(name, move |options| Ok(engine_manifest::Write(engine, options)))
             .describe::<engine_manifest::Options>(name);
@@ -70,14 +71,4 @@ fn add<O: DeserializeOwned + JsonSchema + 'static, C: Command + 'static>(
     make: fn(O) -> Result<C>,
 ) {
     all.add(name, make).describe::<O>(name);
-}
-
-/// The error for options that cannot be honoured.
-fn refuse<T>(cause: &str, remedy: &str) -> Result<T> {
-    Err(Diagnostic::error(cause).help(remedy))
-}
-
-fn no_encoders<T>(what: &str) -> Result<T> {
-    let cause = format!("{what} needs the Cargo feature `encoders`, and this program was built without it");
-    refuse(&cause, "build it with the default features of `aigrette`")
 }

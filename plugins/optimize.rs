@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 
 use aigrette::refs::Reliance;
 use aigrette::texture::{Effort, EncodeOptions, Encoding, Header, Image, recompress_png};
-use aigrette::{Command, Context, Diagnostic, File, ProjectPath, Result, Work};
+use aigrette::{Command, Context, Diagnostic, File, ProjectPath, Result, Work, count};
 use foldhash::HashSet;
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{count, exact_pixels};
+use super::exact_pixels;
 
 /// Re-encodes loose images.
 #[derive(Default, Deserialize, JsonSchema)]

@@ -2,12 +2,10 @@
 //! broken, which the runner reports.
 
 use aigrette::catalog::Asset;
-use aigrette::{Command, Context, Diagnostic, ProjectPath, Result};
+use aigrette::{Command, Context, Diagnostic, ProjectPath, Result, count};
 use foldhash::HashSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
-
-use super::count;
 
 /// Takes the files under `include` out of the chain, and out of res manifests and packs.
 #[derive(Deserialize, JsonSchema)]

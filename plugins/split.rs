@@ -3,11 +3,9 @@
 
 use aigrette::formats::FileFormat;
 use aigrette::refs::References;
-use aigrette::{Bytes, Command, Context, Diagnostic, File, Part, ProjectPath, Result};
+use aigrette::{Bytes, Command, Context, Diagnostic, File, Part, ProjectPath, Result, count};
 use schemars::JsonSchema;
 use serde::Deserialize;
-
-use super::count;
 
 /// Sends the files under `include` to a second output.
 #[derive(Deserialize, JsonSchema)]

@@ -4,11 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use aigrette::catalog::{Catalog, Kind};
-use aigrette::{Command, Context, Diagnostic, ProjectPath, Result};
+use aigrette::{Command, Context, Diagnostic, ProjectPath, Result, count};
 use schemars::JsonSchema;
 use serde::Deserialize;
-
-use super::count;
 
 /// Writes TypeScript types for the keys, frames, groups and animations.
 #[derive(Deserialize, JsonSchema)]

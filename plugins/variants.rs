@@ -7,12 +7,12 @@ use aigrette::catalog::Asset;
 use aigrette::formats::variant::{Variant, scale_mark, split_scale};
 use aigrette::refs::Use;
 use aigrette::texture::{EdgeMode, Effort, EncodeOptions, Encoding, Header, Image, Resampling};
-use aigrette::{Command, Contents, Context, Diagnostic, File, ProjectPath, Result};
+use aigrette::{Command, Contents, Context, Diagnostic, File, ProjectPath, Result, count};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{count, exact_pixels, scales};
+use super::{exact_pixels, scales};
 
 /// Writes loose images in other scales and in WebP.
 #[derive(Deserialize, JsonSchema)]

@@ -5,7 +5,7 @@ use aigrette::formats::atlas::{AtlasFormat, Capabilities};
 use aigrette::texture::Packer;
 use aigrette::{Diagnostic, Result};
 
-use super::super::refuse;
+use super::super::refusal::refuse;
 use super::choices::{FrameLayout, Trim};
 use super::options::Options;
 use super::rules::SpriteSettings;

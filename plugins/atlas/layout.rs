@@ -7,11 +7,10 @@ use std::hash::Hash;
 use aigrette::texture::{
     DicedBlock, DicedSprite, Dicing, Item, Layout, LayoutOptions, Mesh, Outline, Shape, Size, Slot, dice, lay_out,
 };
-use aigrette::{Context, Diagnostic, ProjectPath, Result};
+use aigrette::{Context, Diagnostic, ProjectPath, Result, count};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::super::count;
 use super::animations::{Sequence, split_number};
 use super::choices::{FrameLayout, Trim};
 use super::measure::MeasuredImage;

@@ -22,7 +22,7 @@ pub use packer::{AtlasPacker, Pack};
 pub use select::prefix;
 
 use aigrette::catalog::Catalog;
-use aigrette::{Command, Context, Diagnostic, Registry, Result, Severity};
+use aigrette::{Command, Context, Diagnostic, Registry, Result, Severity, count};
 use foldhash::HashSet;
 use rayon::prelude::*;
 
@@ -30,7 +30,6 @@ use self::measure::{ImageJob, MeasuredImage, NotMergeable};
 use self::names::Namer;
 use self::pages::PackedAtlas;
 use self::select::{AtlasPlan, Member};
-use super::count;
 
 /// An atlas takes two requests, so it saves some only from this many files on.
 pub const FEWEST_FILES: usize = 3;

@@ -1,10 +1,9 @@
 //! Names an atlas's files, resources and frames so that they hide nothing in the game's one namespace.
 
 use aigrette::catalog::{Asset, Catalog, Names};
-use aigrette::{Context, Diagnostic, Result};
+use aigrette::{Context, Diagnostic, Result, count};
 use foldhash::{HashMap, HashSet};
 
-use super::super::count;
 use super::choices::Keys;
 use super::pages::PackedAtlas;
 use super::select::{AtlasPlan, Member};

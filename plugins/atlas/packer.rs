@@ -8,7 +8,7 @@ use aigrette::texture::{Capacity, sweep};
 use aigrette::{Command, Context, Diagnostic, File, ProjectPath, Result, read_options};
 use serde::{Deserialize, Serialize};
 
-use super::super::refuse;
+use super::super::refusal::refuse;
 use super::animations::{self, natural_key};
 use super::choices::FrameLayout;
 use super::layout::items;

@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use aigrette::formats::Pivot;
 use aigrette::texture::{Collage, EncodeOptions, Encoding, LayoutOptions, Rect, Size};
-use aigrette::{Contents, Context, Diagnostic, Result};
+use aigrette::{Contents, Context, Diagnostic, Result, count};
 use rayon::prelude::*;
 
-use super::super::count;
 use super::animations::Sequence;
 use super::choices::Trim;
 use super::layout::{LayoutJob, Paste, Placed, items};

@@ -8,7 +8,8 @@ use aigrette::texture::{Encoding, Image};
 use aigrette::{Context, Diagnostic, File, ProjectPath, Result};
 use foldhash::{HashMap, HashSet};
 
-use super::super::{refuse, scan};
+use super::super::refusal::refuse;
+use super::super::scan;
 use super::animations::natural_key;
 use super::choices::{FrameLayout, Keyed, NineSlice, Ungrouped};
 use super::measure::{InputImage, NotMergeable};

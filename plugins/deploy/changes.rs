@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 
 use aigrette::catalog::Catalog;
-use aigrette::{Bytes, Contents, Diagnostic, Part, ProjectPath, Result};
+use aigrette::{Bytes, Part, ProjectPath, count};
 use foldhash::{HashMap, HashSet};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::super::count;
-use super::{Item, List, VERSION};
+use super::list::Item;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -23,21 +22,6 @@ pub struct Changes {
     delete_in_parts: BTreeMap<Part, Vec<ProjectPath>>,
     /// What a player who has all of the last release fetches of this one.
     returning_bytes: u64,
-}
-
-/// The files of a list.
-pub(super) fn read(list: &Contents) -> Result<Vec<Item>> {
-    #[derive(Deserialize)]
-    struct Version {
-        version: u32,
-    }
-    let remedy = "give `previous` the file that `deploy-manifest` wrote for the last release";
-    let bytes = list.bytes()?;
-    let damaged = |error| Diagnostic::error(format!("this is no list of a release: {error}")).help(remedy);
-    if serde_json::from_slice::<Version>(&bytes).map_err(damaged)?.version > VERSION {
-        return Err(Diagnostic::error("a newer version of Aigrette wrote this list").help("upgrade Aigrette"));
-    }
-    Ok(serde_json::from_slice::<List>(&bytes).map_err(damaged)?.files)
 }
 
 impl Changes {

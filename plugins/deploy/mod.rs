@@ -2,21 +2,22 @@
 //! which is not there yet.
 
 mod changes;
+mod list;
 
+use self::list::{Item, List, VERSION};
 use aigrette::refs::{Pin, References};
-use aigrette::{Bytes, Command, Context, Diagnostic, File, Part, ProjectPath, Result, Seal};
+use aigrette::{Bytes, Command, Context, Diagnostic, File, ProjectPath, Result, Seal, count};
 use foldhash::HashMap;
 use rayon::prelude::*;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use sha2::Sha256;
 
 use self::changes::Changes;
 use super::checksum::checksum;
+use super::compress;
 use super::media::{content_type, is_served};
-use super::{compress, count, refuse};
-
-const VERSION: u32 = 1;
+use super::refusal::refuse;
 
 /// Lists the release for whatever uploads it.
 #[derive(Deserialize, JsonSchema)]
@@ -38,29 +39,6 @@ impl Default for Deploy {
         let (hashed, unhashed) = ("public, max-age=31536000, immutable".to_owned(), "no-cache".to_owned());
         Self { file: "deploy.json".to_owned(), previous: None, hashed, unhashed }
     }
-}
-
-#[derive(Serialize, Deserialize)]
-struct List {
-    version: u32,
-    files: Vec<Item>,
-    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
-    changes: Option<Changes>,
-}
-
-#[derive(PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Item {
-    path: ProjectPath,
-    size: u64,
-    sha256: String,
-    #[serde(rename = "type")]
-    kind: String,
-    cache_control: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    content_encoding: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    part: Option<Part>,
 }
 
 impl Deploy {
@@ -118,7 +96,7 @@ impl Command for Deploy {
             vec![format!("{}, {}", count(items.len(), "file"), Bytes(items.iter().map(|item| item.size).sum()))];
         let mut changes = None;
         if let Some(path) = &self.previous {
-            let previous = cx.outside_file(path)?.as_ref().map(changes::read).transpose();
+            let previous = cx.outside_file(path)?.as_ref().map(list::read).transpose();
             let previous = previous.map_err(|error| error.file(path.display()))?;
             lines.extend(
                 previous.is_none().then(|| format!("there is no {}, so this is the first release", path.display())),

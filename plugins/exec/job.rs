@@ -10,8 +10,9 @@ use std::time::Duration;
 use aigrette::{Batch, Context, Diagnostic, File, ProjectPath, Result, Work};
 
 use super::super::pattern::{OF_PATH, words_of};
+use super::paths::{climbs, is_folder, is_in_packages, no_scratch};
 use super::program::value_of;
-use super::workplace::{Sandbox, Snapshot, climbs, is_in_packages};
+use super::workplace::{Sandbox, Snapshot};
 use super::{Exec, Program, process};
 
 /// What stands for the temporary folder in a key. No argument can have it.
@@ -194,15 +195,6 @@ fn paths_in(arguments: &[String]) -> Vec<&str> {
     arguments.iter().filter(|argument| !argument.contains(COPIES)).filter_map(|argument| value_of(argument)).collect()
 }
 
-pub fn is_folder(target: &str) -> bool {
-    target.is_empty() || target.ends_with('/')
-}
-
 fn within(folder: &Path, path: &str) -> PathBuf {
     path.split('/').filter(|part| !part.is_empty()).fold(folder.to_owned(), |folder, part| folder.join(part))
-}
-
-pub fn no_scratch(error: std::io::Error) -> Diagnostic {
-    Diagnostic::error(format!("cannot write a temporary file: {error}"))
-        .help("free some space in the system's temporary folder, or name another in TMPDIR or TMP")
 }

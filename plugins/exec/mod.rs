@@ -3,21 +3,23 @@
 mod environment;
 mod job;
 mod options;
+mod paths;
 mod process;
 mod program;
 mod results;
+mod toolchain;
 mod workplace;
 
 use std::sync::OnceLock;
 
-use aigrette::{Batch, Command, Context, Diagnostic, File, ProjectPath, Result};
+use aigrette::{Batch, Command, Context, Diagnostic, File, ProjectPath, Result, count};
 use rayon::prelude::*;
 
-use self::job::{Job, is_folder};
+use self::job::Job;
 use self::options::Delivery;
 pub use self::options::Exec;
+use self::paths::is_folder;
 use self::program::Program;
-use super::count;
 
 impl Command for Exec {
     fn on_finish(&mut self, cx: &mut Context) -> Result<()> {

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::super::pattern::{OF_PATH, Pattern};
-use super::super::refuse;
+use super::super::refusal::refuse;
 
 /// Runs a program on each file, or once for the chain.
 #[derive(Deserialize, JsonSchema)]

@@ -6,7 +6,8 @@ use aigrette::{Contents, Context, Diagnostic, File, ProjectPath, Result};
 
 use super::Exec;
 use super::environment::Environment;
-use super::workplace::{Toolchain, is_in_packages};
+use super::paths::is_in_packages;
+use super::toolchain::Toolchain;
 
 /// Programs that run JavaScript, and so may load the project's packages.
 const LAUNCHERS: [&str; 9] = ["bun", "bunx", "deno", "node", "npm", "npx", "pnpm", "pnpx", "yarn"];

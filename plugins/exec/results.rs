@@ -2,12 +2,13 @@
 
 use std::fs;
 use std::io::{self, Read, Seek};
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use aigrette::{Batch, Contents, Context, Diagnostic, ProjectPath, Result, Work};
+use std::path::{MAIN_SEPARATOR, Path};
 
-use super::job::{Job, is_folder, no_scratch};
+use super::job::Job;
 use super::options::Delivery;
+use super::paths::{files_in, is_folder, no_scratch};
 
 /// How many of the last lines to show of what a program said.
 const LINES: usize = 20;
@@ -63,19 +64,6 @@ impl Job<'_> {
         }
         Ok(Batch(results))
     }
-}
-
-/// The files in a folder, each with its path from there and its place on disk.
-pub fn files_in(folder: &Path, follows_links: bool) -> Result<Vec<(ProjectPath, PathBuf)>> {
-    let mut files = Vec::new();
-    for entry in walkdir::WalkDir::new(folder).follow_links(follows_links).sort_by_file_name() {
-        let entry = entry?;
-        if entry.file_type().is_file() {
-            let path = entry.path().strip_prefix(folder)?.to_string_lossy().replace(MAIN_SEPARATOR, "/");
-            files.push((ProjectPath::new(&path)?, entry.into_path()));
-        }
-    }
-    Ok(files)
 }
 
 /// A large result, such as a video, stays on disk.

@@ -4,27 +4,15 @@
 //! declares nothing may import anything, so it runs in the project's folder, and the whole project is in its key.
 
 use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use aigrette::{Contents, Context, Diagnostic, Digest, File, Globs, Result};
+use aigrette::{Context, Diagnostic, Digest, File, Globs, Result};
 use foldhash::HashSet;
 use tempfile::TempDir;
 
 use super::Exec;
-use super::job::no_scratch;
+use super::paths::{files_in, is_in_packages, no_scratch};
 use super::program::{Named, Program};
-use super::results::files_in;
-
-/// The files at the top of a project in which tools look for their settings, and those that tell the packages' versions.
-const SETTINGS: [&str; 4] = [
-    "{package,package-lock,npm-shrinkwrap,deno,jsconfig,tsconfig,tsconfig.*}.json",
-    "{yarn.lock,pnpm-lock.yaml,bun.lock,bun.lockb,deno.lock,.pnp.cjs,.pnp.loader.mjs}",
-    "{*.config.*,.*rc,.*rc.*,.tool-versions,.node-version,.python-version}",
-    "!.{npmrc,netrc,envrc}",
-];
-
-/// What package managers leave in `node_modules` to say what they have installed.
-const RECEIPTS: [&str; 4] = [".package-lock.json", ".pnpm/lock.yaml", ".yarn-state.yml", ".yarn-integrity"];
 
 /// What tools write as they run, and do not read for their results.
 const BY_PRODUCTS: [&str; 2] =
@@ -62,45 +50,6 @@ impl Snapshot {
     pub fn is_unchanged(&self) -> bool {
         self.sources.iter().all(|file| file.contents().check_unchanged().is_ok())
     }
-}
-
-/// The packages and settings that a tool from the JavaScript world, or any script, finds by itself.
-#[derive(Default)]
-pub struct Toolchain {
-    pub settings: Vec<File>,
-    pub receipts: Vec<Contents>,
-    /// The `node_modules` folders of the project and above it.
-    packages: Vec<PathBuf>,
-    /// A package that is a link to source code, as in a workspace. It changes with no change to a lock file.
-    pub linked: Option<PathBuf>,
-}
-
-impl Toolchain {
-    pub fn of(project: &Path, cx: &Context) -> Result<Self> {
-        let packages: Vec<_> =
-            project.ancestors().map(|above| above.join("node_modules")).filter(|at| at.is_dir()).collect();
-        let receipts = packages.iter().flat_map(|folder| RECEIPTS.map(|name| folder.join(name)));
-        let receipts = receipts.filter_map(|path| cx.outside_file(path).transpose()).collect::<Result<_>>()?;
-        let settings = cx.outside_files_with_dotfiles(&Globs::new(SETTINGS)?)?;
-        Ok(Self { settings, receipts, linked: linked_package(&packages), packages })
-    }
-}
-
-fn linked_package(packages: &[PathBuf]) -> Option<PathBuf> {
-    let inside = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let is_scope = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"@"));
-    let all = packages.iter().flat_map(|folder| inside(folder));
-    let all = all.flat_map(|path| if is_scope(&path) { inside(&path).collect() } else { vec![path] });
-    all.filter(|path| path.is_symlink() && path.canonicalize().is_ok_and(|real| !is_in_packages(&real))).min()
-}
-
-pub fn is_in_packages(path: &Path) -> bool {
-    path.components().any(|part| part.as_os_str() == "node_modules")
-}
-
-/// Whether a relative path starts with `..`, or climbs later.
-pub fn climbs(path: &str) -> bool {
-    Path::new(path).components().any(|part| part == Component::ParentDir)
 }
 
 /// A temporary working folder with copies of what the program may read, at the paths that those have in the project.

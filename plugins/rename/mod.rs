@@ -2,14 +2,14 @@
 
 mod wildcards;
 
-use aigrette::{Command, Context, Diagnostic, ProjectPath, Result};
+use aigrette::{Command, Context, Diagnostic, ProjectPath, Result, count};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
 
 use self::wildcards::Wildcards;
 use super::pattern::{OF_PATH, Pattern, words_of};
-use super::{count, refuse};
+use super::refusal::refuse;
 
 /// Moves files, and rewrites the references to them.
 #[derive(Deserialize, JsonSchema)]

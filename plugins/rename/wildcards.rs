@@ -3,7 +3,7 @@
 use aigrette::{Globs, Result};
 use globset::{GlobBuilder, GlobMatcher};
 
-use super::super::refuse;
+use super::super::refusal::refuse;
 
 pub struct Wildcards {
     whole: GlobMatcher,

@@ -7,13 +7,12 @@ use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use aigrette::formats::source_map;
-use aigrette::{Command, Context, Diagnostic, File, Result};
+use aigrette::{Command, Context, Diagnostic, File, Result, count};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use self::escape::{Escape, Surroundings};
-use super::count;
 use super::media::is_compressed;
 use super::pattern::Pattern;
 

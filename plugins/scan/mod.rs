@@ -7,12 +7,11 @@ mod unlisted;
 pub use names::{folders, naming_path};
 
 use aigrette::catalog::{Catalog, Naming};
-use aigrette::{Command, Context, Diagnostic, ProjectPath, Result};
+use aigrette::{Command, Context, Diagnostic, ProjectPath, Result, count};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use self::unlisted::Unlisted;
-use super::count;
 
 const EMPTY_MANIFEST: &str = "{\n  \"groups\": [],\n  \"resources\": []\n}\n";
 

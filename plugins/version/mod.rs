@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use aigrette::formats::variant::split_ending;
 use aigrette::refs::Pin;
-use aigrette::{Command, Context, Diagnostic, File, ProjectPath, Result, Seal};
+use aigrette::{Command, Context, Diagnostic, File, ProjectPath, Result, Seal, count};
 use md5::Md5;
 use rayon::prelude::*;
 use schemars::JsonSchema;
@@ -15,7 +15,6 @@ use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 
 use super::checksum::checksum;
-use super::count;
 
 /// Names files by their hashes, and rewrites the references to them.
 #[derive(Deserialize, JsonSchema)]

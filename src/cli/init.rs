@@ -7,8 +7,9 @@ use std::path::Path;
 
 use super::args::InitArguments;
 use super::plugin;
+use crate::diagnostic::fails;
 use crate::engines::init::files;
-use crate::pipeline::{Outcome, fails};
+use crate::pipeline::Outcome;
 use crate::store::output::Synced;
 use crate::{Diagnostic, ProjectPath, Result, Severity};
 

@@ -4,6 +4,7 @@ mod annotations;
 mod args;
 mod describe;
 mod init;
+mod invocation;
 mod pack;
 mod plugin;
 mod print;
@@ -20,10 +21,9 @@ use std::time::Instant;
 
 use clap::FromArgMatches;
 
-use self::args::{Action, Arguments, Common, ProjectArguments};
-use crate::pipeline::interrupt;
-use crate::pipeline::progress::Progress;
-use crate::pipeline::{Outcome, Report, Request, Setup, clean, panics, session, threads};
+use self::args::{Action, Arguments, ProjectArguments};
+use self::invocation::Invocation;
+use crate::pipeline::{Outcome, Report, Request, Setup, clean, interrupt, panics, session, threads};
 use crate::texture::Capacity;
 use crate::{Profile, Registry, Result};
 
@@ -76,14 +76,6 @@ pub(crate) fn main(setup: Setup) -> ExitCode {
             status.max(1).into()
         }
     }
-}
-
-/// What every action gets.
-struct Invocation<'a> {
-    setup: Setup<'a>,
-    common: &'a Common,
-    progress: Progress,
-    start: Instant,
 }
 
 impl Invocation<'_> {

@@ -2,11 +2,12 @@
 
 use std::io::Write;
 use std::path::Path;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anstyle::{AnsiColor, Style};
+use indicatif::ProgressBar;
 use serde_json::Value;
 
-use super::progress;
 use crate::diagnostic::Fields;
 use crate::pipeline::Report;
 use crate::{Diagnostic, Result, Severity};
@@ -31,7 +32,7 @@ pub fn say(diagnostics: &[&Diagnostic], line: &str) {
     if !line.is_empty() {
         text += &(printable(line) + "\n");
     }
-    progress::aside(|| to_stderr(&text));
+    aside(|| to_stderr(&text));
 }
 
 pub fn to_stderr(text: &str) {
@@ -77,4 +78,18 @@ pub fn printable(text: &str) -> String {
     let escaped = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
     let text = text.chars().map(escaped).collect::<String>().replace("##[", "##\\[").replace("##vso[", "##vso\\[");
     if text.trim_start().starts_with("::") { format!("\\{text}") } else { text }
+}
+
+/// The progress line on the terminal, while there is one.
+static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
+
+pub(super) fn bar() -> MutexGuard<'static, Option<ProgressBar>> {
+    BAR.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Clears the progress line, and prints before it can be drawn again.
+pub fn aside(print: impl FnOnce()) {
+    let mut bar = bar();
+    bar.take().into_iter().for_each(|bar| bar.finish_and_clear());
+    print();
 }

@@ -2,14 +2,14 @@
 //! then. Short work shows nothing.
 
 use std::io::IsTerminal;
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::print::{self, printable};
+use super::print::{self, aside, bar, printable};
 use crate::pipeline::progress::{Progress, Tally};
 
 const TICK: Duration = Duration::from_millis(100);
@@ -17,20 +17,6 @@ const TICK: Duration = Duration::from_millis(100);
 const BAR_AFTER: Duration = Duration::from_millis(400);
 const LINE_AFTER: Duration = Duration::from_secs(2);
 const LINE_EVERY: Duration = Duration::from_secs(10);
-
-/// The line on the terminal, while there is one.
-static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
-
-fn bar() -> MutexGuard<'static, Option<ProgressBar>> {
-    BAR.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Clears the line, and prints before it can be drawn again.
-pub fn aside(print: impl FnOnce()) {
-    let mut bar = bar();
-    bar.take().into_iter().for_each(|bar| bar.finish_and_clear());
-    print();
-}
 
 /// Shows the progress of `work`, and nothing once that has returned.
 pub fn showing<T>(work: impl FnOnce(Progress) -> T) -> T {

@@ -6,11 +6,11 @@ use std::process::ExitCode;
 use serde_json::json;
 
 use super::args::UnpackArguments;
+use super::invocation::Invocation;
 use super::summary::json_line;
-use super::{Invocation, annotations, print};
+use super::{annotations, print};
 use crate::diagnostic::count;
-use crate::pipeline::interrupt;
-use crate::pipeline::{Outcome, Report};
+use crate::pipeline::{Outcome, Report, interrupt};
 use crate::unpack::{self, Request};
 use crate::{Diagnostic, Result, Severity};
 

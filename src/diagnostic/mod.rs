@@ -259,6 +259,12 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// Whether there is an error, or under `strict` a warning.
+pub(crate) fn fails(diagnostics: &[Diagnostic], strict: bool) -> bool {
+    let least = if strict { Severity::Warning } else { Severity::Error };
+    diagnostics.iter().any(|diagnostic| diagnostic.severity() >= least)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

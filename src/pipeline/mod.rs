@@ -7,6 +7,7 @@ mod command;
 pub(crate) mod config;
 mod context;
 mod derived;
+mod environment;
 mod files;
 mod guard;
 mod inspection;
@@ -15,6 +16,7 @@ pub(crate) mod memo;
 mod normalize;
 pub(crate) mod panics;
 mod parse_cache;
+mod profile;
 pub(crate) mod progress;
 mod registry;
 mod release;
@@ -29,15 +31,17 @@ mod work;
 
 pub use closures::{on_file, on_finish};
 pub use command::Command;
-pub use context::{Context, Profile, Seal};
+pub use context::{Context, Seal};
+pub use profile::Profile;
 pub use registry::Registry;
 pub use transform::Transform;
 pub use work::Work;
 
-pub(crate) use context::Environment;
+pub(crate) use config::{Setup, Step};
+pub(crate) use environment::Environment;
 pub(crate) use release::Release;
-pub(crate) use request::{CACHE, Outcome, Report, Request, Setup};
-pub(crate) use runner::{Runner, Step, fails};
+pub(crate) use request::{CACHE, Outcome, Report, Request};
+pub(crate) use runner::Runner;
 pub(crate) use trace::{Snapshot, Trace};
 
 #[cfg(test)]

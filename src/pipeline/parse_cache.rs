@@ -7,11 +7,10 @@ use serde::Serialize;
 use serde_bytes::ByteBuf;
 
 use super::Work;
-use super::context::Environment;
+use super::environment::Environment;
 use super::memo::{KeyScope, Shelf};
-use crate::File;
-use crate::Result;
 use crate::refs::{Document, ParseCache};
+use crate::{File, Result};
 
 /// A smaller file is read sooner than looked up.
 const SMALLEST_CACHED: u64 = 32 << 10;

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use super::config::options::{self, Fault};
-use super::config::schema;
+use super::config::type_schema;
 use super::panics::{self, Caught};
 use super::transform::Each;
 use super::{Command, Transform};
@@ -89,7 +89,7 @@ impl Registry {
     /// Has `aigrette schema` describe the command of this name by `O`, the type of its options. The comments on that type
     /// and on its fields are the descriptions. Call it after adding the command.
     pub fn describe<O: JsonSchema>(&mut self, name: &str) -> &mut Self {
-        self.schemas.insert(name.to_owned(), schema::of::<O>);
+        self.schemas.insert(name.to_owned(), type_schema::of::<O>);
         self
     }
 

@@ -3,25 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::config::Config;
+use super::config::{Config, Setup};
 use super::release::Addresses;
-use super::{Profile, Registry, Release, Trace};
+use super::{Profile, Release, Trace};
+use crate::Diagnostic;
 use crate::pipeline::progress::{Progress, Timing};
 use crate::store::output::Synced;
-use crate::{Diagnostic, Result};
 
 /// The place of the cache, in the project's folder.
 pub const CACHE: &str = ".aigrette";
-
-/// What a program brings to any project.
-#[derive(Clone, Copy)]
-pub struct Setup<'a> {
-    pub registry: &'a Registry,
-    /// The config, if it was built in Rust.
-    pub config: Option<&'a Result<String>>,
-    /// Those that `--set` adds to.
-    pub values: &'a BTreeMap<String, String>,
-}
 
 /// What to run, and how.
 pub struct Request<'a> {

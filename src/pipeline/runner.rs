@@ -1,26 +1,19 @@
 //! The runner. It stops after the first stage that has an error, having let that stage report all it can.
 //! Under `check` it goes on to the end.
 
-use super::config::Settings;
-use super::context::Environment;
+use super::config::Step;
 use super::derived::Derived;
+use super::environment::Environment;
 use super::files::{Files, Passing};
 use super::guard::Guard;
 use super::{Command, Context, Release, Trace, admission, inspection, normalize, panics};
-use crate::File;
+use crate::diagnostic::fails;
 use crate::pipeline::interrupt;
 use crate::pipeline::progress::Timing;
 use crate::store::index::Scope;
 use crate::store::selection::Selection;
 use crate::store::source::Listing;
-use crate::{Contents, Diagnostic, ProjectPath, Result, Severity};
-
-/// A command, with what the config says about it.
-pub(crate) struct Step {
-    pub name: String,
-    pub settings: Settings,
-    pub command: Box<dyn Command>,
-}
+use crate::{Contents, Diagnostic, File, ProjectPath, Result, Severity};
 
 pub(crate) struct Runner {
     cx: Context,
@@ -107,7 +100,7 @@ impl Runner {
     fn drive(&mut self, Step { name, settings, mut command }: Step) {
         self.scopes.extend(self.cx.enter(&name, settings));
         self.stage(Some(&name), |cx| {
-            cx.record(cx.settings.shallow_globs(cx));
+            cx.record(cx.shallow_globs());
             pass_files(command.as_mut(), cx);
             // Dropping it runs its code too, so that happens inside.
             let outcome = panics::catch(|| {
@@ -148,12 +141,6 @@ impl Runner {
         }));
         outcome.ok()
     }
-}
-
-/// Whether there is an error, or under `strict` a warning.
-pub(crate) fn fails(diagnostics: &[Diagnostic], strict: bool) -> bool {
-    let least = if strict { Severity::Warning } else { Severity::Error };
-    diagnostics.iter().any(|diagnostic| diagnostic.severity() >= least)
 }
 
 fn pass_files(command: &mut dyn Command, cx: &mut Context) {

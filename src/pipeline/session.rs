@@ -8,7 +8,8 @@ use std::time::SystemTime;
 
 use super::config::{self, Config};
 use super::memo::{History, Memo};
-use super::{Environment, Outcome, Profile, Report, Request, Runner, fails};
+use super::{Environment, Outcome, Profile, Report, Request, Runner};
+use crate::diagnostic::fails;
 use crate::files::stamp::Stamp;
 use crate::refs::{Rules, Scanner, within};
 use crate::store::cache::{self, Cache};

@@ -7,7 +7,7 @@ use super::graph::{Effect, Reference, References, Unresolved};
 use super::link::{Base, Constraint, Link, Strength};
 use super::originals::Originals;
 use super::resolve::{Found, Reach};
-use super::uses::Held;
+use super::symbols::Held;
 use crate::ProjectPath;
 use crate::engines::egret::names::Names;
 use crate::engines::pack::references::Pages;

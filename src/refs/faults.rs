@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use super::References;
+use super::broken::BrokenReference;
 use super::graph::{UnknownKey, Unresolved};
 use super::link::{Link, Role, Strength};
-use super::verify::BrokenReference;
 use crate::diagnostic::Cursor;
 use crate::files::path::{fold, join, normalize};
 use crate::formats::url;

@@ -7,7 +7,8 @@ use foldhash::HashMap;
 
 use super::link::{Document, Link, Role};
 use super::resolve::{Found, Resolver};
-use super::uses::{Use, Uses};
+use super::symbols::Use;
+use super::uses::Uses;
 use crate::engines::EngineHint;
 use crate::engines::egret::manifest::{Manifest, Resource};
 use crate::engines::egret::names::Names;

@@ -5,12 +5,11 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::uses::{Symbols, Use};
+use super::symbols::{Symbols, Use};
 use crate::engines::egret::manifest::Manifest;
 use crate::engines::pack::Pack;
-use crate::formats::FileFormat;
 use crate::formats::markup::Attribute;
-use crate::formats::url;
+use crate::formats::{FileFormat, url};
 use crate::{Diagnostic, ProjectPath, Result};
 
 /// Finds the references in the files of one format. Add one with [`Registry::add_reader`](crate::Registry::add_reader).

@@ -5,6 +5,7 @@
 //! [`Context::rename`](crate::Context::rename). A [`Reader`] teaches both a new file format.
 
 mod ambiguous;
+mod broken;
 mod connect;
 mod faults;
 pub(crate) mod graph;
@@ -22,6 +23,7 @@ mod rules;
 pub(crate) mod scan;
 mod scripts;
 pub(crate) mod site;
+pub(crate) mod symbols;
 pub(crate) mod uses;
 mod verify;
 
@@ -30,12 +32,13 @@ pub use link::{Link, Reader, Syntax};
 pub use order::Order;
 pub use pin::Pin;
 pub use reencode::Reliance;
-pub use uses::{Use, Uses};
+pub use symbols::Use;
+pub use uses::Uses;
 
+pub(crate) use broken::BrokenReference;
 pub(crate) use link::Document;
 pub(crate) use readers::inline_code;
 pub(crate) use rewrite::Edited;
 pub(crate) use rules::Rules;
 pub(crate) use scan::{ParseCache, Scanner};
 pub(crate) use site::{Site, within};
-pub(crate) use verify::BrokenReference;

@@ -110,7 +110,7 @@ impl Originals {
     }
 }
 
-/// A pattern from its first name on, and whether a gap comes right before that.
+/// A pattern from its first name on, and whether a broken comes right before that.
 pub(crate) fn without_lead(mut pattern: &str) -> (&str, bool) {
     let mut is_open = false;
     while let Some(lead) = ["*", "/", "./", "../"].into_iter().find(|lead| pattern.starts_with(lead)) {

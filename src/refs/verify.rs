@@ -6,68 +6,34 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
 
+use super::broken::{BrokenReference, Referent};
 use super::faults::Locator;
-use super::graph::Scanned;
-use super::graph::{Effect, UnknownKey};
-use super::link::{Link, Role, Strength};
+use super::graph::Effect;
+use super::link::{Role, Strength};
 use super::{Reference, References, uses};
 use crate::formats::url;
 use crate::refs::Use;
 use crate::{Diagnostic, ProjectPath};
 
-/// A reference that leads nowhere, told by what stays the same when its file is renamed.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct BrokenReference {
-    origin: ProjectPath,
-    kind: Kind,
-    text: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Kind {
-    /// The path of a URL.
-    Path,
-    /// A pattern, and a file that it matched.
-    Computed(ProjectPath),
-    GroupKey,
-    /// The name of a resource or a frame, in a script.
-    Resource,
-    /// The name of a group, in a script.
-    Group,
-}
-
-impl BrokenReference {
-    pub(crate) fn of_link(file: &Scanned, link: &Link) -> Self {
-        Self { origin: file.origin.clone(), kind: Kind::Path, text: [&link.prefix, url::split(&link.url).0].concat() }
-    }
-
-    pub(crate) fn of_key(graph: &References, unknown: &UnknownKey) -> Self {
-        Self {
-            origin: graph.scanned[&unknown.manifest].origin.clone(),
-            kind: Kind::GroupKey,
-            text: unknown.key.clone(),
-        }
-    }
-}
-
 impl References {
     /// What resolved in the graph `before`, and may not in this one.
     pub(crate) fn suspects(&self, before: &Self) -> Vec<BrokenReference> {
-        let known: HashSet<BrokenReference> = before.gaps().map(|(gap, _)| gap).collect();
+        let known: HashSet<BrokenReference> = before.broken_references().map(|(broken, _)| broken).collect();
         // A page may get a tag for a file that only its server has. It has lost nothing by that.
-        let is_addition = |from: &ProjectPath, gap: &BrokenReference| {
+        let is_addition = |from: &ProjectPath, broken: &BrokenReference| {
             let urls = |graph: &Self| graph.from(from).filter(|to| graph.link(to).strength.is_field()).count();
-            matches!(self.role(from), Some(Role::Page)) && gap.kind == Kind::Path && urls(self) >= urls(before)
+            matches!(self.role(from), Some(Role::Page)) && broken.kind == Referent::Path && urls(self) >= urls(before)
         };
-        let new = self.gaps().filter(|(gap, from)| !known.contains(gap) && !is_addition(from, gap));
-        let mut suspects: Vec<BrokenReference> = new.map(|(gap, _)| gap).collect();
+        let new =
+            self.broken_references().filter(|(broken, from)| !known.contains(broken) && !is_addition(from, broken));
+        let mut suspects: Vec<BrokenReference> = new.map(|(broken, _)| broken).collect();
 
         let lost = before.all.iter().filter(|to| to.found.exact && !to.listing && !self.resolver.has(to.to()));
         let lost: Vec<_> = lost.filter(|to| to.effect != Effect::Ignores).collect();
         let gap_of = |to: &Reference| BrokenReference::of_link(&before.scanned[to.from()], before.link(to));
         suspects.extend(lost.iter().map(|to| match to.computed {
             true => BrokenReference {
-                kind: Kind::Computed(to.to().clone()),
+                kind: Referent::Computed(to.to().clone()),
                 text: before.link(to).url.clone(),
                 ..gap_of(to)
             },
@@ -75,7 +41,7 @@ impl References {
         }));
         suspects.extend(self.stray_strings(before, &lost));
         let had = before.presence();
-        suspects.extend(self.unknown_names().filter(|gap| had(gap)));
+        suspects.extend(self.unknown_names().filter(|broken| had(broken)));
         suspects
     }
 
@@ -83,20 +49,21 @@ impl References {
     fn unknown_names(&self) -> impl Iterator<Item = BrokenReference> {
         let asked = uses::resolved(self.documents(), |how| matches!(how, Use::Gets | Use::Loads));
         let asked = asked.into_iter().map(|(path, how, name)| {
-            let kind = if how == Use::Gets { Kind::Resource } else { Kind::Group };
+            let kind = if how == Use::Gets { Referent::Resource } else { Referent::Group };
             BrokenReference { origin: self.scanned[path].origin.clone(), kind, text: name.to_owned() }
         });
         let has = self.presence();
-        asked.filter(move |gap| !has(gap))
+        asked.filter(move |broken| !has(broken))
     }
 
     /// A warning for each resource among those, if the game goes by res manifests.
     pub(crate) fn unknown_resources(&self) -> Vec<Diagnostic> {
-        let unknown =
-            self.unknown_names().filter(|gap| gap.kind == Kind::Resource && self.manifests().next().is_some());
-        let warn = |gap: BrokenReference| {
-            Diagnostic::warning(format!("the script asks for `{}`, which names no resource", gap.text))
-                .file(gap.origin)
+        let unknown = self
+            .unknown_names()
+            .filter(|broken| broken.kind == Referent::Resource && self.manifests().next().is_some());
+        let warn = |broken: BrokenReference| {
+            Diagnostic::warning(format!("the script asks for `{}`, which names no resource", broken.text))
+                .file(broken.origin)
                 .help("restore its file, list it, or correct the name")
         };
         unknown.map(warn).collect()
@@ -105,9 +72,11 @@ impl References {
     /// Tells whether the manifests have the resource or the group that a script names.
     fn presence(&self) -> impl Fn(&BrokenReference) -> bool {
         let names = LazyCell::new(|| self.names());
-        move |gap| match gap.kind {
-            Kind::Group => self.manifests().flat_map(|(_, all)| all.groups()).any(|group| group.name() == gap.text),
-            _ => names.is_known(&gap.text),
+        move |broken| match broken.kind {
+            Referent::Group => {
+                self.manifests().flat_map(|(_, all)| all.groups()).any(|group| group.name() == broken.text)
+            }
+            _ => names.is_known(&broken.text),
         }
     }
 
@@ -118,7 +87,7 @@ impl References {
         let lost: HashSet<&str> =
             lost.iter().copied().filter(is_string).map(|to| before.link(to).url.as_str()).collect();
         let olds: HashMap<_, _> = before.scanned.iter().map(|(path, file)| (&file.origin, (path, file))).collect();
-        let mut gaps = Vec::new();
+        let mut broken_references = Vec::new();
         for (path, file) in &self.scanned {
             let old = olds.get(&file.origin);
             if old.is_some_and(|(_, old)| old.contents.is(&file.contents)) {
@@ -136,13 +105,13 @@ impl References {
                     && (lost.contains(link.url.as_str()) || has_lost_one && url::split(&link.url).0.ends_with(".json"))
                     && !known.contains(&link.url)
             });
-            gaps.extend(strays.map(|link| BrokenReference::of_link(file, link)));
+            broken_references.extend(strays.map(|link| BrokenReference::of_link(file, link)));
         }
-        gaps
+        broken_references
     }
 
     /// The strong links that no strict server resolves, and the unknown keys; each with the file that has it.
-    fn gaps(&self) -> impl Iterator<Item = (BrokenReference, &ProjectPath)> {
+    fn broken_references(&self) -> impl Iterator<Item = (BrokenReference, &ProjectPath)> {
         let inexact = self.all.iter().filter(|to| !to.found.exact && self.link(to).strength.is_field());
         let places = self.unresolved.iter().map(|to| (&to.from, to.link)).chain(inexact.map(|to| (&to.from, to.link)));
         let links = places.filter_map(|(from, index)| {
@@ -160,7 +129,7 @@ impl References {
                 "put the command before `version`, or list what it moves or removes under its `exclude`; in Rust, use `Context::rename`",
             )
         };
-        let origins: HashSet<&ProjectPath> = suspects.keys().map(|gap| &gap.origin).collect();
+        let origins: HashSet<&ProjectPath> = suspects.keys().map(|broken| &broken.origin).collect();
         let names = LazyCell::new(|| self.names());
         for (from, file) in self.scanned.iter().filter(|(_, file)| origins.contains(&file.origin)) {
             let links = &file.document.links;
@@ -180,11 +149,11 @@ impl References {
                     command.map(|name| locator.locate(broken(format!("`{}`", link.url)), from, link).command(name)),
                 );
             }
-            let first = BrokenReference { origin: file.origin.clone(), kind: Kind::Path, text: String::new() };
+            let first = BrokenReference { origin: file.origin.clone(), kind: Referent::Path, text: String::new() };
             for (BrokenReference { kind, text, .. }, command) in
-                suspects.range(first..).take_while(|(gap, _)| gap.origin == file.origin)
+                suspects.range(first..).take_while(|(broken, _)| broken.origin == file.origin)
             {
-                if let Kind::Computed(path) = kind
+                if let Referent::Computed(path) = kind
                     && !self.resolver.has(path)
                     && links.iter().any(|link| link.url == *text)
                 {
@@ -195,14 +164,14 @@ impl References {
                 }
             }
         }
-        let is_any_lost = suspects.keys().any(|gap| matches!(gap.kind, Kind::Resource | Kind::Group));
-        for gap in is_any_lost.then(|| self.unknown_names()).into_iter().flatten().collect::<BTreeSet<_>>() {
+        let is_any_lost = suspects.keys().any(|broken| matches!(broken.kind, Referent::Resource | Referent::Group));
+        for broken in is_any_lost.then(|| self.unknown_names()).into_iter().flatten().collect::<BTreeSet<_>>() {
             // A later command may have bundled the script that was there when the name was lost.
-            let lost = suspects.iter().find(|(lost, _)| (&lost.kind, &lost.text) == (&gap.kind, &gap.text));
-            let what = if gap.kind == Kind::Group { "group" } else { "resource" };
-            let fault = Diagnostic::error(format!("the {what} `{}` is gone after this command", gap.text))
+            let lost = suspects.iter().find(|(lost, _)| (&lost.kind, &lost.text) == (&broken.kind, &broken.text));
+            let what = if broken.kind == Referent::Group { "group" } else { "resource" };
+            let fault = Diagnostic::error(format!("the {what} `{}` is gone after this command", broken.text))
                 .help("keep it in a manifest, or take the call that names it out of the script");
-            found.extend(lost.map(|(_, command)| fault.file(&gap.origin).command(command)));
+            found.extend(lost.map(|(_, command)| fault.file(&broken.origin).command(command)));
         }
         for unknown in &self.unknown_keys {
             let fault = |group: &str| broken(format!("the key `{}` of the group `{group}`", unknown.key));

@@ -12,9 +12,9 @@ impl Test {
     ///
     /// It finds the order of a hash map, a race, a fine clock, an absolute path, and state that outlasts a run.
     pub fn check_deterministic(&self) -> Result<()> {
-        let first = Rig::new(false)?.run(self, &self.files, JOBS[0])?;
+        let first = Rig::new(false)?.run(&self.chain, self.profile, &self.files, JOBS[0])?;
         JOBS[1..].iter().try_for_each(|&jobs| {
-            compare(&first, &Rig::new(false)?.run(self, &self.files, jobs)?).map_err(|error| {
+            compare(&first, &Rig::new(false)?.run(&self.chain, self.profile, &self.files, jobs)?).map_err(|error| {
                 error.introduced("the chain is not deterministic: in two clean runs,").help(
                     "sort what comes from hash maps and threads, and keep times and absolute paths out of the result",
                 )
@@ -28,9 +28,12 @@ impl Test {
     /// says. Each file is changed in several ways, renamed, copied, swapped with the next of its kind, and removed.
     pub fn check_incremental(&self) -> Result<()> {
         let mut warm = Rig::new(true)?;
-        warm.run(self, &self.files, 0).map(drop)?;
+        warm.run(&self.chain, self.profile, &self.files, 0).map(drop)?;
         edits::of(&self.files).try_for_each(|(edit, files)| {
-            let (clean, cached) = (Rig::new(false)?.run(self, &files, 0)?, warm.run(self, &files, 0)?);
+            let (clean, cached) = (
+                Rig::new(false)?.run(&self.chain, self.profile, &files, 0)?,
+                warm.run(&self.chain, self.profile, &files, 0)?,
+            );
             compare(&clean, &cached).map_err(|error| {
                 error
                     .introduced(&format!("after {edit}, a clean run and a cached one disagree:"))

@@ -1,6 +1,6 @@
 //! What people do to a project between two runs. Most edits leave a file valid, so that commands get as far as their work.
 
-use super::Files;
+use super::files::Files;
 use crate::ProjectPath;
 use crate::texture::{Effort, Image};
 

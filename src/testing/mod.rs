@@ -19,13 +19,13 @@
 
 mod checks;
 mod edits;
+mod files;
 #[cfg(any(test, feature = "fuzzing"))]
 #[doc(hidden)]
 pub mod fuzzing;
 mod rig;
 
-use std::collections::BTreeMap;
-
+use self::files::{Files, Side};
 use self::rig::Rig;
 use crate::texture::{Effort, EncodeOptions, Encoding, Image, Size};
 use crate::{Chain, Profile, Result, Run};
@@ -38,14 +38,6 @@ pub struct Test {
     files: Files,
     /// That of [`run`](Self::run).
     rig: Option<Rig>,
-}
-
-type Files = BTreeMap<(Side, String), Vec<u8>>;
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Side {
-    Input,
-    Outside,
 }
 
 impl Test {
@@ -90,7 +82,7 @@ impl Test {
             Ok(rig) => rig,
             Err(error) => return Run::failed(error),
         };
-        let run = rig.run(self, &self.files, 0);
+        let run = rig.run(&self.chain, self.profile, &self.files, 0);
         self.rig = Some(rig);
         run.unwrap_or_else(Run::failed)
     }
@@ -100,7 +92,7 @@ impl Test {
     pub fn check(&self) -> Result<Run> {
         self.check_deterministic()?;
         self.check_incremental()?;
-        let run = Rig::new(false)?.run(self, &self.files, 0)?;
+        let run = Rig::new(false)?.run(&self.chain, self.profile, &self.files, 0)?;
         run.error().map_or(Ok(run), Err)
     }
 }

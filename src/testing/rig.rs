@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 
-use super::{Files, Side, Test};
+use super::files::{Files, Side};
 use crate::pipeline::config::Config;
 use crate::pipeline::memo::Memo;
 use crate::pipeline::{Environment, Runner, Setup, threads};
@@ -13,7 +13,7 @@ use crate::refs::Scanner;
 use crate::store::cache::{self, Cache};
 use crate::store::memory::Memory;
 use crate::store::staging;
-use crate::{Contents, Digest, ProjectPath, Result, Run};
+use crate::{Chain, Contents, Digest, Profile, ProjectPath, Result, Run};
 
 pub(super) struct Rig {
     folder: TempDir,
@@ -27,8 +27,8 @@ impl Rig {
     }
 
     /// It is an error if the chain cannot start.
-    pub fn run(&mut self, test: &Test, files: &Files, jobs: usize) -> Result<Run> {
-        let (project, chain) = (self.folder.path().join("project"), &test.chain);
+    pub fn run(&mut self, chain: &Chain, profile: Profile, files: &Files, jobs: usize) -> Result<Run> {
+        let project = self.folder.path().join("project");
         if project.exists() {
             fs::remove_dir_all(&project)?;
         }
@@ -38,7 +38,7 @@ impl Rig {
         let first = |mut errors: Vec<_>| errors.remove(0);
         let setup = Setup { registry: &chain.registry, config: Some(&chain.config()), values: &chain.values };
         let config = Config::load(&project, setup).map_err(first)?;
-        let steps = config.steps(test.profile, &chain.registry).map_err(first)?;
+        let steps = config.steps(profile, &chain.registry).map_err(first)?;
         let cache = self.memory.as_ref().map(|_| Arc::new(Cache::open(self.folder.path())));
         let memory = self.memory.clone().unwrap_or_default();
         let environment = Environment {
@@ -50,11 +50,8 @@ impl Rig {
                 program: Some(Digest::of(b"")),
                 ..Memo::default()
             },
-            scanner: Scanner::new(
-                chain.registry.readers.clone(),
-                config.rules(test.profile, &config.out(test.profile)),
-            ),
-            ..Environment::bare(&project, test.profile)
+            scanner: Scanner::new(chain.registry.readers.clone(), config.rules(profile, &config.out(profile))),
+            ..Environment::bare(&project, profile)
         };
         let sources = of_side(files, Side::Input)?;
         let mut runner = Runner::new(sources.clone(), environment);

@@ -3,17 +3,19 @@
 mod inputs;
 mod names;
 mod pages;
+mod summary;
 mod write;
 
+pub use self::summary::Summary;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use serde::Serialize;
 
 use self::inputs::{Descriptor, Inputs};
 use self::names::Names;
 use self::pages::Pages;
+use self::summary::Failure;
 use self::write::Output;
 use crate::diagnostic::count;
 use crate::formats::atlas::regions::Cut;
@@ -29,29 +31,6 @@ pub struct Request<'a> {
     pub overwrite: bool,
     pub effort: Effort,
     pub strict: bool,
-}
-
-/// Files are named from the output folder, and the rest as the request names them.
-#[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Summary {
-    pub descriptors: usize,
-    pub restored: Vec<String>,
-    /// Files that are there already.
-    pub skipped: Vec<String>,
-    pub failed: Vec<Failure>,
-    pub unused_pages: Vec<String>,
-    pub pixels: u64,
-    pub bytes: u64,
-    #[serde(skip)]
-    pub diagnostics: Vec<Diagnostic>,
-}
-
-/// A frame, or with none a whole descriptor.
-#[derive(Serialize)]
-pub struct Failure {
-    pub descriptor: String,
-    pub frame: Option<String>,
 }
 
 const MOST_PIXELS_OF_A_PAGE: f64 = 4e9;
@@ -102,15 +81,6 @@ pub fn run(request: &Request, tally: &Tally) -> Summary {
 }
 
 impl Summary {
-    fn fail(&mut self, descriptor: &Path, frame: Option<&str>, error: Diagnostic) {
-        self.failed.push(Failure { descriptor: descriptor.display().to_string(), frame: frame.map(str::to_owned) });
-        let error = match frame {
-            Some(frame) => error.introduced(&format!("the frame {frame:?}:")),
-            None => error,
-        };
-        self.diagnostics.push(error.file(descriptor.display()));
-    }
-
     /// One error for all frames of a page that cannot be had.
     fn fail_all(&mut self, tasks: &[Task], error: Diagnostic) {
         let failure = |task: &Task| Failure {

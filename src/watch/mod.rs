@@ -71,7 +71,7 @@ pub fn run(request: &Request, options: &Options, tell: &mut Listener) -> Result<
     session.open(&config).map_err(refuse)?;
     let site = options
         .serve
-        .map(|port| Site::start(port, &request.out(&config), session.rules(&config).site.served_folder()))
+        .map(|port| serve::start(port, &request.out(&config), session.rules(&config).site.served_folder()))
         .transpose()
         .map_err(refuse)?;
     let events = Events::new(request.project, options.poll);

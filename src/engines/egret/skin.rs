@@ -4,7 +4,7 @@ use crate::formats::markup::{self, Attribute, Node, Tag};
 use crate::refs::Use;
 use crate::refs::link::{Document, Link, Strength};
 use crate::refs::readers::{mention, script};
-use crate::refs::uses::Held;
+use crate::refs::symbols::Held;
 
 pub(crate) fn read(bytes: &[u8]) -> Document {
     let mut skin = Document::default();

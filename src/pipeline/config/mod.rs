@@ -5,9 +5,10 @@ pub(crate) mod reference;
 pub(crate) mod schema;
 mod section;
 mod settings;
+pub(crate) mod type_schema;
 mod written;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -18,16 +19,15 @@ pub(crate) use self::section::check_base_url;
 use self::section::{Section, Table, command_of};
 pub(crate) use self::settings::Settings;
 pub(super) use self::settings::misspelt_input;
+pub use self::written::NAME;
 use self::written::{Common, Written};
-use super::{Profile, Registry, Setup, Step};
+use super::{Command, Profile, Registry};
 use crate::engines::EngineHint;
 use crate::files::text;
 use crate::formats::url;
 use crate::refs::{Rules, Site};
 use crate::store::real_path;
 use crate::{Bytes, Diagnostic, Globs, ProjectPath, Result, Severity};
-
-pub const NAME: &str = "aigrette.toml";
 
 /// The most bytes that the file may have.
 const LARGEST: u64 = 4 << 20;
@@ -45,6 +45,23 @@ pub struct Config {
     pub text: String,
     /// `None` if it was built in Rust.
     file: Option<PathBuf>,
+}
+
+/// A command, with what the config says about it.
+pub(crate) struct Step {
+    pub name: String,
+    pub settings: Settings,
+    pub command: Box<dyn Command>,
+}
+
+/// What a program brings to any project.
+#[derive(Clone, Copy)]
+pub struct Setup<'a> {
+    pub registry: &'a Registry,
+    /// The config, if it was built in Rust.
+    pub config: Option<&'a Result<String>>,
+    /// Those that `--set` adds to.
+    pub values: &'a BTreeMap<String, String>,
 }
 
 impl Config {
@@ -80,7 +97,7 @@ impl Config {
         let outs = [&written.build.out, &written.publish.out].map(|out| out.as_ref().map(|out| folder.join(out)));
         let is_folder = |inside: &String| {
             folder.join(".").join(inside).is_dir()
-                || outs.iter().flatten().any(|out| way_down(&folder.join(inside), out).is_some())
+                || outs.iter().flatten().any(|out| path_within(&folder.join(inside), out).is_some())
         };
         let folder_of = |key: &str, written: &Spanned<String>| {
             crate::files::path::normalize(written.get_ref())
@@ -135,7 +152,7 @@ impl Config {
     pub fn rules(&self, profile: Profile, out: &Path) -> Rules {
         let mut rules = self.rules.clone();
         let root = Some(&rules.site.root).filter(|root| !root.is_empty()).map(|root| self.folder.join(root));
-        let within = root.and_then(|root| way_down(&root, out).or_else(|| way_down(&root, &self.out(profile))));
+        let within = root.and_then(|root| path_within(&root, out).or_else(|| path_within(&root, &self.out(profile))));
         let stated = self.chain(profile).0.base_url.as_ref().map(|url| url.get_ref().clone());
         let url = stated.or_else(|| Some(url::encode_fully(&within?)));
         rules.site.base_url = url.map(|url| if url.ends_with('/') { url } else { url + "/" });
@@ -188,10 +205,10 @@ fn read(path: &Path) -> Result<String> {
 }
 
 /// The path of a folder within another, if it lies there.
-fn way_down(outer: &Path, inner: &Path) -> Option<String> {
+fn path_within(outer: &Path, inner: &Path) -> Option<String> {
     let real = |path: &Path| real_path(&Path::new(".").join(path));
-    let way = real(inner).strip_prefix(real(outer)).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
-    Some(way).filter(|way| !way.is_empty())
+    let path = real(inner).strip_prefix(real(outer)).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
+    Some(path).filter(|path| !path.is_empty())
 }
 
 fn step(table: &Table, registry: &Registry) -> Result<Step, Fault> {

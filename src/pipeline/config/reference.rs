@@ -15,7 +15,7 @@ pub(crate) fn write(registry: &Registry) -> String {
         words(&whole["description"]),
         table(&whole, &["build", "publish"]),
         table(&whole["properties"]["build"], &[]),
-        table(&schema::of::<Common>(), &[]),
+        table(&super::type_schema::of::<Common>(), &[]),
     );
     for command in list(&whole["definitions"]["command"]["oneOf"]) {
         let name = &command["properties"]["use"];

@@ -1,25 +1,11 @@
 //! The JSON Schema of `aigrette.toml`, made from the types that read it.
 
-use schemars::generate::SchemaSettings;
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
+use super::type_schema::of;
 use super::written::{Common, Written};
 use crate::Registry;
 use crate::formats::atlas::AtlasFormats;
-
-/// That of one type, with no references in it.
-pub(crate) fn of<T: JsonSchema>() -> Value {
-    let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
-    let mut schema = settings.into_generator().into_root_schema_for::<T>().to_value();
-    tidy(&mut schema);
-    schema.as_object_mut().into_iter().for_each(|top| top.retain(|key, _| key != "$schema" && key != "title"));
-    schema
-}
-
-pub(super) fn commands(_: &mut SchemaGenerator) -> Schema {
-    json_schema!({ "type": "array", "title": "a table for each", "items": { "$ref": "#/definitions/command" } })
-}
 
 pub(crate) fn whole(registry: &Registry) -> Value {
     let common = of::<Common>();
@@ -35,7 +21,8 @@ pub(crate) fn whole(registry: &Registry) -> Value {
         schema
     };
     let mut schema = of::<Written>();
-    (schema["$schema"], schema["title"]) = ("http://json-schema.org/draft-07/schema#".into(), super::NAME.into());
+    (schema["$schema"], schema["title"]) =
+        ("http://json-schema.org/draft-07/schema#".into(), super::written::NAME.into());
     let commands: Vec<Value> = registry.names().map(command).collect();
     schema["definitions"] = json!({ "command": { "required": ["use"], "oneOf": commands } });
     schema
@@ -50,46 +37,4 @@ fn add_formats(schema: &mut Value, registry: &Registry) {
         Value::Object(fields) => fields.values_mut().for_each(|inner| add_formats(inner, registry)),
         _ => {}
     }
-}
-
-/// Makes a schema say what holds in TOML, which has no null, and of our reading, which passes over no key.
-fn tidy(schema: &mut Value) {
-    let Some(fields) = schema.as_object_mut() else { return };
-    drop_null(fields);
-    fields.shift_remove("format");
-    if let Some(Value::String(text)) = fields.get_mut("description") {
-        *text = text.replace('\n', " ");
-    }
-    if fields.get("type").is_some_and(|kind| kind == "object" || kind == "null") {
-        fields.entry("additionalProperties").or_insert(false.into());
-    }
-    for (key, inner) in fields {
-        match (key.as_str(), inner) {
-            ("properties", Value::Object(keys)) => keys.values_mut().for_each(tidy),
-            ("items" | "oneOf" | "anyOf" | "allOf", Value::Array(all)) => all.iter_mut().for_each(tidy),
-            ("items" | "additionalProperties", one) => tidy(one),
-            _ => {}
-        }
-    }
-}
-
-fn drop_null(fields: &mut Map<String, Value>) {
-    let is_null = |one: &Value| one.is_null() || one == "null" || one["type"] == "null";
-    if let Some(Value::Array(choices)) = fields.get_mut("anyOf") {
-        choices.retain(|one| !is_null(one));
-        if let [Value::Object(only)] = &choices.clone()[..] {
-            fields.shift_remove("anyOf");
-            only.iter().for_each(|(key, value)| _ = fields.entry(key).or_insert_with(|| value.clone()));
-        }
-    }
-    if let Some(Value::Array(values)) = fields.get_mut("enum") {
-        values.retain(|one| !one.is_null());
-    }
-    if let Some(Value::Array(kinds)) = fields.get_mut("type") {
-        kinds.retain(|one| !is_null(one));
-        if let [only] = &kinds.clone()[..] {
-            fields["type"] = only.clone();
-        }
-    }
-    fields.retain(|key, value| key != "default" || !value.is_null());
 }

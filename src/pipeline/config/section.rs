@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -20,7 +20,7 @@ pub struct Section {
     /// How many earlier releases keep their hashed files in the output.
     pub keep: usize,
     /// The commands, in order.
-    #[schemars(schema_with = "super::schema::commands")]
+    #[schemars(schema_with = "commands_schema")]
     pub commands: Vec<Table>,
     /// In `build`: whether it starts with the commands of `publish` [default: false]
     #[schemars(with = "Option<bool>")]
@@ -76,4 +76,8 @@ pub fn check_base_url(url: &str) -> Result<()> {
         return Err(Diagnostic::error("`base-url` is no URL of a folder").help(remedy));
     }
     Ok(())
+}
+
+fn commands_schema(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "type": "array", "title": "a table for each", "items": { "$ref": "#/definitions/command" } })
 }

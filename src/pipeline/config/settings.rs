@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use super::NAME;
+use super::written::NAME;
 use crate::diagnostic::spelling;
-use crate::{Context, Diagnostic, File, Globs};
+use crate::pipeline::files::Files;
+use crate::{Diagnostic, File, Globs};
 
 #[derive(Default)]
 pub(crate) struct Settings {
@@ -30,9 +31,9 @@ impl Settings {
     }
 
     /// A warning for each glob such as `*.wav` that matches nothing, but would in a folder.
-    pub fn shallow_globs(&self, cx: &Context) -> Vec<Diagnostic> {
+    pub fn shallow_globs(&self, files: &Files) -> Vec<Diagnostic> {
         let finds =
-            |pattern: &str| Globs::new([pattern]).is_ok_and(|globs| cx.files().any(|file| matches(&globs, file)));
+            |pattern: &str| Globs::new([pattern]).is_ok_and(|globs| files.iter().any(|file| matches(&globs, file)));
         let patterns = self.include.iter().chain([&self.exclude]).flat_map(Globs::patterns);
         let shallow = patterns.filter(|pattern| !finds(pattern) && finds(&format!("**/{pattern}")));
         shallow.map(|pattern| matches_nothing(pattern, &format!("**/{pattern}"))).collect()

@@ -10,6 +10,8 @@ use super::section::Section;
 use crate::engines::Engine;
 use crate::{Bytes, Globs};
 
+pub const NAME: &str = "aigrette.toml";
+
 /// A project: its input, and two chains of commands. Paths are relative to this file.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]

@@ -10,37 +10,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use serde::Serialize;
-
-pub(crate) use self::stages::Environment;
 use super::config::Settings;
 use super::files::{Files, Passing};
 use super::memo::Shelf;
-use crate::File;
+use super::{Environment, Profile};
 use crate::formats::atlas::AtlasFormats;
 use crate::refs::References;
-use crate::{Contents, Diagnostic, Part, ProjectPath, Result};
-
-/// Which of a project's chains is running.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Profile {
-    /// The development chain.
-    Build,
-    /// The release chain.
-    Publish,
-}
-
-impl Profile {
-    /// `build` or `publish`, as in the config.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Build => "build",
-            Self::Publish => "publish",
-        }
-    }
-}
+use crate::{Contents, Diagnostic, File, Part, ProjectPath, Result};
 
 /// What stands for a file's bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,70 +1,19 @@
 //! The runner's side of a context: how a run and each of its stages begin and end.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
 use std::sync::{Arc, PoisonError};
 
-use super::{Context, Profile, Seal};
-use crate::File;
-use crate::formats::atlas::AtlasFormats;
+use super::{Context, Seal};
+use crate::diagnostic::fails;
 use crate::pipeline::config::Settings;
 use crate::pipeline::files::Files;
-use crate::pipeline::memo::Memo;
 use crate::pipeline::parse_cache::Documents;
-use crate::pipeline::progress::{Progress, Stopwatch};
+use crate::pipeline::progress::Stopwatch;
 use crate::pipeline::values::Values;
-use crate::pipeline::{Release, Snapshot, Work, fails};
-use crate::refs::{References, Scanner};
+use crate::pipeline::{Environment, Release, Snapshot, Work};
+use crate::refs::References;
 use crate::store::index::Scope;
-use crate::store::outside::Outside;
-use crate::{Contents, Diagnostic, Digest, ProjectPath, Result};
-
-/// What stays the same for a whole run.
-pub(crate) struct Environment {
-    pub profile: Profile,
-    pub project: PathBuf,
-    pub values: Values,
-    pub atlas_formats: AtlasFormats,
-    pub memo: Memo,
-    pub scanner: Scanner,
-    pub outside: Arc<Outside>,
-    pub progress: Progress,
-    /// Whether to go on after errors, and to look for waste too.
-    pub is_check: bool,
-    /// Whether to keep a trace, though this is no check.
-    pub is_traced: bool,
-}
-
-impl Environment {
-    /// One with no cache, no values and no readers but ours.
-    pub fn bare(project: &Path, profile: Profile) -> Self {
-        Self {
-            profile,
-            project: project.to_owned(),
-            values: Values::default(),
-            atlas_formats: AtlasFormats::default(),
-            memo: Memo::default(),
-            scanner: Scanner::new(Vec::new(), Default::default()),
-            outside: Arc::new(Outside::new(project, Vec::new(), Default::default())),
-            progress: Progress::default(),
-            is_check: false,
-            is_traced: false,
-        }
-    }
-
-    pub(in crate::pipeline) fn work(&self) -> Work<'_> {
-        Work {
-            is_reusable: true,
-
-            profile: self.profile,
-            values: &self.values.given,
-            tally: &self.memo.tally,
-            diagnostics: Vec::new(),
-            task: None,
-            values_read: Default::default(),
-        }
-    }
-}
+use crate::{Contents, Diagnostic, Digest, File, ProjectPath, Result};
 
 impl Context {
     pub(in crate::pipeline) fn new(environment: Environment) -> Self {
@@ -95,6 +44,10 @@ impl Context {
 
     pub(in crate::pipeline) fn values(&self) -> &Values {
         &self.environment.values
+    }
+
+    pub(in crate::pipeline) fn shallow_globs(&self) -> Vec<Diagnostic> {
+        self.settings.shallow_globs(&self.files)
     }
 
     pub(in crate::pipeline) fn snapshot(&self) -> Snapshot {

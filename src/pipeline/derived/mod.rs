@@ -2,18 +2,16 @@
 //! the runner brings them up to date, so no command has to know of them. Source maps need the edits themselves, and so
 //! `Context::edit` sees to those.
 
+mod origins;
 mod policy;
 mod siblings;
 mod worker;
-
-use foldhash::HashMap;
 
 use self::policy::Policies;
 use self::siblings::Siblings;
 use self::worker::Workers;
 use super::Context;
-use crate::File;
-use crate::{Contents, ProjectPath, Result};
+use crate::Result;
 
 pub(super) struct Derived {
     policies: Policies,
@@ -33,17 +31,4 @@ impl Derived {
         self.workers.update(cx)?;
         self.siblings.update(cx)
     }
-}
-
-/// The project's own files that are still in the chain, by their origins.
-fn by_origin(cx: &Context) -> HashMap<ProjectPath, File> {
-    cx.files().filter(|file| !file.is_generated()).map(|file| (file.origin().clone(), file.clone())).collect()
-}
-
-/// Replaces each old digest in the file with the new one of the same length.
-fn replace_digests(file: &File, digests: &[(String, String)], cx: &mut Context) -> Result<()> {
-    let finder = aho_corasick::AhoCorasick::new(digests.iter().map(|(old, _)| old))?;
-    let (old, new) = (file.contents().bytes()?, Vec::from_iter(digests.iter().map(|(_, new)| new)));
-    let bytes = finder.replace_all_bytes(&old, &new);
-    if bytes == *old { Ok(()) } else { cx.refresh(file.path(), Contents::from(bytes)) }
 }

@@ -4,7 +4,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use sha2::{Digest, Sha256, Sha384, Sha512};
 
-use super::{by_origin, replace_digests};
+use super::origins::{by_origin, replace_digests};
 use crate::refs::inline_code;
 use crate::{Context, File, ProjectPath, Result};
 

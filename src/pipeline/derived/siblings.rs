@@ -1,7 +1,7 @@
 //! A host serves `index.html.gz` in the place of `index.html`. So such a sibling follows its original: it is compressed
 //! anew, moved or removed with it. One that the game asks for by name is a file of its own.
 
-use super::by_origin;
+use super::origins::by_origin;
 use crate::formats::compressed::Compression;
 use crate::texture::Effort;
 use crate::{Contents, Context, File, ProjectPath, Result, Seal};

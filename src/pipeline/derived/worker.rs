@@ -4,7 +4,7 @@
 
 use md5::{Digest as _, Md5};
 
-use super::{by_origin, replace_digests};
+use super::origins::{by_origin, replace_digests};
 use crate::store::cache;
 use crate::{Context, File, ProjectPath, Result};
 

@@ -6,11 +6,11 @@ mod guard;
 use std::sync::{Arc, Mutex};
 
 use super::config::Settings;
-use super::{Command, Context, Environment, Profile, Registry, Runner, Step, Transform, Work, closures, fails};
-use crate::File;
+use super::{Command, Context, Environment, Profile, Registry, Runner, Step, Transform, Work, closures};
+use crate::diagnostic::fails;
 use crate::files::stamp::Stamp;
 use crate::refs::{Link, Reader, Scanner, Syntax};
-use crate::{Contents, Diagnostic, Globs, ProjectPath, Result};
+use crate::{Contents, Diagnostic, File, Globs, ProjectPath, Result};
 
 fn step(command: impl Command + 'static) -> Step {
     Step { name: "test".to_owned(), settings: Settings::default(), command: Box::new(command) }

@@ -9,15 +9,15 @@ pub(crate) mod mention;
 pub(crate) mod pattern;
 pub(crate) mod script;
 mod search;
+mod strings;
 mod xml;
 
 pub(crate) use self::html::inline_code;
 use super::link::{Base, Document, Link, Role, Strength, Syntax};
-use crate::File;
 use crate::engines::egret::skin;
 use crate::files::text;
 use crate::formats::{FileFormat, pct, source_map, url};
-use crate::{Bytes, Diagnostic, ProjectPath, Result};
+use crate::{Bytes, Diagnostic, File, ProjectPath, Result};
 
 /// Other formats that games load, and that hold paths.
 const DATA: &[&str] = &[
@@ -182,15 +182,4 @@ fn is_egrets_loader(path: &ProjectPath, bytes: &[u8]) -> bool {
     let module = path.name().split(['.', '_']).next().unwrap_or_default();
     ["assetsmanager", "res", "resourcemanager"].contains(&module)
         && String::from_utf8_lossy(bytes).contains("ResourceConfig")
-}
-
-/// The links of a string in a script or in JSON: itself, and the paths inside it if it is a list, markup or a style.
-fn string_links(span: std::ops::Range<usize>, text: &str, syntax: Syntax) -> impl Iterator<Item = Link> {
-    let is_spaced = || text.contains([' ', '\t', '=']) && text.contains('/');
-    let compound =
-        (text.contains(['"', '\'', '(', '<', ',', ';', '|', '\n']) || is_spaced()) && !text.starts_with("data:");
-    let inner = if compound { mention::read(text.as_bytes()) } else { Vec::new() };
-    // A cut in the query, as in `a.json?v=1`, leaves the string's own path.
-    let is_other = move |link: &Link| url::split(&link.url).0 != url::split(text).0 && !link.strength.is_pattern();
-    Link::weak(span, text, syntax).into_iter().chain(inner.into_iter().filter(is_other))
 }

@@ -1,4 +1,4 @@
-//! Tells from a string with gaps which paths code may make of it. Engines are full of patterns such as `*.png`, so one that
+//! Tells from a string with broken_references which paths code may make of it. Engines are full of patterns such as `*.png`, so one that
 //! has no folder and no part of a name matches only the names that the script spells.
 
 use crate::formats::url::{self, has_extension};
@@ -45,7 +45,7 @@ fn link(text: &str, is_cut: bool) -> Option<Link> {
     Some(Link::unplaced(pattern, strength))
 }
 
-/// Makes gaps of placeholders, such as `{0}`, `${name}`, `$name`, `%02d` and `##`.
+/// Makes broken_references of placeholders, such as `{0}`, `${name}`, `$name`, `%02d` and `##`.
 fn with_gaps(text: &str) -> String {
     let (mut result, mut rest) = (String::with_capacity(text.len()), text);
     while let Some(at) = rest.find(['{', '%', '$', '#']) {

@@ -2,11 +2,11 @@
 //! the tables, so it survives an archive that drops the times of files.
 
 use std::fs;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use foldhash::HashMap;
 
 use super::folder::{Folder, Kind, Writer, on_disk};
-use super::milliseconds;
 use super::table::Row;
 use crate::{Diagnostic, Digest, Result};
 
@@ -70,4 +70,8 @@ fn date(files: &mut [Stored], folder: &Folder) {
     for blob in files.iter_mut().filter(|file| file.kind == Kind::Blob) {
         blob.used = blobs.get(&blob.name).copied().unwrap_or(0);
     }
+}
+
+pub(super) fn milliseconds(time: SystemTime) -> u64 {
+    time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
 }

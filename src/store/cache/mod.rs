@@ -10,10 +10,11 @@ mod value;
 
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::SystemTime;
 
 use serde::Serialize;
 
+use self::evict::milliseconds;
 use self::folder::{Folder, Kind};
 pub(crate) use self::folder::{clear, is_folder_name};
 pub(crate) use self::table::{Miss, Table};
@@ -83,8 +84,4 @@ impl Cache {
         // Also after a failure: a full disk is a reason to make room.
         stored.and(evict::keep_within(limit, &mut writer))
     }
-}
-
-fn milliseconds(time: SystemTime) -> u64 {
-    time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
 }

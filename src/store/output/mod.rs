@@ -5,49 +5,23 @@
 //! release is always the old one or the new one, and otherwise each file is whole.
 
 mod clear;
+mod places;
 mod plan;
 mod recover;
 mod update;
 
-use std::collections::{BTreeMap, BTreeSet};
+pub use self::places::{Places, Synced};
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use self::update::Update;
 pub use super::bookkeeping::Keep;
-use super::bookkeeping::{self, Paths, Record};
+use super::bookkeeping::{self, Record};
 use super::index::Stamps;
 use super::lock::Lock;
 use super::real_path;
 use super::staging::PREFIX as STAGING;
-use crate::{Contents, Diagnostic, Part, ProjectPath, Result};
-
-/// The files of a release by their paths in the output, in the order of those.
-#[derive(Default)]
-pub struct Places<'a> {
-    pub main: Vec<(ProjectPath, &'a Contents)>,
-    pub parts: BTreeMap<Part, Vec<(ProjectPath, &'a Contents)>>,
-    /// The files whose names stand for their bytes.
-    pub hashed: Paths,
-}
-
-impl Places<'_> {
-    /// The file at this path, in whichever output.
-    fn get(&self, path: &ProjectPath) -> Option<&Contents> {
-        let mut outputs = self.parts.values().chain([&self.main]);
-        outputs.find_map(|files| Some(files[files.binary_search_by(|(own, _)| own.cmp(path)).ok()?].1))
-    }
-}
-
-/// What a sync did.
-#[derive(Debug, Default)]
-pub struct Synced {
-    pub files: usize,
-    pub bytes: u64,
-    pub written: Vec<ProjectPath>,
-    pub removed: Vec<ProjectPath>,
-}
+use crate::{Diagnostic, Part, ProjectPath, Result};
 
 /// A folder that is empty or ours. No other run works on it while this lasts.
 pub struct Output {
@@ -93,43 +67,6 @@ impl Output {
     /// The bookkeeping, unless its file is not there: it may have been deleted since the folder was opened.
     fn saved_record(&self) -> Option<&Record> {
         self.folder.join(bookkeeping::NAME).exists().then_some(&self.record)
-    }
-
-    /// Makes these the files of ours in the folder and in its parts, beside those to `keep`. One that is already right is
-    /// not touched, and not read if `stamps` vouches for it.
-    pub fn sync(&mut self, places: &Places, keep: Keep, stamps: &mut BTreeMap<String, Stamps>) -> Result<Synced> {
-        // Players of an earlier release still ask for the hashed files of a part that is no more.
-        let gone = self.record.parts.iter().filter(|part| !places.parts.contains_key(part)).cloned();
-        let (kept, gone): (BTreeSet<Part>, _) = gone.partition(|part| keep.releases > 0 && self.has_part(part));
-        let all =
-            places.parts.iter().map(|(part, files)| (part, &files[..])).chain(kept.iter().map(|part| (part, &[][..])));
-        let all: Vec<_> = all.collect();
-        let parts =
-            all.iter().map(|(part, _)| self.open_part(part, stamps.get(part.as_str()))).collect::<Result<Vec<_>>>()?;
-        let names = all.iter().map(|&(part, _)| part.clone()).collect();
-
-        // The main output names the files of its parts, so theirs come first, and go last.
-        let others = parts.iter().zip(&all).map(|(output, &(part, files))| (output, part.as_str(), files));
-        let mut updates = Vec::new();
-        for (output, name, files) in others {
-            updates.push((
-                name,
-                Update::stage(output, files, places, BTreeSet::new(), keep, stamps.entry(name.into()).or_default())?,
-            ));
-        }
-        updates.push((
-            "",
-            Update::stage(self, &places.main, places, names, keep, stamps.entry(String::new()).or_default())?,
-        ));
-        updates.iter().rev().try_for_each(|(_, update)| update.claim())?;
-        updates.iter().try_for_each(|(_, update)| update.put_in_place())?;
-        let mut synced = Synced { removed: self.clear_parts(&gone)?.removed, ..Synced::default() };
-        let mut records = Vec::new();
-        for (name, update) in updates.into_iter().rev() {
-            records.push(update.finish(stamps.entry(name.into()).or_default(), &mut synced)?);
-        }
-        self.record = records.swap_remove(0);
-        Ok(synced)
     }
 
     fn has_part(&self, part: &Part) -> bool {

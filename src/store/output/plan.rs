@@ -8,7 +8,8 @@ use std::time::SystemTime;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::{Output, Places, STAGING};
+use super::places::Places;
+use super::{Output, STAGING};
 use crate::files::stamp::Stamp;
 use crate::store::bookkeeping::{self, Paths};
 use crate::store::identity;

@@ -1,11 +1,12 @@
 //! The steps that bring one folder up to date. After each it is loadable, and its bookkeeping has every file of ours.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
+use super::places::{Places, Synced};
 use super::plan::Need;
-use super::{Keep, Output, Places, Synced};
+use super::{Keep, Output};
 use crate::store::bookkeeping::Record;
 use crate::store::index::{Seen, Stamps};
 use crate::store::staging::Staging;
@@ -22,6 +23,45 @@ pub(super) struct Update<'a> {
     /// With the bookkeeping to write before anything moves. `None` if there is nothing to do.
     staging: Option<(Staging<'a>, Record)>,
     after: Record,
+}
+
+impl Output {
+    /// Makes these the files of ours in the folder and in its parts, beside those to `keep`. One that is already right is
+    /// not touched, and not read if `stamps` vouches for it.
+    pub fn sync(&mut self, places: &Places, keep: Keep, stamps: &mut BTreeMap<String, Stamps>) -> Result<Synced> {
+        // Players of an earlier release still ask for the hashed files of a part that is no more.
+        let gone = self.record.parts.iter().filter(|part| !places.parts.contains_key(part)).cloned();
+        let (kept, gone): (BTreeSet<Part>, _) = gone.partition(|part| keep.releases > 0 && self.has_part(part));
+        let all =
+            places.parts.iter().map(|(part, files)| (part, &files[..])).chain(kept.iter().map(|part| (part, &[][..])));
+        let all: Vec<_> = all.collect();
+        let parts =
+            all.iter().map(|(part, _)| self.open_part(part, stamps.get(part.as_str()))).collect::<Result<Vec<_>>>()?;
+        let names = all.iter().map(|&(part, _)| part.clone()).collect();
+
+        // The main output names the files of its parts, so theirs come first, and go last.
+        let others = parts.iter().zip(&all).map(|(output, &(part, files))| (output, part.as_str(), files));
+        let mut updates = Vec::new();
+        for (output, name, files) in others {
+            updates.push((
+                name,
+                Update::stage(output, files, places, BTreeSet::new(), keep, stamps.entry(name.into()).or_default())?,
+            ));
+        }
+        updates.push((
+            "",
+            Update::stage(self, &places.main, places, names, keep, stamps.entry(String::new()).or_default())?,
+        ));
+        updates.iter().rev().try_for_each(|(_, update)| update.claim())?;
+        updates.iter().try_for_each(|(_, update)| update.put_in_place())?;
+        let mut synced = Synced { removed: self.clear_parts(&gone)?.removed, ..Synced::default() };
+        let mut records = Vec::new();
+        for (name, update) in updates.into_iter().rev() {
+            records.push(update.finish(stamps.entry(name.into()).or_default(), &mut synced)?);
+        }
+        self.record = records.swap_remove(0);
+        Ok(synced)
+    }
 }
 
 impl<'a> Update<'a> {

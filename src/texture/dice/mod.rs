@@ -11,30 +11,14 @@ use std::cmp::Reverse;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use self::grid::{Canvas, Cut, Grid, grids};
-use self::stock::Stock;
+use self::grid::{Canvas, Cut, grids};
+use self::stock::{Cuts, QUAD_PRICE, Stock};
 use super::{Item, LayoutOptions, Mesh, Shape, Size, Slot, Sprite};
 use crate::{Diagnostic, Result};
 
 /// The sides that are tried after 16.
 const SIDES: [u32; 6] = [8, 12, 32, 64, 128, WHOLE];
 const WHOLE: u32 = 1 << 15;
-/// In that trial a quad costs as much as this many pixels.
-const QUAD_PRICE: u64 = 55;
-
-/// Sprites in cells of one size.
-struct Cuts<'a> {
-    items: &'a [&'a Item],
-    /// A sprite whose grid is empty is stored whole.
-    grids: Vec<Grid>,
-    /// For the number of each cell, how many sprites have it.
-    users: Vec<u64>,
-    border: u32,
-    /// The pixels that may be stored in vain to save a quad.
-    price: u64,
-    /// The largest block.
-    room: Size,
-}
 
 /// Diced sprites.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -6,9 +6,8 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use super::super::{Effort, Item, Layout, LayoutOptions, lay_out};
-use super::Cuts;
 use super::grid::Grid;
-use super::stock::Stock;
+use super::stock::{Cuts, Stock};
 use crate::{Diagnostic, Result};
 
 /// Each layout has one page.

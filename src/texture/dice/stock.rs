@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::super::{Item, Rect, Shape, Size};
 use super::blocks::Blocks;
 use super::cover::{cells, cover};
-use super::{Cuts, QUAD_PRICE};
+use super::grid::Grid;
 
 /// This many of a sprite's likenesses are followed beyond the cells that gave them away.
 const FOLLOWED: usize = 8;
@@ -168,4 +168,21 @@ fn within(room: Size, mut boxes: Vec<Rect>, shown: impl Fn(Rect) -> Option<Rect>
         }
     }
     fitting
+}
+
+/// When cell sizes are compared, a quad costs as much as this many pixels.
+pub(super) const QUAD_PRICE: u64 = 55;
+
+/// Sprites in cells of one size.
+pub(super) struct Cuts<'a> {
+    pub items: &'a [&'a Item],
+    /// A sprite whose grid is empty is stored whole.
+    pub grids: Vec<Grid>,
+    /// For the number of each cell, how many sprites have it.
+    pub users: Vec<u64>,
+    pub border: u32,
+    /// The pixels that may be stored in vain to save a quad.
+    pub price: u64,
+    /// The largest block.
+    pub room: Size,
 }

@@ -4,7 +4,8 @@ use std::fmt::Debug;
 
 use super::super::image::Pixel;
 use super::super::{Effort, Image, Size};
-use super::{EncodeOptions, Encoding, png};
+use super::options::{EncodeOptions, Encoding};
+use super::png;
 use crate::{Diagnostic, Result};
 
 const QUALITY: u8 = 85;

@@ -10,9 +10,10 @@ use rayon::prelude::*;
 
 use super::super::Effort;
 use super::filter::{Filter, scanlines};
+use super::picture::Picture;
+use super::quick;
 use super::samples::Samples;
 use super::splice::{Strip, reopen, splice};
-use super::{Picture, quick};
 use crate::{Diagnostic, Result};
 
 /// Up to this many bytes of a strip, or pixels of a picture, every choice is tried on all of it.

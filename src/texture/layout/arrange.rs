@@ -3,10 +3,13 @@
 use foldhash::HashMap;
 
 use super::super::{Effort, Outline, Rect, Size};
+use super::fill::Fill;
+use super::item::Item;
 use super::nest::{Aim, nest};
 use super::piece::{Cell, Joining, Piece, join};
 use super::search::{self, Budget};
-use super::{Fill, Item, Layout, LayoutOptions, Packer, Slot, shelf};
+use super::slot::{Layout, Slot};
+use super::{LayoutOptions, Packer, shelf};
 
 /// The sprites, as the distinct pictures that need room.
 pub(super) struct Cells<'a> {

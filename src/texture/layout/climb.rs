@@ -6,8 +6,9 @@ use fastrand::Rng;
 use rayon::prelude::*;
 
 use super::super::Size;
+use super::LayoutOptions;
+use super::fill::Fill;
 use super::skyline::{Offer, Skyline};
-use super::{Fill, LayoutOptions};
 
 /// A round runs this many climbs side by side, whatever the number of cores.
 const CLIMBS: u64 = 4;

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::super::{Outline, Size};
-use super::Item;
+use super::item::Item;
 
 /// The fewest frames that the PCT specification makes a block of.
 const BLOCK: usize = 4;

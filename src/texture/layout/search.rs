@@ -8,10 +8,11 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::super::{Effort, Size};
+use super::LayoutOptions;
 use super::climb::{Goal, Trial};
+use super::fill::Fill;
 use super::piece::Piece;
 use super::skyline::{Offer, Skyline};
-use super::{Fill, LayoutOptions};
 
 /// What to sort a width and a height by.
 type Key = fn(u32, u32) -> (u32, u32);

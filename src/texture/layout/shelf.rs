@@ -3,8 +3,9 @@
 use std::cmp::Reverse;
 
 use super::super::{Rect, Size};
+use super::LayoutOptions;
+use super::fill::Fill;
 use super::piece::Piece;
-use super::{Fill, LayoutOptions};
 
 /// As many pages as it takes. A square page is the smallest that holds all that is left, if any does.
 pub(super) fn fill_pages(pieces: &[Piece], options: &LayoutOptions) -> impl Iterator<Item = Fill> {

@@ -2,7 +2,7 @@
 //! the given order. A gap that nothing fits is given up, so nothing under the skyline needs to be remembered.
 
 use super::super::{Rect, Size};
-use super::Fill;
+use super::fill::Fill;
 
 /// How many pieces are scored at once, in vector registers.
 const LANES: usize = 16;

@@ -4,8 +4,9 @@ use serde::Serialize;
 
 use super::super::Size;
 use super::arrange::Cells;
+use super::item::Item;
 use super::options::LONGEST_SIDE;
-use super::{Item, LayoutOptions, Packer};
+use super::{LayoutOptions, Packer};
 use crate::Result;
 
 /// What one page holds, with the rest left over.

@@ -5,9 +5,11 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::super::Effort;
+use super::LayoutOptions;
 use super::arrange::Cells;
+use super::item::Item;
 use super::nest::Aim;
-use super::{Item, Layout, LayoutOptions, Slot};
+use super::slot::{Layout, Slot};
 
 /// Sprites that share a page, by their indices, and their area.
 struct Group {

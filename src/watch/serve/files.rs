@@ -13,9 +13,9 @@ use tokio::fs::File;
 use tokio::io::{AsyncReadExt, AsyncSeekExt};
 
 use super::inject::with_client;
+use super::response::{Request, Response, text, whole};
 use super::site::Site;
 use super::version::address;
-use super::{Request, Response, text, whole};
 use crate::ProjectPath;
 use crate::plugins::media::content_type;
 

@@ -3,7 +3,6 @@
 use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
 use html5gum::{Span, Tokenizer};
 
-use super::CLIENT;
 use crate::files::text;
 
 /// The page with the client, which learns that it is of this version.
@@ -47,3 +46,6 @@ mod tests {
         }
     }
 }
+
+/// The client's address.
+pub(super) const CLIENT: &str = "/.aigrette/client.js";

@@ -3,17 +3,17 @@
 
 mod files;
 mod inject;
+mod response;
 mod site;
 mod version;
 
 use std::convert::Infallible;
 use std::io::{self, ErrorKind};
 use std::net::{Ipv4Addr, TcpListener};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use http_body_util::{BodyExt, Full};
-use hyper::body::{Bytes, Incoming};
 use hyper::header::{self, HeaderValue};
 use hyper::http::uri::Authority;
 use hyper::server::conn::http1;
@@ -21,19 +21,17 @@ use hyper::service::service_fn;
 use hyper::{Method, StatusCode};
 use hyper_util::rt::TokioIo;
 
+use self::inject::CLIENT;
+use self::response::{Request, Response, text, whole};
 pub use self::site::Site;
 use crate::{Diagnostic, Result};
-
-type Request = hyper::Request<Incoming>;
-type Response = hyper::Response<http_body_util::combinators::BoxBody<Bytes, io::Error>>;
 
 /// Without a port, the first free one of these is taken.
 const PORTS: std::ops::Range<u16> = 8000..8100;
 /// The bytes that a connection may hold, of a request or of an answer that its client has not read yet.
 const LARGEST_BUFFER: usize = 128 << 10;
 
-/// The client's own addresses.
-const CLIENT: &str = "/.aigrette/client.js";
+/// Where the client asks for changes.
 const NEWS: &str = "/.aigrette/news";
 
 /// The parts of the client share one scope, and add nothing to the page's.
@@ -45,6 +43,15 @@ const CLIENT_SOURCE: &str = concat!(
     include_str!("../client/main.js"),
     "})();\n"
 );
+
+/// Serves the folder `root` of the output.
+pub fn start(port: Option<u16>, out: &Path, root: &str) -> Result<Arc<Site>> {
+    let listener = listen(port)?;
+    let site = Arc::new(Site::new(format!("http://{}/", listener.local_addr()?), out, root));
+    spawn(listener, site.clone())
+        .map_err(|error| Diagnostic::error(format!("cannot start the server: {error}")).help("run again"))?;
+    Ok(site)
+}
 
 fn listen(port: Option<u16>) -> Result<TcpListener> {
     let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
@@ -112,15 +119,4 @@ fn names_this_machine(request: &Request) -> bool {
     let hosts: Vec<_> = request.headers().get_all(header::HOST).iter().collect();
     matches!(hosts[..], [host] if Authority::try_from(host.as_bytes()).is_ok_and(|host| is_local(&host)))
         && request.uri().authority().is_none_or(is_local)
-}
-
-fn whole(status: StatusCode, kind: &'static str, body: impl Into<Bytes>) -> Response {
-    let mut response = Response::new(Full::new(body.into()).map_err(|never| match never {}).boxed());
-    *response.status_mut() = status;
-    response.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static(kind));
-    response
-}
-
-fn text(status: StatusCode, words: &'static str) -> Response {
-    whole(status, "text/plain; charset=utf-8", words)
 }

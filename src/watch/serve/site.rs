@@ -15,7 +15,7 @@ use super::version::Version;
 use crate::pipeline::session::InputSnapshot;
 use crate::pipeline::{Outcome, Release, Report};
 use crate::store::real_path;
-use crate::{Diagnostic, ProjectPath, Result, Severity};
+use crate::{Diagnostic, ProjectPath, Severity};
 
 /// How many versions to remember for open pages.
 const HELD: usize = 16;
@@ -44,17 +44,12 @@ struct Status {
 }
 
 impl Site {
-    /// Serves the folder `root` of the output.
-    pub fn start(port: Option<u16>, out: &Path, root: &str) -> Result<Arc<Self>> {
-        let listener = super::listen(port)?;
+    /// The folder `root` of the output, served at `url`.
+    pub(super) fn new(url: String, out: &Path, root: &str) -> Self {
         let number = SystemTime::now().duration_since(UNIX_EPOCH).map_or(1, |since| since.as_millis() as u64);
         let status =
             Sender::new(Status { number, folders: vec![real_path(out).join(root)], version: None, errors: Vec::new() });
-        let url = format!("http://{}/", listener.local_addr()?);
-        let site = Arc::new(Self { url, status, writing: Default::default(), held: Mutex::default() });
-        super::spawn(listener, site.clone())
-            .map_err(|error| Diagnostic::error(format!("cannot start the server: {error}")).help("run again"))?;
-        Ok(site)
+        Self { url, status, writing: Default::default(), held: Mutex::default() }
     }
 
     pub fn url(&self) -> &str {
@@ -71,13 +66,13 @@ impl Site {
     }
 
     /// Tells the pages of new output.
-    pub fn publish(&self, out: &Path, survey: &InputSnapshot, release: &Release) {
+    pub fn publish(&self, out: &Path, input: &InputSnapshot, release: &Release) {
         let number = self.status.borrow().number + 1;
-        let (out, version) = (real_path(out), Version::new(number, survey, release));
+        let (out, version) = (real_path(out), Version::new(number, input, release));
         let parts =
             release.parts.values().collect::<BTreeSet<_>>().into_iter().map(|part| real_path(&part.beside(&out)));
         let folders =
-            [out.clone()].into_iter().chain(parts).map(|out| out.join(survey.rules.site.served_folder())).collect();
+            [out.clone()].into_iter().chain(parts).map(|out| out.join(input.rules.site.served_folder())).collect();
         self.status.send_replace(Status { number, folders, version: Some(Arc::new(version)), errors: Vec::new() });
     }
 

@@ -52,8 +52,8 @@ pub fn address(path: &str) -> String {
 }
 
 impl Version {
-    pub fn new(number: u64, survey: &InputSnapshot, release: &Release) -> Self {
-        let sources = survey.listing.files.iter().filter(|file| !file.path.is_working_file());
+    pub fn new(number: u64, input: &InputSnapshot, release: &Release) -> Self {
+        let sources = input.listing.files.iter().filter(|file| !file.path.is_working_file());
         // The borders of a nine-patch are read once, by whatever is made of it.
         let is_swapped = |path: &ProjectPath| is_image(path) && !path.stem().ends_with(".9");
         let sources =
@@ -64,7 +64,7 @@ impl Version {
         let published = |file: &File| Published {
             path: file.path().clone(),
             digest: file.contents().known_digest(),
-            made: survey.listing.file(file.origin().as_str()).is_none(),
+            made: input.listing.file(file.origin().as_str()).is_none(),
             refers: release.references.as_ref().is_some_and(|graph| graph.from(file.path()).next().is_some()),
         };
         let concerns_pages = |file: &&File| {
@@ -73,8 +73,8 @@ impl Version {
         };
         Self {
             number,
-            site: survey.rules.site.clone(),
-            rest: cache::key(&(&survey.config.text, sources.collect::<Vec<_>>(), outside)).ok(),
+            site: input.rules.site.clone(),
+            rest: cache::key(&(&input.config.text, sources.collect::<Vec<_>>(), outside)).ok(),
             files: release
                 .files
                 .iter()

@@ -6,14 +6,13 @@ pub(crate) mod shapes;
 use self::keyed::Keyed;
 use self::shapes::Found;
 use super::{mention, pattern, script};
-use crate::File;
-use crate::Result;
 use crate::engines::egret::manifest::Manifest;
 use crate::engines::egret::skin;
 use crate::files::text;
 use crate::formats::FileFormat;
 use crate::formats::json::{self, Text, Value};
 use crate::refs::link::{Document, Link, Role, Syntax};
+use crate::{File, Result};
 
 pub(crate) fn is_named_as_res_manifest(file: &File) -> bool {
     [file.origin(), file.path()].iter().any(|path| path.is_named_as_res_manifest())
@@ -81,7 +80,7 @@ pub(crate) fn read(file: &File, format: FileFormat, named: bool, bytes: &[u8]) -
         _ => format,
     };
     for (span, string) in others.into_iter().filter(|(span, _)| !understood.contains(&span.start)) {
-        let links = super::string_links(span, &string, Syntax::Json);
+        let links = super::strings::string_links(span, &string, Syntax::Json);
         document.links.extend(links.map(|link| if are_paths { link.fixed() } else { link }));
         // The other strings of an atlas name its frames, often by the paths of the artist's files.
         if are_paths || !matches!(document.role, Role::Sheet | Role::Descriptor) {

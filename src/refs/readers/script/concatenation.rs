@@ -29,7 +29,7 @@ struct Sum {
 }
 
 impl Sum {
-    fn gap(&mut self) {
+    fn broken(&mut self) {
         if !self.text.ends_with('*') {
             self.text.push('*');
         }
@@ -76,7 +76,7 @@ impl Concatenations {
                 }
             }
             Token::Sign(b'+') => self.sum.is_open = true,
-            Token::Sign(b'=') if *last == Token::Sign(b'+') => self.sum.gap(),
+            Token::Sign(b'=') if *last == Token::Sign(b'+') => self.sum.broken(),
             Token::Sign(b',') if matches!(self.outer.last(), Some(None)) => self.sum.is_open = true,
             Token::Sign(b',') => self.end_item(links),
             Token::Sign(b'.') => {}
@@ -84,16 +84,16 @@ impl Concatenations {
             // Any part of the name in `"art/NAME.png".replace(…)` may be a placeholder.
             Token::Word(b"replace" | b"replaceAll" | b"format") if *last == Token::Sign(b'.') => {
                 self.sum.text.truncate(self.sum.text.rfind('/').map_or(self.sum.text.len(), |slash| slash + 1));
-                self.sum.gap();
+                self.sum.broken();
             }
-            Token::Word(_) if *last == Token::Sign(b'.') => self.sum.gap(),
+            Token::Word(_) if *last == Token::Sign(b'.') => self.sum.broken(),
             Token::Sign(b'(') if *last == Token::Word(b"concat") => {
                 self.outer.push(None);
                 self.sum.is_open = true;
             }
             Token::Word(_) | Token::Value | Token::Regex(_) | Token::Unread(_) => {
                 self.sum.term(links);
-                self.sum.gap();
+                self.sum.broken();
             }
             Token::Sign(b'(' | b'[') => {
                 self.sum.is_joining = *last == Token::Word(b"join");
@@ -132,7 +132,7 @@ impl Concatenations {
 
     fn open(&mut self) {
         self.sum.items = std::mem::take(&mut self.items);
-        self.sum.gap();
+        self.sum.broken();
         self.sum.is_open = false;
         self.outer.push(Some(std::mem::take(&mut self.sum)));
     }

@@ -42,7 +42,7 @@ pub(crate) fn read(bytes: &[u8]) -> Document {
                 script.role = Role::ServiceWorker
             }
             (Token::String(span) | Token::Template { span, .. }, _) => {
-                links.extend(super::string_links(span.clone(), &text, Syntax::Script));
+                links.extend(super::strings::string_links(span.clone(), &text, Syntax::Script));
             }
             (Token::Word(b"oninstall" | b"precacheAndRoute" | b"__precacheManifest"), _) => {
                 script.role = Role::ServiceWorker

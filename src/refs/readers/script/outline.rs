@@ -8,7 +8,7 @@ use super::lexer::Token;
 /// A string or a name in the code. Everything else here is a range of terms.
 pub(super) struct Term<'a> {
     pub kind: Kind<'a>,
-    /// Whether a `+` or a template's gap comes before it, and after it.
+    /// Whether a `+` or a template's broken comes before it, and after it.
     pub is_continued: [bool; 2],
     /// The indices of the innermost call and of the innermost block around it.
     pub call: Option<u32>,

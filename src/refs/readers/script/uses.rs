@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::outline::{Call, Kind, Member, Term};
 use super::values::{Tracer, Values, is_specific};
 use crate::refs::Use;
-use crate::refs::uses::{Held, Symbols};
+use crate::refs::symbols::{Held, Symbols};
 
 /// The calls and constructors whose images are tiled, sliced, bent or cut up.
 const STRETCHING: &str = "tileSprite TileSprite nineslice nineSlice NineSlice rope Rope plane Plane mesh Mesh mesh2d Mesh2D \

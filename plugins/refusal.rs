@@ -1,0 +1,13 @@
+//! Errors for options that a command cannot work with.
+
+use aigrette::{Diagnostic, Result};
+
+/// The error for options that cannot be honoured.
+pub(super) fn refuse<T>(cause: &str, remedy: &str) -> Result<T> {
+    Err(Diagnostic::error(cause).help(remedy))
+}
+
+pub(super) fn no_encoders<T>(what: &str) -> Result<T> {
+    let cause = format!("{what} needs the Cargo feature `encoders`, and this program was built without it");
+    refuse(&cause, "build it with the default features of `aigrette`")
+}

@@ -1,0 +1,14 @@
+//! What every action of the command line gets.
+
+use std::time::Instant;
+
+use super::args::Common;
+use crate::pipeline::Setup;
+use crate::pipeline::progress::Progress;
+
+pub(super) struct Invocation<'a> {
+    pub setup: Setup<'a>,
+    pub common: &'a Common,
+    pub progress: Progress,
+    pub start: Instant,
+}
