@@ -1,4 +1,4 @@
-//! What files cost a player. Of an asset's alternatives the dearest counts, since a player gets only one of them.
+//! What files cost a player. Of an asset's alternatives the largest counts, since a player gets only one of them.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -72,7 +72,7 @@ impl<'a> Costs<'a> {
             .collect()
     }
 
-    /// Those of these files that count, each with its cost, the dearest first.
+    /// Those of these files that count, each with its cost, the largest first.
     pub fn shares(&self, files: &BTreeSet<&'a ProjectPath>, measure: Measure) -> Vec<(&'a ProjectPath, u64)> {
         let cost = |path: &ProjectPath| self.files.get(path).map_or(0, |costs| costs[measure as usize]);
         let (mut spare, mut chosen) = (BTreeSet::<&ProjectPath>::new(), BTreeSet::<&ProjectPath>::new());

@@ -7,13 +7,13 @@ use serde::Deserialize;
 
 /// Writes the res manifests in the engine's own format.
 #[derive(Deserialize, JsonSchema)]
-pub struct Options {
+pub struct EngineManifestOptions {
     /// Where to write, or the pack to add to [default: Phaser's `pack.json` or Pixi's `manifest.json`, beside the first
     /// res manifest]
     file: Option<String>,
 }
 
-pub struct Write(pub Engine, pub Options);
+pub struct Write(pub Engine, pub EngineManifestOptions);
 
 impl Command for Write {
     fn on_finish(&mut self, cx: &mut Context) -> Result<()> {

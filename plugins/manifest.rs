@@ -8,7 +8,7 @@ use serde::Deserialize;
 /// Writes the script manifest, for a project that has none.
 #[derive(Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Options {
+pub struct ManifestOptions {
     /// The scripts that load first: engines and libraries.
     initial: Globs,
     /// The scripts that load after those.
@@ -17,20 +17,20 @@ pub struct Options {
     file: String,
 }
 
-impl Default for Options {
+impl Default for ManifestOptions {
     fn default() -> Self {
         Self { initial: Globs::default(), game: Globs::default(), file: "manifest.json".to_owned() }
     }
 }
 
 pub struct Manifest {
-    options: Options,
+    options: ManifestOptions,
     /// The scripts that no list has taken yet.
     scripts: Vec<File>,
 }
 
 impl Manifest {
-    pub fn new(options: Options) -> Result<Self> {
+    pub fn new(options: ManifestOptions) -> Result<Self> {
         if options.initial.patterns().is_empty() && options.game.patterns().is_empty() {
             return Err(Diagnostic::error("there are no globs to find scripts by")
                 .help("add such as `initial = [\"libs/**\"]` and `game = [\"js/**\"]`"));

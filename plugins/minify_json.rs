@@ -31,7 +31,7 @@ impl Transform for MinifyJson {
             Err(error) => {
                 let warning =
                     Diagnostic::warning(format!("stays as it is, since it is no strict JSON: {}", error.cause()));
-                work.report(warning.help("mend it, or list it under `exclude`"));
+                work.report(warning.help("fix it, or list it under `exclude`"));
                 Ok(file)
             }
         }

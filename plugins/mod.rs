@@ -36,7 +36,7 @@ use serde::de::DeserializeOwned;
 /// A registry with all of them.
 pub fn builtins() -> Registry {
     let mut all = Registry::default();
-    all.add_with("atlas", atlas::Atlas::new).describe::<atlas::Options>("atlas");
+    all.add_with("atlas", atlas::Atlas::new).describe::<atlas::AtlasOptions>("atlas");
     add(&mut all, "budget", budget::Budget::checked);
     add(&mut all, "compress", compress::Compress::checked);
     add(&mut all, "deploy-manifest", deploy::Deploy::checked);
@@ -51,7 +51,7 @@ pub fn builtins() -> Registry {
     all.add("optimize", |serde::de::IgnoredAny| refusal::no_encoders::<groups::Groups>("it"));
     for (name, engine) in Engine::MANIFEST_COMMANDS {
         all.add(name, move |options| Ok(engine_manifest::Write(engine, options)))
-            .describe::<engine_manifest::Options>(name);
+            .describe::<engine_manifest::EngineManifestOptions>(name);
     }
     add(&mut all, "remove", Ok::<remove::Remove, _>);
     add(&mut all, "rename", rename::Rename::new);

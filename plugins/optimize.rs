@@ -16,7 +16,7 @@ use super::exact_pixels;
 /// Re-encodes loose images.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "kebab-case")]
-pub struct Options {
+pub struct OptimizeOptions {
     /// The format to write.
     encoding: Encoding,
     /// The time to spend on compression.
@@ -35,7 +35,7 @@ pub struct Optimize(EncodeOptions);
 
 /// An image, and what its references allow.
 #[derive(Clone)]
-struct Job {
+struct OptimizeJob {
     file: File,
     /// Whether it must keep its extension.
     is_pinned: bool,
@@ -46,7 +46,9 @@ struct Job {
 }
 
 impl Optimize {
-    pub fn new(Options { encoding, effort, quality, dither, bleed, premultiply }: Options) -> Result<Self> {
+    pub fn new(
+        OptimizeOptions { encoding, effort, quality, dither, bleed, premultiply }: OptimizeOptions,
+    ) -> Result<Self> {
         let mut options = EncodeOptions::new(encoding, effort);
         (options.quality, options.dither, options.bleed, options.premultiply) = (quality, dither, bleed, premultiply);
         options.check()?;
@@ -66,8 +68,8 @@ impl Optimize {
         }
     }
 
-    fn run(&self, job: &Job, cx: &Context) -> Result<File> {
-        let Job { file, is_pinned, shown_by, exact } = job;
+    fn run(&self, job: &OptimizeJob, cx: &Context) -> Result<File> {
+        let OptimizeJob { file, is_pinned, shown_by, exact } = job;
         cx.cached(&(file.path(), file.origin(), file.contents(), is_pinned, shown_by, exact), |work| {
             work.describe(format_args!("the encoding of {}", file.path()), [file]);
             self.optimized(job, work)
@@ -75,7 +77,11 @@ impl Optimize {
     }
 
     /// The file in the encoding if that is smaller, or else as a smaller PNG if it is one, or else as it is.
-    fn optimized(&self, Job { file, is_pinned, shown_by, exact }: &Job, work: &mut Work) -> Result<File> {
+    fn optimized(
+        &self,
+        OptimizeJob { file, is_pinned, shown_by, exact }: &OptimizeJob,
+        work: &mut Work,
+    ) -> Result<File> {
         let (path, bytes, mut options) = (file.path(), file.contents().bytes()?, self.0);
         let Some(header) = Header::read(&bytes)?.filter(|header| header.check_size().is_ok()) else {
             return Ok(file.clone());
@@ -104,7 +110,7 @@ impl Optimize {
         })
     }
 
-    fn plan(&self, cx: &mut Context) -> Result<Vec<Job>> {
+    fn plan(&self, cx: &mut Context) -> Result<Vec<OptimizeJob>> {
         let catalog = cx.catalog()?;
         let references = &catalog.references;
         let is_loose = |file: &&File| file.path().has_extension(Image::EXTENSIONS) && !file.is_generated();
@@ -129,7 +135,7 @@ impl Optimize {
             };
             reason.iter().for_each(|reason| cx.report(keeps_format(&file, reason)));
             let shown_by = reliance.filter(|_| self.0.premultiply).map(|(_, from)| from.clone());
-            plan.push(Job { exact: exact.remove(file.path()), file, is_pinned: reason.is_some(), shown_by });
+            plan.push(OptimizeJob { exact: exact.remove(file.path()), file, is_pinned: reason.is_some(), shown_by });
         }
         Ok(plan)
     }
@@ -185,13 +191,13 @@ impl Command for Optimize {
         let outcomes: Vec<Result<File>> = plan.par_iter().with_max_len(1).map(|job| self.run(job, cx)).collect();
         let mut taken: HashSet<String> = cx.files().map(|file| file.path().as_str().to_lowercase()).collect();
         let (mut moves, mut before, mut after) = (Vec::new(), 0, 0);
-        for (job @ Job { file, .. }, mut outcome) in plan.iter().zip(outcomes) {
+        for (job @ OptimizeJob { file, .. }, mut outcome) in plan.iter().zip(outcomes) {
             if let Ok(new) = &outcome
                 && new.path() != file.path()
                 && !taken.insert(new.path().as_str().to_lowercase())
             {
                 cx.report(keeps_format(file, &format!("{} is taken", new.path())));
-                outcome = self.run(&Job { is_pinned: true, ..job.clone() }, cx);
+                outcome = self.run(&OptimizeJob { is_pinned: true, ..job.clone() }, cx);
             }
             let new = outcome.unwrap_or_else(|error| {
                 let warning = Diagnostic::warning(format!("stays as it is: {}", error.cause()));

@@ -11,10 +11,10 @@ pub const OF_PATH: [&str; 5] = ["path", "dir", "name", "stem", "ext"];
 #[derive(Clone, Deserialize, JsonSchema)]
 #[serde(from = "String")]
 #[schemars(with = "String")]
-pub struct Pattern(Vec<Piece>);
+pub struct Pattern(Vec<PatternPart>);
 
 #[derive(Clone)]
-enum Piece {
+enum PatternPart {
     Text(String),
     Word(String),
     /// The name of a `--set` value, and its default.
@@ -22,13 +22,13 @@ enum Piece {
 }
 
 /// The placeholder at the start of the text, and what follows it.
-fn placeholder(text: &str) -> Option<(Piece, &str)> {
+fn placeholder(text: &str) -> Option<(PatternPart, &str)> {
     let (inside, rest) = text.strip_prefix('{')?.split_once('}')?;
     let is_word = !inside.is_empty() && inside.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit());
     let piece = match inside.strip_prefix("set:").map(|value| (value, value.split_once('='))) {
-        Some((_, Some((name, default)))) => Piece::Value(name.to_owned(), Some(default.to_owned())),
-        Some((name, None)) => Piece::Value(name.to_owned(), None),
-        None => is_word.then(|| Piece::Word(inside.to_owned()))?,
+        Some((_, Some((name, default)))) => PatternPart::Value(name.to_owned(), Some(default.to_owned())),
+        Some((name, None)) => PatternPart::Value(name.to_owned(), None),
+        None => is_word.then(|| PatternPart::Word(inside.to_owned()))?,
     };
     Some((piece, rest))
 }
@@ -39,11 +39,13 @@ impl From<String> for Pattern {
         while let Some(first) = rest.chars().next() {
             let doubled = rest.strip_prefix('{').and_then(placeholder).and_then(|(_, after)| after.strip_prefix('}'));
             let (piece, after) = match doubled {
-                Some(after) => (Piece::Text(rest[1..rest.len() - after.len() - 1].to_owned()), after),
-                None => placeholder(rest).unwrap_or_else(|| (Piece::Text(first.into()), &rest[first.len_utf8()..])),
+                Some(after) => (PatternPart::Text(rest[1..rest.len() - after.len() - 1].to_owned()), after),
+                None => {
+                    placeholder(rest).unwrap_or_else(|| (PatternPart::Text(first.into()), &rest[first.len_utf8()..]))
+                }
             };
             match (pieces.last_mut(), piece) {
-                (Some(Piece::Text(last)), Piece::Text(more)) => *last += &more,
+                (Some(PatternPart::Text(last)), PatternPart::Text(more)) => *last += &more,
                 (_, piece) => pieces.push(piece),
             }
             rest = after;
@@ -63,7 +65,7 @@ impl Pattern {
     }
 
     fn words(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().filter_map(|piece| if let Piece::Word(word) = piece { Some(word.as_str()) } else { None })
+        self.0.iter().filter_map(|piece| if let PatternPart::Word(word) = piece { Some(word.as_str()) } else { None })
     }
 
     pub fn has(&self, word: &str) -> bool {
@@ -75,20 +77,22 @@ impl Pattern {
     }
 
     pub fn ends_with(&self, end: &str) -> bool {
-        matches!(self.0.last(), Some(Piece::Text(text)) if text.ends_with(end))
+        matches!(self.0.last(), Some(PatternPart::Text(text)) if text.ends_with(end))
     }
 
     pub fn starts_with_any(&self, words: &[&str]) -> bool {
-        matches!(self.0.first(), Some(Piece::Word(word)) if words.contains(&word.as_str()))
+        matches!(self.0.first(), Some(PatternPart::Word(word)) if words.contains(&word.as_str()))
     }
 
     /// `words` gives what each placeholder stands for, and each `--set` value passes through `escape`.
     pub fn fill_with(&self, words: &[(&str, &str)], escape: impl Fn(&str) -> String, cx: &Context) -> Result<String> {
-        let fill = |piece: &Piece| match piece {
-            Piece::Text(text) => Ok(text.clone()),
-            Piece::Word(word) if word == "profile" => Ok(cx.profile().name().to_owned()),
-            Piece::Word(word) => Ok(words.iter().find(|(own, _)| own == word).map_or("", |(_, text)| text).to_owned()),
-            Piece::Value(name, default) => cx.value(name).or(default.as_deref()).map(&escape).ok_or_else(|| {
+        let fill = |piece: &PatternPart| match piece {
+            PatternPart::Text(text) => Ok(text.clone()),
+            PatternPart::Word(word) if word == "profile" => Ok(cx.profile().name().to_owned()),
+            PatternPart::Word(word) => {
+                Ok(words.iter().find(|(own, _)| own == word).map_or("", |(_, text)| text).to_owned())
+            }
+            PatternPart::Value(name, default) => cx.value(name).or(default.as_deref()).map(&escape).ok_or_else(|| {
                 Diagnostic::error(format!("there is no value called `{name}`"))
                     .help(format!("pass `--set {name}=VALUE`, or write a default: `{{set:{name}=VALUE}}`"))
             }),
@@ -104,7 +108,7 @@ impl Pattern {
     /// its end.
     pub fn fill_path(&self, words: &[(&str, &str)], cx: &Context) -> Result<String> {
         let path = self.fill(words, cx)?;
-        let is_written = matches!(self.0.first(), Some(Piece::Text(_)));
+        let is_written = matches!(self.0.first(), Some(PatternPart::Text(_)));
         let path = if is_written { &path } else { path.trim_start_matches('/') };
         Ok(path.strip_suffix('.').filter(|_| words.contains(&("ext", ""))).unwrap_or(path).to_owned())
     }

@@ -22,7 +22,7 @@ const KINDS: [Kind; 11] = {
 
 /// Every name by which a game can ask for something.
 #[derive(Default)]
-struct Names {
+struct KeyLists {
     keys: BTreeMap<Kind, BTreeSet<String>>,
     /// `None` for an atlas whose frames cannot be read.
     frames: BTreeMap<String, Option<BTreeSet<String>>>,
@@ -30,7 +30,7 @@ struct Names {
     animations: BTreeSet<String>,
 }
 
-impl Names {
+impl KeyLists {
     fn of(catalog: &Catalog, cx: &Context) -> Self {
         let is_selected = |path| cx.file(path).is_some_and(|file| cx.selects(file));
         // A game that has packs loads by those, so the res manifests count only if it has none.
@@ -67,7 +67,7 @@ impl Names {
 
 impl Command for Types {
     fn on_finish(&mut self, cx: &mut Context) -> Result<()> {
-        let names = Names::of(&cx.catalog()?, cx);
+        let names = KeyLists::of(&cx.catalog()?, cx);
         let keys = count(names.keys.values().map(BTreeSet::len).sum(), "key");
         let frames = count(names.frames.values().flatten().map(BTreeSet::len).sum(), "frame");
         let (groups, animations) = (count(names.groups.len(), "group"), count(names.animations.len(), "animation"));
@@ -89,7 +89,7 @@ fn union<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
     if lines.is_empty() { " never".to_owned() } else { lines }
 }
 
-fn write(Names { keys, frames, groups, animations }: &Names) -> Result<String> {
+fn write(KeyLists { keys, frames, groups, animations }: &KeyLists) -> Result<String> {
     let mut text = "// Aigrette writes this file from the manifests.\n\n/** The keys of the assets, by their kinds. */\nexport interface Keys {\n".to_owned();
     for kind in KINDS {
         writeln!(text, "  {}:{};", format!("{kind:?}").to_lowercase(), union(keys.get(&kind).into_iter().flatten()))?;

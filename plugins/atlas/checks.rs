@@ -7,7 +7,7 @@ use aigrette::{Diagnostic, Result};
 
 use super::super::refusal::refuse;
 use super::choices::{FrameLayout, Trim};
-use super::options::Options;
+use super::options::AtlasOptions;
 use super::rules::SpriteSettings;
 
 /// Whether one descriptor makes a loader fetch all pages.
@@ -15,7 +15,7 @@ pub fn is_one_asset(format: &dyn AtlasFormat) -> bool {
     format.capabilities().several_pages || format.loader().links_pages
 }
 
-impl Options {
+impl AtlasOptions {
     /// An error for options that cannot all be honoured.
     pub fn check(&self) -> Result<()> {
         let formats = self.rules.iter().filter_map(|rule| rule.format.as_ref());
@@ -137,7 +137,7 @@ impl SpriteSettings {
     }
 
     /// An error if an atlas with these options cannot honour these settings.
-    pub fn check(&self, options: &Options) -> Result<()> {
+    pub fn check(&self, options: &AtlasOptions) -> Result<()> {
         let (can, loader) = (options.format().capabilities(), options.format().loader());
         let lacks = |what: &str, has| {
             let remedy = format!("drop that, or {}", options.advice(has));
@@ -166,7 +166,7 @@ impl SpriteSettings {
         }
     }
 
-    fn check_for_meshes(&self, options: &Options) -> Result<()> {
+    fn check_for_meshes(&self, options: &AtlasOptions) -> Result<()> {
         match options.layout {
             FrameLayout::Polygon | FrameLayout::Dice if self.trim == Some(Trim::Group) => refuse(
                 "meshes cannot share a box, as the `trim` called `group` has it",

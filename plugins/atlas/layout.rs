@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use super::animations::{Sequence, split_number};
 use super::choices::{FrameLayout, Trim};
 use super::measure::MeasuredImage;
-use super::options::Options;
+use super::options::AtlasOptions;
 
 pub struct Placed {
     pub pages: Vec<Size>,
@@ -46,7 +46,7 @@ pub struct LayoutJob<'a> {
     pub sources: &'a [MeasuredImage],
     pub items: Vec<Item>,
     pub limits: &'a LayoutOptions,
-    pub options: &'a Options,
+    pub options: &'a AtlasOptions,
 }
 
 impl LayoutJob<'_> {
@@ -183,7 +183,7 @@ impl Placed {
 
 /// What the layout is told of each image: the box that it keeps, and its duplicates, neighbours and animation.
 /// `declared` are the animations that the game is told of. They count instead of those that the files' names suggest.
-pub fn items(sources: &[MeasuredImage], declared: &[Sequence], options: &Options) -> Vec<Item> {
+pub fn items(sources: &[MeasuredImage], declared: &[Sequence], options: &AtlasOptions) -> Vec<Item> {
     let animations = numbered(sources.iter().map(|source| animation_of(source.file.origin())));
     let mut animations: Vec<_> = sources
         .iter()
@@ -221,7 +221,7 @@ fn animation_of(path: &ProjectPath) -> Option<(&str, String)> {
 }
 
 /// Gives the frames of an animation and a source size one box, unless that grows them too much, or beyond a page.
-fn share_boxes(sources: &[MeasuredImage], animations: &[Option<usize>], shapes: &mut [Shape], options: &Options) {
+fn share_boxes(sources: &[MeasuredImage], animations: &[Option<usize>], shapes: &mut [Shape], options: &AtlasOptions) {
     let mut groups: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     for (index, animation) in animations.iter().enumerate() {
         let shares = sources[index].settings.trim == Some(Trim::Group) && !sources[index].is_stretched();

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::super::exact_pixels;
 use super::choices::{FrameLayout, Trim};
-use super::options::Options;
+use super::options::AtlasOptions;
 use super::rules::SpriteSettings;
 
 /// An image to merge, with what is known of it before it is read.
@@ -79,7 +79,7 @@ impl std::ops::Deref for MeasuredImage {
 
 impl ImageJob {
     /// At the largest scale of its atlas, by which it is judged.
-    pub fn new(image: &InputImage, options: &Options, skips_unprofitable: bool) -> Self {
+    pub fn new(image: &InputImage, options: &AtlasOptions, skips_unprofitable: bool) -> Self {
         let InputImage { settings, grid, is_nine_patch, needs_exact_pixels, .. } = *image;
         let is_sliced = image.is_stretched || settings.borders.is_some();
         let stretch = if settings.is_tiled { Some(EdgeMode::Repeat) } else { is_sliced.then_some(EdgeMode::Edge) };
@@ -160,12 +160,12 @@ impl MeasuredImage {
     }
 
     /// An error if it is too large for a page.
-    pub fn check_size(&self, options: &Options) -> Result<()> {
+    pub fn check_size(&self, options: &AtlasOptions) -> Result<()> {
         options.limits().check(&self.shape(), self.may_rotate())
     }
 
     /// Itself, unless the format cannot hold its name or its settings, or it is too large for a page, for which `remedy` is.
-    pub fn checked(self, name: &str, options: &Options, remedy: &str) -> Result<Self> {
+    pub fn checked(self, name: &str, options: &AtlasOptions, remedy: &str) -> Result<Self> {
         // Of dice it is enough that their cells fit.
         if options.layout != FrameLayout::Dice || !self.is_trimmed() {
             self.check_size(options).map_err(|error| error.help(remedy))?;
@@ -183,7 +183,7 @@ impl MeasuredImage {
     }
 
     /// A warning for each thing that its name promises and its frame will not have.
-    pub fn warnings(&self, options: &Options) -> impl Iterator<Item = Diagnostic> {
+    pub fn warnings(&self, options: &AtlasOptions) -> impl Iterator<Item = Diagnostic> {
         let unmarked = (self.recipe.is_nine_patch && self.measured.marked.is_none()).then(|| {
             Diagnostic::warning("the image is named as a nine-patch, but has no border with marks")
                 .help("give it a clear border with pure black marks, or drop the `.9`")
@@ -270,10 +270,10 @@ impl NotMergeable {
     }
 }
 
-pub type Cut = Result<(Sprite, Measured), NotMergeable>;
+pub type CutSprite = Result<(Sprite, Measured), NotMergeable>;
 
 /// The pixels of an image that is known to be fit.
-pub struct Pixels(Arc<Cut>);
+pub struct Pixels(Arc<CutSprite>);
 
 impl Pixels {
     pub fn of(file: &File, recipe: Recipe, cx: &Context) -> Result<Self> {
@@ -290,7 +290,7 @@ impl Pixels {
 }
 
 /// The trimmed pixels. They wait in memory for the page, and for the next repaint.
-pub fn cut(file: &File, recipe: Recipe, cx: &Context) -> Result<Arc<Cut>> {
+pub fn cut(file: &File, recipe: Recipe, cx: &Context) -> Result<Arc<CutSprite>> {
     cx.kept(file.contents(), &recipe, |bytes| {
         let cut = decode(bytes, recipe)?;
         let size = cut.as_ref().map_or(0, |(sprite, _)| sprite.shape().kept.size().area() as usize * 4);
@@ -298,7 +298,7 @@ pub fn cut(file: &File, recipe: Recipe, cx: &Context) -> Result<Arc<Cut>> {
     })
 }
 
-fn decode(bytes: &[u8], recipe: Recipe) -> Result<Cut> {
+fn decode(bytes: &[u8], recipe: Recipe) -> Result<CutSprite> {
     let Recipe { is_trimmed, color, skips_unprofitable, factor, .. } = recipe;
     let header = match Header::read(bytes)? {
         None => return Ok(Err(NotMergeable::Format)),

@@ -17,8 +17,8 @@ mod select;
 mod write;
 
 pub use choices::{FormatName, named};
-pub use options::Options;
-pub use packer::{AtlasPacker, Pack};
+pub use options::AtlasOptions;
+pub use packer::{AtlasPacker, PackRequest};
 pub use select::prefix;
 
 use aigrette::catalog::Catalog;
@@ -34,10 +34,10 @@ use self::select::{AtlasPlan, Member};
 /// An atlas takes two requests, so it saves some only from this many files on.
 pub const FEWEST_FILES: usize = 3;
 
-pub struct Atlas(Options);
+pub struct Atlas(AtlasOptions);
 
 impl Atlas {
-    pub fn new(mut options: Options, registry: &Registry) -> Result<Self> {
+    pub fn new(mut options: AtlasOptions, registry: &Registry) -> Result<Self> {
         options.formats = registry.atlas_formats().clone();
         options.check()?;
         Ok(Self(options))

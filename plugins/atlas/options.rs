@@ -22,7 +22,7 @@ const GROUP_GROWTH: u32 = 40;
 #[derive(Clone, Deserialize, clap::Args, JsonSchema)]
 #[serde(default, rename_all = "kebab-case")]
 #[command(about = None, long_about = None)]
-pub struct Options {
+pub struct AtlasOptions {
     /// The format of the descriptors.
     #[arg(skip)]
     pub format: FormatName,
@@ -160,7 +160,7 @@ pub struct Options {
     pub repeat: Option<i32>,
 }
 
-impl Default for Options {
+impl Default for AtlasOptions {
     /// Those of the flags, so that the two cannot differ.
     fn default() -> Self {
         let flags = <Self as clap::Args>::augment_args(clap::Command::new("atlas")).get_matches_from(["atlas"]);
@@ -182,7 +182,7 @@ macro_rules! apply_rule {
     };
 }
 
-impl Options {
+impl AtlasOptions {
     with_atlas_options!(apply_rule);
 
     /// The first key of this rule that is for whole atlases.

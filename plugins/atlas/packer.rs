@@ -13,7 +13,7 @@ use super::animations::{self, natural_key};
 use super::choices::FrameLayout;
 use super::layout::items;
 use super::measure::{self, ImageJob, InputImage, MeasuredImage};
-use super::options::Options;
+use super::options::AtlasOptions;
 use super::pages;
 use super::write::{self, Destination};
 
@@ -59,7 +59,7 @@ impl AtlasPacker {
         }
         let (catalog, uses, mut table) = (cx.catalog()?, cx.uses()?, self.0.clone());
         table.entry("format").or_insert(catalog.native_atlas_format().into());
-        let options = Options { formats: cx.atlas_formats().clone(), ..read_options(table)? };
+        let options = AtlasOptions { formats: cx.atlas_formats().clone(), ..read_options(table)? };
         options.check()?;
         let listed: foldhash::HashMap<_, _> =
             catalog.assets().iter().filter_map(|asset| Some((asset.file()?, asset))).collect();
@@ -83,7 +83,7 @@ impl AtlasPacker {
 /// The images with their frames' names, in the order of those. Without a remedy for one that is too large, any size will do.
 fn measure_all(
     mut images: Vec<(String, InputImage)>,
-    options: &Options,
+    options: &AtlasOptions,
     remedy: Option<&str>,
     cx: &mut Context,
 ) -> Result<(Vec<String>, Vec<MeasuredImage>)> {
@@ -120,7 +120,7 @@ fn pack(
     to: Destination,
     keys: Vec<String>,
     sources: Vec<MeasuredImage>,
-    options: &Options,
+    options: &AtlasOptions,
     cx: &mut Context,
 ) -> Result<Vec<Asset>> {
     let keys = write::final_keys(keys.iter().map(String::as_str).collect(), &sources, options)?;
@@ -138,17 +138,17 @@ fn pack(
 }
 
 /// The command behind `aigrette pack`. Every file becomes a frame named by its path, and the atlas is all that it passes on.
-pub struct Pack {
+pub struct PackRequest {
     /// The name of the first descriptor. Without one no atlas is made.
     name: Option<ProjectPath>,
-    options: Options,
+    options: AtlasOptions,
     /// Where to tell what pages of other sizes would hold.
     sweep: Option<Sender<Vec<Capacity>>>,
     images: Vec<(String, InputImage)>,
 }
 
-impl Pack {
-    pub fn new(name: Option<ProjectPath>, options: Options, sweep: Option<Sender<Vec<Capacity>>>) -> Result<Self> {
+impl PackRequest {
+    pub fn new(name: Option<ProjectPath>, options: AtlasOptions, sweep: Option<Sender<Vec<Capacity>>>) -> Result<Self> {
         options.check()?;
         // There is no manifest here that could hold what the descriptor cannot.
         let (can, format) = (options.format().capabilities(), &options.format.0);
@@ -167,7 +167,7 @@ impl Pack {
     }
 }
 
-impl Command for Pack {
+impl Command for PackRequest {
     fn on_file(&mut self, file: File, cx: &mut Context) -> Result<Option<File>> {
         self.images.push((file.path().to_string(), InputImage::new(file, self.options.settings(), cx)));
         Ok(None)

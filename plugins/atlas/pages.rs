@@ -12,11 +12,11 @@ use super::animations::Sequence;
 use super::choices::Trim;
 use super::layout::{LayoutJob, Paste, Placed, items};
 use super::measure::{MeasuredImage, measure};
-use super::options::Options;
+use super::options::AtlasOptions;
 
 /// An atlas that lacks only names.
 pub struct PackedAtlas {
-    pub options: Options,
+    pub options: AtlasOptions,
     pub sources: Vec<MeasuredImage>,
     pub animations: Vec<Sequence>,
     /// The first is the one that a loader gets when it does not choose.
@@ -49,7 +49,7 @@ pub fn pack(
     name: &str,
     sources: Vec<MeasuredImage>,
     animations: Vec<Sequence>,
-    options: &Options,
+    options: &AtlasOptions,
     cx: &Context,
 ) -> Result<PackedAtlas> {
     let (format, mut limits) = (options.format(), options.limits());

@@ -13,7 +13,7 @@ use super::super::scan;
 use super::animations::natural_key;
 use super::choices::{FrameLayout, Keyed, NineSlice, Ungrouped};
 use super::measure::{InputImage, NotMergeable};
-use super::options::Options;
+use super::options::AtlasOptions;
 use super::rules::GlobIndex;
 
 /// The images of one atlas, all from one manifest.
@@ -25,7 +25,7 @@ pub struct AtlasPlan<'a> {
     pub conventions: Conventions,
     pub members: Vec<Member<'a>>,
     /// With the rules for this atlas applied.
-    pub options: Options,
+    pub options: AtlasOptions,
 }
 
 /// An image under one of its keys.
@@ -65,8 +65,8 @@ enum AtlasTarget<'a> {
     Found { folder: Option<String>, groups: &'a [usize] },
 }
 
-struct Selection<'a> {
-    options: &'a Options,
+struct AtlasSelection<'a> {
+    options: &'a AtlasOptions,
     catalog: &'a Catalog,
     uses: &'a Uses,
     lists: GlobIndex<'a>,
@@ -78,12 +78,12 @@ struct Selection<'a> {
 }
 
 pub fn plans<'a>(
-    options: &'a Options,
+    options: &'a AtlasOptions,
     catalog: &'a Catalog,
     uses: &'a Uses,
     cx: &mut Context,
 ) -> Result<Vec<AtlasPlan<'a>>> {
-    let selection = Selection {
+    let selection = AtlasSelection {
         options,
         catalog,
         uses,
@@ -169,7 +169,7 @@ pub fn plans<'a>(
     Ok(plans)
 }
 
-impl<'a> Selection<'a> {
+impl<'a> AtlasSelection<'a> {
     /// A format may bring its own conventions, as Egret's sheets do.
     fn conventions(&self, manifest: &Manifest) -> Conventions {
         self.options.format().loader().conventions.filter(|_| !manifest.is_pack).unwrap_or(manifest.conventions)

@@ -12,7 +12,7 @@ use super::animations::without_extension;
 use super::checks::is_one_asset;
 use super::layout::Spot;
 use super::measure::MeasuredImage;
-use super::options::Options;
+use super::options::AtlasOptions;
 use super::pages::{PackedAtlas, VariantPages};
 
 /// The name of a page, or of its descriptor: `stem` for the first, and numbered after it.
@@ -21,7 +21,11 @@ pub fn numbered(stem: &str, page: usize) -> String {
 }
 
 /// The keys as the options want them. It is an error if two frames then have one.
-pub fn final_keys<'a>(mut keys: Vec<&'a str>, sources: &[MeasuredImage], options: &Options) -> Result<Vec<&'a str>> {
+pub fn final_keys<'a>(
+    mut keys: Vec<&'a str>,
+    sources: &[MeasuredImage],
+    options: &AtlasOptions,
+) -> Result<Vec<&'a str>> {
     let mut owners = HashMap::default();
     for (key, source) in keys.iter_mut().zip(sources) {
         if options.strip_extensions {

@@ -7,11 +7,11 @@ use aigrette::{Bytes, Part, ProjectPath, count};
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
-use super::list::Item;
+use super::list::ListedFile;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Changes {
+pub struct ReleaseChanges {
     /// In the order of the files.
     upload: Vec<ProjectPath>,
     upload_bytes: u64,
@@ -24,17 +24,19 @@ pub struct Changes {
     returning_bytes: u64,
 }
 
-impl Changes {
+impl ReleaseChanges {
     /// `paths` has the path in the chain of each of `now`.
-    pub(super) fn of(before: &[Item], now: &[Item], paths: &[&ProjectPath], catalog: &Catalog) -> Self {
+    pub(super) fn of(before: &[ListedFile], now: &[ListedFile], paths: &[&ProjectPath], catalog: &Catalog) -> Self {
         let old: HashMap<_, _> = before.iter().map(|item| (&item.path, item)).collect();
         let staying: HashSet<_> = now.iter().map(|item| (&item.path, &item.part)).collect();
         let (mut delete, mut delete_in_parts) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
-        for Item { path, part, .. } in before.iter().rev().filter(|item| !staying.contains(&(&item.path, &item.part))) {
+        for ListedFile { path, part, .. } in
+            before.iter().rev().filter(|item| !staying.contains(&(&item.path, &item.part)))
+        {
             part.clone().map_or(&mut delete, |part| delete_in_parts.entry(part).or_default()).push(path.clone());
         }
         let upload = || now.iter().filter(|&item| old.get(&item.path) != Some(&item));
-        let is_new = |item: &Item| {
+        let is_new = |item: &ListedFile| {
             item.content_encoding.is_none() && old.get(&item.path).is_none_or(|old| old.sha256 != item.sha256)
         };
         let mut sizes: HashMap<_, _> =
@@ -56,7 +58,7 @@ impl Changes {
     }
 }
 
-impl std::fmt::Display for Changes {
+impl std::fmt::Display for ReleaseChanges {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let (upload, delete) =
             (count(self.upload.len(), "file"), self.delete_in_parts.values().chain([&self.delete]).flatten().count());

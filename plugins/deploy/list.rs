@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 pub(super) const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct List<C = ()> {
+pub(super) struct ReleaseList<C = ()> {
     pub version: u32,
-    pub files: Vec<Item>,
+    pub files: Vec<ListedFile>,
     /// How the release differs from the last. It is written, and never read.
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     pub changes: Option<C>,
@@ -16,7 +16,7 @@ pub(super) struct List<C = ()> {
 
 #[derive(PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Item {
+pub(super) struct ListedFile {
     pub path: ProjectPath,
     pub size: u64,
     pub sha256: String,
@@ -30,7 +30,7 @@ pub(super) struct Item {
 }
 
 /// The files of a list.
-pub(super) fn read(list: &Contents) -> Result<Vec<Item>> {
+pub(super) fn read(list: &Contents) -> Result<Vec<ListedFile>> {
     #[derive(Deserialize)]
     struct Version {
         version: u32,
@@ -41,5 +41,5 @@ pub(super) fn read(list: &Contents) -> Result<Vec<Item>> {
     if serde_json::from_slice::<Version>(&bytes).map_err(damaged)?.version > VERSION {
         return Err(Diagnostic::error("a newer version of Aigrette wrote this list").help("upgrade Aigrette"));
     }
-    Ok(serde_json::from_slice::<List>(&bytes).map_err(damaged)?.files)
+    Ok(serde_json::from_slice::<ReleaseList>(&bytes).map_err(damaged)?.files)
 }

@@ -4,7 +4,7 @@
 mod changes;
 mod list;
 
-use self::list::{Item, List, VERSION};
+use self::list::{ListedFile, ReleaseList, VERSION};
 use aigrette::refs::{Pin, References};
 use aigrette::{Bytes, Command, Context, Diagnostic, File, ProjectPath, Result, Seal, count};
 use foldhash::HashMap;
@@ -13,7 +13,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use sha2::Sha256;
 
-use self::changes::Changes;
+use self::changes::ReleaseChanges;
 use super::checksum::checksum;
 use super::compress;
 use super::media::{content_type, is_served};
@@ -53,13 +53,13 @@ impl Deploy {
         }
     }
 
-    fn item(&self, file: &File, references: &References, cx: &Context) -> Result<Item> {
+    fn item(&self, file: &File, references: &References, cx: &Context) -> Result<ListedFile> {
         let sha256 = cx.cached_by_key(file.contents(), |work| {
             work.describe(format_args!("the digest of {}", file.path()), [file]);
             checksum::<Sha256>(file)
         })?;
         let (original, encoding) = compress::original(file, |path| cx.file(path)).unzip();
-        Ok(Item {
+        Ok(ListedFile {
             path: ProjectPath::new(references.output_path(file.path().as_str()))?,
             size: file.contents().size()?,
             sha256,
@@ -91,7 +91,7 @@ impl Command for Deploy {
         let references = cx.references()?;
         let files = in_order(&references, cx);
         let items: Vec<_> = files.par_iter().map(|file| self.item(file, &references, cx)).collect();
-        let items: Vec<Item> = items.into_iter().collect::<Result<_>>()?;
+        let items: Vec<ListedFile> = items.into_iter().collect::<Result<_>>()?;
         let mut lines =
             vec![format!("{}, {}", count(items.len(), "file"), Bytes(items.iter().map(|item| item.size).sum()))];
         let mut changes = None;
@@ -103,7 +103,9 @@ impl Command for Deploy {
             );
             let paths: Vec<_> = files.iter().map(|file| file.path()).collect();
             lines.push(
-                changes.insert(Changes::of(&previous.unwrap_or_default(), &items, &paths, &cx.catalog()?)).to_string(),
+                changes
+                    .insert(ReleaseChanges::of(&previous.unwrap_or_default(), &items, &paths, &cx.catalog()?))
+                    .to_string(),
             );
         }
         let listed: Vec<_> = files.iter().map(|file| file.path().clone()).collect();
@@ -111,7 +113,7 @@ impl Command for Deploy {
         cx.report(Diagnostic::info(lines.join("; ")));
         cx.create_file(
             &self.file,
-            serde_json::to_string_pretty(&List { version: VERSION, files: items, changes })? + "\n",
+            serde_json::to_string_pretty(&ReleaseList { version: VERSION, files: items, changes })? + "\n",
         )
     }
 }

@@ -17,13 +17,13 @@ const SYSTEM: &str = "PATH HOME LANG LC_ALL TZ SOURCE_DATE_EPOCH LD_LIBRARY_PATH
 /// A larger file is a program or a bundle, and is not searched for the programs that it starts.
 const LARGEST_SCRIPT: u64 = 32 << 10;
 
-pub struct Environment {
+pub struct Variables {
     pub variables: BTreeMap<OsString, OsString>,
     /// What stands for the variables in a cache key.
     pub key: Vec<(OsString, Vec<OsString>)>,
 }
 
-impl Environment {
+impl Variables {
     /// `program` is the path of the program's own file.
     pub fn of(options: &Exec, program: &Path, project: &Path, cx: &Context) -> Result<Self> {
         let is_passed = |name: &OsString| {

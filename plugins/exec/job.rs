@@ -12,7 +12,7 @@ use aigrette::{Batch, Context, Diagnostic, File, ProjectPath, Result, Work};
 use super::super::pattern::{OF_PATH, words_of};
 use super::paths::{climbs, is_folder, is_in_packages, no_scratch};
 use super::program::value_of;
-use super::workplace::{Sandbox, Snapshot};
+use super::workplace::{ProjectSnapshot, Sandbox};
 use super::{Exec, Program, process};
 
 /// What stands for the temporary folder in a key. No argument can have it.
@@ -24,7 +24,7 @@ pub struct Job<'a> {
     /// One, unless it runs `once`.
     pub files: &'a [File],
     /// Taken by the first job that runs in the project's folder.
-    pub snapshot: &'a OnceLock<Option<Snapshot>>,
+    pub snapshot: &'a OnceLock<Option<ProjectSnapshot>>,
 }
 
 impl Job<'_> {
@@ -97,7 +97,7 @@ impl Job<'_> {
                     Some(link) => Some(format!("{} is a link to source code", link.display())),
                     None if is_sandboxed => None,
                     None if paths.iter().any(|path| climbs(path)) => Some("an argument leaves the project".to_owned()),
-                    None if snapshot.is_some_and(Snapshot::is_unchanged) => None,
+                    None if snapshot.is_some_and(ProjectSnapshot::is_unchanged) => None,
                     None => Some(
                         "it may read files that the cache cannot check; list what it reads under `inputs`".to_owned(),
                     ),
@@ -130,7 +130,7 @@ impl Job<'_> {
     pub fn prepare(&self, cx: &Context) {
         let arguments = self.arguments(Path::new(COPIES), cx).unwrap_or_default();
         if self.options.cache && !self.is_sandboxed(&paths_in(&arguments)) {
-            self.snapshot.get_or_init(|| Snapshot::of(self.program, self.options, cx));
+            self.snapshot.get_or_init(|| ProjectSnapshot::of(self.program, self.options, cx));
         }
     }
 

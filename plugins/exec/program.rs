@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use aigrette::{Contents, Context, Diagnostic, File, ProjectPath, Result};
 
 use super::Exec;
-use super::environment::Environment;
+use super::environment::Variables;
 use super::paths::is_in_packages;
 use super::toolchain::Toolchain;
 
@@ -13,7 +13,7 @@ use super::toolchain::Toolchain;
 const LAUNCHERS: [&str; 9] = ["bun", "bunx", "deno", "node", "npm", "npx", "pnpm", "pnpx", "yarn"];
 
 /// The path in an argument, and the file there. It is `None` if the path looks like that of a file yet to be saved.
-pub type Named = (String, Option<Contents>);
+pub type NamedFile = (String, Option<Contents>);
 
 pub struct Program {
     /// As the config has it.
@@ -21,7 +21,7 @@ pub struct Program {
     pub path: PathBuf,
     /// The project's, as an absolute path.
     pub folder: PathBuf,
-    pub environment: Environment,
+    pub environment: Variables,
     /// The program's own file.
     pub file: Option<Contents>,
     is_script: bool,
@@ -62,7 +62,7 @@ impl Program {
         let has_toolchain = is_script || is_launcher || is_in_packages(&path) || options.inputs.is_some();
         let toolchain = if has_toolchain { Toolchain::of(&folder, cx)? } else { Toolchain::default() };
         Ok(Self {
-            environment: Environment::of(options, &path, &folder, cx)?,
+            environment: Variables::of(options, &path, &folder, cx)?,
             name,
             path,
             folder,
@@ -86,7 +86,7 @@ impl Program {
     }
 
     /// The file that an argument names, such as a script.
-    pub fn named(&self, argument: &str, options: &Exec, cx: &Context) -> Option<Named> {
+    pub fn named(&self, argument: &str, options: &Exec, cx: &Context) -> Option<NamedFile> {
         let value = value_of(argument)?;
         let is_like_one = || Path::new(value).extension().is_some() && !value.contains(char::is_whitespace);
         let may_be_one = self.folder.join(value).metadata().map_or_else(|_| is_like_one(), |found| found.is_file());
@@ -95,8 +95,8 @@ impl Program {
     }
 
     /// An error if a file that it may have read is no longer the one in the cache's key.
-    pub fn check_unchanged(&self, named: &[Named]) -> Result<()> {
-        let has_changed = |(path, file): &&Named| {
+    pub fn check_unchanged(&self, named: &[NamedFile]) -> Result<()> {
+        let has_changed = |(path, file): &&NamedFile| {
             file.as_ref().map_or_else(|| self.folder.join(path).is_file(), |file| file.check_unchanged().is_err())
         };
         if let Some((path, _)) = named.iter().find(has_changed) {

@@ -12,20 +12,20 @@ use tempfile::TempDir;
 
 use super::Exec;
 use super::paths::{files_in, is_in_packages, no_scratch};
-use super::program::{Named, Program};
+use super::program::{NamedFile, Program};
 
 /// What tools write as they run, and do not read for their results.
 const BY_PRODUCTS: [&str; 2] =
     ["!**/{*.log,*.tsbuildinfo,__pycache__}", "!{.aigrette,target,.venv,venv,.idea,.vscode}"];
 
 /// What can be reached from the project's folder, as far as the cache key covers it.
-pub struct Snapshot {
+pub struct ProjectSnapshot {
     pub digest: Digest,
     /// The files that a program is likely to read. Images and sounds are too many to check after each run.
     sources: Vec<File>,
 }
 
-impl Snapshot {
+impl ProjectSnapshot {
     /// `None` if the project is a part of a larger one, from which a script may import, or if it cannot be listed.
     pub fn of(program: &Program, options: &Exec, cx: &Context) -> Option<Self> {
         let is_top = |folder: &Path| folder.join(".git").exists();
@@ -59,7 +59,7 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
-    pub fn new(program: &Program, named: &[Named]) -> Result<Self> {
+    pub fn new(program: &Program, named: &[NamedFile]) -> Result<Self> {
         let Program { folder: project, toolchain, .. } = program;
         // Bundlers write the way to each package into comments and source maps. From inside the project that way is the
         // same on every machine.

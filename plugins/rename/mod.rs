@@ -13,7 +13,7 @@ use super::refusal::refuse;
 
 /// Moves files, and rewrites the references to them.
 #[derive(Deserialize, JsonSchema)]
-pub struct Options {
+pub struct RenameOptions {
     /// A glob for the present paths. What its `*` and `**` match is `{1}`, `{2}` and so on.
     from: String,
     /// The new path, such as `audio/{1}/{name}`.
@@ -24,14 +24,14 @@ pub struct Options {
 }
 
 pub struct Rename {
-    options: Options,
+    options: RenameOptions,
     from: Wildcards,
     /// The placeholders for those.
     numbers: Vec<String>,
 }
 
 impl Rename {
-    pub fn new(options: Options) -> Result<Self> {
+    pub fn new(options: RenameOptions) -> Result<Self> {
         let from = Wildcards::new(&options.from)?;
         let numbers: Vec<String> = (1..=from.count()).map(|number| number.to_string()).collect();
         options.to.check("to", &numbers.iter().map(String::as_str).chain(OF_PATH).collect::<Vec<_>>())?;

@@ -8,10 +8,10 @@ use super::super::refusal::refuse;
 pub struct Wildcards {
     whole: GlobMatcher,
     /// Each run of stars or of other things, with the glob of all that follows it.
-    runs: Vec<(Run, GlobMatcher)>,
+    runs: Vec<(Wildcard, GlobMatcher)>,
 }
 
-enum Run {
+enum Wildcard {
     /// `*`, or `**` that is no whole part of the path.
     Star,
     /// `**/`, or `**` at the end.
@@ -40,10 +40,10 @@ impl Wildcards {
             let stars = rest.len() - rest.trim_start_matches('*').len();
             let is_part = stars == 2 && (start == 0 || glob[..start].ends_with('/'));
             let (run, length) = match rest[stars..].chars().next() {
-                Some('/') if is_part => (Run::Folders, 3),
-                None if is_part => (Run::Folders, 2),
-                _ if stars > 0 => (Run::Star, stars),
-                _ => (Run::Other(compile(&rest[..before_star(rest)])?), before_star(rest)),
+                Some('/') if is_part => (Wildcard::Folders, 3),
+                None if is_part => (Wildcard::Folders, 2),
+                _ if stars > 0 => (Wildcard::Star, stars),
+                _ => (Wildcard::Other(compile(&rest[..before_star(rest)])?), before_star(rest)),
             };
             start += length;
             runs.push((run, compile(&glob[start..])?));
@@ -52,7 +52,7 @@ impl Wildcards {
     }
 
     pub fn count(&self) -> usize {
-        self.runs.iter().filter(|(run, _)| !matches!(run, Run::Other(_))).count()
+        self.runs.iter().filter(|(run, _)| !matches!(run, Wildcard::Other(_))).count()
     }
 
     /// What each `*` and `**` matched. Earlier ones take as much as they can.
@@ -61,14 +61,14 @@ impl Wildcards {
         for (run, after) in &self.runs {
             let takes = |&(own, rest): &(&str, &str)| {
                 let fits = match run {
-                    Run::Star => !own.contains('/'),
-                    Run::Folders => own.is_empty() || own.ends_with('/') || rest.is_empty(),
-                    Run::Other(glob) => glob.is_match(own),
+                    Wildcard::Star => !own.contains('/'),
+                    Wildcard::Folders => own.is_empty() || own.ends_with('/') || rest.is_empty(),
+                    Wildcard::Other(glob) => glob.is_match(own),
                 };
                 fits && after.is_match(rest)
             };
             let (own, rest) = (0..=path.len()).rev().filter_map(|end| path.split_at_checked(end)).find(takes)?;
-            captures.extend((!matches!(run, Run::Other(_))).then(|| own.trim_end_matches('/')));
+            captures.extend((!matches!(run, Wildcard::Other(_))).then(|| own.trim_end_matches('/')));
             path = rest;
         }
         Some(captures)

@@ -4,7 +4,7 @@ use std::env;
 use std::path::{MAIN_SEPARATOR, Path};
 
 use super::print::{self, printable};
-use crate::diagnostic::{Fields, Position};
+use crate::diagnostic::{DiagnosticFields, Position};
 use crate::store::real_path;
 use crate::{Diagnostic, Severity};
 
@@ -17,7 +17,7 @@ pub fn tell(diagnostics: &[&Diagnostic], folder: &Path) {
 }
 
 fn command(diagnostic: &Diagnostic, folder: &Path, checkout: &Path) -> Option<String> {
-    let Fields { severity, command, file, position, cause, remedy, quote } = &*diagnostic.0;
+    let DiagnosticFields { severity, command, file, position, cause, remedy, quote } = &*diagnostic.0;
     let kind = match severity {
         Severity::Error => "error",
         Severity::Warning => "warning",

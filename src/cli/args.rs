@@ -8,7 +8,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand};
 use crate::engines::Engine;
 use crate::pipeline::CACHE;
 use crate::pipeline::config::check_base_url;
-use crate::plugins::atlas::{Options, named};
+use crate::plugins::atlas::{AtlasOptions, named};
 use crate::texture::Effort;
 use crate::{Profile, Registry};
 
@@ -19,7 +19,7 @@ pub struct Arguments {
     #[command(subcommand)]
     pub action: Action,
     #[command(flatten)]
-    pub common: Common,
+    pub common: CommonFlags,
 }
 
 impl Arguments {
@@ -51,7 +51,7 @@ pub enum Action {
     /// Run the release chain, write no output, and list every problem
     Check(ProjectArguments),
     /// Remove the output of both chains, and the cache
-    Clean(Places),
+    Clean(PathFlags),
     /// Pack one folder of images into one atlas, with no project
     Pack(PackArguments),
     /// Restore the loose images of atlases, ours or another packer's
@@ -102,7 +102,7 @@ impl Action {
 
 #[derive(Args)]
 #[command(next_help_heading = "Common options")]
-pub struct Common {
+pub struct CommonFlags {
     /// The number of threads; the output is the same for any [default: one for each core]
     #[arg(long, short, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub jobs: Option<u16>,
@@ -118,7 +118,7 @@ pub struct Common {
 }
 
 #[derive(Args)]
-pub struct Places {
+pub struct PathFlags {
     /// The folder that holds aigrette.toml
     #[arg(default_value = ".")]
     pub project: PathBuf,
@@ -133,7 +133,7 @@ pub struct Places {
     no_cache: bool,
 }
 
-impl Places {
+impl PathFlags {
     pub fn cache(&self) -> Option<PathBuf> {
         let default = || self.project.strip_prefix(".").unwrap_or(&self.project).join(CACHE);
         (!self.no_cache).then(|| self.cache.clone().unwrap_or_else(default))
@@ -143,7 +143,7 @@ impl Places {
 #[derive(Args)]
 pub struct ProjectArguments {
     #[command(flatten)]
-    pub places: Places,
+    pub places: PathFlags,
     /// A value for commands to read; may be repeated
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = assignment)]
     pub values: Vec<(String, String)>,
@@ -213,7 +213,7 @@ pub struct PackArguments {
     #[arg(long)]
     pub format: Option<String>,
     #[command(flatten)]
-    pub options: Options,
+    pub options: AtlasOptions,
     /// Accepted for scripts that pass it to every command: `pack` keeps no cache
     #[arg(long, hide = true)]
     pub no_cache: bool,

@@ -2,7 +2,7 @@
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-use crate::engines::starters::{self, Files};
+use crate::engines::starters::{self, StarterFiles};
 use crate::formats::url;
 use crate::store::real_path;
 use crate::{Diagnostic, Result};
@@ -11,17 +11,17 @@ use crate::{Diagnostic, Result};
 const NAME: &str = "my-plugin";
 const SOURCE: &str = r#"path = "../aigrette""#;
 
-enum Source {
+enum CrateSource {
     /// A URL, and a commit.
     Git(String, Option<String>),
     Folder(PathBuf),
 }
 
-pub fn files(dir: &Path, source: Option<&str>) -> Result<Files> {
+pub fn files(dir: &Path, source: Option<&str>) -> Result<StarterFiles> {
     let source = match source {
-        Some(url) if url.contains("://") => Source::Git(url.to_owned(), None),
-        Some(folder) => Source::Folder(folder.into()),
-        None => installed_from().unwrap_or_else(|| Source::Folder(env!("CARGO_MANIFEST_DIR").into())),
+        Some(url) if url.contains("://") => CrateSource::Git(url.to_owned(), None),
+        Some(folder) => CrateSource::Folder(folder.into()),
+        None => installed_from().unwrap_or_else(|| CrateSource::Folder(env!("CARGO_MANIFEST_DIR").into())),
     };
     let (name, source) = (crate_name(&real_path(dir)), source.keys(dir)?);
     let fill =
@@ -33,15 +33,15 @@ pub fn files(dir: &Path, source: Option<&str>) -> Result<Files> {
 }
 
 /// What `cargo install` has noted beside this program.
-fn installed_from() -> Option<Source> {
+fn installed_from() -> Option<CrateSource> {
     let list = std::fs::read_to_string(std::env::current_exe().ok()?.parent()?.with_file_name(".crates.toml")).ok()?;
     let list: toml::Table = list.parse().ok()?;
     let entry = list.get("v1")?.as_table()?.keys().find(|package| package.starts_with("aigrette "))?;
     let (url, commit) = entry.split_once("(git+")?.1.strip_suffix(')')?.rsplit_once('#')?;
-    Some(Source::Git(url::split(url).0.to_owned(), Some(commit.to_owned())))
+    Some(CrateSource::Git(url::split(url).0.to_owned(), Some(commit.to_owned())))
 }
 
-impl Source {
+impl CrateSource {
     /// Those of a dependency, in the manifest in `dir`.
     fn keys(&self, dir: &Path) -> Result<String> {
         let key = |key: &str, value: &str| format!("{key} = {}", toml::Value::from(value));

@@ -8,7 +8,7 @@ use anstyle::{AnsiColor, Style};
 use indicatif::ProgressBar;
 use serde_json::Value;
 
-use crate::diagnostic::Fields;
+use crate::diagnostic::DiagnosticFields;
 use crate::pipeline::Report;
 use crate::{Diagnostic, Result, Severity};
 
@@ -54,7 +54,7 @@ pub fn emit(line: &Value) -> Result<()> {
 }
 
 fn render(diagnostic: &Diagnostic) -> String {
-    let Fields { severity, command, remedy, quote, .. } = &*diagnostic.0;
+    let DiagnosticFields { severity, command, remedy, quote, .. } = &*diagnostic.0;
     let coloured = |colour: AnsiColor, word| (colour.on_default().bold(), word);
     let (style, word) = match severity {
         Severity::Error => coloured(AnsiColor::Red, "error"),

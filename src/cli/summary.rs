@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::args::{Action, Common};
+use super::args::{Action, CommonFlags};
 use super::{annotations, print, sweep};
 use crate::diagnostic::count;
 use crate::pipeline::progress::Timing;
@@ -16,7 +16,7 @@ use crate::{Bytes, Diagnostic, ProjectPath, Result, Severity};
 
 pub fn tell(
     action: &Action,
-    common: &Common,
+    common: &CommonFlags,
     report: &Report,
     rows: Option<&[Capacity]>,
     took: Duration,

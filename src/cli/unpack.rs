@@ -11,7 +11,7 @@ use super::summary::json_line;
 use super::{annotations, print};
 use crate::diagnostic::count;
 use crate::pipeline::{Outcome, Report, interrupt};
-use crate::unpack::{self, Request};
+use crate::unpack::{self, UnpackRequest};
 use crate::{Diagnostic, Result, Severity};
 
 /// Without `--verbose`, a list ends after this many.
@@ -22,7 +22,7 @@ pub(super) fn run(
     Invocation { common, progress, start, .. }: &Invocation,
 ) -> Result<ExitCode> {
     let UnpackArguments { inputs, out, overwrite, effort } = arguments;
-    let request = Request { inputs, out, overwrite: *overwrite, effort: *effort, strict: common.strict };
+    let request = UnpackRequest { inputs, out, overwrite: *overwrite, effort: *effort, strict: common.strict };
     let mut summary = unpack::run(&request, &progress.begin("unpack").tally);
     interrupt::check()?;
 

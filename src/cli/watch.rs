@@ -5,14 +5,14 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use serde_json::json;
 
-use super::args::{Common, WatchArguments};
+use super::args::{CommonFlags, WatchArguments};
 use super::{print, summary};
 use crate::pipeline::{Outcome, Report, Request};
-use crate::store::index::{Change, Changes};
+use crate::store::index::{FileChange, FileChanges};
 use crate::watch::{self, News, Options, Rebuild};
 use crate::{Diagnostic, Result, Severity};
 
-pub fn run(request: Request, arguments: &WatchArguments, common: &Common) -> Result<(), Box<Report>> {
+pub fn run(request: Request, arguments: &WatchArguments, common: &CommonFlags) -> Result<(), Box<Report>> {
     let request = Request { is_preview: true, ..request };
     let mut warned = BTreeSet::new();
     let &WatchArguments { poll, serve, end_with_stdin, .. } = arguments;
@@ -29,7 +29,7 @@ pub fn run(request: Request, arguments: &WatchArguments, common: &Common) -> Res
 
 fn tell(
     &Rebuild { report, changes, took, url, version }: &Rebuild,
-    common: &Common,
+    common: &CommonFlags,
     warned: &mut BTreeSet<Diagnostic>,
 ) -> Result<()> {
     let synced = match &report.outcome {
@@ -74,14 +74,14 @@ fn tell(
     Ok(())
 }
 
-fn cause(changes: &Changes) -> String {
-    let altered = || changes.iter().filter(|(_, change)| **change != Change::Touched);
+fn cause(changes: &FileChanges) -> String {
+    let altered = || changes.iter().filter(|(_, change)| **change != FileChange::Touched);
     let Some((path, change)) = altered().chain(changes).next() else { return "the input changed".to_owned() };
     match (altered().count().saturating_sub(1), change) {
-        (0, Change::Added) => format!("{path} added"),
-        (0, Change::Removed) => format!("{path} removed"),
-        (0, Change::Touched) => format!("{path} saved"),
-        (0, Change::Changed) => format!("{path} changed"),
+        (0, FileChange::Added) => format!("{path} added"),
+        (0, FileChange::Removed) => format!("{path} removed"),
+        (0, FileChange::Touched) => format!("{path} saved"),
+        (0, FileChange::Changed) => format!("{path} changed"),
         (others, _) => format!("{path} and {others} more changed"),
     }
 }

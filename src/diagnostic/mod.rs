@@ -19,7 +19,7 @@ pub enum Severity {
     Note,
     /// A line of the run's summary.
     Info,
-    /// Something to mend. It fails the run under `--strict`.
+    /// Something to fix. It fails the run under `--strict`.
     Warning,
     /// It fails the run, and the output stays as it was.
     Error,
@@ -71,11 +71,11 @@ impl<'a> Cursor<'a> {
 /// assert_eq!(error.to_string(), "levels/1.json: the level has no exit");
 /// ```
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Diagnostic(pub(crate) Box<Fields>);
+pub struct Diagnostic(pub(crate) Box<DiagnosticFields>);
 
 /// The order of these fields is the order in which diagnostics sort.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Fields {
+pub(crate) struct DiagnosticFields {
     pub severity: Severity,
     pub command: Option<String>,
     pub file: Option<String>,
@@ -92,7 +92,7 @@ impl Diagnostic {
         Self::new(Severity::Error, cause.into())
     }
 
-    /// Something to mend.
+    /// Something to fix.
     pub fn warning(cause: impl Into<String>) -> Self {
         Self::new(Severity::Warning, cause.into())
     }
@@ -109,7 +109,7 @@ impl Diagnostic {
 
     fn new(severity: Severity, cause: String) -> Self {
         let (command, file, position, remedy, quote) = Default::default();
-        Self(Box::new(Fields { severity, command, file, position, cause, remedy, quote }))
+        Self(Box::new(DiagnosticFields { severity, command, file, position, cause, remedy, quote }))
     }
 
     /// Names the file, unless one is named already: the code nearest to a fault knows best.
@@ -193,7 +193,7 @@ impl Diagnostic {
     }
 
     pub(crate) fn to_json(&self) -> serde_json::Value {
-        let Fields { severity, command, file, position, cause, remedy, quote } = &*self.0;
+        let DiagnosticFields { severity, command, file, position, cause, remedy, quote } = &*self.0;
         let (line, column) = position.map(|position| (position.line, position.column)).unzip();
         serde_json::json!({
             "severity": severity, "command": command, "file": file, "line": line, "column": column,

@@ -8,13 +8,13 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::init_text::is_prose;
 use super::pack::init::{self as web, Package};
-use super::starters::{self, Files};
+use super::starters::{self, StarterFiles};
 use super::{Engine, egret};
 use crate::pipeline::config;
 use crate::{Diagnostic, Result};
 
 /// The files to write into this folder. `said` gets what was found, and what is left to do.
-pub fn files(dir: &Path, engine: Option<Engine>, said: &mut Vec<Diagnostic>) -> Result<Files> {
+pub fn files(dir: &Path, engine: Option<Engine>, said: &mut Vec<Diagnostic>) -> Result<StarterFiles> {
     let config = |text: String| vec![(config::NAME.to_owned(), text.into_bytes())];
     let package = Package::read(dir);
     let engine = match engine {
@@ -33,7 +33,7 @@ pub fn files(dir: &Path, engine: Option<Engine>, said: &mut Vec<Diagnostic>) -> 
 }
 
 /// The files of a sample game, unless the folder holds anything that may belong to another game.
-fn sample(dir: &Path, files: Files) -> Result<Files> {
+fn sample(dir: &Path, files: StarterFiles) -> Result<StarterFiles> {
     let is_visible = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
     let entries = WalkDir::new(dir).sort_by_file_name().into_iter().filter_entry(is_visible).flatten();
     let is_foreign = |entry: &DirEntry| {

@@ -18,34 +18,34 @@ const ART: [(&str, &str); 9] = [
     ("ui/panel.png", "assets/ui/panel.png"),
 ];
 
-pub type Files = Vec<(String, Vec<u8>)>;
+pub type StarterFiles = Vec<(String, Vec<u8>)>;
 
 /// The files whose paths start with `from`, with `to` in its place.
-fn moved(from: &str, to: &str) -> Files {
+fn moved(from: &str, to: &str) -> StarterFiles {
     let files =
         EMBEDDED.iter().filter_map(|(path, bytes)| Some((format!("{to}{}", path.strip_prefix(from)?), bytes.to_vec())));
     files.collect()
 }
 
 /// The crate of `init --plugin`. A package cannot hold a second `Cargo.toml`, so here that has another name.
-pub fn plugin() -> Files {
+pub fn plugin() -> StarterFiles {
     moved("starters/plugin/", "").into_iter().map(|(path, bytes)| (path.replace(".toml.in", ".toml"), bytes)).collect()
 }
 
 /// The game for a canvas.
-pub fn template() -> Files {
+pub fn template() -> StarterFiles {
     moved("project-template/", "")
 }
 
 /// What a game of this engine may import.
-pub fn runtime(engine: Engine, has_vite: bool) -> Files {
+pub fn runtime(engine: Engine, has_vite: bool) -> StarterFiles {
     let parts = ["aigrette".to_owned(), "mesh".to_owned(), engine.name()]
         .into_iter()
         .chain(has_vite.then(|| "vite".to_owned()));
     parts.flat_map(|part| moved(&format!("runtime/{part}."), &format!("aigrette/{part}."))).collect()
 }
 
-pub fn starter(engine: Engine) -> Files {
+pub fn starter(engine: Engine) -> StarterFiles {
     // Pixi plays no sound without a package of another's.
     let sound = (engine == Engine::Phaser).then_some(("sfx/catch.wav", "assets/sfx/catch.wav"));
     let art =

@@ -24,13 +24,13 @@ const PIECE: usize = 1 << 15;
 pub struct Contents(Arc<Shared>);
 
 struct Shared {
-    place: Place,
+    place: Storage,
     digest: OnceLock<Digest>,
     /// Whether a read failed, or found other bytes than the digest says.
     failed: AtomicBool,
 }
 
-enum Place {
+enum Storage {
     Memory(Vec<u8>),
     /// A file, and how it was when it was found.
     Disk(PathBuf, Stamp),
@@ -41,7 +41,7 @@ enum Place {
 impl Contents {
     /// A file that has this stamp, and its digest if that is known already.
     pub(crate) fn on_disk(path: PathBuf, stamp: Stamp, digest: Option<Digest>) -> Self {
-        Self::new(Place::Disk(path, stamp), digest)
+        Self::new(Storage::Disk(path, stamp), digest)
     }
 
     /// Contents that may be too large for memory. `write` fills a temporary file.
@@ -49,10 +49,10 @@ impl Contents {
         let mut file = tempfile::tempfile().map_err(no_temporary)?;
         write(&mut file)?;
         let size = file.metadata().map_err(no_temporary)?.len();
-        Ok(Self::new(Place::Temporary(file.into(), size), None))
+        Ok(Self::new(Storage::Temporary(file.into(), size), None))
     }
 
-    fn new(place: Place, digest: Option<Digest>) -> Self {
+    fn new(place: Storage, digest: Option<Digest>) -> Self {
         let digest = digest.map_or_else(OnceLock::new, OnceLock::from);
         Self(Arc::new(Shared { place, digest, failed: AtomicBool::new(false) }))
     }
@@ -60,17 +60,17 @@ impl Contents {
     /// All the bytes. The handle keeps no copy of what it reads from disk. It is an error if that is over 1 GiB.
     pub fn bytes(&self) -> Result<Cow<'_, [u8]>> {
         match &self.0.place {
-            Place::Memory(bytes) => Ok(Cow::Borrowed(bytes)),
+            Storage::Memory(bytes) => Ok(Cow::Borrowed(bytes)),
             _ if self.size()? > LARGEST_IN_MEMORY => {
                 let cause = format!(
                     "the file has {}, and the limit for a file that is read into memory is 1 GiB",
                     Bytes(self.size()?)
                 );
                 let error = Diagnostic::error(cause).help("list it under the command's `exclude`, or make it smaller");
-                Err(if let Place::Disk(path, _) = &self.0.place { error.file(path.display()) } else { error })
+                Err(if let Storage::Disk(path, _) = &self.0.place { error.file(path.display()) } else { error })
             }
-            Place::Temporary(file, size) => piece_of(file, 0, *size as usize).map(Cow::Owned),
-            Place::Disk(path, stamp) => {
+            Storage::Temporary(file, size) => piece_of(file, 0, *size as usize).map(Cow::Owned),
+            Storage::Disk(path, stamp) => {
                 let unreadable = |error| self.unreadable(path, &error);
                 let (file, mut bytes) = (fs::File::open(path).map_err(unreadable)?, Vec::new());
                 bytes.try_reserve_exact(stamp.size as usize).map_err(|error| unreadable(error.into()))?;
@@ -89,11 +89,11 @@ impl Contents {
     /// Hands the bytes to `take` piece by piece, so that a file of any size needs little memory.
     pub fn stream(&self, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
         let (path, stamp) = match &self.0.place {
-            Place::Memory(bytes) => return take(bytes),
-            Place::Temporary(file, size) => {
+            Storage::Memory(bytes) => return take(bytes),
+            Storage::Temporary(file, size) => {
                 return (0..*size).step_by(PIECE).try_for_each(|at| take(&piece_of(file, at, PIECE)?));
             }
-            Place::Disk(path, stamp) => (path, *stamp),
+            Storage::Disk(path, stamp) => (path, *stamp),
         };
         let unreadable = |error| self.unreadable(path, &error);
         let mut file = fs::File::open(path).map_err(unreadable)?;
@@ -115,8 +115,8 @@ impl Contents {
     pub fn digest(&self) -> Result<Digest> {
         match (&self.0.place, self.0.digest.get()) {
             (_, Some(digest)) => Ok(*digest),
-            (Place::Memory(bytes), None) => Ok(*self.0.digest.get_or_init(|| Digest::of(bytes))),
-            (Place::Temporary(..), None) => {
+            (Storage::Memory(bytes), None) => Ok(*self.0.digest.get_or_init(|| Digest::of(bytes))),
+            (Storage::Temporary(..), None) => {
                 let mut hasher = blake3::Hasher::new();
                 self.stream(|bytes| {
                     hasher.update(bytes);
@@ -124,16 +124,16 @@ impl Contents {
                 })?;
                 Ok(*self.0.digest.get_or_init(|| Digest::finish(&hasher)))
             }
-            (Place::Disk(..), None) => self.stream(|_| Ok(())).and_then(|()| self.digest()),
+            (Storage::Disk(..), None) => self.stream(|_| Ok(())).and_then(|()| self.digest()),
         }
     }
 
     /// The number of bytes.
     pub fn size(&self) -> Result<u64> {
         match &self.0.place {
-            Place::Memory(bytes) => Ok(bytes.len() as u64),
-            Place::Disk(_, stamp) => Ok(stamp.size),
-            Place::Temporary(_, size) => Ok(*size),
+            Storage::Memory(bytes) => Ok(bytes.len() as u64),
+            Storage::Disk(_, stamp) => Ok(stamp.size),
+            Storage::Temporary(_, size) => Ok(*size),
         }
     }
 
@@ -141,7 +141,7 @@ impl Contents {
     /// read the file by its path calls this afterwards, so that no result is stored under the digest of other bytes.
     pub fn check_unchanged(&self) -> Result<()> {
         match &self.0.place {
-            Place::Disk(path, _) if self.is_outdated() => Err(self.changed(path)),
+            Storage::Disk(path, _) if self.is_outdated() => Err(self.changed(path)),
             _ => Ok(()),
         }
     }
@@ -149,9 +149,9 @@ impl Contents {
     /// The first bytes, to tell what kind of file this is.
     pub fn start(&self, count: usize) -> Result<Vec<u8>> {
         match &self.0.place {
-            Place::Memory(bytes) => Ok(bytes[..count.min(bytes.len())].to_vec()),
-            Place::Temporary(file, _) => piece_of(file, 0, count),
-            Place::Disk(path, _) => {
+            Storage::Memory(bytes) => Ok(bytes[..count.min(bytes.len())].to_vec()),
+            Storage::Temporary(file, _) => piece_of(file, 0, count),
+            Storage::Disk(path, _) => {
                 let mut start = Vec::with_capacity(count);
                 let read = fs::File::open(path).and_then(|file| file.take(count as u64).read_to_end(&mut start));
                 read.map(|_| start).map_err(|error| self.unreadable(path, &error))
@@ -184,7 +184,7 @@ impl Contents {
 
     /// Whether the file on disk is no longer the one that was found.
     fn is_outdated(&self) -> bool {
-        matches!(&self.0.place, Place::Disk(path, stamp) if !path.metadata().is_ok_and(|now| Stamp::of(&now) == *stamp))
+        matches!(&self.0.place, Storage::Disk(path, stamp) if !path.metadata().is_ok_and(|now| Stamp::of(&now) == *stamp))
     }
 
     /// The first read must find the file as its stamp says, and every read the same bytes.
@@ -223,7 +223,7 @@ fn no_temporary(error: io::Error) -> Diagnostic {
 
 impl From<Vec<u8>> for Contents {
     fn from(bytes: Vec<u8>) -> Self {
-        Self::new(Place::Memory(bytes), None)
+        Self::new(Storage::Memory(bytes), None)
     }
 }
 
@@ -248,9 +248,9 @@ impl Serialize for Contents {
 impl std::fmt::Debug for Contents {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match &self.0.place {
-            Place::Memory(bytes) => write!(f, "Contents({} bytes)", bytes.len()),
-            Place::Disk(path, _) => write!(f, "Contents({})", path.display()),
-            Place::Temporary(_, size) => write!(f, "Contents({size} bytes)"),
+            Storage::Memory(bytes) => write!(f, "Contents({} bytes)", bytes.len()),
+            Storage::Disk(path, _) => write!(f, "Contents({})", path.display()),
+            Storage::Temporary(_, size) => write!(f, "Contents({size} bytes)"),
         }
     }
 }

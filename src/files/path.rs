@@ -119,7 +119,7 @@ impl ProjectPath {
         folder.is_empty() || self.0.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
     }
 
-    /// The way to this file from `folder`, with `..` where that is needed.
+    /// The relative path to this file from `folder`, with `..` where that is needed.
     pub(crate) fn relative_to(&self, folder: &str) -> String {
         relative_path(&self.0, folder)
     }
@@ -163,11 +163,11 @@ fn split_at_last(text: &str, byte: u8) -> Option<(&str, &str)> {
     text.bytes().rposition(|other| other == byte).map(|at| (&text[..at], &text[at + 1..]))
 }
 
-/// The way to a file from `folder`, with `..` where that is needed.
+/// The relative path to a file from `folder`, with `..` where that is needed.
 pub(crate) fn relative_path(file: &str, folder: &str) -> String {
     let (home, name) = split_at_last(file, b'/').unwrap_or(("", file));
-    let way = pathdiff::diff_paths(home, folder).unwrap_or_else(|| home.into());
-    join(&way.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"), name)
+    let relative = pathdiff::diff_paths(home, folder).unwrap_or_else(|| home.into());
+    join(&relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"), name)
 }
 
 /// `rest` inside `folder`, where the empty folder is the top of the project.

@@ -48,7 +48,7 @@ impl AtlasFormat for JsonHash {
 }
 
 #[derive(Serialize)]
-struct Descriptor<'a> {
+struct JsonHashFile<'a> {
     #[serde(serialize_with = "by_name")]
     frames: &'a Page,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -75,7 +75,7 @@ pub(crate) fn write(page: &Page, others: Vec<Value>) -> Result<String> {
     let (image, size, scale) = (&*page.file, page.size, page.scale.to_string());
     let meta = Meta { image, format: "RGBA8888", size, scale, related_multi_packs: others };
     let animations = page.animations.iter().map(|animation| (&*animation.name, &*animation.frames)).collect();
-    Ok(serde_json::to_string(&Descriptor { frames: page, animations, meta })?)
+    Ok(serde_json::to_string(&JsonHashFile { frames: page, animations, meta })?)
 }
 
 /// Reads a JSON hash, a JSON array or a multiatlas, with meshes or without.

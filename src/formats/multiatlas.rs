@@ -18,7 +18,9 @@ impl AtlasFormat for Multiatlas {
     }
 
     fn write(&self, atlas: &Atlas) -> Result<String> {
-        Ok(serde_json::to_string(&Descriptor { textures: atlas.pages.iter().map(texture).collect::<Result<_>>()? })?)
+        Ok(serde_json::to_string(&MultiatlasFile {
+            textures: atlas.pages.iter().map(texture).collect::<Result<_>>()?,
+        })?)
     }
 
     fn capabilities(&self) -> Capabilities {
@@ -49,7 +51,7 @@ impl AtlasFormat for Multiatlas {
 }
 
 #[derive(Serialize)]
-struct Descriptor<'a> {
+struct MultiatlasFile<'a> {
     textures: Vec<Texture<'a>>,
 }
 
@@ -59,11 +61,11 @@ struct Texture<'a> {
     format: &'static str,
     size: Size,
     scale: serde_json::Number,
-    frames: Vec<Named<'a>>,
+    frames: Vec<NamedFrame<'a>>,
 }
 
 #[derive(Serialize)]
-struct Named<'a> {
+struct NamedFrame<'a> {
     filename: &'a str,
     #[serde(flatten)]
     fields: Fields<'a>,
@@ -81,7 +83,7 @@ fn texture<'a>(page: &'a Page) -> Result<Texture<'a>> {
         frame.check_upright("a multiatlas")?;
         let mut fields = Fields::of(frame, page.scale);
         fields.borders = None;
-        Ok(Named { filename: &frame.name, fields })
+        Ok(NamedFrame { filename: &frame.name, fields })
     };
     let frames = page.frames.iter().map(named).collect::<Result<_>>()?;
     Ok(Texture { image: &page.file, format: "RGBA8888", size: page.size, scale: json::number(page.scale), frames })

@@ -78,8 +78,8 @@ fn after((mut line, mut column): Position, bytes: &[u8]) -> Position {
 }
 
 /// The position that lies `way` after `start`.
-fn sum(start: Position, way: Position) -> Position {
-    (start.0 + way.0, if way.0 == 0 { start.1 + way.1 } else { way.1 })
+fn sum(start: Position, distance: Position) -> Position {
+    (start.0 + distance.0, if distance.0 == 0 { start.1 + distance.1 } else { distance.1 })
 }
 
 fn difference(position: Position, start: Position) -> Position {
@@ -88,7 +88,7 @@ fn difference(position: Position, start: Position) -> Position {
 
 /// `start` is where this map begins in the old text. A map may be made of others, each with an offset.
 fn shift_section(map: &mut Value, start: Position, moves: &Moves) -> Option<()> {
-    let moved = |way: Position| difference(moves.apply(sum(start, way)), moves.apply(start));
+    let moved = |distance: Position| difference(moves.apply(sum(start, distance)), moves.apply(start));
     if let Some(sections) = map.get_mut("sections").and_then(Value::as_array_mut) {
         return sections.iter_mut().try_for_each(|section| {
             let number =

@@ -6,7 +6,7 @@ use crate::Result;
 use crate::texture::{FrameGeometry, Image};
 
 /// A page or a region: a name, and the `key: value` lines after it.
-struct Entry<'a> {
+struct SpineSection<'a> {
     name: &'a str,
     is_page: bool,
     fields: Vec<(&'a str, &'a str)>,
@@ -14,7 +14,7 @@ struct Entry<'a> {
 
 /// `None` when the text is no atlas.
 pub(super) fn regions(text: &str) -> Option<Regions> {
-    let (mut entries, mut is_page) = (Vec::<Entry>::new(), true);
+    let (mut entries, mut is_page) = (Vec::<SpineSection>::new(), true);
     let (lines, next_lines) = (text.lines(), text.lines().skip(1).chain([""]));
     for (written, next) in lines.zip(next_lines) {
         let line = written.trim();
@@ -23,10 +23,12 @@ pub(super) fn regions(text: &str) -> Option<Regions> {
             Some((key, value)) => {
                 entries.last_mut().into_iter().for_each(|entry| entry.fields.push((key.trim(), value.trim())))
             }
-            None => entries.push(Entry { name: line, is_page: std::mem::take(&mut is_page), fields: Vec::new() }),
+            None => {
+                entries.push(SpineSection { name: line, is_page: std::mem::take(&mut is_page), fields: Vec::new() })
+            }
         }
     }
-    let is_placed = |entry: &Entry| entry.numbers::<4>("bounds").is_some() || entry.numbers::<2>("xy").is_some();
+    let is_placed = |entry: &SpineSection| entry.numbers::<4>("bounds").is_some() || entry.numbers::<2>("xy").is_some();
     let has_page = entries.first()?.fields.iter().any(|(key, _)| ["size", "filter", "format"].contains(key));
     entries.iter().find(|entry| !entry.is_page).filter(|first| has_page || is_placed(first))?;
     entries.iter().find(|entry| entry.get("bounds").or(entry.get("xy")).is_some())?;
@@ -63,7 +65,7 @@ fn is_name(line: &str, next: &str) -> bool {
     !is_indented(line) && (is_indented(next) || is_image(line))
 }
 
-impl Entry<'_> {
+impl SpineSection<'_> {
     fn get(&self, key: &str) -> Option<&str> {
         self.fields.iter().find(|field| field.0 == key).map(|field| field.1)
     }

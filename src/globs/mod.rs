@@ -8,8 +8,8 @@ use globset::{GlobSet, GlobSetBuilder};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 
-use self::pattern::Pattern;
-pub(crate) use self::pattern::{Reach, escape, is_literal};
+use self::pattern::GlobPattern;
+pub(crate) use self::pattern::{GlobReach, escape, is_literal};
 use crate::files::path::composed;
 use crate::{Diagnostic, ProjectPath, Result};
 
@@ -31,7 +31,7 @@ pub struct Globs {
     /// The text of each pattern that has no `!`.
     texts: Vec<String>,
     /// All patterns. A later one wins over an earlier one.
-    patterns: Vec<Pattern>,
+    patterns: Vec<GlobPattern>,
     set: GlobSet,
     /// For each glob of `set`, its index in `patterns`.
     owners: Vec<usize>,
@@ -40,11 +40,12 @@ pub struct Globs {
 impl Globs {
     /// Compiles the patterns.
     pub fn new(patterns: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
-        let mut patterns = patterns.into_iter().map(|text| Pattern::new(text.as_ref())).collect::<Result<Vec<_>>>()?;
+        let mut patterns =
+            patterns.into_iter().map(|text| GlobPattern::new(text.as_ref())).collect::<Result<Vec<_>>>()?;
         // A `!` at the start of the list has nothing before it to take files from, so it applies to the whole list.
         let leading = patterns.iter().take_while(|pattern| pattern.is_negated).count();
         if leading > 0 && leading == patterns.len() {
-            patterns.push(Pattern::new("**")?);
+            patterns.push(GlobPattern::new("**")?);
         }
         patterns.rotate_left(leading);
 
@@ -97,9 +98,9 @@ impl Globs {
     pub(crate) fn matches_all_in(&self, folder: &str) -> bool {
         let folder = composed(folder);
         self.patterns.iter().fold(false, |all, pattern| match pattern.reach(&folder, &|_, _, _| true) {
-            Reach::Nothing => all,
+            GlobReach::Nothing => all,
             _ if pattern.is_negated => false,
-            reach => all || reach == Reach::All,
+            reach => all || reach == GlobReach::All,
         })
     }
 
@@ -112,10 +113,10 @@ impl Globs {
     ///
     /// `allows` gets the depth and the text of each name in the path, and the part of a pattern that matches the name.
     /// So a caller can say that `.env` needs a part that starts with a dot.
-    pub(crate) fn reach(&self, path: &str, allows: impl Fn(usize, &str, &str) -> bool) -> Reach {
+    pub(crate) fn reach(&self, path: &str, allows: impl Fn(usize, &str, &str) -> bool) -> GlobReach {
         let path = composed(path);
-        self.patterns.iter().fold(Reach::Nothing, |reach, pattern| match pattern.is_negated {
-            true if pattern.reach(&path, &|_, _, _| true) == Reach::All => Reach::Nothing,
+        self.patterns.iter().fold(GlobReach::Nothing, |reach, pattern| match pattern.is_negated {
+            true if pattern.reach(&path, &|_, _, _| true) == GlobReach::All => GlobReach::Nothing,
             true => reach,
             false => reach.max(pattern.reach(&path, &allows)),
         })
@@ -146,7 +147,11 @@ mod tests {
 
     fn matches(patterns: &[&str], path: &str) -> bool {
         let globs = Globs::new(patterns).unwrap();
-        assert_eq!(globs.matches_text(path), globs.reach(path, |_, _, _| true) == Reach::All, "{patterns:?} {path}");
+        assert_eq!(
+            globs.matches_text(path),
+            globs.reach(path, |_, _, _| true) == GlobReach::All,
+            "{patterns:?} {path}"
+        );
         globs.matches_text(path)
     }
 
@@ -162,7 +167,7 @@ mod tests {
     #[test]
     fn only_folders_on_the_way_are_entered() {
         let globs = Globs::new(["resource/{ui,fx/big}/*.png", "*.html", "art", "!art/old"]).unwrap();
-        let enters = |folder| globs.reach(folder, |_, _, _| true) != Reach::Nothing;
+        let enters = |folder| globs.reach(folder, |_, _, _| true) != GlobReach::Nothing;
         assert!(["resource", "resource/ui", "resource/fx/big", "art/new"].into_iter().all(enters));
         assert!(!["resource/sound", "resource/ui/old", "src", "art/old"].into_iter().any(enters));
     }

@@ -12,7 +12,7 @@ const MOST_ALTERNATIVES: usize = 1024;
 
 /// How much of a file or a folder some patterns take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reach {
+pub enum GlobReach {
     Nothing,
     /// If it is a folder, something inside it may match.
     Inside,
@@ -20,16 +20,16 @@ pub enum Reach {
 }
 
 #[derive(Clone, Debug)]
-pub struct Pattern {
+pub struct GlobPattern {
     /// With `/` between folders, composed letters, and no `!`.
     pub text: String,
     pub is_negated: bool,
     /// What its braces stand for, each cut at its slashes.
-    alternatives: Vec<Vec<Part>>,
+    alternatives: Vec<Vec<GlobPart>>,
 }
 
 #[derive(Clone, Debug)]
-struct Part {
+struct GlobPart {
     text: String,
     matcher: OnceLock<Option<GlobMatcher>>,
 }
@@ -45,7 +45,7 @@ pub fn escape(path: &str) -> String {
     start.to_owned() + &globset::escape(path).replace('\\', "?")
 }
 
-impl Pattern {
+impl GlobPattern {
     pub fn new(written: &str) -> Result<Self> {
         let (is_negated, rest) = written.strip_prefix('!').map_or((false, written), |rest| (true, rest));
         let refuse = |cause: &str| Diagnostic::error(format!("the glob `{written}` {cause}"));
@@ -60,7 +60,7 @@ impl Pattern {
             if has_drive || alternative.starts_with('/') || alternative.split('/').any(|part| part == "..") {
                 return Err(refuse("leaves the project's folder"));
             }
-            let part = |text: &str| Part { text: text.to_owned(), matcher: OnceLock::new() };
+            let part = |text: &str| GlobPart { text: text.to_owned(), matcher: OnceLock::new() };
             alternatives.push(parts(&alternative).into_iter().map(part).collect());
         }
         Ok(Self { text: parts(&text).join("/"), is_negated, alternatives })
@@ -74,12 +74,12 @@ impl Pattern {
     }
 
     /// See [`Globs::reach`](super::Globs::reach).
-    pub fn reach(&self, path: &str, allows: &impl Fn(usize, &str, &str) -> bool) -> Reach {
-        self.alternatives.iter().map(|parts| reach(parts, path, allows)).max().unwrap_or(Reach::Nothing)
+    pub fn reach(&self, path: &str, allows: &impl Fn(usize, &str, &str) -> bool) -> GlobReach {
+        self.alternatives.iter().map(|parts| reach(parts, path, allows)).max().unwrap_or(GlobReach::Nothing)
     }
 }
 
-fn reach(parts: &[Part], path: &str, allows: &impl Fn(usize, &str, &str) -> bool) -> Reach {
+fn reach(parts: &[GlobPart], path: &str, allows: &impl Fn(usize, &str, &str) -> bool) -> GlobReach {
     // The end of a pattern acts as a `**`, since a folder means its contents.
     let is_deep = |index: usize| parts.get(index).is_none_or(|part| part.text == "**");
     let with_skips = |mut positions: Vec<bool>| {
@@ -100,13 +100,13 @@ fn reach(parts: &[Part], path: &str, allows: &impl Fn(usize, &str, &str) -> bool
         positions = with_skips(next);
     }
     match (positions[parts.len()], positions.contains(&true)) {
-        (true, _) => Reach::All,
-        (false, true) => Reach::Inside,
-        (false, false) => Reach::Nothing,
+        (true, _) => GlobReach::All,
+        (false, true) => GlobReach::Inside,
+        (false, false) => GlobReach::Nothing,
     }
 }
 
-impl Part {
+impl GlobPart {
     fn matches(&self, name: &str) -> bool {
         if !self.text.contains(['*', '?', '[']) {
             return self.text == name;

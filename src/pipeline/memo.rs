@@ -11,7 +11,7 @@ use crate::pipeline::interrupt;
 use crate::pipeline::progress::Tally;
 use crate::store::cache::sealed::Entry;
 use crate::store::cache::{self, Cache, Cacheable, Miss, Table};
-use crate::store::index::{Change, Changes, Scope};
+use crate::store::index::{FileChange, FileChanges, Scope};
 use crate::store::memory::Memory;
 use crate::{Contents, Diagnostic, Digest, Result};
 
@@ -33,12 +33,12 @@ pub(crate) struct Memo {
 #[derive(Default)]
 pub(crate) struct History {
     pub scopes: Vec<Scope>,
-    pub changes: Changes,
+    pub changes: FileChanges,
 }
 
 /// The part of the memo that belongs to one command with one set of options.
 #[derive(Default)]
-pub(super) struct Shelf {
+pub(super) struct CommandCache {
     /// `None` when the command's code cannot be identified, so that nothing may be stored for it.
     pub scope: Option<(Scope, Digest)>,
     table: Option<Arc<Table>>,
@@ -55,7 +55,7 @@ pub(super) enum KeyScope {
     Complete,
 }
 
-impl Shelf {
+impl CommandCache {
     pub fn note_value(&self, name: &str) {
         self.values_read.lock().unwrap_or_else(PoisonError::into_inner).insert(name.to_owned());
     }
@@ -70,12 +70,12 @@ impl Shelf {
 
 impl Memo {
     /// `options` is the digest of the profile and the command's options. All sets of options share one table.
-    pub(super) fn shelf(&self, command: &str, built_in: bool, options: Digest) -> Shelf {
+    pub(super) fn shelf(&self, command: &str, built_in: bool, options: Digest) -> CommandCache {
         let code = if built_in { Some(Digest::of(env!("AIGRETTE_SOURCE").as_bytes())) } else { self.program };
         let scope = code.map(|code| Scope { command: command.to_owned(), code, options });
         let scope = scope.and_then(|scope| cache::key(&scope).ok().map(|digest| (scope, digest)));
         let name = code.and_then(|code| cache::key(&(command, code)).ok());
-        Shelf {
+        CommandCache {
             scope,
             table: self.cache.as_ref().zip(name).map(|(cache, name)| cache.table(name)),
             values_read: Mutex::default(),
@@ -85,7 +85,7 @@ impl Memo {
     /// Gives the stored result, or does the work and stores that. Either way `view` gets the work's reports.
     pub(super) fn cached<T: Cacheable>(
         &self,
-        shelf: &Shelf,
+        shelf: &CommandCache,
         (key, scope): (&impl Serialize, KeyScope),
         view: &mut Work,
         work: impl FnOnce(&mut Work) -> Result<T>,
@@ -146,7 +146,7 @@ impl Memo {
 
     pub(super) fn kept<T: Any + Send + Sync>(
         &self,
-        shelf: &Shelf,
+        shelf: &CommandCache,
         contents: &Contents,
         key: &impl Serialize,
         make: impl FnOnce() -> Result<(T, usize)>,
@@ -168,15 +168,15 @@ impl Memo {
 impl History {
     fn reason<'a>(
         &self,
-        shelf: &Shelf,
+        shelf: &CommandCache,
         miss: Option<Miss>,
         reads_values: bool,
-        changed: impl Iterator<Item = (&'a str, Change)>,
+        changed: impl Iterator<Item = (&'a str, FileChange)>,
     ) -> String {
         let (Some(miss), Some((now, _))) = (miss, &shelf.scope) else { return "the cache is off".to_owned() };
         let before =
             self.scopes.iter().find(|scope| scope.command == now.command).filter(|_| !self.scopes.contains(now));
-        let changed: Vec<_> = changed.filter(|&(_, change)| change != Change::Touched).collect();
+        let changed: Vec<_> = changed.filter(|&(_, change)| change != FileChange::Touched).collect();
         let reason = match (miss, before, &changed[..]) {
             (Miss::Lost, ..) => "the stored result was evicted or damaged",
             (_, Some(before), _) if before.code != now.code => "the command's code changed",
@@ -184,7 +184,7 @@ impl History {
             (_, Some(_), _) => "the command's options changed",
             (Miss::NoTable, ..) => "the cache has nothing from this command",
             (_, _, []) => "its input is new to the cache",
-            (_, _, [(path, Change::Added)]) => return format!("{path} is new"),
+            (_, _, [(path, FileChange::Added)]) => return format!("{path} is new"),
             (_, _, [(path, _)]) => return format!("{path} changed"),
             (_, _, [(path, _), others @ ..]) => return format!("{path} and {} more changed", others.len()),
         };

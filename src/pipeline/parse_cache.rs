@@ -8,7 +8,7 @@ use serde_bytes::ByteBuf;
 
 use super::Work;
 use super::environment::Environment;
-use super::memo::{KeyScope, Shelf};
+use super::memo::{CommandCache, KeyScope};
 use crate::refs::{Document, ParseCache};
 use crate::{File, Result};
 
@@ -17,7 +17,7 @@ const SMALLEST_CACHED: u64 = 32 << 10;
 
 pub(super) struct Documents<'a> {
     pub environment: &'a Environment,
-    pub shelf: &'a Shelf,
+    pub shelf: &'a CommandCache,
     /// Takes the reasons for reading a file again.
     pub report: &'a (dyn Fn(Work) + Sync),
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-use super::config::options::{self, Fault};
+use super::config::options::{self, OptionError};
 use super::config::type_schema;
 use super::panics::{self, Caught};
 use super::transform::Each;
@@ -15,7 +15,7 @@ use crate::formats::atlas::{AtlasFormat, AtlasFormats};
 use crate::refs::Reader;
 use crate::{Diagnostic, Result};
 
-type Factory = Box<dyn Fn(toml::Table, &Registry) -> Result<Box<dyn Command>, Fault> + Send + Sync>;
+type Factory = Box<dyn Fn(toml::Table, &Registry) -> Result<Box<dyn Command>, OptionError> + Send + Sync>;
 
 /// Makes commands by name, from their options. [`builtins`](crate::builtins) gives one with ours in it.
 ///
@@ -69,7 +69,7 @@ impl Registry {
             let made = panics::catch(|| {
                 options::read(table).map_or_else(|fault| Ok(Err(fault)), |read| make(read, registry).map(Ok))
             });
-            Ok(Box::new(made.map_err(|error| Fault { key: None, error })??) as Box<dyn Command>)
+            Ok(Box::new(made.map_err(|error| OptionError { key: None, error })??) as Box<dyn Command>)
         };
         self.factories.insert(name.to_owned(), Box::new(factory));
         self.built_in.remove(name);
@@ -131,8 +131,10 @@ impl Registry {
         self.factories.len() > self.built_in.len() || !self.readers.is_empty()
     }
 
-    pub(super) fn make(&self, name: &str, table: toml::Table) -> Result<Box<dyn Command>, Fault> {
+    pub(super) fn make(&self, name: &str, table: toml::Table) -> Result<Box<dyn Command>, OptionError> {
         let unknown = || Diagnostic::unknown("command", name, self.names());
-        self.factories.get(name).ok_or_else(|| Fault { key: Some("use".to_owned()), error: unknown() })?(table, self)
+        self.factories.get(name).ok_or_else(|| OptionError { key: Some("use".to_owned()), error: unknown() })?(
+            table, self,
+        )
     }
 }

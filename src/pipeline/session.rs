@@ -13,7 +13,7 @@ use crate::diagnostic::fails;
 use crate::files::stamp::Stamp;
 use crate::refs::{Rules, Scanner, within};
 use crate::store::cache::{self, Cache};
-use crate::store::index::{Change, Changes, Index, Seen, Stamps};
+use crate::store::index::{FileChange, FileChanges, Index, Seen, Stamps};
 use crate::store::memory::Memory;
 use crate::store::output::{Keep, Output};
 use crate::store::outside::Outside;
@@ -47,7 +47,7 @@ pub struct Session<'a> {
     program: Option<Digest>,
     memory: Arc<Memory>,
     /// The changes to the input that were noted since the last run.
-    noted: Changes,
+    noted: FileChanges,
     /// What the commands of the last run read besides the input.
     outside: Option<Arc<Outside>>,
 }
@@ -69,7 +69,7 @@ impl<'a> Session<'a> {
         let mut index =
             request.cache.as_ref().map_or_else(Index::default, |place| Cache::open(place).index(index_name));
         let program = request.setup.registry.has_own_code().then(|| program(&mut index.program)).flatten();
-        Self { request, index, index_name, program, memory: Arc::default(), noted: Changes::new(), outside: None }
+        Self { request, index, index_name, program, memory: Arc::default(), noted: FileChanges::new(), outside: None }
     }
 
     fn once(mut self, open: impl FnOnce(&Self, &Config) -> Result<Option<Output>>) -> Report {
@@ -121,19 +121,19 @@ impl<'a> Session<'a> {
     }
 
     /// How the input differs from that of the last call, or of the last run.
-    pub fn note_changes(&mut self, input: &InputSnapshot) -> Changes {
+    pub fn note_changes(&mut self, input: &InputSnapshot) -> FileChanges {
         let known = &mut self.index.sources;
         let found = input.listing.found();
         let changes = known.changes(&found);
         if !known.is_empty() {
-            Change::add_up(&mut self.noted, &changes);
+            FileChange::add_up(&mut self.noted, &changes);
         }
         known.learn(&found, input.listing.time);
         changes
     }
 
     /// What the last run read besides the input, as it is now, and how that differs from the last call or from that run.
-    pub fn note_outside(&mut self) -> Option<(Outside, Changes)> {
+    pub fn note_outside(&mut self) -> Option<(Outside, FileChanges)> {
         let now = self.outside.as_ref()?.again(self.index.outside.clone());
         let changes = now.changes(&self.index.outside);
         now.teach(&mut self.index.outside);

@@ -7,7 +7,7 @@ use super::graph::{Effect, Reference, References, Unresolved};
 use super::link::{Base, Constraint, Link, Strength};
 use super::originals::Originals;
 use super::resolve::{Found, Reach};
-use super::symbols::Held;
+use super::symbols::SymbolValue;
 use crate::ProjectPath;
 use crate::engines::egret::names::Names;
 use crate::engines::pack::references::Pages;
@@ -131,7 +131,7 @@ impl Connector<'_> {
     fn spelt_in(&self, script: &ProjectPath, extension: &str) -> Vec<Found> {
         let held = self.graph.documents().flat_map(|(_, file)| &file.symbols.held);
         let constants = held.filter_map(|(symbol, value)| match value {
-            Held::Text(text) if symbol.starts_with(char::is_uppercase) && !symbol.ends_with(')') => Some(text),
+            SymbolValue::Text(text) if symbol.starts_with(char::is_uppercase) && !symbol.ends_with(')') => Some(text),
             _ => None,
         });
         let words: HashSet<&str> =

@@ -34,11 +34,11 @@ pub(crate) struct Symbols {
     /// The constants that it uses and does not define, and its functions whose arguments it uses.
     pub wanted: Vec<(Use, String)>,
     /// The values of its constants, and the arguments that it hands to functions.
-    pub held: Vec<(String, Held)>,
+    pub held: Vec<(String, SymbolValue)>,
 }
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) enum Held {
+pub(crate) enum SymbolValue {
     Text(String),
     Constant(String),
 }

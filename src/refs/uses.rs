@@ -4,7 +4,7 @@
 use foldhash::HashMap;
 
 use super::Document;
-use super::symbols::{Held, Use};
+use super::symbols::{SymbolValue, Use};
 use crate::ProjectPath;
 
 /// Who uses which name.
@@ -66,7 +66,8 @@ pub(crate) fn resolved<'a>(
     let (mut found, mut wanted) = (each(|file| &file.uses), each(|file| &file.symbols.wanted));
     // A function's argument may be a constant, which takes a second round.
     for _ in 0..2 {
-        let mut values: HashMap<&str, Vec<&Held>> = wanted.iter().map(|&(.., symbol)| (symbol, Vec::new())).collect();
+        let mut values: HashMap<&str, Vec<&SymbolValue>> =
+            wanted.iter().map(|&(.., symbol)| (symbol, Vec::new())).collect();
         for (symbol, value) in files.clone().filter(|_| !wanted.is_empty()).flat_map(|(_, file)| &file.symbols.held) {
             values.get_mut(symbol.as_str()).into_iter().for_each(|values| values.push(value));
         }
@@ -75,8 +76,8 @@ pub(crate) fn resolved<'a>(
             let is_certain = || values.iter().all(|value| *value == values[0]);
             for value in values.iter().filter(|_| !matches!(how, Use::Gets | Use::Loads) || is_certain()) {
                 match value {
-                    Held::Text(name) => found.push((path, how, name)),
-                    Held::Constant(constant) => wanted.push((path, how, constant)),
+                    SymbolValue::Text(name) => found.push((path, how, name)),
+                    SymbolValue::Constant(constant) => wanted.push((path, how, constant)),
                 }
             }
         }

@@ -1,4 +1,4 @@
-//! Compares the graphs before and after a command, to tell which references it broke. A later command may mend them,
+//! Compares the graphs before and after a command, to tell which references it broke. A later command may fix them,
 //! so they count only if they are still broken at the end.
 
 use std::cell::LazyCell;

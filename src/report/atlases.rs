@@ -15,7 +15,7 @@ use crate::texture::{Header, Image};
 use crate::{File, ProjectPath, Result};
 
 #[derive(Serialize)]
-pub struct Page {
+pub struct ReportPage {
     path: ProjectPath,
     width: u32,
     height: u32,
@@ -24,11 +24,11 @@ pub struct Page {
     covered: u64,
     /// The file, as a `data:` URL.
     image: String,
-    frames: Vec<Frame>,
+    frames: Vec<ReportFrame>,
 }
 
 #[derive(Serialize)]
-struct Frame {
+struct ReportFrame {
     name: String,
     /// Its whole size, before any trimming.
     size: [f64; 2],
@@ -36,7 +36,7 @@ struct Frame {
     outline: String,
 }
 
-pub fn pages(release: &Snapshot) -> Result<Vec<Page>> {
+pub fn pages(release: &Snapshot) -> Result<Vec<ReportPage>> {
     let images = release.files.iter().filter(|file| file.path().has_extension(Image::EXTENSIONS));
     let descriptors: BTreeSet<_> = images.flat_map(|image| release.graph.descriptors_of(image.path())).collect();
     let mut pages = BTreeMap::<&ProjectPath, Vec<(String, Cut)>>::new();
@@ -60,7 +60,7 @@ pub fn pages(release: &Snapshot) -> Result<Vec<Page>> {
 }
 
 /// `None` if it is no image that we can read.
-fn page(file: &File, frames: Vec<(String, Cut)>) -> Result<Option<Page>> {
+fn page(file: &File, frames: Vec<(String, Cut)>) -> Result<Option<ReportPage>> {
     let bytes = file.contents().bytes()?;
     let Some(size) = Header::read(&bytes).ok().flatten().filter(|one| one.check_size().is_ok()).map(|one| one.size)
     else {
@@ -72,11 +72,11 @@ fn page(file: &File, frames: Vec<(String, Cut)>) -> Result<Option<Page>> {
         let triangles: Vec<Triangle> =
             geometry.triangles.iter().map(|corners| corners.map(|corner| corner.uv)).collect();
         all.extend(&triangles);
-        Some(Frame { name, size: geometry.size, outline: outline::path(&triangles) })
+        Some(ReportFrame { name, size: geometry.size, outline: outline::path(&triangles) })
     });
     let frames = frames.collect();
     let kind = mime_guess::from_path(file.path().name()).first_raw().unwrap_or("image/png");
-    Ok(Some(Page {
+    Ok(Some(ReportPage {
         path: file.path().clone(),
         width: size.w,
         height: size.h,

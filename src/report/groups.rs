@@ -18,7 +18,7 @@ pub struct Cost {
 }
 
 #[derive(Default, Serialize)]
-pub struct Group {
+pub struct ReportGroup {
     name: String,
     cost: Cost,
     /// What the `atlas` commands added, by its costs just before and just after each.
@@ -42,7 +42,7 @@ impl Cost {
 }
 
 /// The release as one group, and then each group.
-pub fn of(trace: &Trace) -> Result<(Group, Vec<Group>)> {
+pub fn of(trace: &Trace) -> Result<(ReportGroup, Vec<ReportGroup>)> {
     let (mut whole, mut groups) = at(trace.end())?;
     for (_, before, after) in trace.transitions().filter(|&(command, ..)| command == "atlas") {
         for (snapshot, sign) in [(after, 1), (before, -1)] {
@@ -56,7 +56,7 @@ pub fn of(trace: &Trace) -> Result<(Group, Vec<Group>)> {
     Ok((whole, groups.into_values().collect()))
 }
 
-fn at(snapshot: &Snapshot) -> Result<(Group, BTreeMap<String, Group>)> {
+fn at(snapshot: &Snapshot) -> Result<(ReportGroup, BTreeMap<String, ReportGroup>)> {
     let catalog = Catalog::of(snapshot.graph.clone());
     let costs = Costs::new(&snapshot.files.iter().collect::<Vec<_>>(), &catalog, costs::pixels)?;
     let whole = Cost::of(&snapshot.files.iter().map(File::path).collect(), &costs);
@@ -64,8 +64,13 @@ fn at(snapshot: &Snapshot) -> Result<(Group, BTreeMap<String, Group>)> {
         let listed = costs.shares(&files, Measure::Download).into_iter().map(|(path, _)| path.clone()).collect();
         (
             name.to_owned(),
-            Group { name: name.to_owned(), cost: Cost::of(&files, &costs), merging: Cost::default(), files: listed },
+            ReportGroup {
+                name: name.to_owned(),
+                cost: Cost::of(&files, &costs),
+                merging: Cost::default(),
+                files: listed,
+            },
         )
     });
-    Ok((Group { cost: whole, ..Group::default() }, groups.collect()))
+    Ok((ReportGroup { cost: whole, ..ReportGroup::default() }, groups.collect()))
 }

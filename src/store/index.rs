@@ -53,7 +53,7 @@ pub struct Seen {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Change {
+pub enum FileChange {
     Added,
     Changed,
     Removed,
@@ -61,14 +61,14 @@ pub enum Change {
     Touched,
 }
 
-pub type Changes = BTreeMap<String, Change>;
+pub type FileChanges = BTreeMap<String, FileChange>;
 
 /// A file on disk, and its path.
-pub type Found<'a> = (&'a str, Stamp, &'a Contents);
+pub type IndexEntry<'a> = (&'a str, Stamp, &'a Contents);
 
-impl Change {
+impl FileChange {
     /// Makes `changes` say what they and the `later` ones come to together.
-    pub fn add_up(changes: &mut Changes, later: &Changes) {
+    pub fn add_up(changes: &mut FileChanges, later: &FileChanges) {
         for (path, &second) in later {
             let sum = match (changes.remove(path), second) {
                 (Some(Self::Added), Self::Removed) => continue,
@@ -127,7 +127,7 @@ impl Stamps {
     }
 
     /// Takes over what a run has learnt of these files, which it looked at after `time`.
-    pub fn learn(&mut self, files: &[Found], time: SystemTime) {
+    pub fn learn(&mut self, files: &[IndexEntry], time: SystemTime) {
         let files = files.iter().map(|&(path, stamp, contents)| {
             (path, Seen { stamp, settled: stamp.is_settled(time), digest: contents.known_digest() })
         });
@@ -135,22 +135,22 @@ impl Stamps {
     }
 
     /// How the files, in path order, differ from these. It reads those whose digests are not known yet.
-    pub fn changes(&self, files: &[Found]) -> Changes {
+    pub fn changes(&self, files: &[IndexEntry]) -> FileChanges {
         let changed = files.par_iter().filter_map(|&(path, stamp, contents)| {
             let digest = contents.digest().ok();
             let change = match self.files.get(path) {
-                None => Change::Added,
-                Some(old) if old.digest != digest => Change::Changed,
-                Some(old) if old.stamp != stamp => Change::Touched,
+                None => FileChange::Added,
+                Some(old) if old.digest != digest => FileChange::Changed,
+                Some(old) if old.stamp != stamp => FileChange::Touched,
                 Some(_) => return None,
             };
             Some((path.to_owned(), change))
         });
-        let mut changes: Changes = changed.collect();
-        let added = changes.values().filter(|change| **change == Change::Added).count();
+        let mut changes: FileChanges = changed.collect();
+        let added = changes.values().filter(|change| **change == FileChange::Added).count();
         if self.files.len() + added > files.len() {
             let gone = self.files.keys().filter(|&path| files.binary_search_by(|file| file.0.cmp(path)).is_err());
-            changes.extend(gone.map(|path| (path.to_string(), Change::Removed)));
+            changes.extend(gone.map(|path| (path.to_string(), FileChange::Removed)));
         }
         changes
     }

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use rayon::prelude::*;
 
-use super::index::{Changes, Found, Stamps};
+use super::index::{FileChanges, IndexEntry, Stamps};
 use super::selection::{Purpose, Selection};
 use super::source::{self, Listing};
 use super::{real_path, real_place};
@@ -124,11 +124,11 @@ impl Outside {
     }
 
     /// Hands over the files that were there, in path order.
-    fn with_found<T>(&self, take: impl FnOnce(&[Found]) -> T) -> T {
+    fn with_found<T>(&self, take: impl FnOnce(&[IndexEntry]) -> T) -> T {
         self.with_some(|_| true, take)
     }
 
-    fn with_some<T>(&self, counts: fn(&Purpose) -> bool, take: impl FnOnce(&[Found]) -> T) -> T {
+    fn with_some<T>(&self, counts: fn(&Purpose) -> bool, take: impl FnOnce(&[IndexEntry]) -> T) -> T {
         let mut all = BTreeMap::new();
         let answers = self.answers();
         for (path, found) in answers.files.iter().filter_map(|(path, found)| Some((path, found.clone().ok()??))) {
@@ -151,7 +151,7 @@ impl Outside {
     }
 
     /// How the files differ from those that `stamps` has.
-    pub fn changes(&self, stamps: &Stamps) -> Changes {
+    pub fn changes(&self, stamps: &Stamps) -> FileChanges {
         self.with_found(|files| stamps.changes(files))
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::cache;
 use super::private::Private;
-use crate::globs::{Reach, is_literal};
+use crate::globs::{GlobReach, is_literal};
 use crate::{Globs, ProjectPath};
 
 #[derive(Clone, Default)]
@@ -69,17 +69,17 @@ impl Selection {
 
     /// Likewise, for a folder or something inside it.
     pub fn may_match_inside(&self, folder: &str) -> bool {
-        self.reach(folder, |_, _, _| true) != Reach::Nothing && !self.exclude.matches_all_in(folder)
+        self.reach(folder, |_, _, _| true) != GlobReach::Nothing && !self.exclude.matches_all_in(folder)
     }
 
     pub fn takes_file(&self, path: &str) -> bool {
         let is_plain = || path.split('/').enumerate().all(|(depth, name)| self.allows(depth, name, "**"));
         self.matches(path)
-            && (is_plain() || self.reach(path, |depth, name, part| self.allows(depth, name, part)) == Reach::All)
+            && (is_plain() || self.reach(path, |depth, name, part| self.allows(depth, name, part)) == GlobReach::All)
     }
 
     pub fn enters(&self, folder: &str) -> bool {
-        self.reach(folder, |depth, name, part| self.allows(depth, name, part)) != Reach::Nothing
+        self.reach(folder, |depth, name, part| self.allows(depth, name, part)) != GlobReach::Nothing
             && !self.is_build_folder(folder)
             && !self.exclude.matches_all_in(folder)
     }
@@ -95,7 +95,7 @@ impl Selection {
 
     /// Whether a glob of `input` spells the first name in this path, as `games/**` does.
     pub fn names_top_of(&self, path: &str) -> bool {
-        self.input.is_some() && self.reach(path, |depth, _, part| depth > 0 || is_literal(part)) != Reach::Nothing
+        self.input.is_some() && self.reach(path, |depth, _, part| depth > 0 || is_literal(part)) != GlobReach::Nothing
     }
 
     /// Whether the config asks for a private file: a secret by its name, and a working file also by its extension.
@@ -105,11 +105,11 @@ impl Selection {
         self.input.iter().chain(includes).any(|globs| spells_last_name(globs, path.as_str(), is_specific))
     }
 
-    fn reach(&self, path: &str, allows: impl Fn(usize, &str, &str) -> bool) -> Reach {
+    fn reach(&self, path: &str, allows: impl Fn(usize, &str, &str) -> bool) -> GlobReach {
         match &self.input {
             Some(globs) => globs.reach(path, allows),
-            None if path.split('/').enumerate().all(|(depth, name)| allows(depth, name, "**")) => Reach::All,
-            None => Reach::Nothing,
+            None if path.split('/').enumerate().all(|(depth, name)| allows(depth, name, "**")) => GlobReach::All,
+            None => GlobReach::Nothing,
         }
     }
 
@@ -127,7 +127,7 @@ impl Selection {
 
 fn spells_last_name(globs: &Globs, path: &str, is_specific: impl Fn(&str) -> bool) -> bool {
     let last = path.matches('/').count();
-    globs.reach(path, |depth, _, part| depth < last || is_specific(part)) != Reach::Nothing
+    globs.reach(path, |depth, _, part| depth < last || is_specific(part)) != GlobReach::Nothing
 }
 
 /// Whether a part of a glob ends as `*.psd` does.

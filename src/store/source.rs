@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::index::{Found, Stamps};
+use super::index::{IndexEntry, Stamps};
 use super::private::Private;
 use super::selection::Selection;
 use super::{bookkeeping, identity, real_path, real_place};
@@ -206,7 +206,7 @@ impl Listing {
         self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|index| &self.files[index])
     }
 
-    pub fn found(&self) -> Vec<Found<'_>> {
+    pub fn found(&self) -> Vec<IndexEntry<'_>> {
         self.files.iter().map(|file| (file.path.as_str(), file.stamp, &file.contents)).collect()
     }
 

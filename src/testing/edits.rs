@@ -1,13 +1,13 @@
 //! What people do to a project between two runs. Most edits leave a file valid, so that commands get as far as their work.
 
-use super::files::Files;
+use super::files::TestFiles;
 use crate::ProjectPath;
 use crate::texture::{Effort, Image};
 
 /// The files after each edit, and a name for it. Each edit starts from the same files.
-pub(super) fn of(files: &Files) -> impl Iterator<Item = (String, Files)> {
+pub(super) fn of(files: &TestFiles) -> impl Iterator<Item = (String, TestFiles)> {
     let edits = files.iter().flat_map(move |(key @ (side, path), bytes)| {
-        let with = |edit: &dyn Fn(&mut Files)| {
+        let with = |edit: &dyn Fn(&mut TestFiles)| {
             let mut files = files.clone();
             edit(&mut files);
             files
@@ -22,7 +22,8 @@ pub(super) fn of(files: &Files) -> impl Iterator<Item = (String, Files)> {
         edits.extend([(format!("copying {path} to {}", beside.1), copied), (format!("renaming {path}"), moved)]);
         let is_alike = |other: &str| other.rsplit('.').next() == path.rsplit('.').next();
         if let Some((next, theirs)) = files.range(key..).skip(1).find(|((_, other), _)| is_alike(other)) {
-            let swap = |files: &mut Files| files.extend([(key.clone(), theirs.clone()), (next.clone(), bytes.clone())]);
+            let swap =
+                |files: &mut TestFiles| files.extend([(key.clone(), theirs.clone()), (next.clone(), bytes.clone())]);
             edits.push((format!("swapping {path} and {}", next.1), with(&swap)));
         }
         edits.push((format!("removing {path}"), with(&|files| drop(files.remove(key)))));

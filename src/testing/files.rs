@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-pub(super) type Files = BTreeMap<(Side, String), Vec<u8>>;
+pub(super) type TestFiles = BTreeMap<(TestSide, String), Vec<u8>>;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Side {
+pub(super) enum TestSide {
     Input,
     Outside,
 }

@@ -25,7 +25,7 @@ mod files;
 pub mod fuzzing;
 mod rig;
 
-use self::files::{Files, Side};
+use self::files::{TestFiles, TestSide};
 use self::rig::Rig;
 use crate::texture::{Effort, EncodeOptions, Encoding, Image, Size};
 use crate::{Chain, Profile, Result, Run};
@@ -35,7 +35,7 @@ use crate::{Chain, Profile, Result, Run};
 pub struct Test {
     chain: Chain,
     profile: Profile,
-    files: Files,
+    files: TestFiles,
     /// That of [`run`](Self::run).
     rig: Option<Rig>,
 }
@@ -43,7 +43,7 @@ pub struct Test {
 impl Test {
     /// One with no files, in the profile `publish`.
     pub fn new(chain: Chain) -> Self {
-        Self { chain, profile: Profile::Publish, files: Files::new(), rig: None }
+        Self { chain, profile: Profile::Publish, files: TestFiles::new(), rig: None }
     }
 
     /// Chooses the profile.
@@ -53,7 +53,7 @@ impl Test {
 
     /// Adds a file to the input, or changes one.
     pub fn file(mut self, path: &str, bytes: impl AsRef<[u8]>) -> Self {
-        self.files.insert((Side::Input, path.to_owned()), bytes.as_ref().to_vec());
+        self.files.insert((TestSide::Input, path.to_owned()), bytes.as_ref().to_vec());
         self
     }
 
@@ -66,7 +66,7 @@ impl Test {
 
     /// Adds or changes a file of the project that is no input, for [`Context::outside_file`](crate::Context::outside_file).
     pub fn outside_file(mut self, path: &str, bytes: impl AsRef<[u8]>) -> Self {
-        self.files.insert((Side::Outside, path.to_owned()), bytes.as_ref().to_vec());
+        self.files.insert((TestSide::Outside, path.to_owned()), bytes.as_ref().to_vec());
         self
     }
 

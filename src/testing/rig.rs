@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 
-use super::files::{Files, Side};
+use super::files::{TestFiles, TestSide};
 use crate::pipeline::config::Config;
 use crate::pipeline::memo::Memo;
 use crate::pipeline::{Environment, Runner, Setup, threads};
@@ -27,12 +27,12 @@ impl Rig {
     }
 
     /// It is an error if the chain cannot start.
-    pub fn run(&mut self, chain: &Chain, profile: Profile, files: &Files, jobs: usize) -> Result<Run> {
+    pub fn run(&mut self, chain: &Chain, profile: Profile, files: &TestFiles, jobs: usize) -> Result<Run> {
         let project = self.folder.path().join("project");
         if project.exists() {
             fs::remove_dir_all(&project)?;
         }
-        let outside = of_side(files, Side::Outside)?;
+        let outside = of_side(files, TestSide::Outside)?;
         staging::overwrite(&project, outside.iter().map(|(path, contents)| (path, contents)).collect())?;
 
         let first = |mut errors: Vec<_>| errors.remove(0);
@@ -53,7 +53,7 @@ impl Rig {
             scanner: Scanner::new(chain.registry.readers.clone(), config.rules(profile, &config.out(profile))),
             ..Environment::bare(&project, profile)
         };
-        let sources = of_side(files, Side::Input)?;
+        let sources = of_side(files, TestSide::Input)?;
         let mut runner = Runner::new(sources.clone(), environment);
         threads::with(jobs, || runner.run_game(steps))?;
 
@@ -73,7 +73,7 @@ impl Rig {
     }
 }
 
-fn of_side(files: &Files, side: Side) -> Result<Vec<(ProjectPath, Contents)>> {
+fn of_side(files: &TestFiles, side: TestSide) -> Result<Vec<(ProjectPath, Contents)>> {
     let own = files.iter().filter(|((own, _), _)| *own == side);
     own.map(|((_, path), bytes)| Ok((ProjectPath::new(path)?, bytes.clone().into()))).collect()
 }

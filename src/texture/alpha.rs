@@ -20,13 +20,15 @@ impl Image {
         let pixels = self.pixels_mut();
         let mut distances: Vec<u32> = pixels.iter().map(|pixel| if pixel[3] > 0 { 0 } else { u32::MAX }).collect();
         // A chamfer transform: one sweep from the top left and one back, with 2 for a step and 3 for a diagonal one.
-        for way in [1, -1] {
+        for direction in [1, -1] {
             for index in 0..w * h {
-                let at = if way > 0 { index } else { w * h - 1 - index };
+                let at = if direction > 0 { index } else { w * h - 1 - index };
                 if distances[at] == 0 {
                     continue;
                 }
-                for (dx, dy, step) in [(-way, 0, 2), (0, -way, 2), (-way, -way, 3), (way, -way, 3)] {
+                for (dx, dy, step) in
+                    [(-direction, 0, 2), (0, -direction, 2), (-direction, -direction, 3), (direction, -direction, 3)]
+                {
                     let (x, y) = ((at % w).wrapping_add_signed(dx), (at / w).wrapping_add_signed(dy));
                     if x < w && y < h && distances[y * w + x].saturating_add(step) < distances[at] {
                         let [r, g, b, _] = pixels[y * w + x];

@@ -29,7 +29,7 @@ pub(super) struct Inputs {
     pub images: Vec<PathBuf>,
 }
 
-enum Kind {
+enum InputKind {
     Descriptor(Regions),
     Image,
     Other,
@@ -66,13 +66,13 @@ impl Inputs {
                 files.par_iter().with_max_len(4).map(|(is_named, path)| kind(path, *is_named)).collect();
             for ((_, path), kind) in std::mem::take(&mut files).into_iter().zip(kinds) {
                 match kind {
-                    Ok(Kind::Descriptor(regions)) => {
+                    Ok(InputKind::Descriptor(regions)) => {
                         let linked = regions.linked.iter().filter_map(|name| name.split('?').next());
                         files.extend(linked.map(|name| (true, path.with_file_name(name))));
                         inputs.descriptors.push(Descriptor { path, regions });
                     }
-                    Ok(Kind::Image) => inputs.images.push(path),
-                    Ok(Kind::Other) => {
+                    Ok(InputKind::Image) => inputs.images.push(path),
+                    Ok(InputKind::Other) => {
                         summary.diagnostics.push(Diagnostic::note("is no descriptor").file(path.display()))
                     }
                     Err(error) => summary.fail(&path, None, error),
@@ -87,21 +87,21 @@ impl Inputs {
     }
 }
 
-fn kind(path: &Path, is_named: bool) -> Result<Kind> {
+fn kind(path: &Path, is_named: bool) -> Result<InputKind> {
     let unreadable = |error| Diagnostic::io("read the file", path, &error);
     let (mut file, mut bytes) = (fs::File::open(path).map_err(unreadable)?, Vec::new());
     file.by_ref().take(256).read_to_end(&mut bytes).map_err(unreadable)?;
     if is_image(&bytes) {
-        return Ok(Kind::Image);
+        return Ok(InputKind::Image);
     }
     if file.metadata().is_ok_and(|found| found.len() > read::LARGEST) {
         let error = Diagnostic::error("the file is larger than 64 MiB, which is the limit for a descriptor");
-        return if is_named { Err(error.help("export the atlas in parts")) } else { Ok(Kind::Other) };
+        return if is_named { Err(error.help("export the atlas in parts")) } else { Ok(InputKind::Other) };
     }
     if read::may_start(&bytes) {
         file.read_to_end(&mut bytes).map_err(unreadable)?;
         if let Some(regions) = read::read(&bytes)? {
-            return Ok(Kind::Descriptor(regions));
+            return Ok(InputKind::Descriptor(regions));
         }
     }
     let has_extension = |wanted: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(wanted));
@@ -116,7 +116,7 @@ fn kind(path: &Path, is_named: bool) -> Result<Kind> {
         Some(Ok(text)) if serde_json::from_str::<serde::de::IgnoredAny>(&text).is_err_and(|error| error.is_eof()) => {
             Err(Diagnostic::error("the JSON is cut short").help("export it again, or move it out of the folder"))
         }
-        _ => Ok(Kind::Other),
+        _ => Ok(InputKind::Other),
     }
 }
 

@@ -13,10 +13,10 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use self::inputs::{Descriptor, Inputs};
-use self::names::Names;
-use self::pages::Pages;
+use self::names::FileNames;
+use self::pages::PageFinder;
 use self::summary::Failure;
-use self::write::Output;
+use self::write::ImageWriter;
 use crate::diagnostic::count;
 use crate::formats::atlas::regions::Cut;
 use crate::pipeline::progress::Tally;
@@ -24,7 +24,7 @@ use crate::store::real_path;
 use crate::texture::{Effort, FrameGeometry, Image};
 use crate::{Diagnostic, Result, Severity};
 
-pub struct Request<'a> {
+pub struct UnpackRequest<'a> {
     /// Descriptors, and folders to search for them.
     pub inputs: &'a [PathBuf],
     pub out: &'a Path,
@@ -45,10 +45,10 @@ struct Task<'a> {
 }
 
 /// `tally` counts the frames.
-pub fn run(request: &Request, tally: &Tally) -> Summary {
+pub fn run(request: &UnpackRequest, tally: &Tally) -> Summary {
     let (mut summary, out) = (Summary::default(), real_path(request.out));
     let Inputs { descriptors, images } = Inputs::gather(request.inputs, &out, &mut summary);
-    let (mut pages, mut names) = (Pages::new(&images), Names::default());
+    let (mut pages, mut names) = (PageFinder::new(&images), FileNames::default());
     let mut tasks = BTreeMap::<PathBuf, Vec<Task>>::new();
     for descriptor in &descriptors {
         summary.plan(descriptor, &mut pages, &mut names, &mut tasks);
@@ -73,7 +73,7 @@ pub fn run(request: &Request, tally: &Tally) -> Summary {
         return summary;
     }
     let sources = pages.used().cloned().chain(descriptors.iter().map(|one| real_path(&one.path)));
-    match Output::new(&out, request.effort, sources.collect()) {
+    match ImageWriter::new(&out, request.effort, sources.collect()) {
         Ok(output) => summary.restore(Vec::from_iter(tasks), &output, tally),
         Err(error) => summary.diagnostics.push(error),
     }
@@ -94,8 +94,8 @@ impl Summary {
     fn plan<'a>(
         &mut self,
         descriptor: &'a Descriptor,
-        pages: &mut Pages,
-        names: &mut Names,
+        pages: &mut PageFinder,
+        names: &mut FileNames,
         tasks: &mut BTreeMap<PathBuf, Vec<Task<'a>>>,
     ) {
         let Descriptor { path, regions } = descriptor;
@@ -121,7 +121,7 @@ impl Summary {
         self.diagnostics.extend(names.changes(path));
     }
 
-    fn restore(&mut self, pages: Vec<(PathBuf, Vec<Task>)>, output: &Output, tally: &Tally) {
+    fn restore(&mut self, pages: Vec<(PathBuf, Vec<Task>)>, output: &ImageWriter, tally: &Tally) {
         tally.expect(pages.iter().map(|(_, tasks)| tasks.len()).sum());
         let step = || tally.count(false);
         let restore = |task: &Task, page: &Image| {

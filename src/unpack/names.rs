@@ -8,7 +8,7 @@ use crate::diagnostic::count;
 use crate::files::path::fold;
 
 #[derive(Default)]
-pub(super) struct Names {
+pub(super) struct FileNames {
     /// Both are folded.
     files: HashSet<String>,
     folders: HashSet<String>,
@@ -42,7 +42,7 @@ fn is_device(name: &str) -> bool {
     )
 }
 
-impl Names {
+impl FileNames {
     /// A name that is taken goes into a folder that is named after the descriptor.
     pub fn claim(&mut self, descriptor: &Path, frame: &str) -> String {
         let name = plain(frame);

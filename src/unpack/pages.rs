@@ -18,7 +18,7 @@ use crate::{Contents, Diagnostic, Result};
 const UNITY_FOLDERS: [&str; 2] = ["Texture2D", "TextAsset"];
 
 /// Paths are real ones.
-pub(super) struct Pages<'a> {
+pub(super) struct PageFinder<'a> {
     inputs: &'a [PathBuf],
     /// Images by their names with no extension and no PathID, and by their PathIDs.
     by_name: HashMap<String, BTreeSet<PathBuf>>,
@@ -37,7 +37,7 @@ fn split_name(path: &Path) -> (String, Option<i64>) {
     )
 }
 
-impl<'a> Pages<'a> {
+impl<'a> PageFinder<'a> {
     pub fn new(inputs: &'a [PathBuf]) -> Self {
         let (by_name, by_id, searched, used) = Default::default();
         let mut pages = Self { inputs, by_name, by_id, searched, used };

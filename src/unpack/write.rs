@@ -12,7 +12,7 @@ use crate::store::real_path;
 use crate::texture::{Effort, Image};
 use crate::{Diagnostic, Result};
 
-pub(super) struct Output<'a> {
+pub(super) struct ImageWriter<'a> {
     /// Real paths: the folder, and the files that are being read.
     folder: &'a Path,
     sources: HashSet<PathBuf>,
@@ -23,7 +23,7 @@ pub(super) struct Output<'a> {
     made: Mutex<HashSet<PathBuf>>,
 }
 
-impl<'a> Output<'a> {
+impl<'a> ImageWriter<'a> {
     pub fn new(folder: &'a Path, effort: Effort, sources: HashSet<PathBuf>) -> Result<Self> {
         let staging = fs::create_dir_all(folder)
             .and_then(|()| tempfile::Builder::new().prefix(".aigrette-unpack-").tempdir_in(folder))

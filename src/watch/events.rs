@@ -10,7 +10,7 @@ use foldhash::HashSet;
 use notify::event::{AccessKind, CreateKind, ModifyKind, RenameMode};
 use notify::{Event, EventKind, EventKindMask, RecommendedWatcher, Watcher};
 
-use super::places::{INOTIFY, Places};
+use super::places::{INOTIFY, WatchedPaths};
 use crate::Diagnostic;
 use crate::pipeline::session::InputSnapshot;
 use crate::store::outside::Outside;
@@ -41,7 +41,7 @@ pub struct Events {
     poll: bool,
     /// `None` while polling, and while the project's folder is gone.
     watcher: Option<RecommendedWatcher>,
-    places: Places,
+    places: WatchedPaths,
     /// Whether the watches may have been lost.
     stale: bool,
     gone: HashSet<PathBuf>,
@@ -99,10 +99,10 @@ impl Events {
         if self.poll {
             return changed;
         }
-        // What mends a config may be no input as yet, such as the folder that `root` names.
+        // What fixes a config may be no input as yet, such as the folder that `root` names.
         self.due = self.due.or(survey.is_none().then(|| Instant::now() + POLL));
         if let Some(survey) = survey {
-            let places = Places::of(survey, outside, &self.project);
+            let places = WatchedPaths::of(survey, outside, &self.project);
             self.stale |= !places.are_those_of(&self.places);
             self.places = places;
         }

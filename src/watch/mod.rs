@@ -13,11 +13,11 @@ use std::time::{Duration, Instant};
 
 use self::events::{Events, Stopped};
 use self::gate::Gate;
-use self::serve::Site;
+use self::serve::Server;
 use crate::Diagnostic;
 use crate::pipeline::session::{InputSnapshot, Session};
 use crate::pipeline::{Outcome, Report, Request, config};
-use crate::store::index::{Change, Changes};
+use crate::store::index::{FileChange, FileChanges};
 
 /// How often to look again at input that is still moving, before building what is there.
 const LOOKS: usize = 10;
@@ -41,7 +41,7 @@ pub type Listener<'a> = dyn FnMut(News) -> ControlFlow<()> + 'a;
 pub struct Rebuild<'a> {
     pub report: &'a Report,
     /// What changed since the last one. `None` for the first.
-    pub changes: Option<&'a Changes>,
+    pub changes: Option<&'a FileChanges>,
     pub took: Duration,
     /// Where the output is served.
     pub url: Option<&'a str>,
@@ -55,11 +55,11 @@ type Setting = Result<(String, Vec<Diagnostic>), Vec<Diagnostic>>;
 struct Watch<'a> {
     session: Session<'a>,
     events: Events,
-    site: Option<Arc<Site>>,
+    site: Option<Arc<Server>>,
     /// That of the last look.
     setting: Option<Setting>,
     /// The changes that no rebuild has told of yet. `None` until the first.
-    untold: Option<Changes>,
+    untold: Option<FileChanges>,
     gate: Gate,
 }
 
@@ -121,7 +121,7 @@ impl Watch<'_> {
                 self.events.look_again();
             }
             self.site.iter().for_each(|site| site.show(&report));
-            let (changes, url) = (self.untold.replace(Changes::new()), self.site.as_ref().map(|site| site.url()));
+            let (changes, url) = (self.untold.replace(FileChanges::new()), self.site.as_ref().map(|site| site.url()));
             let (version, took) = (self.site.as_ref().and_then(|site| site.version()), start.elapsed());
             let rebuild = Rebuild { report: &report, changes: changes.as_ref(), took, url, version };
             return tell(News::Rebuild(rebuild)).continue_value().ok_or(Stopped);
@@ -130,18 +130,18 @@ impl Watch<'_> {
     }
 
     /// Notes how this differs from the last look, and gives whether it does. `changes` are those outside the input.
-    fn compare(&mut self, survey: &Result<InputSnapshot, Vec<Diagnostic>>, mut changes: Changes) -> bool {
+    fn compare(&mut self, survey: &Result<InputSnapshot, Vec<Diagnostic>>, mut changes: FileChanges) -> bool {
         changes.extend(survey.as_ref().map(|survey| self.session.note_changes(survey)).unwrap_or_default());
         let now = survey.as_ref().map(|survey| (survey.config.text.clone(), survey.listing.problems.clone()));
         let now: Setting = now.map_err(Vec::clone);
         let config_of = |setting: &Setting| setting.clone().map(|(text, _)| text);
         if self.setting.as_ref().is_some_and(|before| config_of(before) != config_of(&now)) {
-            changes.insert(config::NAME.to_owned(), Change::Changed);
+            changes.insert(config::NAME.to_owned(), FileChange::Changed);
             self.session.forget();
         }
         let differs = !changes.is_empty() || self.setting.as_ref() != Some(&now);
         self.setting = Some(now);
-        self.untold.iter_mut().for_each(|untold| Change::add_up(untold, &changes));
+        self.untold.iter_mut().for_each(|untold| FileChange::add_up(untold, &changes));
         differs
     }
 

@@ -8,9 +8,9 @@ use crate::pipeline::{Release, Report};
 use crate::{Diagnostic, Result};
 
 /// There never is one.
-pub enum Site {}
+pub enum Server {}
 
-impl Site {
+impl Server {
     pub fn start(_: Option<u16>, _: &Path, _: &str) -> Result<Arc<Self>> {
         Err(Diagnostic::missing_feature("`--serve`", "server"))
     }

@@ -19,7 +19,7 @@ use crate::store::source::{self, Listing};
 pub const INOTIFY: bool = cfg!(any(target_os = "linux", target_os = "android"));
 
 #[derive(Default)]
-pub struct Places {
+pub struct WatchedPaths {
     /// Each folder that was listed by where it really is, with its paths in the project.
     folders: BTreeMap<PathBuf, BTreeSet<String>>,
     /// What was listed there.
@@ -28,7 +28,7 @@ pub struct Places {
     others: HashSet<PathBuf>,
 }
 
-impl Places {
+impl WatchedPaths {
     pub fn of(survey: &InputSnapshot, outside: Option<&Outside>, project: &Path) -> Self {
         let config = real_path(project).join(config::NAME);
         let mut places =

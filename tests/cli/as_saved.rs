@@ -51,7 +51,7 @@ fn the_release_has_the_same_bytes() {
 }
 
 #[test]
-fn a_url_is_mended_in_any_chain_and_a_string_gets_a_warning() {
+fn a_url_is_fixed_in_any_chain_and_a_string_gets_a_warning() {
     let project =
         game(MANIFEST.replace("song.mp3", "Song.mp3")).file("js/more.js", "\nload('resource/É (1)/face.ttf')");
     project

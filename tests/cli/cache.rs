@@ -105,7 +105,7 @@ fn the_references_of_a_large_script_are_read_once() {
 }
 
 #[test]
-fn any_damage_is_a_miss_and_is_mended() {
+fn any_damage_is_a_miss_and_is_fixed() {
     let damages: [fn(&Path); 5] = [
         |file| fs::remove_file(file).unwrap(),
         |file| fs::write(file, "").unwrap(),

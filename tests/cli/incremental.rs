@@ -123,7 +123,7 @@ fn apply(project: &Project, edit: &Edit) {
 }
 
 /// Takes back what makes a build fail: broken images, and names that differ only by case.
-fn mend(project: &Project) {
+fn fix(project: &Project) {
     for (path, bytes) in tree(&project.path("resource")) {
         if bytes[0] == 7 || path.ends_with("A.png") {
             fs::remove_file(project.path("resource").join(path)).unwrap();
@@ -168,7 +168,7 @@ fn publishing_after_each_edit_equals_a_clean_build() {
                     run.said
                 );
                 *seen.borrow_mut().entry("failed").or_default() += 1;
-                mend(&project);
+                fix(&project);
                 (run, clean) = (project.publish(), project.clean_output("publish"));
             }
             assert!(clean == Some(tree(&project.path("dist/publish"))), "after {edit:?}: {}", run.said);
@@ -193,7 +193,7 @@ fn watching_bursts_of_edits_ends_at_a_clean_build() {
         edits.retain(|edit| !matches!(edit, Edit::SpoilOutput(..)));
         for burst in edits.chunks(3) {
             burst.iter().for_each(|edit| apply(&project, edit));
-            mend(&project);
+            fix(&project);
             watching.catches_up("publish");
         }
     });

@@ -293,7 +293,7 @@ fn a_link_on_the_way_to_a_links_target_is_watched() {
 }
 
 #[test]
-fn a_config_can_be_mended_by_a_folder_that_was_no_input() {
+fn a_config_can_be_fixed_by_a_folder_that_was_no_input() {
     let project = Project::empty().file("aigrette.toml", "input = ['a.txt']").file("a.txt", "");
     let watching = Watching::start(&project, &[]);
     project.write("aigrette.toml", "input = ['public']\nroot = 'public'");

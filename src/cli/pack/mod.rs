@@ -15,7 +15,7 @@ use crate::files::stamp::Stamp;
 use crate::formats::atlas::AtlasFormats;
 use crate::pipeline::config::Settings;
 use crate::pipeline::{Environment, Outcome, Release, Report, Runner, Step};
-use crate::plugins::atlas::{FormatName, Pack};
+use crate::plugins::atlas::{FormatName, PackRequest};
 use crate::store::output::Synced;
 use crate::store::selection::Selection;
 use crate::store::source;
@@ -57,7 +57,7 @@ fn prepare<'a>(
     arguments: &'a PackArguments,
     formats: &AtlasFormats,
     sweep: Option<Sender<Vec<Capacity>>>,
-) -> Result<(Option<Target<'a>>, Pack)> {
+) -> Result<(Option<Target<'a>>, PackRequest)> {
     if !arguments.dir.is_dir() {
         return Err(refuse(&arguments.dir, "there is no such folder", "name the folder that holds the images"));
     }
@@ -79,7 +79,7 @@ fn prepare<'a>(
         (None, None) => "json",
     };
     (options.format, options.formats) = (FormatName(format.to_owned()), formats.clone());
-    let command = Pack::new(target.as_ref().map(|target| target.name.clone()), options, sweep)?;
+    let command = PackRequest::new(target.as_ref().map(|target| target.name.clone()), options, sweep)?;
     Ok((target, command))
 }
 
@@ -101,7 +101,7 @@ fn target(out: &Path) -> Result<Target<'_>> {
 fn pack(
     PackArguments { dir, overwrite, .. }: &PackArguments,
     target: Option<Target>,
-    command: Pack,
+    command: PackRequest,
     invocation: &Invocation,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Outcome> {

@@ -53,7 +53,7 @@ impl Manifest {
 
     /// The manifest without its malformed entries, and an error for each of those.
     pub(crate) fn from_json(text: &str, root: &Value) -> Result<(Self, Vec<Diagnostic>)> {
-        let shape = Shape { text, cursor: Cursor::new(text.as_bytes()).into() };
+        let shape = ManifestShape { text, cursor: Cursor::new(text.as_bytes()).into() };
         let root = shape.object(root, "a res manifest")?;
         let Some(list) = json::field(root, "resources") else {
             return Err(shape.fault(root.range.start, "the manifest has no `resources`", "add `\"resources\": []`"));
@@ -222,12 +222,12 @@ impl Group {
 }
 
 /// Checks that each part of a manifest has the shape that loaders need.
-struct Shape<'t> {
+struct ManifestShape<'t> {
     text: &'t str,
     cursor: RefCell<Cursor<'t>>,
 }
 
-impl Shape<'_> {
+impl ManifestShape<'_> {
     fn position(&self, offset: usize) -> Option<Position> {
         Some(self.cursor.borrow_mut().seek(offset))
     }

@@ -4,7 +4,7 @@ use crate::formats::markup::{self, Attribute, Node, Tag};
 use crate::refs::Use;
 use crate::refs::link::{Document, Link, Strength};
 use crate::refs::readers::{mention, script};
-use crate::refs::symbols::Held;
+use crate::refs::symbols::SymbolValue;
 
 pub(crate) fn read(bytes: &[u8]) -> Document {
     let mut skin = Document::default();
@@ -30,7 +30,7 @@ fn read_tag(tag: &Tag, skin: &mut Document) {
         } else if is_skin || ["source", "icon", "font"].contains(&property) && !value.is_empty() {
             skin.uses.extend(stretches.then(|| (Use::Stretches, value.to_owned())));
             // Code knows the image by the `id` of its part, and may give it a grid.
-            skin.symbols.held.extend(tag.value("id").map(|id| (id.to_owned(), Held::Text(value.to_owned()))));
+            skin.symbols.held.extend(tag.value("id").map(|id| (id.to_owned(), SymbolValue::Text(value.to_owned()))));
             skin.links.push(Link { strength: Strength::NameOrPath, ..Link::of_attribute(attribute).against_page() });
         } else {
             skin.links.extend(mention::read(value.as_bytes()));

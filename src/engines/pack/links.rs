@@ -4,7 +4,7 @@ use super::{Pack, Section, URL_KEYS};
 use crate::engines::Engine;
 use crate::formats::json::{self, Object, StringLit, Value};
 use crate::refs::link::Role;
-use crate::refs::readers::json::shapes::{Found, strings};
+use crate::refs::readers::json::shapes::{JsonLinks, strings};
 
 /// The strings of a URL field: one, a list, or a list of objects.
 fn urls<'v, 'a>(value: &'v Value<'a>) -> Vec<&'v StringLit<'a>> {
@@ -32,7 +32,7 @@ pub(crate) fn urls_of_entry<'v, 'a>(entry: &'v Value<'a>) -> Vec<&'v StringLit<'
     URL_KEYS.iter().filter_map(|key| json::field(entry, key)).chain(variants).chain(formats).flat_map(urls).collect()
 }
 
-impl Found {
+impl JsonLinks {
     pub fn pack(&mut self, text: &str, top: &Object) -> Option<Role> {
         let (mut pack, (engine, objects)) = (Pack::from_json(text, top)?, Pack::objects(top)?);
         for (section, (_, object)) in pack.sections_mut().iter_mut().zip(objects) {
@@ -44,12 +44,12 @@ impl Found {
                 }
                 list => list.and_then(Value::as_array).into_iter().flat_map(|list| &list.elements).collect(),
             };
-            let (way, mount) = (section.url_prefix(None, None), section.mounted_at().to_owned());
+            let (url_prefix, mount) = (section.url_prefix(None, None), section.mounted_at().to_owned());
             for (entry, value) in section.entries.iter_mut().zip(values) {
                 let start = self.document.links.len();
                 match engine {
                     Engine::Pixi => self.pixi_entry(entry, value, &mount, text),
-                    _ => self.phaser_entry(entry, value, &way),
+                    _ => self.phaser_entry(entry, value, &url_prefix),
                 }
                 entry.links = start..self.document.links.len();
             }

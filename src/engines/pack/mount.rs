@@ -52,20 +52,20 @@ impl References {
             // Two slashes in a row are another file to some hosts.
             entry.change_urls(&|url| url.strip_prefix('/').filter(|_| !url::is_external(url)).map(str::to_owned));
             let [base_url, own] = ["baseURL", "path"].map(|key| entry.fields()[key].as_str());
-            let (way, has_base_url) = (before.url_prefix(base_url, own), base_url.is_some());
+            let (prefix, has_base_url) = (before.url_prefix(base_url, own), base_url.is_some());
             let mut formats = entry.fields()["url"].clone();
             for (format, fields) in entry.multi_atlases() {
-                let way = before.url_prefix(fields["multiBaseURL"].as_str(), fields["multiPath"].as_str());
-                if !url::is_external(&way) {
+                let prefix = before.url_prefix(fields["multiBaseURL"].as_str(), fields["multiPath"].as_str());
+                if !url::is_external(&prefix) {
                     formats[format]["multiPath"] =
-                        format!("{base}{}", self.url_of_folder(&self.beyond_page(path, &way))).into();
+                        format!("{base}{}", self.url_of_folder(&self.beyond_page(path, &prefix))).into();
                     formats[format].as_object_mut().map(|fields| fields.shift_remove("multiBaseURL"));
                 }
             }
 
-            if entry.names_pages() && (has_base_url || own.is_some()) && !url::is_external(&way) {
+            if entry.names_pages() && (has_base_url || own.is_some()) && !url::is_external(&prefix) {
                 let page = self.of_entry(path, entry).iter().find_map(|descriptor| self.from(descriptor.to()).next());
-                let folder = page.map_or_else(|| self.beyond_page(path, &way), |page| page.found.base.clone());
+                let folder = page.map_or_else(|| self.beyond_page(path, &prefix), |page| page.found.base.clone());
                 entry.set("path", format!("{base}{}", self.url_of_folder(&folder)).into());
                 has_base_url.then(|| entry.set("baseURL", "".into()));
             }

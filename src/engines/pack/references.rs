@@ -57,8 +57,8 @@ impl References {
         shown.map_or_else(|| self.beyond_page(pack, &section.url_prefix(None, None)), |to| to.found.base.clone())
     }
 
-    pub(crate) fn beyond_page(&self, pack: &ProjectPath, way: &str) -> String {
-        normalize(&join(self.page_folder(pack), &url::decode(way))).unwrap_or_default()
+    pub(crate) fn beyond_page(&self, pack: &ProjectPath, relative: &str) -> String {
+        normalize(&join(self.page_folder(pack), &url::decode(relative))).unwrap_or_default()
     }
 
     /// The URL of a folder from that of the output, with its final `/` unless it is empty.
@@ -70,10 +70,14 @@ impl References {
 
     /// Pixi reads braces as a list.
     fn url_between(&self, folder: &str, path: &str) -> String {
-        let way = relative_path(self.output_path(path), self.output_path(folder));
+        let relative = relative_path(self.output_path(path), self.output_path(folder));
         // Both engines put a font's URL into an unquoted CSS `url()`, and Pixi encodes it again unless it is fully encoded.
         let is_font = ProjectPath::new(path).is_ok_and(|path| FileFormat::of_name(&path) == Some(FileFormat::Font));
-        if is_font { url::encode_fully(&way) } else { url::encode(&way).replace('{', "%7B").replace('}', "%7D") }
+        if is_font {
+            url::encode_fully(&relative)
+        } else {
+            url::encode(&relative).replace('{', "%7B").replace('}', "%7D")
+        }
     }
 
     /// The descriptors that Phaser's packs list.

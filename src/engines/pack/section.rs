@@ -93,7 +93,7 @@ impl Section {
     pub fn is_elsewhere(&self) -> bool {
         [self.url_prefix(Some(""), None), self.url_prefix(None, None)]
             .iter()
-            .any(|way| crate::formats::url::is_external(way))
+            .any(|prefix| crate::formats::url::is_external(prefix))
     }
 
     fn field(&self, key: &str) -> &str {
@@ -126,7 +126,7 @@ impl Section {
         self.field(MOUNT)
     }
 
-    /// The way from the page to what a `baseURL` and a `path` of Phaser's name, each by default the section's.
+    /// The relative path from the page to what a `baseURL` and a `path` of Phaser's name, each by default the section's.
     pub(crate) fn url_prefix(&self, base_url: Option<&str>, path: Option<&str>) -> String {
         let path = path.unwrap_or(self.field("path"));
         let parts = [base_url.unwrap_or(self.field("baseURL")), path.strip_prefix(self.mounted_at()).unwrap_or(path)];

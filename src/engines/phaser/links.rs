@@ -4,10 +4,10 @@ use crate::engines::pack::Entry;
 use crate::engines::pack::links::urls_of_entry;
 use crate::formats::json::{self, Value};
 use crate::refs::link::{Base, Constraint, Link, Strength};
-use crate::refs::readers::json::shapes::{Found, strings};
+use crate::refs::readers::json::shapes::{JsonLinks, strings};
 
-impl Found {
-    pub(crate) fn phaser_entry(&mut self, entry: &Entry, value: &Value, way: &str) {
+impl JsonLinks {
+    pub(crate) fn phaser_entry(&mut self, entry: &Entry, value: &Value, url_prefix: &str) {
         let Some(object) = value.as_object() else { return };
         self.names(object, &["key", "type", "path", "baseURL", "extension"]);
         // Descriptors and animations may stand in the place of their URLs.
@@ -27,15 +27,17 @@ impl Found {
         let normals: Vec<usize> = normals.map(|url| url.range.start).collect();
         for url in urls_of_entry(value) {
             let link = self.strong(url, Base::Page);
-            (link.prefix, link.constraint) =
-                (way.to_owned(), if normals.contains(&url.range.start) { Constraint::Pixels } else { constraint });
-            if !way.is_empty() && link.url.starts_with('/') && !link.is_external() {
+            (link.prefix, link.constraint) = (
+                url_prefix.to_owned(),
+                if normals.contains(&url.range.start) { Constraint::Pixels } else { constraint },
+            );
+            if !url_prefix.is_empty() && link.url.starts_with('/') && !link.is_external() {
                 // Phaser puts the one before the other all the same.
                 link.url.remove(0);
             }
         }
         for (_, url) in entry.implied_urls() {
-            let link = Link { prefix: way.to_owned(), ..Link::unplaced(url, Strength::Mention) };
+            let link = Link { prefix: url_prefix.to_owned(), ..Link::unplaced(url, Strength::Mention) };
             self.document.links.push(link);
         }
     }

@@ -5,7 +5,7 @@ use crate::engines::pack::links::urls_of_entry;
 use crate::formats::json::Value;
 use crate::formats::url;
 use crate::refs::link::{Base, Link, Strength};
-use crate::refs::readers::json::shapes::Found;
+use crate::refs::readers::json::shapes::JsonLinks;
 
 /// A pattern such as `a.{webp,png}` is followed into this many URLs.
 const MOST_SPELLINGS: usize = 256;
@@ -23,7 +23,7 @@ fn spellings(pattern: &str) -> Vec<String> {
     if whole.len() + open.len() >= MOST_SPELLINGS { Vec::new() } else { whole }
 }
 
-impl Found {
+impl JsonLinks {
     pub(crate) fn pixi_entry(&mut self, entry: &Entry, value: &Value, mount: &str, text: &str) {
         value.as_object().into_iter().for_each(|object| self.names(object, &["alias", "name"]));
         for string in urls_of_entry(value) {

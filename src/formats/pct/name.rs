@@ -36,12 +36,12 @@ fn split_folder(name: &str) -> (&str, &str) {
 
 /// The `F:` lines, in the order of first use.
 #[derive(Default)]
-pub(super) struct Folders<'a> {
+pub(super) struct FolderTable<'a> {
     pub names: Vec<&'a str>,
     indices: HashMap<&'a str, usize>,
 }
 
-impl<'a> Folders<'a> {
+impl<'a> FolderTable<'a> {
     fn index(&mut self, folder: &'a str) -> usize {
         *self.indices.entry(folder).or_insert_with(|| {
             self.names.push(folder);
@@ -84,18 +84,18 @@ impl<'a> Name<'a> {
     }
 
     /// The name on its own.
-    pub fn alone(&self, folders: &mut Folders<'a>) -> String {
+    pub fn alone(&self, folders: &mut FolderTable<'a>) -> String {
         self.in_folder(self.stem, folders) + &index_of(self.extension)
     }
 
     /// The name at the start of a frame line, where it must not look like another record.
-    pub fn leading(&self, folders: &mut Folders<'a>) -> String {
+    pub fn leading(&self, folders: &mut FolderTable<'a>) -> String {
         let misread = ["#", "P:", "F:", "B:", "A:"].iter().any(|record| self.leaf.starts_with(record));
         let guard = if misread && self.folder.is_empty() { format!("{}/", folders.index("")) } else { String::new() };
         guard + &self.alone(folders)
     }
 
-    fn in_folder(&self, text: &str, folders: &mut Folders<'a>) -> String {
+    fn in_folder(&self, text: &str, folders: &mut FolderTable<'a>) -> String {
         if self.folder.is_empty() { text.to_owned() } else { format!("{}/{text}", folders.index(self.folder)) }
     }
 }
@@ -105,7 +105,7 @@ fn index_of(extension: Option<usize>) -> String {
 }
 
 /// Spells names that fit a list, with ranges for consecutive numbers.
-pub(super) fn list<'a>(names: &[Name<'a>], folders: &mut Folders<'a>) -> String {
+pub(super) fn list<'a>(names: &[Name<'a>], folders: &mut FolderTable<'a>) -> String {
     // A final index applies to the whole line, so it can be used only when all names share their extension.
     let shared = names[0].extension.filter(|_| names.iter().all(|name| name.extension == names[0].extension));
     let text = |name: &Name<'a>| if shared.is_some() { name.stem } else { name.leaf };

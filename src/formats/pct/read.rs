@@ -14,7 +14,7 @@ const MOST_NAME_BYTES: usize = 64 << 20;
 
 /// Reads an atlas. Of frames with one name the last counts.
 pub fn read(text: &str) -> Result<Atlas> {
-    let mut reader = Reader::default();
+    let mut reader = PctReader::default();
     let mut lines = records(text)?;
     while let Some((offset, line)) = lines.next() {
         let outcome = match line.strip_prefix("B:") {
@@ -62,10 +62,10 @@ fn broken(cause: &str) -> Diagnostic {
         .help("export it again, as UTF-8 with no byte order mark")
 }
 
-type Fault = &'static str;
+type LineError = &'static str;
 
 #[derive(Default)]
-struct Reader<'t> {
+struct PctReader<'t> {
     pages: Vec<Page>,
     folders: Vec<&'t str>,
     page: usize,
@@ -75,8 +75,8 @@ struct Reader<'t> {
     name_bytes: usize,
 }
 
-impl<'t> Reader<'t> {
-    fn record(&mut self, line: &'t str) -> Result<(), Fault> {
+impl<'t> PctReader<'t> {
+    fn record(&mut self, line: &'t str) -> Result<(), LineError> {
         if let Some(page) = line.strip_prefix("P:") {
             let [file, _format, size] = page.splitn(3, ',').collect::<Vec<_>>()[..] else {
                 return Err("a page lacks fields");
@@ -110,7 +110,7 @@ impl<'t> Reader<'t> {
         Ok(())
     }
 
-    fn block(&mut self, header: &str, names: Option<&str>) -> Result<(), Fault> {
+    fn block(&mut self, header: &str, names: Option<&str>) -> Result<(), LineError> {
         let mut parts = header.split('|');
         let [x, y, columns, w, h] = numbers(parts.next().unwrap_or_default())?;
         let (shape, padding) = (shape(Size { w, h }, parts.next())?, self.current_page()?.padding);
@@ -128,7 +128,7 @@ impl<'t> Reader<'t> {
         Ok(())
     }
 
-    fn current_page(&self) -> Result<&Page, Fault> {
+    fn current_page(&self) -> Result<&Page, LineError> {
         self.pages.get(self.page).ok_or("a frame is on a page that was not declared")
     }
 
@@ -140,7 +140,7 @@ impl<'t> Reader<'t> {
         }
     }
 
-    fn list(&mut self, line: &str) -> Result<Vec<String>, Fault> {
+    fn list(&mut self, line: &str) -> Result<Vec<String>, LineError> {
         let (line, extension) = split_index(line).unwrap_or((line, ""));
         let mut names = Vec::new();
         for item in line.split(',') {
@@ -163,7 +163,7 @@ impl<'t> Reader<'t> {
         Ok(names)
     }
 
-    fn name(&mut self, spelt: &str, line_extension: &str) -> Result<String, Fault> {
+    fn name(&mut self, spelt: &str, line_extension: &str) -> Result<String, LineError> {
         let (folder, leaf) = match spelt.split_once('/') {
             Some((index, leaf)) if !index.is_empty() && index.bytes().all(|byte| byte.is_ascii_digit()) => {
                 let folder = index.parse().ok().and_then(|index: usize| self.folders.get(index));
@@ -182,13 +182,13 @@ impl<'t> Reader<'t> {
     }
 }
 
-fn shape(size: Size, trim: Option<&str>) -> Result<Shape, Fault> {
+fn shape(size: Size, trim: Option<&str>) -> Result<Shape, LineError> {
     let [w, h, x, y] = trim.map_or(Ok([size.w, size.h, 0, 0]), numbers)?;
     Ok(Shape { source: Size { w, h }, kept: Rect::at(x, y, size) })
 }
 
 /// The first `N` numbers of a list. A later minor version may add more.
-fn numbers<const N: usize>(text: &str) -> Result<[u32; N], Fault> {
+fn numbers<const N: usize>(text: &str) -> Result<[u32; N], LineError> {
     let (mut fields, mut numbers) = (text.split(','), [0; N]);
     for number in &mut numbers {
         let parsed = fields.next().and_then(|field| field.trim().parse().ok()).filter(|&number| number < 1 << 24);

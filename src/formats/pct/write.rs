@@ -5,7 +5,7 @@ use std::fmt::Write as _;
 
 use foldhash::HashMap;
 
-use super::name::{self, Folders, Name, check_name};
+use super::name::{self, FolderTable, Name, check_name};
 use crate::formats::{Atlas, Frame, Page};
 use crate::texture::Shape;
 use crate::{Diagnostic, Result};
@@ -13,7 +13,7 @@ use crate::{Diagnostic, Result};
 /// Writes an atlas. Frames of one shape that lie in a grid become a block, and duplicates become aliases.
 pub fn write(atlas: &Atlas) -> Result<String> {
     let mut head = String::from("PCT:1.0\n");
-    let mut writer = Writer::default();
+    let mut writer = PctWriter::default();
     for (index, page) in atlas.pages.iter().enumerate() {
         if page.file.contains([',', '\n']) {
             return Err(Diagnostic::error(format!("PCT cannot hold the page name {:?}", page.file))
@@ -32,23 +32,23 @@ pub fn write(atlas: &Atlas) -> Result<String> {
 }
 
 #[derive(Default)]
-struct Writer<'a> {
-    folders: Folders<'a>,
+struct PctWriter<'a> {
+    folders: FolderTable<'a>,
     body: String,
     aliases: String,
 }
 
-type Named<'a> = (Name<'a>, &'a Frame);
+type FrameLine<'a> = (Name<'a>, &'a Frame);
 
 /// Frames of one shape in full rows, in reading order.
 struct Block<'a> {
     columns: usize,
-    frames: Vec<Named<'a>>,
+    frames: Vec<FrameLine<'a>>,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> PctWriter<'a> {
     fn page(&mut self, page: &'a Page) -> Result<()> {
-        let mut places: BTreeMap<(Shape, u32, u32), Vec<Named>> = BTreeMap::new();
+        let mut places: BTreeMap<(Shape, u32, u32), Vec<FrameLine>> = BTreeMap::new();
         for frame in &page.frames {
             check_name(&frame.name)?;
             frame.check_rectangle("PCT")?;
@@ -62,7 +62,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Makes aliases of as many of these identical frames as their names allow, and gives back the others.
-    fn alias(&mut self, mut sharing: Vec<Named<'a>>) -> Result<Vec<Named<'a>>> {
+    fn alias(&mut self, mut sharing: Vec<FrameLine<'a>>) -> Result<Vec<FrameLine<'a>>> {
         let Some(first) = sharing.iter().position(|(name, _)| name.fits_original()) else { return Ok(sharing) };
         let original = sharing.remove(first);
         let duplicates: Vec<Name> =
@@ -94,8 +94,8 @@ impl<'a> Writer<'a> {
 }
 
 /// Joins neighbours into rows, and rows of one length into blocks. The frames come sorted by shape, y and x.
-fn blocks<'a>(frames: Vec<Named<'a>>, padding: u32) -> Vec<Block<'a>> {
-    let joins = |(name, frame): &Named| name.fits_list() && frame.x.min(frame.y) >= padding;
+fn blocks<'a>(frames: Vec<FrameLine<'a>>, padding: u32) -> Vec<Block<'a>> {
+    let joins = |(name, frame): &FrameLine| name.fits_list() && frame.x.min(frame.y) >= padding;
     let cell = |frame: &Frame| frame.shape.kept.size().padded(padding);
     let rows = frames.chunk_by(|left, right| {
         let beside = (left.1.shape, left.1.y, left.1.x.checked_add(cell(left.1).w))

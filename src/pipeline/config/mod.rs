@@ -14,13 +14,13 @@ use std::path::{Path, PathBuf};
 
 use toml::Spanned;
 
-use self::options::Fault;
+use self::options::OptionError;
 pub(crate) use self::section::check_base_url;
-use self::section::{Section, Table, command_of};
+use self::section::{ChainSection, CommandTable, command_of};
 pub(crate) use self::settings::Settings;
 pub(super) use self::settings::misspelt_input;
 pub use self::written::NAME;
-use self::written::{Common, Written};
+use self::written::{CommonKeys, Written};
 use super::{Command, Profile, Registry};
 use crate::engines::EngineHint;
 use crate::files::text;
@@ -40,8 +40,8 @@ pub struct Config {
     rules: Rules,
     /// The limit of the cache, in bytes.
     pub cache_size: Option<u64>,
-    build: Section,
-    publish: Section,
+    build: ChainSection,
+    publish: ChainSection,
     pub text: String,
     /// `None` if it was built in Rust.
     file: Option<PathBuf>,
@@ -136,7 +136,7 @@ impl Config {
         offset.into_iter().fold(fault.file(file.display()), |fault, offset| fault.at(&self.text, offset))
     }
 
-    fn chain(&self, profile: Profile) -> (&Section, &'static str) {
+    fn chain(&self, profile: Profile) -> (&ChainSection, &'static str) {
         match profile {
             Profile::Build => (&self.build, "dist/build"),
             Profile::Publish => (&self.publish, "dist/publish"),
@@ -176,7 +176,7 @@ impl Config {
         for table in &self.chain(profile).0.commands {
             match step(table, registry) {
                 Ok(step) => steps.push(step),
-                Err(Fault { key, error }) => {
+                Err(OptionError { key, error }) => {
                     let key = table.get_ref().keys().find(|written| match &key {
                         Some(key) => written.get_ref() == key,
                         None => error.cause().starts_with(&format!("unknown {written} `")),
@@ -211,15 +211,15 @@ fn path_within(outer: &Path, inner: &Path) -> Option<String> {
     Some(path).filter(|path| !path.is_empty())
 }
 
-fn step(table: &Table, registry: &Registry) -> Result<Step, Fault> {
+fn step(table: &CommandTable, registry: &Registry) -> Result<Step, OptionError> {
     let entries = table.get_ref().iter().map(|(key, value)| (key.get_ref().clone(), value.clone()));
     let (common, own): (toml::Table, toml::Table) =
         entries.partition(|(key, _)| options::COMMON_KEYS.contains(&key.as_str()));
-    let Common { name, include, exclude } = options::read(common)?;
+    let CommonKeys { name, include, exclude } = options::read(common)?;
     let settings = Settings { options: own.to_string(), built_in: registry.built_in.contains(&name), include, exclude };
     let command = registry.make(&name, own).map_err(|fault| match fault.key.as_deref() {
         Some("use") => fault,
-        _ => Fault { error: fault.error.command(&name), ..fault },
+        _ => OptionError { error: fault.error.command(&name), ..fault },
     })?;
     Ok(Step { name, settings, command })
 }

@@ -12,12 +12,12 @@ use crate::Diagnostic;
 pub const COMMON_KEYS: [&str; 3] = ["use", "include", "exclude"];
 
 /// An error in a command's table, and the key to point at.
-pub struct Fault {
+pub struct OptionError {
     pub key: Option<String>,
     pub error: Diagnostic,
 }
 
-pub fn read<O: DeserializeOwned>(mut table: toml::Table) -> Result<O, Fault> {
+pub fn read<O: DeserializeOwned>(mut table: toml::Table) -> Result<O, OptionError> {
     serde_path_to_error::deserialize(Strict(table.clone().into(), &COMMON_KEYS)).map_err(|error| {
         let message = error.inner().message();
         let unknown = message.strip_prefix("unknown field `").and_then(|rest| rest.split('`').next());
@@ -31,7 +31,7 @@ pub fn read<O: DeserializeOwned>(mut table: toml::Table) -> Result<O, Fault> {
                 return fault;
             }
         }
-        Fault { error: explain(message, key.as_deref()), key }
+        OptionError { error: explain(message, key.as_deref()), key }
     })
 }
 

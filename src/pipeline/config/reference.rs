@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::options::COMMON_KEYS;
 use super::schema;
-use super::written::Common;
+use super::written::CommonKeys;
 use crate::Registry;
 
 pub(crate) fn write(registry: &Registry) -> String {
@@ -15,7 +15,7 @@ pub(crate) fn write(registry: &Registry) -> String {
         words(&whole["description"]),
         table(&whole, &["build", "publish"]),
         table(&whole["properties"]["build"], &[]),
-        table(&super::type_schema::of::<Common>(), &[]),
+        table(&super::type_schema::of::<CommonKeys>(), &[]),
     );
     for command in list(&whole["definitions"]["command"]["oneOf"]) {
         let name = &command["properties"]["use"];

@@ -3,12 +3,12 @@
 use serde_json::{Value, json};
 
 use super::type_schema::of;
-use super::written::{Common, Written};
+use super::written::{CommonKeys, Written};
 use crate::Registry;
 use crate::formats::atlas::AtlasFormats;
 
 pub(crate) fn whole(registry: &Registry) -> Value {
-    let common = of::<Common>();
+    let common = of::<CommonKeys>();
     let command = |name: &str| {
         // One that was not described may have any keys.
         let mut schema = registry.schemas.get(name).map_or_else(|| json!({}), |schema| schema());

@@ -11,17 +11,17 @@ use crate::{Diagnostic, Result};
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Section {
+pub struct ChainSection {
     /// The output folder. No output folder is ever input [default: `dist/build` or `dist/publish`]
     pub out: Option<PathBuf>,
-    /// Where a page that is not ours finds the output [default: the way from `root` to an `out` inside it]
+    /// The URL of the output, for an HTML page that Aigrette does not build [default: the path from `root` to an `out` inside it]
     #[schemars(with = "Option<String>")]
     pub base_url: Option<Spanned<String>>,
     /// How many earlier releases keep their hashed files in the output.
     pub keep: usize,
     /// The commands, in order.
     #[schemars(schema_with = "commands_schema")]
-    pub commands: Vec<Table>,
+    pub commands: Vec<CommandTable>,
     /// In `build`: whether it starts with the commands of `publish` [default: false]
     #[schemars(with = "Option<bool>")]
     inherit: Option<Spanned<bool>>,
@@ -35,15 +35,15 @@ pub struct Section {
 }
 
 type Entries = BTreeMap<Spanned<String>, toml::Value>;
-pub type Table = Spanned<Entries>;
+pub type CommandTable = Spanned<Entries>;
 
-pub fn command_of(table: &Table) -> Option<&str> {
+pub fn command_of(table: &CommandTable) -> Option<&str> {
     table.get_ref().get("use")?.as_str()
 }
 
-impl Section {
+impl ChainSection {
     /// Puts the commands that it inherits before its own. An error comes with its offset.
-    pub fn inherit(&mut self, from: &[Table]) -> Result<(), (Diagnostic, usize)> {
+    pub fn inherit(&mut self, from: &[CommandTable]) -> Result<(), (Diagnostic, usize)> {
         let inherits = self.inherit.as_ref().filter(|inherits| *inherits.get_ref());
         if let Some(stated) = inherits.filter(|_| from.is_empty()) {
             let error = Diagnostic::error("there are no commands to inherit");

@@ -31,7 +31,7 @@ impl Settings {
     }
 
     /// A warning for each glob such as `*.wav` that matches nothing, but would in a folder.
-    pub fn shallow_globs(&self, files: &Files) -> Vec<Diagnostic> {
+    pub(in crate::pipeline) fn shallow_globs(&self, files: &Files) -> Vec<Diagnostic> {
         let finds =
             |pattern: &str| Globs::new([pattern]).is_ok_and(|globs| files.iter().any(|file| matches(&globs, file)));
         let patterns = self.include.iter().chain([&self.exclude]).flat_map(Globs::patterns);

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::section::Section;
+use super::section::ChainSection;
 use crate::engines::Engine;
 use crate::{Bytes, Globs};
 
@@ -44,14 +44,14 @@ pub struct Written {
     pub cache_size: Option<Spanned<toml::Value>>,
     /// The development chain.
     #[serde(default)]
-    pub build: Section,
+    pub build: ChainSection,
     /// The release chain.
     #[serde(default)]
-    pub publish: Section,
+    pub publish: ChainSection,
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Common {
+pub struct CommonKeys {
     /// The command.
     #[serde(rename = "use")]
     pub name: String,

@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use super::config::Settings;
 use super::files::{Files, Passing};
-use super::memo::Shelf;
+use super::memo::CommandCache;
 use super::{Environment, Profile};
 use crate::formats::atlas::AtlasFormats;
 use crate::refs::References;
@@ -47,9 +47,9 @@ pub struct Context {
     environment: Environment,
     /// Those of the running command.
     pub(super) settings: Settings,
-    shelf: Shelf,
+    shelf: CommandCache,
     /// That of the reference graph.
-    documents: Shelf,
+    documents: CommandCache,
     files: Files,
     /// The graph of `files`, until they change.
     graph: OnceLock<Arc<References>>,

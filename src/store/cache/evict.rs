@@ -6,7 +6,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use foldhash::HashMap;
 
-use super::folder::{Folder, Kind, Writer, on_disk};
+use super::folder::{CacheFileKind, CacheWriter, Folder, on_disk};
 use super::table::Row;
 use crate::{Diagnostic, Digest, Result};
 
@@ -14,13 +14,13 @@ use crate::{Diagnostic, Digest, Result};
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Stored {
     used: u64,
-    kind: Kind,
+    kind: CacheFileKind,
     name: Digest,
     size: u64,
 }
 
 /// Lists the files only when the running total is unknown or too high, and then makes room for many more runs.
-pub(super) fn keep_within(limit: u64, writer: &mut Writer) -> Result<()> {
+pub(super) fn keep_within(limit: u64, writer: &mut CacheWriter) -> Result<()> {
     if let Some(size) = writer.size.filter(|&size| size <= limit) {
         return writer.finish(size);
     }
@@ -48,7 +48,7 @@ fn list(folder: &Folder) -> Vec<Stored> {
         let (name, extension) = name.split_once('.').filter(|_| found.is_file())?;
         Some(Stored {
             used: milliseconds(found.modified().ok()?),
-            kind: Kind::ALL.into_iter().find(|kind| kind.extension() == extension)?,
+            kind: CacheFileKind::ALL.into_iter().find(|kind| kind.extension() == extension)?,
             name: name.to_owned().try_into().ok()?,
             size: on_disk(found.len()),
         })
@@ -59,15 +59,15 @@ fn list(folder: &Folder) -> Vec<Stored> {
 /// Gives tables and blobs the times of their newest rows. A blob that no row names goes first.
 fn date(files: &mut [Stored], folder: &Folder) {
     let mut blobs: HashMap<Digest, u64> = HashMap::default();
-    for table in files.iter_mut().filter(|file| file.kind == Kind::Table) {
-        let rows: Vec<Row> = folder.read(table.name, Kind::Table).unwrap_or_default();
+    for table in files.iter_mut().filter(|file| file.kind == CacheFileKind::Table) {
+        let rows: Vec<Row> = folder.read(table.name, CacheFileKind::Table).unwrap_or_default();
         table.used = rows.iter().map(|row| row.used).max().unwrap_or(0);
         for (row, blob) in rows.iter().flat_map(|row| row.blobs().map(move |blob| (row, blob))) {
             let used = blobs.entry(blob).or_default();
             *used = row.used.max(*used);
         }
     }
-    for blob in files.iter_mut().filter(|file| file.kind == Kind::Blob) {
+    for blob in files.iter_mut().filter(|file| file.kind == CacheFileKind::Blob) {
         blob.used = blobs.get(&blob.name).copied().unwrap_or(0);
     }
 }

@@ -23,7 +23,7 @@ const LOCK: &str = "lock";
 const UNFINISHED: &str = "unfinished";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Kind {
+pub(super) enum CacheFileKind {
     /// Bytes, named by their digest.
     Blob,
     /// A stat index, named by its checkout and profile.
@@ -32,7 +32,7 @@ pub(super) enum Kind {
     Table,
 }
 
-impl Kind {
+impl CacheFileKind {
     pub const ALL: [Self; 3] = [Self::Blob, Self::Index, Self::Table];
 
     pub fn extension(self) -> &'static str {
@@ -61,24 +61,24 @@ impl Folder {
         &self.0
     }
 
-    pub fn file(&self, name: Digest, kind: Kind) -> PathBuf {
+    pub fn file(&self, name: Digest, kind: CacheFileKind) -> PathBuf {
         self.0.join(format!("{name}.{}", kind.extension()))
     }
 
     /// A record, unless it is missing or damaged.
-    pub fn read<T: DeserializeOwned>(&self, name: Digest, kind: Kind) -> Option<T> {
+    pub fn read<T: DeserializeOwned>(&self, name: Digest, kind: CacheFileKind) -> Option<T> {
         decode(name, &fs::read(self.file(name, kind)).ok()?)
     }
 
     /// A handle on stored bytes, which are checked only when they are read.
     pub fn blob(&self, digest: Digest, size: u64) -> Option<Contents> {
-        let path = self.file(digest, Kind::Blob);
+        let path = self.file(digest, CacheFileKind::Blob);
         let stamp = Stamp::of(&path.metadata().ok()?);
         (stamp.size == size).then(|| Contents::on_disk(path, stamp, Some(digest)))
     }
 
     /// Makes the folder if need be, and waits for other writers.
-    pub fn lock(&self) -> Result<Writer<'_>> {
+    pub fn lock(&self) -> Result<CacheWriter<'_>> {
         let prepare = || {
             let place = self.0.parent().unwrap_or(&self.0);
             let is_ours_alone = !place.exists();
@@ -98,12 +98,12 @@ impl Folder {
         let size = lock.read_to_end(&mut bytes).ok().and_then(|_| decode(Digest::of(LOCK.as_bytes()), &bytes));
         // Until the writer has finished the size is unknown, so that after a killed run it is counted again.
         lock.set_len(0).map_err(|error| unwritable(&self.0, &error))?;
-        Ok(Writer { folder: self, lock, size })
+        Ok(CacheWriter { folder: self, lock, size })
     }
 }
 
 /// The right to write to a cache.
-pub(super) struct Writer<'a> {
+pub(super) struct CacheWriter<'a> {
     pub folder: &'a Folder,
     /// It also holds `size`, between writers.
     lock: File,
@@ -111,12 +111,12 @@ pub(super) struct Writer<'a> {
     pub size: Option<u64>,
 }
 
-impl Writer<'_> {
-    pub fn write(&mut self, name: Digest, kind: Kind, record: &impl Serialize) -> Result<()> {
+impl CacheWriter<'_> {
+    pub fn write(&mut self, name: Digest, kind: CacheFileKind, record: &impl Serialize) -> Result<()> {
         self.write_contents(name, kind, &encode(name, record)?.into())
     }
 
-    pub fn write_contents(&mut self, name: Digest, kind: Kind, contents: &Contents) -> Result<()> {
+    pub fn write_contents(&mut self, name: Digest, kind: CacheFileKind, contents: &Contents) -> Result<()> {
         let (unfinished, target) = (self.folder.0.join(UNFINISHED), self.folder.file(name, kind));
         let failed = |error| unwritable(&self.folder.0, &error);
         let mut file = File::create(&unfinished).map_err(failed)?;

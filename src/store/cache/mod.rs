@@ -15,7 +15,7 @@ use std::time::SystemTime;
 use serde::Serialize;
 
 use self::evict::milliseconds;
-use self::folder::{Folder, Kind};
+use self::folder::{CacheFileKind, Folder};
 pub(crate) use self::folder::{clear, is_folder_name};
 pub(crate) use self::table::{Miss, Table};
 pub(crate) use self::value::sealed;
@@ -67,7 +67,7 @@ impl Cache {
     }
 
     pub fn index(&self, name: Digest) -> Index {
-        self.folder.read(name, Kind::Index).unwrap_or_default()
+        self.folder.read(name, CacheFileKind::Index).unwrap_or_default()
     }
 
     /// Stores the run's new results and notes its use of the old ones, within `limit` bytes. A run that changed
@@ -80,7 +80,8 @@ impl Cache {
         }
         let mut writer = self.folder.lock()?;
         let stored = tables.iter().try_for_each(|table| table.save(&mut writer, now));
-        let stored = stored.and_then(|()| index.map_or(Ok(()), |(name, index)| writer.write(name, Kind::Index, index)));
+        let stored =
+            stored.and_then(|()| index.map_or(Ok(()), |(name, index)| writer.write(name, CacheFileKind::Index, index)));
         // Also after a failure: a full disk is a reason to make room.
         stored.and(evict::keep_within(limit, &mut writer))
     }

@@ -8,9 +8,9 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::folder::{Folder, Kind, Writer};
+use super::folder::{CacheFileKind, CacheWriter, Folder};
 use super::sealed::Entry;
-use crate::diagnostic::Fields;
+use crate::diagnostic::DiagnosticFields;
 use crate::{Contents, Diagnostic, Digest, Result};
 
 const LARGEST_INLINE: u64 = 512;
@@ -44,14 +44,14 @@ pub(super) struct Row {
     key: Digest,
     /// When a run last used it, in milliseconds since 1970.
     pub used: u64,
-    value: Piece,
-    contents: Vec<Piece>,
-    diagnostics: Vec<Fields>,
+    value: StoredBytes,
+    contents: Vec<StoredBytes>,
+    diagnostics: Vec<DiagnosticFields>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Piece {
+enum StoredBytes {
     #[serde(with = "serde_bytes")]
     Here(Vec<u8>),
     Blob(Digest, u64),
@@ -60,8 +60,8 @@ enum Piece {
 impl Row {
     pub fn blobs(&self) -> impl Iterator<Item = Digest> {
         [&self.value].into_iter().chain(&self.contents).filter_map(|piece| match piece {
-            Piece::Here(_) => None,
-            Piece::Blob(digest, _) => Some(*digest),
+            StoredBytes::Here(_) => None,
+            StoredBytes::Blob(digest, _) => Some(*digest),
         })
     }
 }
@@ -78,7 +78,7 @@ impl Table {
     /// Reads the table, unless that has happened.
     pub fn load(&self) {
         self.stored.get_or_init(|| {
-            let rows: Vec<Row> = self.folder.read(self.scope, Kind::Table)?;
+            let rows: Vec<Row> = self.folder.read(self.scope, CacheFileKind::Table)?;
             Some(rows.into_iter().map(|row| (row, AtomicBool::new(false))).collect())
         });
     }
@@ -100,16 +100,16 @@ impl Table {
         Ok((Entry { value, contents }, diagnostics.collect()))
     }
 
-    fn bytes(&self, piece: &Piece) -> Option<Vec<u8>> {
+    fn bytes(&self, piece: &StoredBytes) -> Option<Vec<u8>> {
         match piece {
-            Piece::Here(bytes) => Some(bytes.clone()),
-            Piece::Blob(digest, size) => Some(self.folder.blob(*digest, *size)?.bytes().ok()?.into_owned()),
+            StoredBytes::Here(bytes) => Some(bytes.clone()),
+            StoredBytes::Blob(digest, size) => Some(self.folder.blob(*digest, *size)?.bytes().ok()?.into_owned()),
         }
     }
 
-    fn contents(&self, piece: &Piece) -> Option<Contents> {
+    fn contents(&self, piece: &StoredBytes) -> Option<Contents> {
         match piece {
-            Piece::Blob(digest, size) if !self.wary => {
+            StoredBytes::Blob(digest, size) if !self.wary => {
                 self.folder.blob(*digest, *size).inspect(|blob| locked(&self.lent).push(blob.clone()))
             }
             _ => self.bytes(piece).map(Contents::from),
@@ -135,7 +135,7 @@ impl Table {
     }
 
     /// Merges this run's rows into the table as it is on disk now, which others may have added to.
-    pub(super) fn save(&self, writer: &mut Writer, now: u64) -> Result<()> {
+    pub(super) fn save(&self, writer: &mut CacheWriter, now: u64) -> Result<()> {
         let mut rows = Vec::new();
         for (key, (Entry { value, contents }, diagnostics)) in std::mem::take(&mut *locked(&self.added)) {
             let contents = match contents.iter().map(|contents| store(contents, writer)).collect::<Result<_>>() {
@@ -151,7 +151,7 @@ impl Table {
             return Ok(());
         }
         let in_use = rows.len();
-        rows.extend(self.folder.read::<Vec<Row>>(self.scope, Kind::Table).unwrap_or_default());
+        rows.extend(self.folder.read::<Vec<Row>>(self.scope, CacheFileKind::Table).unwrap_or_default());
         rows.sort_by_key(|row| row.key);
         rows.dedup_by_key(|row| row.key);
         if rows.len() > in_use + IDLE_ROWS {
@@ -159,16 +159,16 @@ impl Table {
             rows.truncate(in_use + IDLE_ROWS);
             rows.sort_by_key(|row| row.key);
         }
-        writer.write(self.scope, Kind::Table, &rows)
+        writer.write(self.scope, CacheFileKind::Table, &rows)
     }
 }
 
-fn store(contents: &Contents, writer: &mut Writer) -> Result<Piece> {
+fn store(contents: &Contents, writer: &mut CacheWriter) -> Result<StoredBytes> {
     let size = contents.size()?;
     if size <= LARGEST_INLINE {
-        return Ok(Piece::Here(contents.bytes()?.into_owned()));
+        return Ok(StoredBytes::Here(contents.bytes()?.into_owned()));
     }
     let digest = contents.digest()?;
-    writer.write_contents(digest, Kind::Blob, contents)?;
-    Ok(Piece::Blob(digest, size))
+    writer.write_contents(digest, CacheFileKind::Blob, contents)?;
+    Ok(StoredBytes::Blob(digest, size))
 }

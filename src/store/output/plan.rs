@@ -24,7 +24,7 @@ pub(super) enum Need {
 }
 
 /// What all files of one sync are judged by.
-pub(super) struct Plan<'a> {
+pub(super) struct SyncPlan<'a> {
     ours: &'a Paths,
     /// The stale files that go before the new ones come.
     pub leaving: BTreeSet<&'a ProjectPath>,
@@ -43,12 +43,12 @@ pub(super) enum Turn {
 }
 
 impl Output {
-    pub(super) fn plan<'a>(&self, ours: &'a Paths, wanted: &'a Paths, known: &'a Stamps) -> Plan<'a> {
+    pub(super) fn plan<'a>(&self, ours: &'a Paths, wanted: &'a Paths, known: &'a Stamps) -> SyncPlan<'a> {
         let folders = ProjectPath::folders_of(wanted);
         let leaving = self.in_the_way(ours.difference(wanted).collect(), wanted, &folders);
         let mut obstacles: Vec<&str> = folders.into_par_iter().filter(|folder| self.is_obstacle(folder)).collect();
         obstacles.retain(|folder| !leaving.iter().any(|old| self.is_same(old.as_str(), folder)));
-        Plan { ours, leaving, obstacles, known, time: SystemTime::now() }
+        SyncPlan { ours, leaving, obstacles, known, time: SystemTime::now() }
     }
 
     /// The stale files that must go first: a new file needs the path, or needs it as a folder, or needs the path of
@@ -92,7 +92,7 @@ impl Output {
             || one.to_lowercase() == other.to_lowercase() && found(other).is_some() && found(one) == found(other)
     }
 
-    pub(super) fn need(&self, path: &ProjectPath, contents: &Contents, plan: &Plan) -> Result<Need> {
+    pub(super) fn need(&self, path: &ProjectPath, contents: &Contents, plan: &SyncPlan) -> Result<Need> {
         let leaving = &plan.leaving;
         let target = path.under(&self.folder);
         let taken = |place: &Path| {

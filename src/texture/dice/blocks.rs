@@ -16,18 +16,18 @@ pub(super) struct Blocks<'a> {
 
 /// Some cells, and the box around the pixels that they have to store.
 #[derive(Clone, Copy)]
-struct Part {
+struct BlockPart {
     cells: Rect,
     pixels: Rect,
 }
 
-impl Part {
+impl BlockPart {
     fn joined(self, other: Self) -> Self {
         Self { cells: self.cells.joined(other.cells), pixels: self.pixels.joined(other.pixels) }
     }
 }
 
-fn joined(one: Option<Part>, other: Option<Part>) -> Option<Part> {
+fn joined(one: Option<BlockPart>, other: Option<BlockPart>) -> Option<BlockPart> {
     one.zip(other).map(|(one, other)| one.joined(other)).or(one).or(other)
 }
 
@@ -46,16 +46,19 @@ impl Blocks<'_> {
         done
     }
 
-    fn part(&self, x: u32, y: u32) -> Option<Part> {
-        Some(Part { cells: Rect { x, y, w: 1, h: 1 }, pixels: self.needed[y as usize * self.columns + x as usize]? })
+    fn part(&self, x: u32, y: u32) -> Option<BlockPart> {
+        Some(BlockPart {
+            cells: Rect { x, y, w: 1, h: 1 },
+            pixels: self.needed[y as usize * self.columns + x as usize]?,
+        })
     }
 
-    fn cost(&self, part: Part) -> u64 {
+    fn cost(&self, part: BlockPart) -> u64 {
         part.pixels.size().padded(self.border).area() + self.price
     }
 
     /// The cheapest way to cut these cells into bands, and each band at its gaps.
-    fn bands(&self, cells: Rect, is_down: bool) -> (u64, Vec<Part>) {
+    fn bands(&self, cells: Rect, is_down: bool) -> (u64, Vec<BlockPart>) {
         let (across, down) = (cells.x..cells.right(), cells.y..cells.bottom());
         let (lines, along) = if is_down { (across, down) } else { (down, across) };
         let step = (lines.len() as u32).div_ceil(MOST_LINES);
@@ -83,7 +86,7 @@ impl Blocks<'_> {
         (best[strips.len()].0, chain.flat_map(|band| &band.2).copied().collect())
     }
 
-    fn split(&self, band: &[Option<Part>], parts: &mut Vec<Part>) {
+    fn split(&self, band: &[Option<BlockPart>], parts: &mut Vec<BlockPart>) {
         parts.clear();
         for run in band.split(Option::is_none).filter_map(|run| run.iter().copied().fold(None, joined)) {
             match parts.last_mut() {

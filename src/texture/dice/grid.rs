@@ -21,7 +21,7 @@ pub(super) struct Canvas {
 
 /// Where the lines between cells lie.
 #[derive(Clone, Copy)]
-pub(super) struct Cut {
+pub(super) struct GridCut {
     pub side: u32,
     /// Whether they start at the corner of what shows, which suits pictures that were moved, or at the source's.
     pub follows_trim: bool,
@@ -29,7 +29,7 @@ pub(super) struct Cut {
 
 /// A cell that is not empty.
 #[derive(Clone, Copy)]
-pub(super) struct Cell {
+pub(super) struct DiceCell {
     pub number: usize,
     /// The part of the source that it needs a quad for.
     pub shown: Rect,
@@ -41,7 +41,7 @@ pub(super) struct Grid {
     pub corner: [u32; 2],
     pub side: u32,
     pub columns: usize,
-    pub cells: Vec<Option<Cell>>,
+    pub cells: Vec<Option<DiceCell>>,
 }
 
 impl Grid {
@@ -75,7 +75,7 @@ impl Canvas {
         widened(self.rows(near, 0).zip(near.y..).filter_map(visible).reduce(Rect::joined)?).overlap(whole)
     }
 
-    fn looks(&self, Cut { side, follows_trim }: Cut) -> (Grid, Vec<Option<Look<'_>>>) {
+    fn looks(&self, GridCut { side, follows_trim }: GridCut) -> (Grid, Vec<Option<Look<'_>>>) {
         let Shape { source, kept } = self.shape;
         let [x, y] = [kept.x, kept.y].map(|start| if follows_trim { start } else { start / side * side });
         let (across, down) = ((x..kept.right()).step_by(side as usize), (y..kept.bottom()).step_by(side as usize));
@@ -124,14 +124,14 @@ impl PartialEq for Look<'_> {
 impl Eq for Look<'_> {}
 
 /// The grid of each canvas, which is empty where there is none.
-pub(super) fn grids(canvases: &[Option<Canvas>], cut: Cut) -> Vec<Grid> {
+pub(super) fn grids(canvases: &[Option<Canvas>], cut: GridCut) -> Vec<Grid> {
     let looks: Vec<_> = canvases.par_iter().map(|canvas| canvas.as_ref().map(|canvas| canvas.looks(cut))).collect();
     let mut numbers = HashMap::default();
     let mut grids = Vec::new();
     for (grid, looks) in looks.into_iter().map(Option::unwrap_or_default) {
         let cells = looks.into_iter().map(|look| {
             let (look, next) = (look?, numbers.len());
-            Some(Cell { shown: look.shown, number: *numbers.entry(look).or_insert(next) })
+            Some(DiceCell { shown: look.shown, number: *numbers.entry(look).or_insert(next) })
         });
         grids.push(Grid { cells: cells.collect(), ..grid });
     }

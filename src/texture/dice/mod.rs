@@ -11,7 +11,7 @@ use std::cmp::Reverse;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use self::grid::{Canvas, Cut, grids};
+use self::grid::{Canvas, GridCut, grids};
 use self::stock::{Cuts, QUAD_PRICE, Stock};
 use super::{Item, LayoutOptions, Mesh, Shape, Size, Slot, Sprite};
 use crate::{Diagnostic, Result};
@@ -75,27 +75,27 @@ pub fn dice(
         Some(Canvas::new(sprite, fringe, options.padding))
     };
     let canvases: Vec<Option<Canvas>> = sprites.par_iter().map(canvas).collect();
-    let trial = |cut: Cut| {
+    let trial = |cut: GridCut| {
         let (grids, price) = (grids(&canvases, cut), if cell_size.is_some() { 0 } else { QUAD_PRICE });
         let cuts = Cuts { items: &items, users: grid::users(&grids), grids, border: options.padding, price, room };
         (Stock::new(&cuts, 0..items.len()).cost(), cut, cuts)
     };
-    let best = |cuts: Vec<Cut>| {
+    let best = |cuts: Vec<GridCut>| {
         let trials = cuts.into_par_iter().with_max_len(1).map(trial);
         trials.min_by_key(|(cost, cut, _)| (*cost, Reverse(cut.side), cut.follows_trim))
     };
     // One side shows where the grid is best begun.
     let first = cell_size.unwrap_or(16).clamp(1, WHOLE);
     let probe =
-        best([false, true].map(|follows_trim| Cut { side: first, follows_trim }).into()).expect("there are two");
+        best([false, true].map(|follows_trim| GridCut { side: first, follows_trim }).into()).expect("there are two");
     let is_whole_fit = items.iter().all(|item| room.holds(item.shape.kept.size()));
     let others = SIDES
         .into_iter()
         .filter(|&side| cell_size.is_none() && (is_whole_fit || room.holds(Size { w: side, h: side })));
-    let other = best(others.map(|side| Cut { side, ..probe.1 }).collect());
+    let other = best(others.map(|side| GridCut { side, ..probe.1 }).collect());
     // At the best side, the other grid may happen to suit the art.
     let other = other.filter(|other| other.0 <= probe.0).map(|other| {
-        let second = trial(Cut { follows_trim: !other.1.follows_trim, ..other.1 });
+        let second = trial(GridCut { follows_trim: !other.1.follows_trim, ..other.1 });
         if second.0 < other.0 { second } else { other }
     });
     let (_, cut, mut cuts) = other.unwrap_or(probe);

@@ -15,7 +15,7 @@ use super::grid::Grid;
 const FOLLOWED: usize = 8;
 
 /// A part of a sprite that the page holds.
-pub(super) struct Stored {
+pub(super) struct StoredBlock {
     pub sprite: usize,
     pub item: Item,
 }
@@ -37,7 +37,7 @@ struct Likeness {
 
 pub(super) struct Stock<'a> {
     cuts: &'a Cuts<'a>,
-    pub blocks: Vec<Stored>,
+    pub blocks: Vec<StoredBlock>,
     /// The sprites, each with its quads.
     pub members: Vec<(usize, Vec<Quad>)>,
     /// For the number of each cell a sprite that stores it, and its index there.
@@ -66,7 +66,7 @@ impl<'a> Stock<'a> {
     fn add_whole(&mut self, sprite: usize) -> Vec<Quad> {
         let Item { shape, picture, .. } = *self.cuts.items[sprite];
         // Blocks are numbered from 0 up, and so these from the other end.
-        self.blocks.push(Stored { sprite, item: Item::new(shape, !picture) });
+        self.blocks.push(StoredBlock { sprite, item: Item::new(shape, !picture) });
         vec![Quad { part: shape.kept, block: self.blocks.len() - 1, x: 0, y: 0 }]
     }
 
@@ -94,7 +94,7 @@ impl<'a> Stock<'a> {
             for index in cells(rect, grid.columns) {
                 (holders[index], likenesses[index]) = (Some(block), Some(Likeness { sprite, shift: [0, 0] }));
             }
-            self.blocks.push(Stored { sprite, item: Item::new(shape, block) });
+            self.blocks.push(StoredBlock { sprite, item: Item::new(shape, block) });
         }
         self.holders.insert(sprite, holders);
 

@@ -16,7 +16,7 @@ pub(super) enum Filter {
 pub(super) fn scanlines(rows: &[u8], length: usize, step: usize, filter: Filter) -> Vec<u8> {
     let (mut lines, mut scratch) = (Vec::with_capacity(rows.len() / length * (length + 1)), Vec::new());
     for (above, row) in rows.chunks(length).zip(rows.chunks(length).skip(1)) {
-        let row = Row { row, above, step };
+        let row = FilterRow { row, above, step };
         let filter = if filter == Filter::Adaptive { row.choose(&mut scratch) } else { filter };
         lines.push(filter as u8);
         row.filter(filter, &mut lines);
@@ -24,13 +24,13 @@ pub(super) fn scanlines(rows: &[u8], length: usize, step: usize, filter: Filter)
     lines
 }
 
-struct Row<'a> {
+struct FilterRow<'a> {
     row: &'a [u8],
     above: &'a [u8],
     step: usize,
 }
 
-impl Row<'_> {
+impl FilterRow<'_> {
     fn choose(&self, scratch: &mut Vec<u8>) -> Filter {
         let cost = |&filter: &Filter| {
             scratch.clear();

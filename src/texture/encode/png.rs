@@ -20,7 +20,7 @@ use crate::{Diagnostic, Result};
 const SMALL: usize = 1 << 16;
 
 /// What an effort spends.
-struct Plan {
+struct PngPlan {
     /// The bytes that one thread compresses at once.
     strip: usize,
     /// The filters to try, on one row of this many.
@@ -30,7 +30,7 @@ struct Plan {
     levels: (i32, i32),
 }
 
-impl Plan {
+impl PngPlan {
     fn of(effort: Effort) -> Self {
         let filters = &[Filter::None, Filter::Paeth, Filter::Adaptive, Filter::Sub, Filter::Up, Filter::Average];
         match effort {
@@ -61,7 +61,7 @@ impl Encoder<'_> {
     fn file(&self) -> Result<Vec<u8>> {
         let size = self.picture.size();
         let count =
-            (self.row_length() * size.h as usize).div_ceil(Plan::of(self.effort).strip).min(size.h as usize) as u64;
+            (self.row_length() * size.h as usize).div_ceil(PngPlan::of(self.effort).strip).min(size.h as usize) as u64;
         let start = |strip: u64| (u64::from(size.h) * strip / count) as u32;
         let strips = (0..count as u32).into_par_iter().with_max_len(1).map(u64::from);
         let stream =
@@ -86,7 +86,7 @@ impl Encoder<'_> {
     }
 
     fn strip(&self, rows: Range<u32>) -> Result<Strip> {
-        let (plan, size, length) = (Plan::of(self.effort), self.picture.size(), self.row_length());
+        let (plan, size, length) = (PngPlan::of(self.effort), self.picture.size(), self.row_length());
         let pixels = self.picture.strip(rows.start.saturating_sub(1)..rows.end);
         let mut stored = self.samples.convert(pixels.as_chunks().0, size.w as usize);
         if rows.start == 0 {
@@ -113,7 +113,7 @@ impl Encoder<'_> {
 
     /// The best filter for all these rows but the first, and whether the quick coder does as well as a search.
     fn try_out(&self, rows: &[u8], may_be_quick: bool) -> Result<(Filter, bool)> {
-        let (plan, length) = (Plan::of(self.effort), self.row_length());
+        let (plan, length) = (PngPlan::of(self.effort), self.row_length());
         let all = rows.len() / length - 1;
         let count = (all / plan.sample).max(SMALL / length).clamp(1, all);
         let sample = &rows[(all - count) / 2 * length..][..(count + 1) * length];

@@ -12,7 +12,7 @@ const END: usize = 256;
 
 /// Some literals, and then a match unless its length is 0.
 #[derive(Clone, Copy)]
-struct Sequence {
+struct Match {
     literals: u32,
     length: u16,
     distance: u16,
@@ -30,7 +30,7 @@ pub(super) fn deflate(lines: &[u8], line: usize, step: usize, is_last: bool) -> 
         symbols.followed_by(symbol, extra, count)
     });
     let mut rest = lines;
-    for &Sequence { literals, length, distance } in &sequences {
+    for &Match { literals, length, distance } in &sequences {
         let (fours, others) = rest[..literals as usize].as_chunks::<4>();
         for four in fours {
             let (word, count) = four.iter().fold((0, 0), |(word, count), &byte| {
@@ -55,7 +55,7 @@ pub(super) fn deflate(lines: &[u8], line: usize, step: usize, is_last: bool) -> 
     bits.finish(is_last)
 }
 
-fn parse<const STEP: usize>(lines: &[u8], line: usize) -> Vec<Sequence> {
+fn parse<const STEP: usize>(lines: &[u8], line: usize) -> Vec<Match> {
     let sixteen = |at: usize| u128::from_le_bytes(lines[at..at + 16].try_into().unwrap_or_default());
     let hash = |eight: u64| (eight.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - HASH_BITS)) as usize;
     let (mut sequences, mut done) = (Vec::with_capacity(lines.len() / 32), 0);
@@ -85,25 +85,21 @@ fn parse<const STEP: usize>(lines: &[u8], line: usize) -> Vec<Sequence> {
                 length += 16;
             }
             let length = length.min(most) / STEP * STEP;
-            sequences.push(Sequence {
-                literals: (at - done) as u32,
-                length: length as u16,
-                distance: (at - from) as u16,
-            });
+            sequences.push(Match { literals: (at - done) as u32, length: length as u16, distance: (at - from) as u16 });
             at += length;
             done = at;
             // A run goes on from its last pixel, which is the cheapest distance.
             latest[hash(sixteen(at - STEP) as u64)] = (at - STEP) as u32;
         }
     }
-    sequences.push(Sequence { literals: (lines.len() - done) as u32, length: 0, distance: 0 });
+    sequences.push(Match { literals: (lines.len() - done) as u32, length: 0, distance: 0 });
     sequences
 }
 
 /// Codes that suit a sample of the sequences, and have a word for every symbol.
-fn codes(lines: &[u8], sequences: &[Sequence]) -> (Code<286>, Code<30>) {
+fn codes(lines: &[u8], sequences: &[Match]) -> (Code<286>, Code<30>) {
     let (mut symbols, mut distances, mut at) = ([1; 286], [1; 30], 0);
-    for &Sequence { literals, length, distance } in sequences {
+    for &Match { literals, length, distance } in sequences {
         let end = at + literals as usize;
         // One in four stretches of 256 bytes.
         if literals > 256 {

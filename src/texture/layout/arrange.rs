@@ -7,7 +7,7 @@ use super::fill::Fill;
 use super::item::Item;
 use super::nest::{Aim, nest};
 use super::piece::{Cell, Joining, Piece, join};
-use super::search::{self, Budget};
+use super::search::{self, SearchBudget};
 use super::slot::{Layout, Slot};
 use super::{LayoutOptions, Packer, shelf};
 
@@ -21,7 +21,7 @@ pub(super) struct Cells<'a> {
 }
 
 /// Pieces, and the pages that hold them.
-struct Attempt {
+struct Arrangement {
     pieces: Vec<Piece>,
     pages: Vec<Fill>,
     area: u64,
@@ -90,20 +90,21 @@ impl<'a> Cells<'a> {
             Effort::Max => (Effort::Balanced, 5, 8),
         };
         let (floor, mut attempts) =
-            (self.cells.iter().map(|cell| cell.size.area()).sum::<u64>(), Vec::<Attempt>::new());
+            (self.cells.iter().map(|cell| cell.size.area()).sum::<u64>(), Vec::<Arrangement>::new());
         let is_near = |area: u64, least: u64| area * 1000 <= least * (1000 + allowance);
         let is_enough = |area: u64| area * 1000 <= floor * (1000 + enough);
         for joining in self.joinings() {
             let pieces = join(&self.cells, joining, self.largest());
-            let is_new =
-                |last: &Attempt| last.pieces.iter().map(|piece| piece.size).ne(pieces.iter().map(|piece| piece.size));
-            let is_final = |last: &Attempt| is_near(last.area, floor + floor / 200) && is_enough(last.area);
+            let is_new = |last: &Arrangement| {
+                last.pieces.iter().map(|piece| piece.size).ne(pieces.iter().map(|piece| piece.size))
+            };
+            let is_final = |last: &Arrangement| is_near(last.area, floor + floor / 200) && is_enough(last.area);
             if attempts.last().is_none_or(|last| is_new(last) && !is_final(last)) {
                 attempts.push(self.attempt(pieces, glance));
             }
         }
-        let chosen = |attempts: &[Attempt]| {
-            let (pages, least) = attempts.iter().map(Attempt::cost).min().unwrap_or_default();
+        let chosen = |attempts: &[Arrangement]| {
+            let (pages, least) = attempts.iter().map(Arrangement::cost).min().unwrap_or_default();
             let is_good = |area: u64| area == least || is_near(area, least) && is_enough(area);
             attempts
                 .iter()
@@ -125,7 +126,7 @@ impl<'a> Cells<'a> {
     /// As much as fits on the first page.
     pub fn first_page(&self) -> Layout {
         let pieces = join(&self.cells, Joining { width: 0, tolerance: 0, blocks: None }, self.largest());
-        let first = Vec::from_iter(self.fills(&pieces, Budget::of(self.options.effort).unyielding()).next());
+        let first = Vec::from_iter(self.fills(&pieces, SearchBudget::of(self.options.effort).unyielding()).next());
         self.layout(&pieces, &first)
     }
 
@@ -149,19 +150,19 @@ impl<'a> Cells<'a> {
         joinings.into_iter().map(|((width, tolerance), blocks)| Joining { width, tolerance, blocks }).collect()
     }
 
-    fn fills<'p>(&'p self, pieces: &'p [Piece], budget: Budget) -> Box<dyn Iterator<Item = Fill> + 'p> {
+    fn fills<'p>(&'p self, pieces: &'p [Piece], budget: SearchBudget) -> Box<dyn Iterator<Item = Fill> + 'p> {
         match self.options.packer {
             Packer::Best => Box::new(search::fill_pages(pieces, self.options, budget)),
             Packer::Shelf => Box::new(shelf::fill_pages(pieces, self.options)),
         }
     }
 
-    fn attempt(&self, pieces: Vec<Piece>, effort: Effort) -> Attempt {
-        let pages: Vec<Fill> = self.fills(&pieces, Budget::of(effort)).collect();
-        Attempt { area: pages.iter().map(|page| self.options.round_up(page.size).area()).sum(), pieces, pages }
+    fn attempt(&self, pieces: Vec<Piece>, effort: Effort) -> Arrangement {
+        let pages: Vec<Fill> = self.fills(&pieces, SearchBudget::of(effort)).collect();
+        Arrangement { area: pages.iter().map(|page| self.options.round_up(page.size).area()).sum(), pieces, pages }
     }
 
-    fn deepen(&self, attempt: &mut Attempt, effort: Effort) {
+    fn deepen(&self, attempt: &mut Arrangement, effort: Effort) {
         let other = self.attempt(attempt.pieces.clone(), effort);
         if other.cost() < attempt.cost() {
             *attempt = other;
@@ -202,7 +203,7 @@ impl<'a> Cells<'a> {
     }
 }
 
-impl Attempt {
+impl Arrangement {
     /// A page costs a request and draw calls, so fewer win before less area.
     fn cost(&self) -> (usize, u64) {
         (self.pages.len(), self.area)

@@ -23,7 +23,7 @@ const SLACKS: [i16; 4] = [2, 0, 4, 8];
 
 /// What an effort spends.
 #[derive(Clone, Copy)]
-pub(super) struct Budget {
+pub(super) struct SearchBudget {
     /// How many of `ORDERS` to try.
     orders: usize,
     /// Placements for each 1,000 pixels of a page, and at least this many.
@@ -35,7 +35,7 @@ pub(super) struct Budget {
     may_yield: bool,
 }
 
-impl Budget {
+impl SearchBudget {
     pub fn of(effort: Effort) -> Self {
         match effort {
             Effort::Fast => Self { orders: 3, rate: 2, floor: 2_000, enough: 20, may_yield: false },
@@ -53,14 +53,18 @@ impl Budget {
 struct Search<'a> {
     options: &'a LayoutOptions,
     largest: Size,
-    budget: Budget,
+    budget: SearchBudget,
     /// The area and the number of the pieces that have no place yet.
     area: u64,
     count: usize,
 }
 
 /// Pages are filled as far as they go, but the last two take the sizes that suit what is left.
-pub(super) fn fill_pages(pieces: &[Piece], options: &LayoutOptions, budget: Budget) -> impl Iterator<Item = Fill> {
+pub(super) fn fill_pages(
+    pieces: &[Piece],
+    options: &LayoutOptions,
+    budget: SearchBudget,
+) -> impl Iterator<Item = Fill> {
     let largest = options.largest();
     let ways = (0..).zip(pieces).flat_map(|(index, piece)| {
         let turned = Some(piece.size.turned()).filter(|&turned| piece.may_rotate && turned != piece.size);
@@ -90,7 +94,7 @@ impl Search<'_> {
     fn page(&self, queues: &[Vec<Offer>]) -> Option<Fill> {
         let orders: Vec<_> = queues.iter().filter(|queue| !queue.is_empty()).map(|queue| self.pool(queue)).collect();
         let (area, options, largest) = (self.area, self.options, self.largest);
-        let Budget { rate, floor, enough, may_yield, .. } = self.budget;
+        let SearchBudget { rate, floor, enough, may_yield, .. } = self.budget;
         let goal = Goal { options, largest, area, least: area, enough };
         let passes = orders.iter().zip(SLACKS.iter().cycle()).map(|(order, &slack)| (&order[..], largest, slack));
         let mut trial = goal.best_of(passes.collect())?;

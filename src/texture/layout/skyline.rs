@@ -18,7 +18,7 @@ pub(super) struct Offer {
 }
 
 #[derive(Clone, Copy)]
-struct Step {
+struct Ledge {
     x: i16,
     w: i16,
     y: i16,
@@ -36,7 +36,7 @@ struct Gap {
 /// The lists of a pass, kept for their memory.
 #[derive(Default)]
 pub(super) struct Skyline {
-    steps: Vec<Step>,
+    steps: Vec<Ledge>,
     /// The offers that are left, last first, after `LANES` that fit nowhere.
     widths: Vec<i16>,
     heights: Vec<i16>,
@@ -55,7 +55,7 @@ impl Skyline {
         let (narrowest, lowest) = (least(&self.widths), least(&self.heights));
         while self.pieces.len() > LANES && open >= wanted {
             let at = (0..self.steps.len()).min_by_key(|&at| self.steps[at].y).unwrap_or_default();
-            let Step { x, w, y } = self.steps[at];
+            let Ledge { x, w, y } = self.steps[at];
             let room = page.h as i16 - y;
             if room < lowest {
                 break;
@@ -72,9 +72,9 @@ impl Skyline {
                 let is_left = down == gap.left || down != gap.right && gap.left >= gap.right;
                 let (own, rest) = if is_left { (x, x + across) } else { (x + w - across, x) };
                 fill.push(piece, Rect { x: own as u32, y: y as u32, w: across as u32, h: down as u32 });
-                self.steps[at] = Step { x: own, w: across, y: y + down };
+                self.steps[at] = Ledge { x: own, w: across, y: y + down };
                 if across < w {
-                    self.steps.insert(at + usize::from(is_left), Step { x: rest, w: w - across, y });
+                    self.steps.insert(at + usize::from(is_left), Ledge { x: rest, w: w - across, y });
                 }
             } else {
                 let rise = gap.left.min(gap.right);
@@ -92,7 +92,7 @@ impl Skyline {
     }
 
     fn reset(&mut self, order: &[Offer], page: Size) {
-        self.steps.splice(.., [Step { x: 0, w: page.w as i16, y: 0 }]);
+        self.steps.splice(.., [Ledge { x: 0, w: page.w as i16, y: 0 }]);
         self.widths.splice(.., [i16::MAX; LANES]);
         self.heights.splice(.., [i16::MAX; LANES]);
         self.pieces.splice(.., [0; LANES]);

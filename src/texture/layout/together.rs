@@ -12,7 +12,7 @@ use super::nest::Aim;
 use super::slot::{Layout, Slot};
 
 /// Sprites that share a page, by their indices, and their area.
-struct Group {
+struct Cluster {
     members: Vec<usize>,
     area: u64,
 }
@@ -40,7 +40,7 @@ pub(super) fn arrange(items: &[Item], options: &LayoutOptions) -> Layout {
     while let Some(members) = unsure.pop() {
         let area = Cells::new(&some(&members), options).area();
         if members.len() == 1 || area <= page_area && quickly(&members).or_else(|| with_effort(&members)).is_some() {
-            groups.push(Group { members, area });
+            groups.push(Cluster { members, area });
         } else {
             unsure.extend(members.chunks(members.len().div_ceil(2)).map(<[usize]>::to_vec));
         }

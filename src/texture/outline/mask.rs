@@ -71,17 +71,18 @@ impl Mask {
             if !self.at(x, y) || self.at(x, y - 1) || has_top[y as usize * self.w + x as usize] {
                 continue;
             }
-            let (mut ring, mut point, mut way) = (Vec::new(), [x, y], [1, 0]);
-            while ring.is_empty() || (point, way) != ([x, y], [1, 0]) {
-                if way == [1, 0] {
+            let (mut ring, mut point, mut direction) = (Vec::new(), [x, y], [1, 0]);
+            while ring.is_empty() || (point, direction) != ([x, y], [1, 0]) {
+                if direction == [1, 0] {
                     has_top[point[1] as usize * self.w + point[0] as usize] = true;
                 }
-                point = [point[0] + way[0], point[1] + way[1]];
-                let (right, left) = ([-way[1], way[0]], [way[1], -way[0]]);
-                let is_in =
-                    |side: Point| self.at(point[0] + (way[0] + side[0] - 1) / 2, point[1] + (way[1] + side[1] - 1) / 2);
+                point = [point[0] + direction[0], point[1] + direction[1]];
+                let (right, left) = ([-direction[1], direction[0]], [direction[1], -direction[0]]);
+                let is_in = |side: Point| {
+                    self.at(point[0] + (direction[0] + side[0] - 1) / 2, point[1] + (direction[1] + side[1] - 1) / 2)
+                };
                 if is_in(left) || !is_in(right) {
-                    way = if is_in(left) { left } else { right };
+                    direction = if is_in(left) { left } else { right };
                     ring.push(point);
                 }
             }

@@ -10,7 +10,7 @@ use super::rings::{Rings, cost};
 
 /// A way to do without a vertex.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Step {
+enum Simplification {
     /// It lies in a dent, which is filled.
     Fill,
     /// It and the next become one, where the edges before and after them meet.
@@ -33,7 +33,7 @@ impl Rings {
                 }
                 let previous = self.vertices[index].previous;
                 let is_current = self.alive.binary_search(&index).is_ok() && entry(self, index) == Some(top);
-                if is_current && self.take(previous, step) && step != Step::Plug {
+                if is_current && self.take(previous, step) && step != Simplification::Plug {
                     let near = self.line::<4>(self.vertices[previous].previous);
                     steps.extend(near.into_iter().filter_map(|index| entry(self, index)));
                 }
@@ -41,13 +41,13 @@ impl Rings {
         }
     }
 
-    fn step(&self, index: usize) -> Option<(i64, Step)> {
+    fn step(&self, index: usize) -> Option<(i64, Simplification)> {
         let [a, b, c, d] = self.points(self.line(self.vertices[index].previous));
         if a == d {
-            return (turn(a, b, c) < 0).then(|| (-cost(&[a, b, c, a]) / 3, Step::Plug));
+            return (turn(a, b, c) < 0).then(|| (-cost(&[a, b, c, a]) / 3, Simplification::Plug));
         }
         if turn(a, b, c) <= 0 {
-            return Some((cost(&[a, c]) - cost(&[a, b, c]), Step::Fill));
+            return Some((cost(&[a, c]) - cost(&[a, b, c]), Simplification::Fill));
         }
         let spread = turn([0, 0], [b[0] - a[0], b[1] - a[1]], [d[0] - c[0], d[1] - c[1]]);
         if turn(b, c, d) <= 0 || spread <= 0 {
@@ -59,21 +59,21 @@ impl Rings {
         let near = (-1..=2).flat_map(|dy| (-1..=2).map(move |dx| [x + dx, y + dy]));
         let outside = near.filter(|&p| self.holds(p) && turn(a, b, p) <= 0 && turn(c, d, p) <= 0 && turn(b, c, p) < 0);
         let (least, point) = outside.map(|p| (cost(&[a, p, d]), p)).min()?;
-        Some((least - cost(&[a, b, c, d]), Step::Merge(point)))
+        Some((least - cost(&[a, b, c, d]), Simplification::Merge(point)))
     }
 
     /// Takes a step at the vertex after this one, if nothing is in its way.
-    fn take(&mut self, previous: usize, step: Step) -> bool {
+    fn take(&mut self, previous: usize, step: Simplification) -> bool {
         let line = self.line::<4>(previous);
         let [a, b, c, d] = self.points(line);
         let is_inside = |p: Point| turn(a, b, p) < 0 && turn(b, c, p) < 0 && turn(c, a, p) < 0;
         match step {
-            Step::Fill if self.may_become(&line[..3], &[a, c]) => self.remove(line[1]),
-            Step::Merge(point) if self.may_become(&line, &[a, point, d]) => {
+            Simplification::Fill if self.may_become(&line[..3], &[a, c]) => self.remove(line[1]),
+            Simplification::Merge(point) if self.may_become(&line, &[a, point, d]) => {
                 self.vertices[line[2]].at = point;
                 self.remove(line[1]);
             }
-            Step::Plug if !self.alive.iter().any(|&index| is_inside(self.vertices[index].at)) => {
+            Simplification::Plug if !self.alive.iter().any(|&index| is_inside(self.vertices[index].at)) => {
                 self.alive.retain(|index| !line.contains(index));
             }
             _ => return false,

@@ -13,8 +13,8 @@ use tokio::fs::File;
 use tokio::io::{AsyncReadExt, AsyncSeekExt};
 
 use super::inject::with_client;
-use super::response::{Request, Response, text, whole};
-use super::site::Site;
+use super::response::{HttpRequest, Response, text, whole};
+use super::site::Server;
 use super::version::address;
 use crate::ProjectPath;
 use crate::plugins::media::content_type;
@@ -24,7 +24,7 @@ const PIECE: u64 = 64 << 10;
 const MISSING_PAGE: &str =
     "<!doctype html><meta charset=\"utf-8\"><title>Not found</title><p>The output has no such page.";
 
-pub async fn answer(request: &Request, site: &Site) -> Response {
+pub async fn answer(request: &HttpRequest, site: &Server) -> Response {
     // Taken before any file is read, so a page is never older than the version that it is said to have.
     let (folders, version) = site.present();
     let path = percent_decode_str(request.uri().path()).decode_utf8_lossy();
@@ -77,14 +77,14 @@ async fn open(path: &ProjectPath, folder: &Path) -> io::Result<Option<File>> {
     }
 }
 
-fn redirect(address: &str, request: &Request) -> Response {
+fn redirect(address: &str, request: &HttpRequest) -> Response {
     let mut response = text(StatusCode::TEMPORARY_REDIRECT, "");
     let location = request.uri().query().map_or_else(|| address.to_owned(), |query| format!("{address}?{query}"));
     response.headers_mut().extend(HeaderValue::try_from(location).ok().map(|location| (header::LOCATION, location)));
     response
 }
 
-async fn send(mut file: File, path: &ProjectPath, request: &Request) -> io::Result<Response> {
+async fn send(mut file: File, path: &ProjectPath, request: &HttpRequest) -> io::Result<Response> {
     let size = file.metadata().await?.len();
     let response = hyper::Response::builder().header(header::ACCEPT_RANGES, "bytes");
     let (response, range) = match wanted_range(request, size) {
@@ -117,7 +117,7 @@ async fn send(mut file: File, path: &ProjectPath, request: &Request) -> io::Resu
 
 /// The one range that the request asks for, which is empty if the file has no such bytes. A header that is malformed
 /// or lists several is ignored, as is one that depends on a validator, since we give none.
-fn wanted_range(request: &Request, size: u64) -> Option<Range<u64>> {
+fn wanted_range(request: &HttpRequest, size: u64) -> Option<Range<u64>> {
     let header = request.headers().get(header::RANGE).filter(|_| !request.headers().contains_key(header::IF_RANGE))?;
     let ranges =
         http_range_header::parse_range_header(header.to_str().ok()?).ok().filter(|ranges| ranges.len() == 1)?;

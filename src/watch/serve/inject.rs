@@ -5,6 +5,9 @@ use html5gum::{Span, Tokenizer};
 
 use crate::files::text;
 
+/// The client's address.
+pub(super) const CLIENT: &str = "/.aigrette/client.js";
+
 /// The page with the client, which learns that it is of this version.
 pub fn with_client(page: &[u8], version: u64) -> Vec<u8> {
     let Some(start) = text::editable_from(page) else {
@@ -46,6 +49,3 @@ mod tests {
         }
     }
 }
-
-/// The client's address.
-pub(super) const CLIENT: &str = "/.aigrette/client.js";

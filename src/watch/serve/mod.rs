@@ -22,8 +22,8 @@ use hyper::{Method, StatusCode};
 use hyper_util::rt::TokioIo;
 
 use self::inject::CLIENT;
-use self::response::{Request, Response, text, whole};
-pub use self::site::Site;
+use self::response::{HttpRequest, Response, text, whole};
+pub use self::site::Server;
 use crate::{Diagnostic, Result};
 
 /// Without a port, the first free one of these is taken.
@@ -45,9 +45,9 @@ const CLIENT_SOURCE: &str = concat!(
 );
 
 /// Serves the folder `root` of the output.
-pub fn start(port: Option<u16>, out: &Path, root: &str) -> Result<Arc<Site>> {
+pub fn start(port: Option<u16>, out: &Path, root: &str) -> Result<Arc<Server>> {
     let listener = listen(port)?;
-    let site = Arc::new(Site::new(format!("http://{}/", listener.local_addr()?), out, root));
+    let site = Arc::new(Server::new(format!("http://{}/", listener.local_addr()?), out, root));
     spawn(listener, site.clone())
         .map_err(|error| Diagnostic::error(format!("cannot start the server: {error}")).help("run again"))?;
     Ok(site)
@@ -66,7 +66,7 @@ fn listen(port: Option<u16>) -> Result<TcpListener> {
 }
 
 /// Answers on a thread of its own for as long as the process lives.
-fn spawn(listener: TcpListener, site: Arc<Site>) -> io::Result<()> {
+fn spawn(listener: TcpListener, site: Arc<Server>) -> io::Result<()> {
     listener.set_nonblocking(true)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(4).build()?;
     let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
@@ -87,7 +87,7 @@ fn spawn(listener: TcpListener, site: Arc<Site>) -> io::Result<()> {
     std::thread::Builder::new().name("server".to_owned()).spawn(move || runtime.block_on(accept)).map(drop)
 }
 
-async fn answer(request: Request, site: Arc<Site>) -> Result<Response, Infallible> {
+async fn answer(request: HttpRequest, site: Arc<Server>) -> Result<Response, Infallible> {
     let mut response = if !names_this_machine(&request) {
         text(StatusCode::FORBIDDEN, "This server answers only to localhost and 127.0.0.1.\n")
     } else if ![Method::GET, Method::HEAD].contains(request.method()) {
@@ -110,7 +110,7 @@ async fn answer(request: Request, site: Arc<Site>) -> Result<Response, Infallibl
 
 /// A site on the internet can point its own name at loopback, and would then be allowed to read what we answer. Any
 /// port will do, since ports get forwarded.
-fn names_this_machine(request: &Request) -> bool {
+fn names_this_machine(request: &HttpRequest) -> bool {
     let is_local = |authority: &Authority| {
         let host = authority.host().to_ascii_lowercase();
         !authority.as_str().contains('@')

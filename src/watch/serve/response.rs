@@ -7,7 +7,7 @@ use hyper::StatusCode;
 use hyper::body::{Bytes, Incoming};
 use hyper::header::{self, HeaderValue};
 
-pub(super) type Request = hyper::Request<Incoming>;
+pub(super) type HttpRequest = hyper::Request<Incoming>;
 
 pub(super) type Response = hyper::Response<http_body_util::combinators::BoxBody<Bytes, io::Error>>;
 

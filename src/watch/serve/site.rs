@@ -11,7 +11,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use serde_json::{Value, json};
 use tokio::sync::watch::Sender;
 
-use super::version::Version;
+use super::version::Build;
 use crate::pipeline::session::InputSnapshot;
 use crate::pipeline::{Outcome, Release, Report};
 use crate::store::real_path;
@@ -24,13 +24,13 @@ const LONGEST_WAIT: Duration = Duration::from_secs(50);
 /// The overlay has no room for more.
 const MOST_ERRORS: usize = 20;
 
-pub struct Site {
+pub struct Server {
     url: String,
     status: Sender<Status>,
     /// Held while the output may be ahead of `status`.
     writing: tokio::sync::Mutex<()>,
     /// The versions that pages run, the last asked about first, each with whether a page may live on beyond it.
-    held: Mutex<VecDeque<(Arc<Version>, bool)>>,
+    held: Mutex<VecDeque<(Arc<Build>, bool)>>,
 }
 
 struct Status {
@@ -38,12 +38,12 @@ struct Status {
     number: u64,
     /// What is served as `/`, in the main output and in each part.
     folders: Vec<PathBuf>,
-    version: Option<Arc<Version>>,
+    version: Option<Arc<Build>>,
     /// Why the last build failed.
     errors: Vec<Value>,
 }
 
-impl Site {
+impl Server {
     /// The folder `root` of the output, served at `url`.
     pub(super) fn new(url: String, out: &Path, root: &str) -> Self {
         let number = SystemTime::now().duration_since(UNIX_EPOCH).map_or(1, |since| since.as_millis() as u64);
@@ -68,7 +68,7 @@ impl Site {
     /// Tells the pages of new output.
     pub fn publish(&self, out: &Path, input: &InputSnapshot, release: &Release) {
         let number = self.status.borrow().number + 1;
-        let (out, version) = (real_path(out), Version::new(number, input, release));
+        let (out, version) = (real_path(out), Build::new(number, input, release));
         let parts =
             release.parts.values().collect::<BTreeSet<_>>().into_iter().map(|part| real_path(&part.beside(&out)));
         let folders =
@@ -88,17 +88,17 @@ impl Site {
         self.status.send_modify(|status| (status.number, status.errors) = (status.number + 1, errors));
     }
 
-    pub(super) fn present(&self) -> (Vec<PathBuf>, Option<Arc<Version>>) {
+    pub(super) fn present(&self) -> (Vec<PathBuf>, Option<Arc<Build>>) {
         let status = self.status.borrow();
         (status.folders.clone(), status.version.clone())
     }
 
-    fn held(&self) -> MutexGuard<'_, VecDeque<(Arc<Version>, bool)>> {
+    fn held(&self) -> MutexGuard<'_, VecDeque<(Arc<Build>, bool)>> {
         self.held.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Remembers a version that a page is getting, and gives its number: 0 for none.
-    pub(super) fn hold(&self, version: Option<&Arc<Version>>) -> u64 {
+    pub(super) fn hold(&self, version: Option<&Arc<Build>>) -> u64 {
         let Some(version) = version else { return 0 };
         if self.recall(version.number, false).is_none() {
             let mut held = self.held();
@@ -108,7 +108,7 @@ impl Site {
         version.number
     }
 
-    fn recall(&self, number: u64, outlived: bool) -> Option<Arc<Version>> {
+    fn recall(&self, number: u64, outlived: bool) -> Option<Arc<Build>> {
         let mut held = self.held();
         let place = held.iter().position(|(version, _)| version.number == number)?;
         let (version, was_outlived) = held.remove(place)?;

@@ -12,7 +12,7 @@ use crate::store::cache;
 use crate::texture::Image;
 use crate::{Digest, File, ProjectPath};
 
-pub struct Version {
+pub struct Build {
     pub number: u64,
     site: Site,
     /// The digest of the config, of what commands read outside the chain, and of all the input but working files and the pixels of images.
@@ -51,7 +51,7 @@ pub fn address(path: &str) -> String {
     format!("/{}", utf8_percent_encode(path, SPECIAL))
 }
 
-impl Version {
+impl Build {
     pub fn new(number: u64, input: &InputSnapshot, release: &Release) -> Self {
         let sources = input.listing.files.iter().filter(|file| !file.path.is_working_file());
         // The borders of a nine-patch are read once, by whatever is made of it.

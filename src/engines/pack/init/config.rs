@@ -1,7 +1,7 @@
 //! The text of `aigrette.toml` for a Phaser or a Pixi game.
 
 use super::Package;
-use super::sources::{Scanned, Sources};
+use super::sources::{GameCode, Sources};
 use crate::engines::Engine;
 use crate::engines::init_text::{line, list, quote};
 
@@ -71,7 +71,7 @@ trim = "none"  # "tight" makes pages smaller; give what the game tiles or slices
 }
 
 fn of_folder(
-    Scanned { folder, names, strips_extensions, scales, atlases, backgrounds }: &Scanned,
+    GameCode { folder, names, strips_extensions, scales, atlases, backgrounds }: &GameCode,
     engine: Engine,
     format: &str,
 ) -> String {

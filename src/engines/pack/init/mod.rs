@@ -10,7 +10,7 @@ pub use package::Package;
 
 use std::path::Path;
 
-use self::sources::{Scanned, Sources};
+use self::sources::{GameCode, Sources};
 use crate::diagnostic::count;
 use crate::engines::Engine;
 use crate::engines::init_text::{entry_of, is_prose};
@@ -54,7 +54,7 @@ pub fn config(folder: &Path, engine: Engine, package: &Package, said: &mut Vec<D
         Some(scanned) => format!("found a {engine} game with no manifest; one is made of {}/", scanned.folder),
     }];
     lines.extend(sources.packs.iter().map(|(path, entries)| format!("{path}: {}", count(*entries, "asset"))));
-    let is_renamed = |scanned: &&Scanned| scanned.names == "full-path" && scanned.atlases.is_empty();
+    let is_renamed = |scanned: &&GameCode| scanned.names == "full-path" && scanned.atlases.is_empty();
     let kept = "keys keep their extensions, since some files have nothing else to tell them apart";
     lines.extend(sources.scanned.iter().filter(is_renamed).map(|_| kept.to_owned()));
     lines.push(format!("input: {}", sources.input.join(", ")));

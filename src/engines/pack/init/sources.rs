@@ -33,12 +33,12 @@ pub struct Sources {
     pub input: Vec<String>,
     /// Each with the number of its entries.
     pub packs: Vec<(ProjectPath, usize)>,
-    pub scanned: Option<Scanned>,
+    pub scanned: Option<GameCode>,
     pub problems: Vec<Diagnostic>,
 }
 
 /// The folder of which a manifest is to be made.
-pub struct Scanned {
+pub struct GameCode {
     pub folder: String,
     pub names: &'static str,
     pub strips_extensions: bool,
@@ -76,7 +76,7 @@ impl Sources {
 
         let places = [RAW, "public/assets", "assets", "static/assets", "src/assets"];
         let place = places.into_iter().find(has).filter(|_| packs.is_empty());
-        let scanned = packs.is_empty().then(|| Scanned::of(place.unwrap_or("assets"), folder, listing, &graph));
+        let scanned = packs.is_empty().then(|| GameCode::of(place.unwrap_or("assets"), folder, listing, &graph));
         let mut problems = Vec::from_iter((packs.is_empty() && place.is_none()).then(|| {
             Diagnostic::warning("there is no pack, and no folder `assets` with files")
                 .help("put the assets there, or correct `input` and `folder` in aigrette.toml")
@@ -142,7 +142,7 @@ fn tops<'a>(files: impl IntoIterator<Item = &'a ProjectPath>, root: &str) -> BTr
     files.into_iter().map(glob).collect()
 }
 
-impl Scanned {
+impl GameCode {
     fn of(place: &str, folder: &Path, listing: &Listing, graph: &References) -> Self {
         let files = || listing.files.iter().filter(|file| file.path.lies_under(place));
         let assetpack = (place == RAW).then(|| AssetPack::read(folder));

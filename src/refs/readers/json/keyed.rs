@@ -1,14 +1,14 @@
 //! The JSON formats in which a key means the same at any depth: Tiled, LDtk, glTF, web app manifests, Spine's skeletons and
 //! compiled skins. They can be large, and are read without building a tree.
 
-use super::shapes::Found;
+use super::shapes::JsonLinks;
 use crate::formats::json::Text;
 use crate::formats::{FileFormat, url};
 use crate::refs::Use;
 use crate::refs::link::{Constraint, Link, Role, Strength, Syntax};
 
 #[derive(Default)]
-pub(crate) struct Keyed {
+pub(crate) struct KeyedJson {
     format: FileFormat,
     /// The values that the format defines as paths.
     fields: Vec<Link>,
@@ -21,7 +21,7 @@ pub(crate) struct Keyed {
     stretches: bool,
 }
 
-impl Keyed {
+impl KeyedJson {
     pub fn new(format: FileFormat) -> Self {
         Self { format, ..Self::default() }
     }
@@ -62,7 +62,7 @@ impl Keyed {
     }
 
     /// Whether the file's other strings are paths for certain, even one that is also a resource's name.
-    pub fn finish(self, found: &mut Found) -> bool {
+    pub fn finish(self, found: &mut JsonLinks) -> bool {
         let is_tiled = self.is_tiled();
         // States set sources far from the grids, so every image of such a file counts.
         let stretched = self.sources.into_iter().filter(|_| self.stretches);

@@ -3,8 +3,8 @@
 mod keyed;
 pub(crate) mod shapes;
 
-use self::keyed::Keyed;
-use self::shapes::Found;
+use self::keyed::KeyedJson;
+use self::shapes::JsonLinks;
 use super::{mention, pattern, script};
 use crate::engines::egret::manifest::Manifest;
 use crate::engines::egret::skin;
@@ -31,7 +31,7 @@ pub(crate) fn read(file: &File, format: FileFormat, named: bool, bytes: &[u8]) -
         _ => return Ok(None),
     };
 
-    let (mut others, mut keyed) = (Vec::new(), Keyed::new(format));
+    let (mut others, mut keyed) = (Vec::new(), KeyedJson::new(format));
     let mut embedded = Document::default();
     let skim = || {
         json::each_string(&text, |string| {
@@ -64,7 +64,7 @@ pub(crate) fn read(file: &File, format: FileFormat, named: bool, bytes: &[u8]) -
         }
         _ => None,
     };
-    let mut found = Found::new(embedded);
+    let mut found = JsonLinks::new(embedded);
     found.document.role = match (value.as_ref().and_then(Value::as_object), manifest) {
         (Some(top), Some((manifest, faults))) => found.res_manifest(top, manifest, faults),
         (Some(top), None) => {
@@ -73,7 +73,7 @@ pub(crate) fn read(file: &File, format: FileFormat, named: bool, bytes: &[u8]) -
         (None, _) => Role::Other,
     };
     let are_paths = keyed.finish(&mut found);
-    let Found { mut document, understood } = found;
+    let JsonLinks { mut document, understood } = found;
     document.format = match (&document.role, format) {
         (Role::Pack(_), _) => FileFormat::Pack,
         (Role::Other, FileFormat::ResManifest | FileFormat::Pack | FileFormat::ScriptManifest) => FileFormat::Json,

@@ -20,7 +20,7 @@ pub(crate) fn needs_tree(format: FileFormat) -> bool {
     !matches!(format, Json | Text | TiledMap | TiledPart | Ldtk | Gltf | SpineSkeleton | WebAppManifest)
 }
 
-pub(crate) struct Found {
+pub(crate) struct JsonLinks {
     pub document: Document,
     /// The offsets of the strings whose meaning is known.
     pub understood: HashSet<usize>,
@@ -39,7 +39,7 @@ pub(crate) fn strings<'v, 'a>(parent: &'v Object<'a>, key: &str) -> impl Iterato
     values.iter().filter_map(Value::as_string_lit)
 }
 
-impl Found {
+impl JsonLinks {
     pub fn new(document: Document) -> Self {
         Self { document, understood: HashSet::default() }
     }

@@ -14,7 +14,7 @@ use std::ops::Range;
 
 use self::concatenation::Concatenations;
 use self::lexer::{Lexer, Token};
-use self::outline::{Kind, Outline, Step};
+use self::outline::{BracketKind, CodeOutline, TokenStep};
 use self::values::Tracer;
 use super::mention;
 use crate::formats::url;
@@ -22,7 +22,8 @@ use crate::refs::link::{Constraint, Document, Role, Strength};
 use crate::refs::{Link, Syntax, Use};
 
 pub(crate) fn read(bytes: &[u8]) -> Document {
-    let (mut lexer, mut concatenations, mut outline) = (Lexer::new(bytes), Concatenations::default(), Outline::new());
+    let (mut lexer, mut concatenations, mut outline) =
+        (Lexer::new(bytes), Concatenations::default(), CodeOutline::new());
     let (mut before, mut script) = ([const { Token::Value }; 3], Document::default());
     loop {
         let is_after_value = lexer.is_after_value();
@@ -53,7 +54,7 @@ pub(crate) fn read(bytes: &[u8]) -> Document {
             _ => {}
         }
         concatenations.step(&token, &before[2], &text, ahead, &mut script.links);
-        outline.step(&Step { token: &token, before: &before, ahead, is_after_value }, text, uses::is_of_note);
+        outline.step(&TokenStep { token: &token, before: &before, ahead, is_after_value }, text, uses::is_of_note);
         before.rotate_left(1);
         before[2] = token;
     }
@@ -69,7 +70,7 @@ pub(crate) fn read(bytes: &[u8]) -> Document {
         let texts = outline
             .terms
             .into_iter()
-            .filter_map(|term| if let Kind::Text(text) = term.kind { Some(text) } else { None });
+            .filter_map(|term| if let BracketKind::Text(text) = term.kind { Some(text) } else { None });
         script.words = texts.filter(|text| (1..=128).contains(&text.len())).collect();
     }
     // In text that is not UTF-8, a byte of a letter may look like a backslash and hide the end of a string.

@@ -7,7 +7,7 @@ use super::lexer::Token;
 
 /// A string or a name in the code. Everything else here is a range of terms.
 pub(super) struct Term<'a> {
-    pub kind: Kind<'a>,
+    pub kind: BracketKind<'a>,
     /// Whether a `+` or a template's broken comes before it, and after it.
     pub is_continued: [bool; 2],
     /// The indices of the innermost call and of the innermost block around it.
@@ -15,7 +15,7 @@ pub(super) struct Term<'a> {
     pub block: u32,
 }
 
-pub(super) enum Kind<'a> {
+pub(super) enum BracketKind<'a> {
     Text(String),
     /// A variable, or the last property in a chain such as `Keys.water`.
     Name(&'a [u8]),
@@ -43,7 +43,7 @@ pub(super) struct Call<'a> {
 }
 
 /// A property of note that is read or set, such as `fillMode`.
-pub(super) struct Member<'a> {
+pub(super) struct ClassMember<'a> {
     pub name: &'a [u8],
     pub is_set: bool,
     /// The expression before it.
@@ -52,16 +52,16 @@ pub(super) struct Member<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct Outline<'a> {
+pub(super) struct CodeOutline<'a> {
     pub terms: Vec<Term<'a>>,
     /// In the order in which they start.
     pub bindings: Vec<Binding<'a>>,
     pub calls: Vec<Call<'a>>,
-    pub members: Vec<Member<'a>>,
+    pub members: Vec<ClassMember<'a>>,
     /// The terms of each block. The first is the whole script.
     pub blocks: Vec<Range<usize>>,
-    inner: Frame,
-    outer: Vec<Frame>,
+    inner: Nesting,
+    outer: Vec<Nesting>,
     /// The bindings whose values have not ended.
     open: Vec<usize>,
     class: &'a [u8],
@@ -69,7 +69,7 @@ pub(super) struct Outline<'a> {
 
 /// An open bracket.
 #[derive(Clone, Copy, Default)]
-struct Frame {
+struct Nesting {
     opener: u8,
     /// The index of its first term, and of the first of the present expression.
     start: usize,
@@ -82,26 +82,26 @@ struct Frame {
 }
 
 /// The token that is being read, and what surrounds it.
-pub(super) struct Step<'s, 'a> {
+pub(super) struct TokenStep<'s, 'a> {
     pub token: &'s Token<'a>,
     pub before: &'s [Token<'a>; 3],
     pub ahead: &'a [u8],
     pub is_after_value: bool,
 }
 
-impl<'a> Outline<'a> {
+impl<'a> CodeOutline<'a> {
     pub fn new() -> Self {
         Self { blocks: vec![Range::default()], ..Self::default() }
     }
 
     /// `text` is the value of the token, if it is a string. `is_of_note` picks the members to keep.
-    pub fn step(&mut self, step: &Step<'_, 'a>, text: String, is_of_note: fn(&[u8]) -> bool) {
-        let Step { token, before, ahead, .. } = *step;
+    pub fn step(&mut self, step: &TokenStep<'_, 'a>, text: String, is_of_note: fn(&[u8]) -> bool) {
+        let TokenStep { token, before, ahead, .. } = *step;
         let is_continued = [before[2] == Token::Sign(b'+'), ahead.starts_with(b"+")];
         match *token {
-            Token::String(_) => self.push(Kind::Text(text), is_continued),
+            Token::String(_) => self.push(BracketKind::Text(text), is_continued),
             Token::Template { is_first, is_last, .. } => {
-                self.push(Kind::Text(text), [is_continued[0] || !is_first, is_continued[1] || !is_last]);
+                self.push(BracketKind::Text(text), [is_continued[0] || !is_first, is_continued[1] || !is_last]);
             }
             Token::Word(word) => self.word(word, step, is_of_note),
             Token::Sign(opener @ (b'(' | b'[' | b'{')) => self.open_bracket(opener, before),
@@ -126,12 +126,12 @@ impl<'a> Outline<'a> {
         self.bindings.sort_by_key(|binding| binding.terms.start);
     }
 
-    fn push(&mut self, kind: Kind<'a>, is_continued: [bool; 2]) {
+    fn push(&mut self, kind: BracketKind<'a>, is_continued: [bool; 2]) {
         self.terms.push(Term { kind, is_continued, call: self.inner.call, block: self.inner.block });
     }
 
-    fn word(&mut self, word: &'a [u8], step: &Step<'_, 'a>, is_of_note: fn(&[u8]) -> bool) {
-        let Step { before, ahead, is_after_value, .. } = *step;
+    fn word(&mut self, word: &'a [u8], step: &TokenStep<'_, 'a>, is_of_note: fn(&[u8]) -> bool) {
+        let TokenStep { before, ahead, is_after_value, .. } = *step;
         let (last, at) = (&before[2], self.terms.len());
         let is_infix = matches!(word, b"as" | b"in" | b"instanceof" | b"of" | b"satisfies");
         if is_after_value && !is_infix && !matches!(last, Token::Word(b"as" | b"satisfies" | b"async" | b"function")) {
@@ -152,7 +152,12 @@ impl<'a> Outline<'a> {
             _ => false,
         };
         if is_of_note(word) && (is_set || *last == Token::Sign(b'.')) {
-            self.members.push(Member { name: word, is_set, terms: self.inner.expression..at, block: self.inner.block });
+            self.members.push(ClassMember {
+                name: word,
+                is_set,
+                terms: self.inner.expression..at,
+                block: self.inner.block,
+            });
         }
         if is_set {
             self.open.push(self.bindings.len());
@@ -160,19 +165,19 @@ impl<'a> Outline<'a> {
         } else if ahead.starts_with(b"=>") {
             self.add_parameter(word, at, None);
         } else if matches!(ahead, [b'.' | b'(', ..] | [b'?', b'.', ..]) {
-            self.push(Kind::Receiver(word), [false; 2]);
+            self.push(BracketKind::Receiver(word), [false; 2]);
         } else if matches!(before, [_, Token::Word(b"textures"), Token::Sign(b'.')]) {
             // Pixi's `sheet.textures.water` names a frame.
-            self.push(Kind::Text(String::from_utf8_lossy(word).into_owned()), [false; 2]);
+            self.push(BracketKind::Text(String::from_utf8_lossy(word).into_owned()), [false; 2]);
         } else {
-            self.push(Kind::Name(word), [*last == Token::Sign(b'+'), ahead.starts_with(b"+")]);
+            self.push(BracketKind::Name(word), [*last == Token::Sign(b'+'), ahead.starts_with(b"+")]);
         }
     }
 
     fn open_bracket(&mut self, opener: u8, before: &[Token<'a>; 3]) {
         let (start, outer) = (self.terms.len(), self.inner);
         self.outer.push(outer);
-        self.inner = Frame { opener, start, expression: start, bindings: self.open.len(), is_call: false, ..outer };
+        self.inner = Nesting { opener, start, expression: start, bindings: self.open.len(), is_call: false, ..outer };
         match (opener, before) {
             (b'(', [receiver, dot, Token::Word(name)]) => {
                 let receiver = if let (Token::Word(word), Token::Sign(b'.')) = (receiver, dot) { *word } else { b"" };
@@ -211,7 +216,7 @@ impl<'a> Outline<'a> {
         if closed.opener == b'(' && !is_control && (ahead.starts_with(b"{") || ahead.starts_with(b"=>") || has_type) {
             // No real function has more, and nested ones would otherwise take quadratic time.
             for at in (closed.start..end).take(32) {
-                if let Kind::Name(parameter) = self.terms[at].kind {
+                if let BracketKind::Name(parameter) = self.terms[at].kind {
                     self.add_parameter(parameter, end, name.filter(|name| !matches!(*name, b"function" | b"async")));
                 }
             }

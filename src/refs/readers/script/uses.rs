@@ -5,10 +5,10 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::outline::{Call, Kind, Member, Term};
-use super::values::{Tracer, Values, is_specific};
+use super::outline::{BracketKind, Call, ClassMember, Term};
+use super::values::{Bindings, Tracer, is_specific};
 use crate::refs::Use;
-use crate::refs::symbols::{Held, Symbols};
+use crate::refs::symbols::{SymbolValue, Symbols};
 
 /// The calls and constructors whose images are tiled, sliced, bent or cut up.
 const STRETCHING: &str = "tileSprite TileSprite nineslice nineSlice NineSlice rope Rope plane Plane mesh Mesh mesh2d Mesh2D \
@@ -66,7 +66,7 @@ pub(super) fn find(tracer: &Tracer) -> (Vec<(Use, String)>, Symbols) {
 }
 
 impl Finder<'_, '_, '_> {
-    fn add(&mut self, how: Use, Values { texts, constants, functions }: Values) {
+    fn add(&mut self, how: Use, Bindings { texts, constants, functions }: Bindings) {
         // A piece of a name would keep too many images loose.
         let texts = texts.into_iter().filter(|text| how == Use::Stretches || !text.contains('*'));
         self.uses.extend(texts.map(|name| (how, name)));
@@ -84,7 +84,7 @@ impl Finder<'_, '_, '_> {
                 || self.tracer.outline.terms[call.terms.clone()]
                     .iter()
                     .take(8)
-                    .any(|term| matches!(term.kind, Kind::Name(b"texture"))))
+                    .any(|term| matches!(term.kind, BracketKind::Name(b"texture"))))
     }
 
     fn call(&mut self, call: &Call) {
@@ -107,11 +107,11 @@ impl Finder<'_, '_, '_> {
     /// The string that an argument is, or the name of the constant if another file defines it.
     fn certain(&self, argument: Range<usize>) -> Option<Result<String, String>> {
         let (last, receivers) = self.tracer.outline.terms[argument].split_last()?;
-        let is_plain = |term: &Term| matches!(term.kind, Kind::Receiver(_)) && term.call == last.call;
+        let is_plain = |term: &Term| matches!(term.kind, BracketKind::Receiver(_)) && term.call == last.call;
         match &last.kind {
             _ if last.is_continued != [false; 2] || !receivers.iter().all(is_plain) => None,
-            Kind::Text(text) => receivers.is_empty().then(|| Ok(text.clone())),
-            Kind::Name(name) => match self.tracer.bindings_of(name) {
+            BracketKind::Text(text) => receivers.is_empty().then(|| Ok(text.clone())),
+            BracketKind::Name(name) => match self.tracer.bindings_of(name) {
                 [] if name[0].is_ascii_uppercase() => Some(Err(text(name))),
                 // Any object may have a property of a small name, such as `item.icon`.
                 [only] if receivers.is_empty() || is_constant(name, receivers) => {
@@ -119,7 +119,7 @@ impl Finder<'_, '_, '_> {
                 }
                 _ => None,
             },
-            Kind::Receiver(_) => None,
+            BracketKind::Receiver(_) => None,
         }
     }
 
@@ -140,7 +140,7 @@ impl Finder<'_, '_, '_> {
         }
     }
 
-    fn member(&mut self, member: &Member) {
+    fn member(&mut self, member: &ClassMember) {
         let outline = self.tracer.outline;
         // What is nested in the block has a block of its own.
         let block = || {
@@ -151,14 +151,15 @@ impl Finder<'_, '_, '_> {
         };
         match member.name {
             b"scale9Grid" | b"fillMode" if member.is_set => {
-                let strings =
-                    block().filter(|&at| matches!(outline.terms[at].kind, Kind::Text(_)) && !self.is_of_state(at));
+                let strings = block()
+                    .filter(|&at| matches!(outline.terms[at].kind, BracketKind::Text(_)) && !self.is_of_state(at));
                 let sources =
                     self.tracer.bindings_of(b"source").iter().flat_map(|binding| binding.terms.clone().take(4));
                 let sources = sources.filter(|&at| outline.terms[at].block == member.block);
                 let found = [
                     self.tracer.trace(strings.chain(sources), false),
-                    self.tracer.trace(block().filter(|&at| matches!(outline.terms[at].kind, Kind::Name(_))), true),
+                    self.tracer
+                        .trace(block().filter(|&at| matches!(outline.terms[at].kind, BracketKind::Name(_))), true),
                     self.tracer.trace(member.terms.clone(), false),
                 ];
                 found.into_iter().for_each(|values| self.add(Use::Stretches, values));
@@ -172,13 +173,13 @@ impl Finder<'_, '_, '_> {
 
     /// Whether this is the last string in `new eui.SetProperty("image", "source", "a_png")`.
     fn is_of_state(&self, at: usize) -> bool {
-        at > 0 && matches!(&self.tracer.outline.terms[at - 1].kind, Kind::Text(key) if key == "source")
+        at > 0 && matches!(&self.tracer.outline.terms[at - 1].kind, BracketKind::Text(key) if key == "source")
     }
 
     /// A skin's states put images into its parts, and which part has a grid is not known.
     fn states(&mut self) {
         for (at, term) in self.tracer.outline.terms.iter().enumerate() {
-            if let (Kind::Text(name), true) = (&term.kind, self.is_of_state(at)) {
+            if let (BracketKind::Text(name), true) = (&term.kind, self.is_of_state(at)) {
                 self.uses.insert((Use::Stretches, name.clone()));
             }
         }
@@ -199,19 +200,20 @@ impl Finder<'_, '_, '_> {
 /// Whether it is spelt as `PANEL` or `Images.panel` are.
 fn is_constant(name: &[u8], receivers: &[Term]) -> bool {
     name[0].is_ascii_uppercase()
-        || matches!(receivers.last(), Some(Term { kind: Kind::Receiver([b'A'..=b'Z', ..]), .. }))
+        || matches!(receivers.last(), Some(Term { kind: BracketKind::Receiver([b'A'..=b'Z', ..]), .. }))
 }
 
 /// What another file may refer to: the constants that hold strings, and what is handed to each function.
-fn held(tracer: &Tracer) -> Vec<(String, Held)> {
+fn held(tracer: &Tracer) -> Vec<(String, SymbolValue)> {
     let (outline, mut held) = (tracer.outline, BTreeSet::new());
     let may_be_name = |text: &str| (1..=128).contains(&text.len()) && text.matches([' ', '\n']).count() <= 2;
     for binding in outline.bindings.iter().filter(|binding| binding.name.len() > 1 && binding.terms.len() <= 256) {
         let terms = &outline.terms[binding.terms.clone()];
-        let is_list = || terms.iter().all(|term| matches!(term.kind, Kind::Text(_)) && term.is_continued == [false; 2]);
+        let is_list =
+            || terms.iter().all(|term| matches!(term.kind, BracketKind::Text(_)) && term.is_continued == [false; 2]);
         for term in terms.iter().filter(|_| terms.len() <= 2 && tracer.only_text(binding).is_some() || is_list()) {
-            if let Kind::Text(value) = &term.kind {
-                held.extend(may_be_name(value).then(|| (text(binding.name), Held::Text(value.clone()))));
+            if let BracketKind::Text(value) = &term.kind {
+                held.extend(may_be_name(value).then(|| (text(binding.name), SymbolValue::Text(value.clone()))));
             }
         }
     }
@@ -219,8 +221,10 @@ fn held(tracer: &Tracer) -> Vec<(String, Held)> {
         let Some(call) = term.call.map(|call| &outline.calls[call as usize]) else { continue };
         let value = match &term.kind {
             _ if call.name.len() <= 3 || !is_specific(call.name) => continue,
-            Kind::Text(value) if may_be_name(value) => Held::Text(value.clone()),
-            Kind::Name(name) if name.len() > 2 && is_constant(name, &outline.terms[..at]) => Held::Constant(text(name)),
+            BracketKind::Text(value) if may_be_name(value) => SymbolValue::Text(value.clone()),
+            BracketKind::Name(name) if name.len() > 2 && is_constant(name, &outline.terms[..at]) => {
+                SymbolValue::Constant(text(name))
+            }
             _ => continue,
         };
         held.insert((text(call.name) + "()", value));

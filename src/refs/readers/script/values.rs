@@ -4,7 +4,7 @@ use std::cell::{Cell, OnceCell};
 
 use foldhash::{HashMap, HashSet};
 
-use super::outline::{Binding, Kind, Outline, Term};
+use super::outline::{Binding, BracketKind, CodeOutline, Term};
 
 /// How many variables deep a value is followed.
 const DEEPEST: usize = 5;
@@ -25,7 +25,7 @@ const GEOMETRY: [&[u8]; 8] = [b"x", b"y", b"w", b"h", b"width", b"height", b"len
 
 /// What an expression may stand for.
 #[derive(Default)]
-pub(super) struct Values<'a> {
+pub(super) struct Bindings<'a> {
     /// With a `*` at an end at which more text follows.
     pub texts: Vec<String>,
     /// The names that the script does not define.
@@ -35,14 +35,14 @@ pub(super) struct Values<'a> {
 }
 
 pub(super) struct Tracer<'o, 'a> {
-    pub outline: &'o Outline<'a>,
+    pub outline: &'o CodeOutline<'a>,
     bindings: OnceCell<HashMap<&'a [u8], Vec<&'o Binding<'a>>>>,
     calls: OnceCell<HashMap<&'a [u8], Vec<usize>>>,
     budget: Cell<usize>,
 }
 
 impl<'o, 'a> Tracer<'o, 'a> {
-    pub fn new(outline: &'o Outline<'a>) -> Self {
+    pub fn new(outline: &'o CodeOutline<'a>) -> Self {
         Self { outline, bindings: OnceCell::new(), calls: OnceCell::new(), budget: BUDGET.into() }
     }
 
@@ -67,18 +67,18 @@ impl<'o, 'a> Tracer<'o, 'a> {
     /// The string of a binding that is one whole string and nothing else, apart from a TypeScript type.
     pub fn only_text(&self, binding: &Binding) -> Option<&'o str> {
         match &self.outline.terms[binding.terms.clone()] {
-            [Term { kind: Kind::Text(text), is_continued: [false, false], .. }]
+            [Term { kind: BracketKind::Text(text), is_continued: [false, false], .. }]
             | [
-                Term { kind: Kind::Text(text), is_continued: [false, false], .. },
-                Term { kind: Kind::Name(b"const"), .. },
+                Term { kind: BracketKind::Text(text), is_continued: [false, false], .. },
+                Term { kind: BracketKind::Name(b"const"), .. },
             ] => Some(text),
             _ => None,
         }
     }
 
     /// What these terms may stand for. With `must_be_fetched`, only a string counts that is handed to `getRes` or its like.
-    pub fn trace(&self, terms: impl Iterator<Item = usize>, must_be_fetched: bool) -> Values<'a> {
-        let (mut values, mut seen) = (Values::default(), HashSet::default());
+    pub fn trace(&self, terms: impl Iterator<Item = usize>, must_be_fetched: bool) -> Bindings<'a> {
+        let (mut values, mut seen) = (Bindings::default(), HashSet::default());
         // Each term, with whether it counts, whether more text follows it, and its depth.
         let mut next: Vec<_> = terms.map(|at| (at, !must_be_fetched, false, 0)).collect();
         let starts = next.len();
@@ -89,16 +89,16 @@ impl<'o, 'a> Tracer<'o, 'a> {
             let counts = counts || term.call.is_some_and(|call| is_fetch(self.outline.calls[call as usize].name));
             let name = match &term.kind {
                 _ if !seen.insert((at, counts)) => continue,
-                Kind::Text(text) => {
+                BracketKind::Text(text) => {
                     let [before, after] = [term.is_continued[0], term.is_continued[1] || is_start];
                     values.texts.extend(counts.then(|| pattern(text, before, after)).flatten());
                     continue;
                 }
-                Kind::Name(name) => *name,
+                BracketKind::Name(name) => *name,
                 // Of `list.forEach(…)` and `image.fillMode` the receiver is the value.
-                Kind::Receiver(name) if done <= starts && self.is_last_receiver(at, &next[..starts]) => *name,
-                Kind::Receiver(name) if self.is_iterated(at) => *name,
-                Kind::Receiver(_) => continue,
+                BracketKind::Receiver(name) if done <= starts && self.is_last_receiver(at, &next[..starts]) => *name,
+                BracketKind::Receiver(name) if self.is_iterated(at) => *name,
+                BracketKind::Receiver(_) => continue,
             };
             if depth == DEEPEST || GEOMETRY.contains(&name) {
                 continue;
@@ -125,14 +125,14 @@ impl<'o, 'a> Tracer<'o, 'a> {
     }
 
     fn is_iterated(&self, at: usize) -> bool {
-        matches!(self.outline.terms.get(at + 1), Some(Term { kind: Kind::Receiver(b"forEach" | b"map"), .. }))
+        matches!(self.outline.terms.get(at + 1), Some(Term { kind: BracketKind::Receiver(b"forEach" | b"map"), .. }))
     }
 
     /// The bindings that a name may have at this term. A variable has the last before it, and a property has any.
     fn bindings_at(&self, name: &[u8], at: usize) -> &[&'o Binding<'a>] {
         let all = self.bindings_of(name);
         let is_property = at > 0
-            && matches!(self.outline.terms[at - 1].kind, Kind::Receiver(_))
+            && matches!(self.outline.terms[at - 1].kind, BracketKind::Receiver(_))
             && self.outline.terms[at - 1].call == self.outline.terms[at].call;
         let earlier = all.partition_point(|binding| binding.terms.start <= at);
         let Some(last) = (0..earlier).rfind(|&index| all[index].terms.end <= at).filter(|_| !is_property) else {

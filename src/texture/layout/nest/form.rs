@@ -11,7 +11,7 @@ pub(super) const REACH: i32 = 256;
 
 /// The pixels of a row from `start` up to `end`.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Run {
+pub(super) struct PixelRun {
     pub y: i32,
     pub start: i32,
     pub end: i32,
@@ -27,7 +27,7 @@ pub(super) struct Form {
     pub h: i32,
     pub area: u64,
     /// The longest comes first, and then others in an order that rules out a place soon.
-    pub runs: Vec<Run>,
+    pub runs: Vec<PixelRun>,
     /// This many of them give a good idea of it.
     pub sketch: usize,
     /// Points that lead away from evenly spaced places on the outline. Each quarter of them goes all around it.
@@ -40,10 +40,10 @@ impl Form {
         let size = if slot.rotated { size.turned() } else { size };
         let (w, h, area) = (size.w as i32, size.h as i32, spans.area());
         let rows = spans.0.iter().zip(0..);
-        let run = |y, run: &std::ops::Range<u32>| Run { y, start: run.start as i32, end: run.end as i32 };
-        let mut runs: Vec<Run> = rows.flat_map(|(row, y)| row.iter().map(move |each| run(y, each))).collect();
+        let run = |y, run: &std::ops::Range<u32>| PixelRun { y, start: run.start as i32, end: run.end as i32 };
+        let mut runs: Vec<PixelRun> = rows.flat_map(|(row, y)| row.iter().map(move |each| run(y, each))).collect();
         let longest = runs.iter().copied().max_by_key(|run| run.end - run.start);
-        let is_in_sketch = |run: &Run| Some(*run) == longest || run.y == h - 1 || run.y % (h / 16).max(1) == 0;
+        let is_in_sketch = |run: &PixelRun| Some(*run) == longest || run.y == h - 1 || run.y % (h / 16).max(1) == 0;
         runs.sort_by_key(|run| (Some(*run) != longest, !is_in_sketch(run), run.y.cast_unsigned().reverse_bits()));
         let (sketch, rays) = (runs.partition_point(is_in_sketch), rays(&edges(outline, &slot), &spans, border));
         Self { slot, w, h, area, runs, sketch, rays }

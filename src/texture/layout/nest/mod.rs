@@ -2,7 +2,7 @@
 //! has counted, so neither the machine nor its threads change the result.
 
 mod form;
-mod mend;
+mod improve;
 mod page;
 mod plan;
 mod room;
@@ -13,7 +13,7 @@ use std::cmp::Reverse;
 use rayon::prelude::*;
 
 use self::form::Form;
-use self::page::Search;
+use self::page::NestSearch;
 use self::plan::Body;
 use super::super::{Effort, Outline, Rect, Size};
 use super::piece::Cell;
@@ -58,7 +58,7 @@ pub(super) fn nest(
         // A small atlas is cheap to do well, but a few sprites can lie in only so many ways.
         let generous = 3_500_000.min(area * if pages.is_empty() { 8 } else { 2 });
         let work = rate * paid(area.max(generous), bulk).min(80_000 * bodies.len() as u64);
-        let search = Search::new(&bodies, options, patience);
+        let search = NestSearch::new(&bodies, options, patience);
         let plan = match aim {
             Aim::Pages => search.page(work),
             Aim::OnePage(all) => search.page(work * bulk.max(PAID) / all.max(bulk).max(PAID)),
@@ -89,7 +89,11 @@ fn body(index: usize, cell: &Cell, options: &LayoutOptions) -> Body {
         true => cell.may_rotate && largest.holds(cell.size.turned()),
     });
     let ways = turns.flat_map(|rotated| {
-        (0..mirrorings).map(move |way| Slot { rotated, mirrored: [way & 2 != 0, way & 1 != 0], ..Slot::default() })
+        (0..mirrorings).map(move |mirroring| Slot {
+            rotated,
+            mirrored: [mirroring & 2 != 0, mirroring & 1 != 0],
+            ..Slot::default()
+        })
     });
     let forms: Vec<Form> = ways.map(|slot| Form::new(outline, slot, options.padding)).collect();
     Body { cell: index, bulk: (forms[0].area * 3 + cell.size.area() * 2).div_ceil(5), forms }

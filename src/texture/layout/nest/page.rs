@@ -2,8 +2,8 @@
 
 use super::super::super::Size;
 use super::super::LayoutOptions;
-use super::mend::mend;
-use super::plan::{Body, Plan};
+use super::improve::improve;
+use super::plan::{Body, NestPlan};
 use super::seek::Seeker;
 
 /// Mending can make room for about this many permille of the bulk.
@@ -11,7 +11,7 @@ const MENDABLE: u64 = 35;
 /// The widths that are tried in turn, in percent of a square's.
 const WIDTHS: [u64; 9] = [100, 88, 113, 94, 106, 78, 128, 83, 120];
 
-pub(super) struct Search<'a> {
+pub(super) struct NestSearch<'a> {
     bodies: &'a [Body],
     options: &'a LayoutOptions,
     largest: Size,
@@ -21,7 +21,7 @@ pub(super) struct Search<'a> {
     seekers: [Seeker; 2],
 }
 
-impl<'a> Search<'a> {
+impl<'a> NestSearch<'a> {
     pub fn new(bodies: &'a [Body], options: &'a LayoutOptions, patience: usize) -> Self {
         let side = |of: fn(&Body) -> i32| bodies.iter().map(of).max().unwrap_or(1) as u32;
         let least = Size { w: side(|body| body.forms[0].w), h: side(|body| body.forms[0].h) };
@@ -30,19 +30,19 @@ impl<'a> Search<'a> {
     }
 
     /// The largest page, after one pass.
-    pub fn largest(mut self) -> Plan<'a> {
-        let plans = self.both([self.largest; 2].map(|size| Plan::empty(self.bodies, size)), [0, 10]);
-        plans.into_iter().min_by_key(Plan::excess).expect("there are two")
+    pub fn largest(mut self) -> NestPlan<'a> {
+        let plans = self.both([self.largest; 2].map(|size| NestPlan::empty(self.bodies, size)), [0, 10]);
+        plans.into_iter().min_by_key(NestPlan::excess).expect("there are two")
     }
 
     /// Something is on it. `work` is what each of two threads may do once the size is roughly known.
-    pub fn page(mut self, work: u64) -> Plan<'a> {
+    pub fn page(mut self, work: u64) -> NestPlan<'a> {
         let (mut tight, whole) = self.bracket();
         let end = self.seekers[0].work + work;
         let Some(mut best) = whole else {
             let mut plan = self.restart(tight.expect("one of the two is always found"), work / 4);
             if work > 0 {
-                mend(&mut plan, &mut self.seekers, work * 3 / 4);
+                improve(&mut plan, &mut self.seekers, work * 3 / 4);
                 plan.fill(0, &mut self.seekers[0]);
             }
             return plan;
@@ -57,11 +57,13 @@ impl<'a> Search<'a> {
             let size = self.size(ceiling - ceiling * MENDABLE / 1000, width);
             // Where sizes come in large steps, the one below may be nearly enough.
             let near = tight.take().filter(|plan| plan.excess() * 1000 <= self.bulk * 2 * MENDABLE);
-            let Some(start) = (size.area() < ceiling).then(|| Plan::empty(self.bodies, size)).or(near) else { break };
+            let Some(start) = (size.area() < ceiling).then(|| NestPlan::empty(self.bodies, size)).or(near) else {
+                break;
+            };
             let mut plan = self.restart(start, work / 4);
             // The page grows a little whenever a share of the work has not made room.
             while plan.excess() > 0 && plan.size.area() < ceiling {
-                mend(&mut plan, &mut self.seekers, work / 12 + 1);
+                improve(&mut plan, &mut self.seekers, work / 12 + 1);
                 if plan.excess() > 0 {
                     plan.size = self.after(plan.size, plan.size.area() / 250);
                     plan.fill(0, &mut self.seekers[0]);
@@ -77,15 +79,15 @@ impl<'a> Search<'a> {
 
     /// The largest plan found that leaves something over, and the smallest that does not. There is no second if the
     /// first is of the largest page.
-    fn bracket(&mut self) -> (Option<Plan<'a>>, Option<Plan<'a>>) {
-        let (mut tight, mut whole, mut area) = (None::<Plan>, None::<Plan>, self.bulk);
+    fn bracket(&mut self) -> (Option<NestPlan<'a>>, Option<NestPlan<'a>>) {
+        let (mut tight, mut whole, mut area) = (None::<NestPlan>, None::<NestPlan>, self.bulk);
         for round in 0.. {
             let mut sizes =
                 [self.size(area - area * MENDABLE / 2000, 100), self.size(area + area * MENDABLE / 2000, 100)];
             if round > 5 && whole.is_none() {
                 sizes[1] = self.size(area << (round - 5).min(16), 100);
             }
-            let mut plans = self.both(sizes.map(|size| Plan::empty(self.bodies, size)), [0, 10]);
+            let mut plans = self.both(sizes.map(|size| NestPlan::empty(self.bodies, size)), [0, 10]);
             plans.sort_by_key(|plan| (plan.size.area(), std::cmp::Reverse(plan.excess())));
             for plan in plans {
                 if plan.excess() > 0 && tight.as_ref().is_none_or(|old| plan.size.area() >= old.size.area()) {
@@ -120,25 +122,25 @@ impl<'a> Search<'a> {
     }
 
     /// Fills the page again and again, each time keeping more of the best plan's largest bodies.
-    fn restart(&mut self, mut best: Plan<'a>, work: u64) -> Plan<'a> {
+    fn restart(&mut self, mut best: NestPlan<'a>, work: u64) -> NestPlan<'a> {
         let (start, mut done) = (self.seekers[0].work, 0);
         while done < work && best.excess() > 0 {
             let kept = best.pruned(70 * done / work);
             let plans = self.both([kept.clone(), kept], [20, 20]);
-            best = [best].into_iter().chain(plans).min_by_key(Plan::excess).expect("there are three");
+            best = [best].into_iter().chain(plans).min_by_key(NestPlan::excess).expect("there are three");
             self.seekers[0].work += 1000;
             done = self.seekers[0].work - start;
         }
         best
     }
 
-    fn both(&mut self, mut plans: [Plan<'a>; 2], noise: [u64; 2]) -> [Plan<'a>; 2] {
+    fn both(&mut self, mut plans: [NestPlan<'a>; 2], noise: [u64; 2]) -> [NestPlan<'a>; 2] {
         let ([one, other], [first, second]) = (&mut plans, &mut self.seekers);
         rayon::join(|| one.fill(noise[0], first), || other.fill(noise[1], second));
         plans
     }
 
-    fn area_of(&self, plan: &Plan) -> u64 {
+    fn area_of(&self, plan: &NestPlan) -> u64 {
         self.options.round_up(plan.extent()).area()
     }
 

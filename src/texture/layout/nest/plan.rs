@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::super::super::Size;
 use super::form::Form;
 use super::room::Room;
-use super::seek::{Place, Seeker};
+use super::seek::{NestPlace, Seeker};
 
 /// After this many sprites in a row have found no room, those of about their size are not tried.
 const MISSES: u32 = 12;
@@ -21,18 +21,18 @@ pub(super) struct Body {
 
 /// Where each body lies, unless it is left over.
 #[derive(Clone)]
-pub(super) struct Plan<'a> {
+pub(super) struct NestPlan<'a> {
     pub bodies: &'a [Body],
-    pub places: Vec<Option<Place>>,
+    pub places: Vec<Option<NestPlace>>,
     pub size: Size,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> NestPlan<'a> {
     pub fn empty(bodies: &'a [Body], size: Size) -> Self {
         Self { bodies, places: vec![None; bodies.len()], size }
     }
 
-    pub fn placed(&self) -> impl Iterator<Item = (usize, &'a Form, Place)> {
+    pub fn placed(&self) -> impl Iterator<Item = (usize, &'a Form, NestPlace)> {
         let (places, bodies) = (self.places.iter().enumerate(), self.bodies);
         places.filter_map(move |(index, place)| place.map(|place| (index, &bodies[index].forms[place.form], place)))
     }

@@ -1,7 +1,7 @@
 //! What is free on a page, twice: as runs, to find where a form fits, and as bits, to see what lies near it.
 
 use super::super::super::Size;
-use super::form::{Form, REACH, Ray, Run};
+use super::form::{Form, PixelRun, REACH, Ray};
 
 /// The first and the last of some values of x.
 pub(super) type Stretch = (i32, i32);
@@ -28,12 +28,12 @@ impl Room {
         let words = (w + 2 * REACH) / 64 + 1;
         let taken = vec![!0; (words * (h + 2 * REACH)) as usize];
         let mut room = Self { w, h, frontier: 0, free: vec![vec![(0, w)]; rows], longest: vec![w; rows], taken, words };
-        (0..h).for_each(|y| room.toggle(Run { y, start: 0, end: w }));
+        (0..h).for_each(|y| room.toggle(PixelRun { y, start: 0, end: w }));
         room
     }
 
     pub fn put(&mut self, form: &Form, x: i32, y: i32) {
-        for run @ Run { y, start, end } in moved(form, x, y) {
+        for run @ PixelRun { y, start, end } in moved(form, x, y) {
             let row = &mut self.free[y as usize];
             let index = row.partition_point(|free| free.1 < end);
             let (first, last) = row[index];
@@ -56,7 +56,7 @@ impl Room {
     }
 
     pub fn lift(&mut self, form: &Form, x: i32, y: i32) {
-        for run @ Run { y, start, end } in moved(form, x, y) {
+        for run @ PixelRun { y, start, end } in moved(form, x, y) {
             let row = &mut self.free[y as usize];
             let first = row.partition_point(|free| free.1 < start);
             let met = first..first + row[first..].iter().take_while(|free| free.0 <= end).count();
@@ -67,7 +67,7 @@ impl Room {
         }
     }
 
-    fn toggle(&mut self, Run { y, start, end }: Run) {
+    fn toggle(&mut self, PixelRun { y, start, end }: PixelRun) {
         let (start, end) = (start + REACH, end + REACH);
         for word in start / 64..=(end - 1) / 64 {
             let (low, high) = ((start - word * 64).max(0), (end - word * 64).min(64));
@@ -75,7 +75,7 @@ impl Room {
         }
     }
 
-    fn is_free(&self, Run { y, start, end }: Run) -> bool {
+    fn is_free(&self, PixelRun { y, start, end }: PixelRun) -> bool {
         let origin = (y + REACH) * self.words * 64 + REACH;
         let (first, last) = ((origin + start).cast_unsigned() as usize, (origin + end - 1).cast_unsigned() as usize);
         let (head, tail) = (!0 << (first % 64), !0 >> (63 - last % 64));
@@ -107,16 +107,22 @@ impl Room {
 
     /// Leaves in `fits` the values of x within a stretch at which these runs are free at this y, and tells how many runs
     /// it looked at. A run that rules out the row moves forward, since it tends to rule out the next one too.
-    pub fn narrow(&self, runs: &mut [Run], y: i32, within: Stretch, [fits, spare]: &mut [Vec<Stretch>; 2]) -> usize {
+    pub fn narrow(
+        &self,
+        runs: &mut [PixelRun],
+        y: i32,
+        within: Stretch,
+        [fits, spare]: &mut [Vec<Stretch>; 2],
+    ) -> usize {
         fits.clear();
         if self.longest[(y + runs[0].y) as usize] < runs[0].end - runs[0].start {
             return 0;
         }
         fits.push(within);
         for index in 0..runs.len() {
-            let Run { y: down, start, end } = runs[index];
+            let PixelRun { y: down, start, end } = runs[index];
             // Most runs rule out nothing.
-            if matches!(fits[..], [(low, high)] if self.is_free(Run { y: y + down, start: low + start, end: high + end }))
+            if matches!(fits[..], [(low, high)] if self.is_free(PixelRun { y: y + down, start: low + start, end: high + end }))
             {
                 continue;
             }
@@ -144,6 +150,6 @@ impl Room {
     }
 }
 
-fn moved(form: &Form, x: i32, y: i32) -> impl Iterator<Item = Run> {
-    form.runs.iter().map(move |run| Run { y: y + run.y, start: x + run.start, end: x + run.end })
+fn moved(form: &Form, x: i32, y: i32) -> impl Iterator<Item = PixelRun> {
+    form.runs.iter().map(move |run| PixelRun { y: y + run.y, start: x + run.start, end: x + run.end })
 }

@@ -14,7 +14,7 @@ const LEEWAY: i32 = 1200;
 
 /// A form by its index, and its corner.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Place {
+pub(super) struct NestPlace {
     pub y: i32,
     pub x: i32,
     pub form: usize,
@@ -44,7 +44,7 @@ impl Seeker {
         forms: &[Form],
         bounds: impl Fn(&Form) -> [Stretch; 2],
         choices: usize,
-    ) -> Option<Place> {
+    ) -> Option<NestPlace> {
         let bounds = |form: &Form| {
             let [across, down] = bounds(form);
             let across = (across.0.max(0), across.1.min(room.w - form.w));
@@ -68,10 +68,10 @@ impl Seeker {
 
         finds.sort_unstable();
         self.best = 0;
-        let (mut tried, mut sure, mut found) = (Vec::<Place>::new(), Vec::new(), 0);
+        let (mut tried, mut sure, mut found) = (Vec::<NestPlace>::new(), Vec::new(), 0);
         for (_, near) in finds {
             let is_same =
-                |old: &Place| old.form == near.form && (old.x - near.x).abs().max((old.y - near.y).abs()) <= stride;
+                |old: &NestPlace| old.form == near.form && (old.x - near.x).abs().max((old.y - near.y).abs()) <= stride;
             if found == choices || tried.len() == TRIES {
                 break;
             } else if tried.iter().any(is_same) {
@@ -97,7 +97,7 @@ impl Seeker {
         (index, form): (usize, &Form),
         y: i32,
         is_stopped: impl Fn(i32) -> bool,
-        to: &mut Vec<(Reverse<i32>, Place)>,
+        to: &mut Vec<(Reverse<i32>, NestPlace)>,
     ) {
         for &(low, high) in &self.fits[0] {
             for x in [low].into_iter().chain((high > low + 2).then_some(high)).filter(|&x| is_stopped(x)) {
@@ -108,7 +108,7 @@ impl Seeker {
                     let snugness = (first + room.nearness(rest, x, y)) * 100 / form.rays.len().max(1) as i32;
                     self.work += rest.len() as u64 / 2;
                     self.best = self.best.max(snugness);
-                    to.push((Reverse(snugness), Place { y, x, form: index }));
+                    to.push((Reverse(snugness), NestPlace { y, x, form: index }));
                 }
                 self.rated += 1;
             }

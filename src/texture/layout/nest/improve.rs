@@ -2,9 +2,9 @@
 //! result stays unless it holds less. Two threads do so on either side of a line, which moves from round to round.
 
 use super::form::Form;
-use super::plan::Plan;
+use super::plan::NestPlan;
 use super::room::Room;
-use super::seek::{Place, Seeker};
+use super::seek::{NestPlace, Seeker};
 
 const MOST_LIFTED: u32 = 6;
 /// How many of those left over are offered each gap.
@@ -13,7 +13,7 @@ const TRIALS_IN_A_ROUND: usize = 40;
 
 /// One side of the line.
 struct Side<'a, 's> {
-    plan: Plan<'a>,
+    plan: NestPlan<'a>,
     room: Room,
     /// The left, top, right and bottom edges.
     edges: [i32; 4],
@@ -23,7 +23,7 @@ struct Side<'a, 's> {
 }
 
 /// Goes on until nothing is left over, or each seeker has done this much more work.
-pub(super) fn mend(plan: &mut Plan, seekers: &mut [Seeker; 2], work: u64) {
+pub(super) fn improve(plan: &mut NestPlan, seekers: &mut [Seeker; 2], work: u64) {
     let ends = seekers.each_ref().map(|seeker| seeker.work + work);
     while plan.excess() > 0 && seekers.iter().zip(ends).all(|(seeker, end)| seeker.work < end) {
         let (whole, random) = ([0, 0, plan.size.w as i32, plan.size.h as i32], &mut seekers[0].random);
@@ -34,7 +34,7 @@ pub(super) fn mend(plan: &mut Plan, seekers: &mut [Seeker; 2], work: u64) {
         random.shuffle(&mut left_over);
         let (pools, [first, second]) = (left_over.split_at(left_over.len() / 2), &mut *seekers);
         let round = |edges: [i32; 4], pool: &[usize], seeker: &mut Seeker| {
-            let is_inside = |form: &Form, place: Place| {
+            let is_inside = |form: &Form, place: NestPlace| {
                 place.x >= edges[0]
                     && place.y >= edges[1]
                     && place.x + form.w <= edges[2]
@@ -112,7 +112,7 @@ impl Side<'_, '_> {
         spots.into_iter().min_by_key(taken).unwrap_or_default()
     }
 
-    fn set(&mut self, index: usize, place: Option<Place>) {
+    fn set(&mut self, index: usize, place: Option<NestPlace>) {
         let forms = &self.plan.bodies[index].forms;
         if let Some(old) = std::mem::replace(&mut self.plan.places[index], place) {
             self.room.lift(&forms[old.form], old.x, old.y);
