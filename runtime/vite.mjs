@@ -1,5 +1,6 @@
 // The Vite plugin. In development it passes requests for the output on to `aigrette watch --serve`, whose client swaps
 // textures and shows errors. In a build it runs `aigrette publish`. No shell is involved.
+// So swaps and error overlays have one client, whichever server the HTML page came from.
 import { spawn } from "node:child_process";
 import { EventEmitter, once } from "node:events";
 import fs from "node:fs";

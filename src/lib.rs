@@ -36,7 +36,7 @@ pub mod atlas {
     pub use crate::formats::atlas::{Atlas, AtlasFormat, Capabilities, Frame, Page, Pivot};
     pub use crate::plugins::atlas::AtlasPacker;
     #[doc(inline)]
-    pub use crate::texture::{Image, Mesh, Rect, Shape, Size};
+    pub use crate::texture::{Effort, Image, Mesh, Rect, Shape, Size};
 }
 pub mod catalog;
 mod chain;

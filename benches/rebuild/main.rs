@@ -4,6 +4,7 @@
 #[path = "../art/mod.rs"]
 mod art;
 mod game;
+mod growth;
 mod watching;
 
 use std::path::{Path, PathBuf};
@@ -27,7 +28,8 @@ fn main() -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     let filter = env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let parts: [(&str, Part); 4] = [("publish", publish), ("watch", watch), ("memory", memory), ("scale", scale)];
+    let parts: [(&str, Part); 5] =
+        [("publish", publish), ("watch", watch), ("memory", memory), ("scale", scale), ("growth", growth::growth)];
     let (source, mut met) = (corpus()?.join("game"), true);
     println!("| work | measured | target |\n|---|---|---|");
     for (_, part) in parts.into_iter().filter(|(name, _)| name.contains(&filter)) {

@@ -133,6 +133,7 @@ impl Diagnostic {
     }
 
     /// Shows these lines under the cause, such as what another program said.
+    #[doc(hidden)]
     #[must_use]
     pub fn quote(mut self, text: &str) -> Self {
         self.0.quote = text.lines().map(str::to_owned).collect();
@@ -181,6 +182,7 @@ impl Diagnostic {
     }
 
     /// Puts these words before its cause.
+    #[doc(hidden)]
     #[must_use]
     pub fn introduced(mut self, words: &str) -> Self {
         self.0.cause = format!("{words} {}", self.0.cause);

@@ -1,4 +1,7 @@
 //! The files that `init` writes, which are part of the binary.
+//!
+//! Each runtime module only wraps the script of its name, so neither needs a build step. `project-template/libs/` has
+//! copies of the scripts, which a test keeps equal.
 
 use crate::engines::Engine;
 

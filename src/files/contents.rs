@@ -45,6 +45,7 @@ impl Contents {
     }
 
     /// Contents that may be too large for memory. `write` fills a temporary file.
+    #[doc(hidden)]
     pub fn written_by(write: impl FnOnce(&mut fs::File) -> Result<()>) -> Result<Self> {
         let mut file = tempfile::tempfile().map_err(no_temporary)?;
         write(&mut file)?;
@@ -139,6 +140,7 @@ impl Contents {
 
     /// An error if the file on disk has been written since it was found. Cached work that has another program or a library
     /// read the file by its path calls this afterwards, so that no result is stored under the digest of other bytes.
+    #[doc(hidden)]
     pub fn check_unchanged(&self) -> Result<()> {
         match &self.0.place {
             Storage::Disk(path, _) if self.is_outdated() => Err(self.changed(path)),
@@ -147,6 +149,7 @@ impl Contents {
     }
 
     /// The first bytes, to tell what kind of file this is.
+    #[doc(hidden)]
     pub fn start(&self, count: usize) -> Result<Vec<u8>> {
         match &self.0.place {
             Storage::Memory(bytes) => Ok(bytes[..count.min(bytes.len())].to_vec()),

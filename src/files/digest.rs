@@ -1,4 +1,6 @@
 //! The one identity of contents: equal digests mean equal bytes.
+//!
+//! Digests are BLAKE3. On processors without SHA instructions, SHA-256 takes half of the time of `pack`.
 
 use std::fmt;
 

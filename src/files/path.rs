@@ -96,6 +96,7 @@ impl ProjectPath {
     }
 
     /// Whether this is a backup, or the working file of an art or sound program, such as a PSD. Games do not load those.
+    #[doc(hidden)]
     pub fn is_working_file(&self) -> bool {
         const BACKUPS: &[&str] = &["bak", "blend1", "import", "orig"];
         const PAINTINGS: &[&str] =

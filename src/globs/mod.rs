@@ -61,6 +61,7 @@ impl Globs {
     }
 
     /// The patterns that have no `!`, in their order.
+    #[doc(hidden)]
     pub fn patterns(&self) -> &[String] {
         &self.texts
     }
@@ -71,6 +72,7 @@ impl Globs {
     }
 
     /// The indices in [`patterns`](Self::patterns) of those that match, in rising order.
+    #[doc(hidden)]
     pub fn matching(&self, path: &ProjectPath) -> Vec<usize> {
         let has_negated = self.texts.len() < self.patterns.len();
         let without_negated = |index: usize| {

@@ -90,6 +90,7 @@ impl Reference {
     }
 
     /// Whether a rename of its target rewrites it.
+    #[doc(hidden)]
     pub fn follows(&self) -> bool {
         self.effect == Effect::Follows
     }
@@ -105,6 +106,7 @@ impl References {
     }
 
     /// The format of a file that the graph has read.
+    #[doc(hidden)]
     pub fn format(&self, path: &ProjectPath) -> Option<FileFormat> {
         self.scanned.get(path).map(|file| file.document.format)
     }
@@ -118,6 +120,7 @@ impl References {
     }
 
     /// Whether the file is a res manifest, a script manifest or a pack.
+    #[doc(hidden)]
     pub fn is_manifest(&self, path: &ProjectPath) -> bool {
         self.scanned.get(path).is_some_and(|file| file.document.is_manifest())
     }
@@ -128,6 +131,7 @@ impl References {
     }
 
     /// The res manifests, in path order.
+    #[doc(hidden)]
     pub fn manifests(&self) -> impl Iterator<Item = (&ProjectPath, &Manifest)> {
         self.scanned.iter().filter_map(|(path, file)| match &file.document.role {
             Role::ResManifest(manifest) => Some((path, &**manifest)),
@@ -136,21 +140,25 @@ impl References {
     }
 
     /// The names of the resources and frames of all res manifests.
+    #[doc(hidden)]
     pub fn names(&self) -> Names<'_> {
         Names::new(self.manifests().flat_map(|(_, manifest)| &manifest.resources))
     }
 
     /// The folder that the URLs of this res manifest resolve against.
+    #[doc(hidden)]
     pub fn resource_root<'a>(&'a self, manifest: &'a ProjectPath) -> &'a str {
         self.resolver.resource_roots(manifest).first().map_or(manifest.folder(), String::as_str)
     }
 
     /// The file of a resource of this res manifest. `None` when it is missing, on another host, or one of several.
+    #[doc(hidden)]
     pub fn resource_file(&self, manifest: &ProjectPath, resource: &Resource) -> Option<ProjectPath> {
         self.file_at(manifest, resource.url())
     }
 
     /// The file of a URL in this res manifest, such as that of a variant.
+    #[doc(hidden)]
     pub fn file_at(&self, manifest: &ProjectPath, url: &str) -> Option<ProjectPath> {
         let is_one = !url::is_external(url) && self.resolver.resource_roots(manifest).len() <= 1;
         let path = is_one.then(|| url::split(url).0)?;
@@ -179,6 +187,7 @@ impl References {
 
     /// By how much Egret enlarges each loose image. It is the file that leaves this in doubt, if a script sets the factor
     /// or pages disagree.
+    #[doc(hidden)]
     pub fn texture_scale(&self) -> Result<f64, &ProjectPath> {
         let mut factor = None;
         for (path, file) in self.documents() {
@@ -191,21 +200,25 @@ impl References {
     }
 
     /// The URL of the output folder, with its final `/`, in a project whose page is not ours. Otherwise it is empty.
+    #[doc(hidden)]
     pub fn base_url(&self) -> &str {
         self.resolver.site.base_url.as_deref().unwrap_or_default()
     }
 
     /// The path that a file or a folder of the chain gets in the output.
+    #[doc(hidden)]
     pub fn output_path<'p>(&self, path: &'p str) -> &'p str {
         self.resolver.site.output_path(path)
     }
 
     /// The folder that `root` names in the config.
+    #[doc(hidden)]
     pub fn root(&self) -> &str {
         &self.resolver.site.root
     }
 
     /// The folder that URLs resolve against in the page that loads this file.
+    #[doc(hidden)]
     pub fn page_folder(&self, file: &ProjectPath) -> &str {
         self.resolver.page_folder(file)
     }

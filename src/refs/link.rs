@@ -259,6 +259,7 @@ impl Document {
         rmp_serde::to_vec(self).ok()
     }
 
+    #[doc(hidden)]
     pub fn is_manifest(&self) -> bool {
         matches!(self.role, Role::ResManifest(_) | Role::ScriptManifest | Role::Pack(_))
     }

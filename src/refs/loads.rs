@@ -8,6 +8,7 @@ use crate::ProjectPath;
 
 impl References {
     /// These files, and all that they have a loader fetch, such as the pages of an atlas.
+    #[doc(hidden)]
     pub fn fetched_with<'a>(&'a self, files: impl IntoIterator<Item = &'a ProjectPath>) -> BTreeSet<&'a ProjectPath> {
         self.reach(files, |reference| self.link(reference).strength.is_field())
     }
@@ -25,12 +26,14 @@ impl References {
     }
 
     /// The descriptors that name this file as theirs: of an atlas, a font, a map or a particle system.
+    #[doc(hidden)]
     pub fn descriptors_of(&self, file: &ProjectPath) -> impl Iterator<Item = &ProjectPath> {
         let fields = self.to(file).filter(|reference| self.link(reference).strength.is_field()).map(Reference::from);
         fields.filter(|from| self.is_descriptor(from))
     }
 
     /// Whether the file is an atlas, a font, a map or another file that is loaded with the files that it names.
+    #[doc(hidden)]
     pub fn is_descriptor(&self, path: &ProjectPath) -> bool {
         matches!(self.role(path), Some(Role::Sheet | Role::Descriptor | Role::SpineAtlas))
     }

@@ -13,6 +13,7 @@ use crate::ProjectPath;
 /// Files from the leaves up.
 #[derive(Debug, Default)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Order {
     /// No file refers to one of its own wave, or of a later one.
     pub waves: Vec<Vec<ProjectPath>>,
@@ -22,11 +23,13 @@ pub struct Order {
 
 impl References {
     /// Orders files by the references between them that a rename rewrites.
+    #[doc(hidden)]
     pub fn leaves_first(&self, files: impl IntoIterator<Item = ProjectPath>) -> Order {
         self.order(files, Reference::follows, false)
     }
 
     /// Waves of files, of which each comes after all that it may load. The members of a cycle share a wave.
+    #[doc(hidden)]
     pub fn loads_first(&self, files: impl IntoIterator<Item = ProjectPath>) -> Vec<Vec<ProjectPath>> {
         self.order(files, |reference| reference.effect != Effect::Ignores, true).waves
     }

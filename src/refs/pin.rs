@@ -49,6 +49,7 @@ pub enum Pin {
 
 impl References {
     /// Whether the file lies at the top of the site, under a name that is asked for with no link.
+    #[doc(hidden)]
     pub fn is_well_known(&self, path: &ProjectPath) -> bool {
         const NAMES: [&str; 9] = [
             "favicon.ico",

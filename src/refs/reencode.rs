@@ -19,6 +19,7 @@ pub enum Reliance {
 impl References {
     /// The file that says that this image must keep the exact values of its pixels, as a normal map, a premultiplied page
     /// or an image with a colour key must.
+    #[doc(hidden)]
     pub fn needs_exact_pixels(&self, image: &ProjectPath) -> Option<&ProjectPath> {
         let says_so = |to: &&Reference| {
             self.link(to).constraint == Constraint::Pixels

@@ -1,4 +1,7 @@
 //! Finds the file that a URL means, as the most forgiving server would. Only files of the chain can be found.
+//!
+//! A computed path matches only the project's own files, because code that was written before the chain ran cannot mean
+//! an atlas.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
@@ -92,6 +95,7 @@ impl Resolver {
         self.roots_by_manifest.get(manifest).map_or(&[], Vec::as_slice)
     }
 
+    #[doc(hidden)]
     pub fn manifests(&self) -> impl Iterator<Item = &ProjectPath> {
         self.roots_by_manifest.keys()
     }
@@ -189,6 +193,7 @@ impl Resolver {
     }
 
     /// The folder of the page that is likeliest to load this file: the nearest above it, or else the root.
+    #[doc(hidden)]
     pub fn page_folder<'a>(&'a self, file: &ProjectPath) -> &'a str {
         let above = [""].into_iter().chain(file.ancestors()).filter(|folder| folder.len() >= self.site.root.len());
         above.filter_map(|folder| self.page_folders.get(folder)).last().unwrap_or(&self.site.root)

@@ -9,6 +9,7 @@ use crate::{Contents, ProjectPath, Result};
 impl References {
     /// The new contents of the pages and script manifests that load the script `first`, so that they load `next`
     /// right after it.
+    #[doc(hidden)]
     pub fn load_after(&self, first: &ProjectPath, next: &ProjectPath) -> Result<Vec<(ProjectPath, Contents)>> {
         let mut changed: Vec<(ProjectPath, Contents)> = Vec::new();
         for reference in self.to(first).filter(|reference| reference.follows()) {

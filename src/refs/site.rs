@@ -13,6 +13,7 @@ pub(crate) struct Site {
 
 impl Site {
     /// Beside another's page, files keep their paths from `root` on.
+    #[doc(hidden)]
     pub fn output_path<'p>(&self, path: &'p str) -> &'p str {
         if self.base_url.is_some() { self.below_root(path) } else { path }
     }

@@ -41,6 +41,7 @@ impl Uses {
     }
 
     /// Like [`user`](Self::user), for an image that code may also know as a frame: `ui/box.png` as `box.png` or `box`.
+    #[doc(hidden)]
     pub fn user_of_image(&self, name: &str, how: Use) -> Option<&ProjectPath> {
         let stem = name
             .rsplit_once('.')

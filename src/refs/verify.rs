@@ -1,5 +1,8 @@
 //! Compares the graphs before and after a command, to tell which references it broke. A later command may fix them,
 //! so they count only if they are still broken at the end.
+//!
+//! The next command usually needs the new graph anyway. A comparison names the command at fault, with no knowledge of
+//! what an atlas or a rename does.
 
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};

@@ -1,4 +1,7 @@
 //! The name of a second output. It can only ever mean a folder beside the main one.
+//!
+//! A second output is only a mark on a file. The file stays in the chain, so later commands and the check of references
+//! see the whole release.
 
 use std::fmt;
 use std::path::{Path, PathBuf};

@@ -119,6 +119,7 @@ pub(super) fn convert(image: &Image, profile: &ColorProfile) -> Option<Image> {
 
 impl Image {
     /// The most by which a visible colour differs from that in another image of this size, out of 255.
+    #[doc(hidden)]
     pub fn difference(&self, other: &Self) -> u8 {
         let pairs = self.rgba().as_chunks::<4>().0.iter().zip(other.rgba().as_chunks::<4>().0);
         let seen = |(a, b): (&[u8; 4], &[u8; 4])| {

@@ -79,6 +79,7 @@ impl Image {
 
     /// This image as browsers show it, by the gamma or the colour profile in the `bytes` that it was decoded from.
     /// `None` when that makes no difference.
+    #[doc(hidden)]
     pub fn to_srgb(&self, bytes: &[u8]) -> Option<Self> {
         let profile = match format_of(bytes).ok()? {
             ImageFormat::Png => color::of_png(png_reader(bytes, true).ok()?.info()),

@@ -44,6 +44,7 @@ impl Image {
     }
 
     /// Whether every pixel is fully opaque.
+    #[doc(hidden)]
     pub fn is_opaque(&self) -> bool {
         // Within a row there is no early exit, so that the loop is vectorised.
         (0..self.size.h)

@@ -2,7 +2,7 @@
 //!
 //! An atlas is made in three stages, each of which can be cached by its own input: [`Sprite::cut`] measures an
 //! image, [`lay_out`] places the measured sizes, and a [`Collage`] draws a page. For meshes, either each [`Item`] gets
-//! an [`Outline`], or [`dice`] takes the place of the second stage.
+//! an [`Outline`], or `dice` takes the place of the second stage.
 
 mod alpha;
 mod collage;

@@ -8,6 +8,7 @@ impl Image {
     /// The picture inside the border, and its centre that stretches. `None` if it has no such border.
     ///
     /// It is an error if a side has several marks, since engines stretch one part only.
+    #[doc(hidden)]
     pub fn nine_patch(&self) -> Result<Option<(Self, Rect)>> {
         let Size { w, h } = self.size();
         let is_mark = |pixel: &Pixel| *pixel == [0, 0, 0, 255];

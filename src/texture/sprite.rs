@@ -18,6 +18,7 @@ pub struct Shape {
 
 impl Shape {
     /// The part `kept` of an image of the size `source`.
+    #[doc(hidden)]
     pub fn new(source: Size, kept: Rect) -> Self {
         Self { source, kept }
     }
@@ -28,6 +29,7 @@ impl Shape {
     }
 
     /// The shape with this many more pixels on each side, as far as the source has them.
+    #[doc(hidden)]
     #[must_use]
     pub fn widened(self, margin: u32) -> Self {
         let Self { source, kept } = self;
@@ -38,6 +40,7 @@ impl Shape {
     }
 
     /// The smallest shape that keeps all that this and another of the same source keep.
+    #[doc(hidden)]
     #[must_use]
     pub fn joined(self, other: Self) -> Self {
         Self { kept: self.kept.joined(other.kept), ..self }
@@ -82,6 +85,7 @@ impl Sprite {
     }
 
     /// Whether every pixel of its image is fully opaque.
+    #[doc(hidden)]
     pub fn is_opaque(&self) -> bool {
         !self.shape.is_trimmed() && self.pixels.is_opaque()
     }

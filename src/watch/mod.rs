@@ -1,5 +1,7 @@
 //! Watch mode. Events only say when to look: what changed is always found by listing the input again, so an event
 //! that is lost, doubled or misleading cannot make the output wrong.
+//!
+//! `--poll` is the same code with a timer.
 
 mod events;
 mod gate;

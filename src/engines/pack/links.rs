@@ -33,6 +33,7 @@ pub(crate) fn urls_of_entry<'v, 'a>(entry: &'v Value<'a>) -> Vec<&'v StringLit<'
 }
 
 impl JsonLinks {
+    #[doc(hidden)]
     pub fn pack(&mut self, text: &str, top: &Object) -> Option<Role> {
         let (mut pack, (engine, objects)) = (Pack::from_json(text, top)?, Pack::objects(top)?);
         for (section, (_, object)) in pack.sections_mut().iter_mut().zip(objects) {

@@ -19,11 +19,13 @@ pub(crate) enum Pages {
 
 impl References {
     /// Phaser's packs and Pixi's manifests, in path order.
+    #[doc(hidden)]
     pub fn packs(&self) -> impl Iterator<Item = (&ProjectPath, &Pack)> {
         self.scanned.keys().filter_map(|path| Some((path, self.pack(path)?)))
     }
 
     /// The file at this path, if it is a pack.
+    #[doc(hidden)]
     pub fn pack(&self, path: &ProjectPath) -> Option<&Pack> {
         match self.role(path)? {
             Role::Pack(pack) => Some(pack),
@@ -32,18 +34,21 @@ impl References {
     }
 
     /// The references of an entry of this pack, in the order of its URLs.
+    #[doc(hidden)]
     pub fn of_entry(&self, pack: &ProjectPath, entry: &Entry) -> &[Reference] {
         let before = |link: usize| self.all.partition_point(|to| (&to.from, to.link) < (pack, link));
         &self.all[before(entry.links.start)..before(entry.links.end)]
     }
 
     /// The URL under which an entry in this section of a pack finds a file.
+    #[doc(hidden)]
     pub fn url_in(&self, pack: &ProjectPath, section: &Section, file: &ProjectPath) -> String {
         let folder = self.folder_of(pack, section);
         section.url_start().to_owned() + &self.url_between(&folder, file.as_str())
     }
 
     /// The `path` under which an entry in this section of a Phaser pack finds the pages beside this descriptor.
+    #[doc(hidden)]
     pub fn pages_path(&self, pack: &ProjectPath, section: &Section, descriptor: &ProjectPath) -> String {
         let mut url =
             self.url_between(&self.beyond_page(pack, &section.url_prefix(None, Some(""))), descriptor.as_str());

@@ -1,4 +1,7 @@
 //! `aigrette.toml`. Both chains are checked in full before either runs, and every error has its line.
+//!
+//! The option structs are the one source of the config's reader, the flags of `pack`, the JSON Schema and the
+//! reference.
 
 pub(crate) mod options;
 pub(crate) mod reference;

@@ -12,6 +12,7 @@ use crate::{Contents, Context, File, ProjectPath, Result};
 impl Context {
     /// Replaces these spans of a file's bytes. The source map of a script or a style sheet is changed to match. For
     /// `on_finish` only.
+    #[doc(hidden)]
     pub fn edit(&mut self, path: &ProjectPath, edits: Vec<(Range<usize>, String)>) -> Result<()> {
         let bytes = self.files.require(path)?.contents().bytes()?.into_owned();
         self.apply(vec![Edited { path: path.clone(), bytes, edits }])

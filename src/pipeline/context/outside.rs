@@ -36,12 +36,14 @@ impl Context {
     }
 
     /// Like [`outside_files`](Self::outside_files), but wildcards match dotfiles too. Use it for what another program reads.
+    #[doc(hidden)]
     pub fn outside_files_with_dotfiles(&self, globs: &Globs) -> Result<Vec<File>> {
         self.list_outside(globs, Purpose::Program)
     }
 
     /// Like [`outside_files_with_dotfiles`](Self::outside_files_with_dotfiles), but watch mode does not rebuild when one
     /// changes. Use it for files that the program may also write.
+    #[doc(hidden)]
     pub fn unwatched_files(&self, globs: &Globs) -> Result<Vec<File>> {
         self.list_outside(globs, Purpose::Snapshot)
     }

@@ -1,4 +1,7 @@
 //! What the cache can hold, and how that becomes bytes.
+//!
+//! Cached bytes are passed on without being read. If they turn out to be damaged, the chain runs once more, and checks
+//! each blob first.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;

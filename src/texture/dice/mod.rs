@@ -1,4 +1,4 @@
-//! Dicing: sprites are cut into cells, of which a page stores each look once, and none that is empty.
+//! Dicing: sprites are split into square cells. A page stores identical cells once, and no empty cell.
 
 mod blocks;
 mod cover;

@@ -23,6 +23,7 @@ use crate::{Diagnostic, Result};
 
 impl Image {
     /// Encodes the image. It is an error to ask for a JPEG of one that is not opaque.
+    #[doc(hidden)]
     pub fn encode(&self, options: &EncodeOptions) -> Result<Vec<u8>> {
         if !options.bleed && !options.premultiply {
             return encode(self, options);

@@ -2,6 +2,9 @@
 //!
 //! The row filter matters more than the deflate level, and the best one depends on the art: pixel art compresses best
 //! unfiltered, and painted art filtered. So each strip tries them on a few of its rows, except in a hurry.
+//!
+//! The strips are joined into one deflate stream. libdeflate compresses them. Our own coder in `quick.rs` takes `fast`,
+//! and painted art on which it is within 2% of libdeflate.
 
 use std::ops::Range;
 

@@ -2,6 +2,9 @@
 //!
 //! Deflate looks back 32 KB, which is four rows of a full page. So like frames compress best in the same rows, by a
 //! tenth and more. Which frames are alike is guessed from their folder and their size, never from pixels.
+//!
+//! Frames are joined into strips before the search. Shorter strips are tried when long ones cost area. PCT blocks are
+//! planned only under `trim = "group"`.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;

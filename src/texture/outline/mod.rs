@@ -1,5 +1,8 @@
 //! A few vertices around all that shows of a sprite. Each is a corner of pixels, and all sums are exact, so no part of a
 //! visible pixel is ever outside.
+//!
+//! An outline starts exact. It then only grows, or is checked against the pixels. An outline's length has a price,
+//! because no other sprite fits into a thin slit.
 
 mod islands;
 mod mask;

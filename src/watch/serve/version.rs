@@ -1,4 +1,6 @@
 //! One state of the output, and what a page that runs an earlier one must do about it.
+//!
+//! Files are matched by their origins, so an image can be swapped although its hashed name has changed.
 
 use std::collections::BTreeMap;
 

@@ -97,6 +97,7 @@ impl Game {
     }
 
     /// The res manifests that the game may load. Egret's editor keeps one of its own.
+    #[doc(hidden)]
     pub fn manifests(&self) -> impl Iterator<Item = (&ProjectPath, &Manifest)> {
         self.graph.manifests().filter(|(path, _)| {
             let is_aside = path.name() == "wing.res.json" || is_of_a_tool(entry_of(path, &self.top));

@@ -1,5 +1,8 @@
 //! Places sprites by their outlines, a page at a time. The search is random from fixed seeds, and ends by the work that it
 //! has counted, so neither the machine nor its threads change the result.
+//!
+//! Each sprite, the largest first, takes the place where short rays from its outline meet the most neighbours. The
+//! usual method for sheet metal, which pushes overlapping parts apart, finds no smaller page within seconds.
 
 mod form;
 mod improve;
