@@ -30,8 +30,8 @@ pub struct AtlasOptions {
     #[arg(skip)]
     #[serde(skip)]
     pub formats: AtlasFormats,
-    /// What decides an image's atlas [default: `prefix` for Egret; `folder` after `scan` for other engines; `group` in a
-    /// game's own pack]
+    /// What decides an image's atlas [default: `prefix` for Egret, for a game's own res manifest and for the format `egret`;
+    /// otherwise `folder` after `scan`, and `group` in a game's own pack]
     #[arg(skip)]
     pub by: Option<Grouping>,
     /// What becomes of the images that no group has, under `by = "group"`.

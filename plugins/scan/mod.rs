@@ -19,7 +19,8 @@ const EMPTY_MANIFEST: &str = "{\n  \"groups\": [],\n  \"resources\": []\n}\n";
 #[derive(Deserialize, JsonSchema)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct Scan {
-    /// How a path becomes a name. A `,` or `#` becomes `_` [default: `dotted` for Egret, and `path` for other engines]
+    /// How a path becomes a name. A `,` or `#` becomes `_` [default: `dotted` for Egret, in a game's own res manifest, and in `resource/` without the
+    /// key `engine`; otherwise `path`]
     names: Option<Naming>,
     /// How many levels of folders are groups. With 2, `ui/icons/a.png` is in `ui` and in `ui.icons`; with 0, in neither.
     group_depth: usize,

@@ -8,7 +8,7 @@ use super::graph::{UnknownKey, Unresolved};
 use super::link::{Link, Role, Strength};
 use crate::diagnostic::Cursor;
 use crate::files::path::{fold, join, normalize};
-use crate::formats::url;
+use crate::formats::{FileFormat, url};
 use crate::{Diagnostic, ProjectPath};
 
 /// Points diagnostics at links, and reads each file once for that.
@@ -54,7 +54,12 @@ impl References {
             let is_stale = !has_skins && matches!(file.document.role, Role::Theme);
             // Some loaders name each resource by its path from the root.
             let is_known = (roots.len() > 1 || link.strength == Strength::NameOrPath) && elsewhere.is_some();
-            let fault = if link.is_external() || link.is_bare_name() || is_stale || is_known {
+            // The game inserts a part of an HTML page into its own page, and the URLs then resolve against that one.
+            let is_inserted = || {
+                file.document.format == FileFormat::HtmlPart
+                    && !self.resolver.resolve(from, &link.clone().against_page()).is_empty()
+            };
+            let fault = if link.is_external() || link.is_bare_name() || is_stale || is_known || is_inserted() {
                 continue;
             } else if self.is_manifest(from) && self.resolver.escapes(from, link) {
                 Diagnostic::error(format!("`{}` leaves the output folder", link.url))

@@ -56,7 +56,7 @@ fn the_end_of_a_path_pins() {
 #[test]
 fn a_url_that_resolves_only_from_another_folder_pins() {
     keeps_a(game().file("views/menu.html", "<img src='resource/art/a.png'>"));
-    let run = game().file("views/menu.html", "<img src='resource/art/a.png'>").publish();
+    let run = game().file("views/index.html", "<img src='resource/art/a.png'>").publish();
     run.says("`resource/art/a.png` is not where this file says, so resource/art/a.png is left as it is");
     let elsewhere = json!({"groups": [], "resources": [{"name": "x", "type": "image", "url": "a.png"}]});
     keeps_a(game().file("resource/config/more.res.json", elsewhere.to_string()));

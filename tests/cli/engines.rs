@@ -173,3 +173,10 @@ fn an_option_that_changes_no_pixel_redoes_no_page() {
     let project = project.chain(&["scan", "atlas\nformat = 'phaser'\nframe-rate = 12", "phaser-pack"]);
     assert_eq!(project.run(&["publish", "--verbose"]).exits(0).redone(), [""; 0]);
 }
+
+#[test]
+fn the_urls_in_a_part_of_an_html_page_resolve_against_the_page() {
+    let project = Project::with(&["version"]).file("index.html", "").png("assets/hero.png", &picture(8, 8, 0, 0));
+    let run = project.file("assets/form.html", "<img src=assets/hero.png>").publish();
+    assert!(!run.is_hashed("assets/hero.png") && run.problems().is_empty(), "{}", run.said);
+}
