@@ -24,7 +24,8 @@ fn write_boxes(cx: &mut Context) -> Result<()> {
             boxes.insert(name, solid_box(&atlas.pixels(frame)?));
         }
     }
-    let (path, catalog) = (ProjectPath::new("assets/boxes.json")?, cx.catalog()?);
+    let catalog = cx.catalog()?;
+    let path = ProjectPath::new(&format!("./{}/boxes.json", catalog.folder()))?;
     cx.create_file(&path, serde_json::to_string(&boxes)?)?;
     let mut edit = catalog.edit();
     edit.add(Asset::new("boxes", &path));

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use aigrette::atlas::AtlasPacker;
-use aigrette::catalog::{Asset, Kind};
+use aigrette::catalog::Asset;
 use aigrette::{Context, Registry, Result, on_finish};
 
 fn main() -> std::process::ExitCode {
@@ -21,14 +21,14 @@ fn registry() -> Registry {
 fn merge(packer: &AtlasPacker, cx: &mut Context) -> Result<()> {
     let catalog = cx.catalog()?;
     let mut atlases = BTreeMap::<&str, Vec<&Asset>>::new();
-    for image in catalog.assets().iter().filter(|asset| asset.kind == Kind::Image) {
+    for image in catalog.mergeable_images(cx)? {
         if let Some((prefix, _)) = image.key().split_once('.') {
             atlases.entry(prefix).or_default().push(image);
         }
     }
     let mut edit = catalog.edit();
     for (prefix, images) in atlases {
-        let frames = images.iter().filter_map(|image| Some((image.key(), image.file()?)));
+        let frames = images.iter().flat_map(|image| image.as_frames());
         let atlas = packer.pack(catalog.folder_of(images[0]), prefix, frames, cx)?;
         edit.merge(images, atlas);
     }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use aigrette::atlas::{AtlasPacker, Image, Pivot, Size};
-use aigrette::catalog::{Asset, Kind};
+use aigrette::catalog::{Asset, Catalog, Kind};
 use aigrette::testing::Test;
 use aigrette::texture::{Effort, EncodeOptions, Encoding};
 use aigrette::{Chain, Context, ProjectPath, Result, Run, hash_names, on_finish};
@@ -83,6 +83,61 @@ fn images_are_packed_in_the_format_of_the_engine_and_hashed_leaves_first() {
     }
 }
 
+/// Merges the images that `choose` gives into the atlas `ui`, beside this manifest.
+fn merged(manifest: Value, format: &'static str, choose: fn(&Catalog, &Context) -> Vec<Asset>) -> Run {
+    let merge = on_finish(move |cx| {
+        let catalog = cx.catalog()?;
+        let images = choose(&catalog, cx);
+        let atlas = AtlasPacker::default().option("format", format)?.pack(
+            "",
+            "ui",
+            images.iter().flat_map(Asset::as_frames),
+            cx,
+        )?;
+        let mut edit = catalog.edit();
+        edit.merge(&images, atlas);
+        edit.apply(cx)
+    });
+    let test =
+        Test::new(Chain::new(aigrette::builtins()).command("merge", merge)).file("pack.json", manifest.to_string());
+    test.image("a.png", 4, 4).image("b.png", 5, 5).image("n.png", 5, 5).run()
+}
+
+#[test]
+fn a_merge_loses_no_key_and_no_file() {
+    let safe = |catalog: &Catalog, cx: &Context| catalog.mergeable_images(cx).unwrap().into_iter().cloned().collect();
+    let all = |catalog: &Catalog, _: &Context| catalog.assets().to_vec();
+    let pack =
+        |second: Value| json!({ "menu": { "files": [{ "type": "image", "key": "a", "url": "a.png" }, second] } });
+    let lit = |key| pack(json!({ "type": "image", "key": key, "url": "b.png", "normalMap": "n.png" }));
+    assert_eq!(merged(lit("b"), "phaser", safe).paths(), ["b.png", "n.png", "pack.json", "ui.json", "ui.png"]);
+    assert!(merged(lit("b"), "phaser", all).problems()[0].contains("`b` is not a single plain image"));
+    assert!(merged(lit("ui"), "phaser", safe).problems()[0].contains("two assets would have the key `ui`"));
+    assert!(
+        merged(lit("b"), "egret", safe).problems()[0].contains("Phaser cannot load `a` from an atlas in this format")
+    );
+
+    let aliases =
+        json!({ "bundles": [{ "name": "menu", "assets": [{ "alias": ["a", "okButton"], "src": "a.png" }] }] });
+    assert!(merged(aliases, "pixi", safe).text("ui.json").unwrap().contains("okButton"));
+}
+
+#[test]
+fn a_new_bundle_has_the_base_path_of_the_others() {
+    let add = on_finish(|cx| {
+        let catalog = cx.catalog()?;
+        let path = ProjectPath::new(&format!("{}/notes.txt", catalog.folder()))?;
+        cx.create_file(&path, "hi")?;
+        let mut edit = catalog.edit();
+        edit.add(Asset::new("notes", &path));
+        edit.apply(cx)
+    });
+    let manifest = json!({ "bundles": [{ "name": "menu", "assets": [{ "alias": "a", "src": "ui/a.png" }] }] });
+    let test = Test::new(Chain::new(aigrette::builtins()).command("add", add)).image("assets/ui/a.png", 4, 4);
+    let run = test.file("assets/manifest.json", manifest.to_string()).run();
+    assert!(run.text("assets/manifest.json").unwrap().contains(r#""src":"notes.txt""#));
+}
+
 #[test]
 fn an_edit_of_an_outdated_catalog_is_refused() {
     let twice = on_finish(|cx| {
@@ -110,6 +165,7 @@ fn every_format_gives_back_its_frames_pivots_meshes_and_pixels() {
     let settings = [
         ("pct", json!({ "pivot": [0.5, 1], "scales": [1, 0.5] })),
         ("egret", json!({ "by": "prefix" })),
+        ("tpsheet", json!({ "layout": "rect" })),
         ("json", json!({ "pivot": [0.5, 1], "rotate": true, "max-size": "128x40" })),
         ("phaser", json!({ "pivot": [0.5, 1], "layout": "dice" })),
         ("pixi", json!({ "pivot": [0.5, 1], "layout": "polygon", "scales": [1, 0.5] })),

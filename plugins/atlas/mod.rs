@@ -70,7 +70,7 @@ impl Command for Atlas {
 
         let (mut namer, mut edit) = (Namer::new(&plans, &catalog, cx), catalog.edit());
         for (plan, packed) in plans.iter().zip(packed) {
-            edit.merge(plan.members.iter().map(|member| member.asset), namer.publish(plan, &packed?, cx)?);
+            edit.merge_checked(plan.members.iter().map(|member| member.asset), namer.publish(plan, &packed?, cx)?);
         }
         edit.apply(cx)
     }

@@ -55,7 +55,7 @@ impl AtlasPacker {
     ) -> Result<Vec<Asset>> {
         const SELECTING: [&str; 7] = ["by", "ungrouped", "atlases", "nine-slice", "keys", "keyed", "rules"];
         if let Some(key) = SELECTING.into_iter().find(|key| self.0.contains_key(*key)) {
-            return refuse(&format!("`{key}` chooses images, and here the command does that"), "drop it");
+            return refuse(&format!("`{key}` is an option of `atlas` that this command does not have"), "remove it");
         }
         let (catalog, uses, mut table) = (cx.catalog()?, cx.uses()?, self.0.clone());
         table.entry("format").or_insert(catalog.native_atlas_format().into());
@@ -76,7 +76,9 @@ impl AtlasPacker {
         let texture_scale = catalog.references.texture_scale().ok();
         let to = Destination { folder, stem: &stem, ending: &ending, is_listed: true, texture_scale };
         let (keys, sources) = measure_all(images, &options, Some("raise `max-size`, or leave the image out"), cx)?;
-        pack(name, to, keys, sources, &options, cx)
+        let mut assets = pack(name, to, keys, sources, &options, cx)?;
+        assets.iter_mut().for_each(|asset| asset.listing.format.clone_from(&options.format.0));
+        Ok(assets)
     }
 }
 

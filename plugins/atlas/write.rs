@@ -125,10 +125,11 @@ impl PackedAtlas {
                     asset.companions.push(path(&page.file)?);
                 }
                 let text = format.write(&atlas).map_err(|error| error.file(&file))?;
-                if format.loader().resource_type != Loader::PLAIN.resource_type {
-                    cx.create_file(&file, text)?;
-                } else {
+                // A tpsheet does not record what was trimmed away.
+                if [Loader::PLAIN.resource_type, "tpsheet"].contains(&format.loader().resource_type) {
                     cx.create_descriptor(&file, text, atlas)?;
+                } else {
+                    cx.create_file(&file, text)?;
                 }
             }
             for (name, (image, _)) in images.iter().zip(&sheets.pages) {

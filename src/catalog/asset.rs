@@ -61,9 +61,9 @@ impl Kind {
 pub struct Asset {
     /// The names by which the game asks for it. Most assets have one.
     pub keys: Vec<String>,
-    /// What it is. For a new asset, Aigrette tells that from the file.
+    /// For a new asset, Aigrette detects the kind from the file.
     pub kind: Kind,
-    /// The files of which the game loads one. It is empty if the file is missing, or on another host.
+    /// Alternative files; the game loads one of them. It is empty if the file is missing, or on another host.
     pub variants: Vec<Variant>,
     /// The files that are loaded with the first variant, such as the pages of an atlas or a font.
     pub companions: Vec<ProjectPath>,
@@ -110,6 +110,8 @@ pub struct Listing {
     pub is_later_page: bool,
     /// Whether the engine makes animations of those in its descriptor.
     pub makes_animations: bool,
+    /// The name of the format, if it is an atlas that a plugin has just packed.
+    pub format: String,
     /// A descriptor that stands in the entry itself.
     pub(crate) inline: Option<String>,
 }
@@ -142,6 +144,11 @@ impl Asset {
     /// The file of its first variant.
     pub fn file(&self) -> Option<&ProjectPath> {
         self.variants.first().map(|variant| &variant.file)
+    }
+
+    /// Each of its keys with its file, as [`AtlasPacker::pack`](crate::atlas::AtlasPacker::pack) takes them.
+    pub fn as_frames(&self) -> impl Iterator<Item = (&str, &ProjectPath)> {
+        self.keys.iter().filter_map(|key| Some((&key[self.listing.key_prefix.min(key.len())..], self.file()?)))
     }
 
     /// Its variants and its companions.

@@ -106,8 +106,9 @@ impl AtlasSummary {
 }
 
 impl Context {
-    /// Every atlas in the chain that the command's `include` and `exclude` select, in path order: those that `atlas` made, and
-    /// those of other tools. An atlas in several scales or encodings is listed once, by its first variant.
+    /// Every atlas in the chain, in path order, whether `atlas` or another tool made it. The command's `include` and `exclude`
+    /// apply to the descriptor's path. An atlas in several scales or encodings is listed once, as the variant that its manifest
+    /// names first. In a format with a descriptor for each page, such as `egret`, each page is an atlas.
     pub fn atlases(&self) -> Result<Vec<AtlasFile>> {
         let catalog = self.catalog()?;
         let (references, mut assets, mut secondary) = (&catalog.references, HashMap::default(), HashSet::default());
@@ -137,7 +138,12 @@ impl Context {
             let mut atlas = AtlasFile { path: first.path().clone(), key, frames: Vec::new(), pages: Vec::new() };
             for file in [first].into_iter().chain(linked(first.path())) {
                 let regions = match &file.atlas {
-                    Some(written) if !references.format(file.path()).is_some_and(FileFormat::is_atlas) => {
+                    // A tpsheet does not record what was trimmed away.
+                    Some(written)
+                        if references
+                            .format(file.path())
+                            .is_none_or(|format| !format.is_atlas() || format == FileFormat::Tpsheet) =>
+                    {
                         Some((&**written).into())
                     }
                     _ => read(&file.contents().bytes()?).map_err(|error| error.file(file.path()))?,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Asset, Catalog, Change, Changes, Listing, Manifest};
+use super::{Asset, Catalog, Change, Changes, Kind, Listing, Manifest};
 use crate::engines::egret;
 use crate::engines::pack::{self, Writer};
 use crate::refs::link::Role;
@@ -38,18 +38,22 @@ pub struct Edit<'a> {
     successors: HashMap<usize, Vec<String>>,
     /// The assets whose files go, unless something else needs them; and the word for what happened to them.
     leaving: Vec<(&'a Asset, &'static str)>,
+    /// The keys that a plugin brings into each manifest.
+    new_keys: Vec<(usize, String, Kind)>,
+    /// Why a plugin's merge would break the game.
+    fault: Option<Diagnostic>,
 }
 
 impl Catalog {
     /// Starts a list of changes.
     pub fn edit(&self) -> Edit<'_> {
         let (changes, unplaced, successors, leaving) = Default::default();
-        Edit { catalog: self, changes, unplaced, successors, leaving }
+        Edit { catalog: self, changes, unplaced, successors, leaving, new_keys: Vec::new(), fault: None }
     }
 }
 
 impl<'a> Edit<'a> {
-    /// Lists a new asset in the manifest that is nearest above its file, and in its groups. A group that is missing is made.
+    /// Lists a new asset in the manifest of the closest parent folder, and in its groups. A group that is missing is made.
     pub fn add(&mut self, asset: Asset) {
         self.unplaced.push(asset);
     }
@@ -60,7 +64,7 @@ impl<'a> Edit<'a> {
         self.changes.entry(manifest).or_default().added.push(asset);
     }
 
-    /// Takes an asset out of its manifest and its groups. Its files go too, unless something else refers to them.
+    /// Takes an asset out of its manifest and its groups. Its files are removed too, unless something else refers to them.
     pub fn remove(&mut self, asset: &'a Asset) {
         self.unlist(asset);
         self.leaving.push((asset, "removed"));
@@ -74,7 +78,7 @@ impl<'a> Edit<'a> {
     }
 
     /// Gives an asset other keys or files. Its entry keeps all other fields, and it stays in its groups. If `new` names other
-    /// groups, it gets a new entry in those. Files that only the old asset had go.
+    /// groups, it gets a new entry in those. Files that only the old asset had are removed.
     pub fn replace(&mut self, old: &'a Asset, mut new: Asset) {
         self.leaving.push((old, "replaced"));
         if new.file() != old.file()
@@ -100,7 +104,46 @@ impl<'a> Edit<'a> {
 
     /// Puts an atlas in the place of these images, which are its frames now. Every group that loaded one of the images loads the
     /// atlas. `atlas` has several assets in a format with a descriptor for each page.
-    pub fn merge(&mut self, images: impl IntoIterator<Item = &'a Asset>, mut atlas: Vec<Asset>) {
+    ///
+    /// It is an error, from `apply`, if an image would lose a key or a file, or if its engine cannot load the atlas in its place.
+    pub fn merge(&mut self, images: impl IntoIterator<Item = &'a Asset>, atlas: Vec<Asset>) {
+        let images: Vec<&Asset> = images.into_iter().collect();
+        let frames: HashSet<&str> = atlas.iter().flat_map(|asset| &asset.frames).map(String::as_str).collect();
+        let fault = |image: &&Asset| {
+            let (manifest, key) = (self.catalog.manifest_of(image), image.key());
+            let lost = image.as_frames().find(|(key, _)| image.keys.len() > 1 && !frames.contains(key));
+            let formats = manifest
+                .atlas_formats()
+                .filter(|formats| atlas.iter().any(|asset| !formats.contains(&&*asset.listing.format)));
+            let (cause, remedy) = match (lost, formats) {
+                _ if !image.is_plain_image() || image.files().count() > 1 => (
+                    format!("`{key}` is not a single plain image, so it cannot become a frame"),
+                    "merge only `Catalog::mergeable_images`".to_owned(),
+                ),
+                (Some((lost, _)), _) => {
+                    (format!("the key `{lost}` would be lost"), "pack the frames of `Asset::as_frames`".to_owned())
+                }
+                (_, Some(formats)) => (
+                    format!("{} cannot load `{key}` from an atlas in this format", manifest.engine),
+                    format!("choose the `format` `{}`", formats.join("` or `")),
+                ),
+                _ => return None,
+            };
+            Some(Diagnostic::error(cause).file(&manifest.path).help(remedy))
+        };
+        self.fault = self.fault.take().or_else(|| images.iter().find_map(fault));
+        let manifest = images.first().map(|image| image.listing.manifest);
+        self.new_keys.extend(
+            manifest
+                .into_iter()
+                .flat_map(|number| atlas.iter().map(move |asset| (number, asset.key().to_owned(), Kind::Atlas))),
+        );
+        self.merge_checked(images, atlas);
+    }
+
+    /// Like [`merge`](Self::merge), for a caller that has checked the images and the keys.
+    #[doc(hidden)]
+    pub fn merge_checked(&mut self, images: impl IntoIterator<Item = &'a Asset>, mut atlas: Vec<Asset>) {
         let mut placed = HashSet::default();
         let keys: Vec<String> = atlas.iter().map(|asset| asset.key().to_owned()).collect();
         let mut images: Vec<&Asset> = images.into_iter().collect();
@@ -126,9 +169,15 @@ impl<'a> Edit<'a> {
     /// Writes the changes. For `on_finish` only.
     pub fn apply(mut self, cx: &mut Context) -> Result<()> {
         for asset in std::mem::take(&mut self.unplaced) {
-            self.add_to(self.nearest_manifest(&asset)?, asset);
+            let manifest = self.catalog.nearest_manifest(asset.file()).ok_or_else(|| {
+                Diagnostic::error(format!("there is no manifest to list `{}` in", asset.key()))
+                    .help("put `scan` before this command")
+            })?;
+            self.new_keys.extend(asset.keys.iter().map(|key| (manifest, key.clone(), asset.kind)));
+            self.add_to(manifest, asset);
         }
         self.describe_new_assets(cx)?;
+        self.check()?;
         let (Catalog { manifests, references, .. }, assets, renamed) =
             (self.catalog, self.catalog.assets(), self.renamed_keys());
         let (mut texts, none) = (Vec::new(), Changes::default());
@@ -158,18 +207,44 @@ impl<'a> Edit<'a> {
         self.remove_unused_files(cx)
     }
 
-    /// The manifest for a new asset. A game that has packs loads by those.
-    fn nearest_manifest(&self, asset: &Asset) -> Result<usize> {
-        let rating = |(number, manifest): &(usize, &Manifest)| {
-            let is_above = asset.file().is_some_and(|file| file.lies_under(&manifest.folder));
-            let is_default = manifest.path.name() == "default.res.json";
-            let is_loaded = manifest.is_pack && manifest.engine == self.catalog.engine();
-            (is_loaded, is_above, if is_above { manifest.folder.len() } else { 0 }, is_default, usize::MAX - number)
+    fn check(&mut self) -> Result<()> {
+        self.fault.take().map_or(Ok(()), Err)?;
+        if self.new_keys.is_empty() {
+            return Ok(());
+        }
+        // Phaser has a table of keys for each type of asset, and one for all textures.
+        let slot = |number: usize, key: &str, kind: Kind| {
+            let is_typed = self.catalog.manifests[number]
+                .engine
+                .rules()
+                .pack()
+                .is_some_and(|rules| rules.has_cache_for_each_type());
+            (number, key.to_owned(), is_typed && !matches!(kind, Kind::Image | Kind::Spritesheet | Kind::Atlas), kind)
         };
-        self.catalog.manifests.iter().enumerate().max_by_key(rating).map(|(number, _)| number).ok_or_else(|| {
-            Diagnostic::error(format!("there is no manifest to list `{}` in", asset.key()))
-                .help("put `scan` before this command")
-        })
+        let mut taken = HashSet::default();
+        let mut claim = |(number, key, is_typed, kind): (usize, String, bool, Kind)| {
+            taken.insert((number, key, is_typed.then_some(kind)))
+        };
+        for asset in self.catalog.assets().iter().filter(|asset| self.change_of(asset).is_none()) {
+            asset.keys.iter().for_each(|key| _ = claim(slot(asset.listing.manifest, key, asset.kind)));
+        }
+        let described = |number: usize, key: &str| {
+            self.changes[&number].added.iter().find(|asset| asset.key() == key).map(|asset| asset.kind)
+        };
+        for (number, key, kind) in &self.new_keys {
+            let kind = if *kind == Kind::Other { described(*number, key).unwrap_or(*kind) } else { *kind };
+            if !claim(slot(*number, key, kind)) {
+                let error = Diagnostic::error(format!("two assets would have the key `{key}`"));
+                return Err(error
+                    .file(&self.catalog.manifests[*number].path)
+                    .help("give the new asset another key, or replace the old one"));
+            }
+        }
+        Ok(())
+    }
+
+    fn change_of(&self, Asset { listing, .. }: &Asset) -> Option<&Change> {
+        self.changes.get(&listing.manifest)?.entries.get(&(listing.section, listing.index))
     }
 
     fn describe_new_assets(&mut self, cx: &Context) -> Result<()> {
@@ -210,10 +285,8 @@ impl<'a> Edit<'a> {
         let references = &self.catalog.references;
         let mut files: BTreeMap<&ProjectPath, &str> = BTreeMap::new();
         self.leaving.iter().for_each(|&(asset, how)| files.extend(asset.files().map(|file| (file, how))));
-        let change_of = |Asset { listing, .. }: &Asset| {
-            self.changes.get(&listing.manifest)?.entries.get(&(listing.section, listing.index))
-        };
-        let staying = self.catalog.assets().iter().flat_map(|asset| match change_of(asset) {
+
+        let staying = self.catalog.assets().iter().flat_map(|asset| match self.change_of(asset) {
             None => std::slice::from_ref(asset),
             Some(Change::Update(new)) => std::slice::from_ref(&**new),
             Some(Change::Replace(new)) => new,

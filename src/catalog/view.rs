@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::{Asset, Conventions, Group};
 use crate::engines::egret::names::Names;
 use crate::engines::{Engine, egret, pack};
-use crate::refs::References;
+use crate::refs::{References, Use};
 use crate::{Context, ProjectPath, Result};
 
 /// The assets that the manifests list. It is a snapshot: after a change to the files, ask [`Context::catalog`] again.
@@ -108,6 +108,45 @@ impl Catalog {
     /// All assets, in the order of their manifests.
     pub fn assets(&self) -> &[Asset] {
         &self.assets
+    }
+
+    /// The images under the command's `include` that can safely become frames. It leaves out, for example, the pages of fonts,
+    /// images with a normal map, and images that the game's code needs whole.
+    pub fn mergeable_images(&self, cx: &Context) -> Result<Vec<&Asset>> {
+        let (whole, uses) = (self.whole_images(), cx.uses()?);
+        let is_mergeable = |image: &&Asset| {
+            let is_only_listed = |file: &ProjectPath| {
+                self.references.to(file).all(|to| self.references.is_manifest(to.from()) || to.is_computed())
+            };
+            image.is_plain_image()
+                && image.listing.fault.is_none()
+                && !whole.contains_key(&image.listing.id)
+                && image
+                    .keys
+                    .iter()
+                    .all(|key| [Use::NeedsWhole, Use::Tiles].iter().all(|&how| uses.user(key, how).is_none()))
+                && image
+                    .file()
+                    .and_then(|file| cx.file(file))
+                    .is_some_and(|file| cx.selects(file) && is_only_listed(file.path()))
+        };
+        Ok(self.assets.iter().filter(is_mergeable).collect())
+    }
+
+    /// The folder for new assets: that of the game's main manifest.
+    pub fn folder(&self) -> &str {
+        self.nearest_manifest(None).map_or("", |number| &self.manifests[number].folder)
+    }
+
+    /// The manifest for a new asset with this file. A game that has packs loads by those.
+    pub(super) fn nearest_manifest(&self, file: Option<&ProjectPath>) -> Option<usize> {
+        let rating = |(number, manifest): &(usize, &Manifest)| {
+            let is_above = file.is_some_and(|file| file.lies_under(&manifest.folder));
+            let is_default = manifest.path.name() == "default.res.json";
+            let is_loaded = manifest.is_pack && manifest.engine == self.engine();
+            (is_loaded, is_above, if is_above { manifest.folder.len() } else { 0 }, is_default, usize::MAX - number)
+        };
+        self.manifests.iter().enumerate().max_by_key(rating).map(|(number, _)| number)
     }
 
     /// The asset that has this key. Of several, it is the last.

@@ -41,6 +41,7 @@ const FULL: u32 = 255 * 255 * 3 / 4;
 impl Image {
     /// The image at this factor of its size. It is an error if that is past the limits of [`Image::decode`], or the factor
     /// below 1/1024.
+    #[doc(hidden)]
     pub fn resized(&self, factor: f64, resampling: Resampling, beyond: EdgeMode) -> Result<Self> {
         if factor.is_nan() || factor < 1.0 / 1024.0 {
             return Err(Diagnostic::error(format!("cannot scale an image by {factor}")).help("choose 1/1024 or more"));

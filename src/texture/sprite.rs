@@ -6,7 +6,7 @@ use super::image::Pixel;
 use super::{Image, Rect, Size};
 use crate::Digest;
 
-/// Which part of its source a sprite is.
+/// The original size of a sprite, and its trimmed rectangle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Shape {

@@ -7,14 +7,14 @@ use crate::pipeline::session::InputSnapshot;
 use crate::pipeline::{Release, Report};
 use crate::{Diagnostic, Result};
 
+pub fn start(_: Option<u16>, _: &Path, _: &str) -> Result<Arc<Server>> {
+    Err(Diagnostic::missing_feature("`--serve`", "server"))
+}
+
 /// There never is one.
 pub enum Server {}
 
 impl Server {
-    pub fn start(_: Option<u16>, _: &Path, _: &str) -> Result<Arc<Self>> {
-        Err(Diagnostic::missing_feature("`--serve`", "server"))
-    }
-
     pub fn url(&self) -> &str {
         match *self {}
     }

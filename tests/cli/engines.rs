@@ -180,3 +180,11 @@ fn the_urls_in_a_part_of_an_html_page_resolve_against_the_page() {
     let run = project.file("assets/form.html", "<img src=assets/hero.png>").publish();
     assert!(!run.is_hashed("assets/hero.png") && run.problems().is_empty(), "{}", run.said);
 }
+
+#[test]
+fn a_file_that_a_lua_script_names_keeps_its_name() {
+    let project = Project::with(&["scan", "version"]).png("assets/hero.png", &picture(8, 8, 0, 0));
+    assert!(
+        !project.file("main.lua", "love.graphics.newImage('assets/hero.png')").publish().is_hashed("assets/hero.png")
+    );
+}

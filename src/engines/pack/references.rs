@@ -58,7 +58,11 @@ impl References {
 
     /// Where a section's URLs start. The loader may have a path of its own, which only the section's files show.
     pub(crate) fn folder_of(&self, pack: &ProjectPath, section: &Section) -> String {
-        let shown = section.entries.iter().flat_map(|entry| self.of_entry(pack, entry)).find(|to| to.follows());
+        // A new section starts where the others do.
+        let others = self.pack(pack).into_iter().flat_map(|pack| pack.sections());
+        let alike = others.filter(|other| other.url_prefix(None, None) == section.url_prefix(None, None));
+        let entries = [section].into_iter().chain(alike).flat_map(|section| &section.entries);
+        let shown = entries.flat_map(|entry| self.of_entry(pack, entry)).find(|to| to.follows());
         shown.map_or_else(|| self.beyond_page(pack, &section.url_prefix(None, None)), |to| to.found.base.clone())
     }
 

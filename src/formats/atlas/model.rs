@@ -44,9 +44,9 @@ pub struct Page {
     pub padding: u32,
     /// The frames. Duplicates have the same rectangle.
     pub frames: Vec<Frame>,
-    /// Its pixels for each unit of the game.
+    /// The scale, such as 2 for `@2x`.
     pub scale: f64,
-    /// The animations that lie on it whole.
+    /// The animations whose frames are all on this atlas page.
     pub animations: Vec<Animation>,
 }
 
@@ -57,7 +57,7 @@ impl Page {
     }
 }
 
-/// The point around which a frame turns, in parts of its untrimmed size from the top left.
+/// The point around which a frame turns, as a fraction of its untrimmed size, from the top left.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pivot {
     /// From 0 at the left edge to 1 at the right.
@@ -78,7 +78,7 @@ pub struct Frame {
     pub x: u32,
     /// The top edge on the page.
     pub y: u32,
-    /// The size of the source, and the part of it that the page holds.
+    /// The original size, and the trimmed rectangle inside it.
     pub shape: Shape,
     /// The centre that stretches in a nine-slice image, within the source.
     pub nine_slice: Option<Rect>,
@@ -96,7 +96,7 @@ impl Frame {
         Self { name: name.into(), page: 0, x, y, shape, nine_slice: None, pivot: None, rotated: false, mesh: None }
     }
 
-    /// Where it lies on the page.
+    /// Where it lies on the page. The width and the height of a rotated frame are swapped.
     pub fn rect(&self) -> Rect {
         let size = self.shape.kept.size();
         let plain = || Rect::at(self.x, self.y, if self.rotated { size.turned() } else { size });

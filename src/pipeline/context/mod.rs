@@ -105,7 +105,7 @@ impl Context {
         self.settings.excludes(file)
     }
 
-    /// Adds a file for the commands that follow. It is an error to take a path that a file has.
+    /// Adds a file for the commands that follow. It fails if the file exists already.
     pub fn create_file(&mut self, path: impl AsRef<str>, contents: impl Into<Contents>) -> Result<()> {
         self.insert(File::generated(ProjectPath::new(path.as_ref())?, contents.into()))
     }
@@ -135,7 +135,7 @@ impl Context {
         self.files_mut()?.remove(path)
     }
 
-    /// Says that something now stands for the file's present bytes, as a hashed name does. A later command that
+    /// Marks the file as hashed, by its name or in a list. A later command that
     /// changes them under that name gets a warning. A seal by its name is not replaced by one by its digest.
     pub fn seal(&mut self, path: &ProjectPath, by: Seal) {
         let file = self.files.get(path.as_str()).filter(|_| self.sealed(path) != Some(Seal::Name));

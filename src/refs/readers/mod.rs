@@ -28,6 +28,7 @@ const DATA: &[&str] = &[
     "gltf",
     "json",
     "ldtk",
+    "lua",
     "pct",
     "pex",
     "plist",

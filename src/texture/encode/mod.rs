@@ -1,10 +1,10 @@
 //! From pixels to a file, with no colour chunks and no timestamps.
 
+#[cfg(feature = "encoders")]
 mod codecs;
 mod filter;
 mod huffman;
 mod options;
-#[cfg(feature = "encoders")]
 mod picture;
 mod png;
 mod quick;
@@ -13,8 +13,8 @@ mod recompress;
 mod samples;
 mod splice;
 
-#[cfg(feature = "encoders")]
 pub use self::options::{EncodeOptions, Encoding};
+#[cfg(feature = "encoders")]
 pub use recompress::recompress_png;
 
 pub(super) use self::picture::Picture;

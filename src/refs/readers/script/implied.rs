@@ -1,6 +1,6 @@
 //! The URLs that a script loads without spelling them.
 
-use super::outline::{BracketKind, Call, Term};
+use super::outline::{Call, Term, TermKind};
 use super::values::Tracer;
 use crate::engines::pack::implied_extensions;
 use crate::formats::url;
@@ -30,8 +30,8 @@ fn lacking(call: &Call, tracer: &Tracer) -> Vec<String> {
     let is_stated = |argument: usize| {
         let end = call.commas.get(argument + 1).copied().flatten().unwrap_or(call.terms.end);
         let is_nothing = |term: &Term| {
-            matches!(&term.kind, BracketKind::Name(b"null" | b"undefined" | b"void"))
-                || matches!(&term.kind, BracketKind::Text(text) if text.is_empty())
+            matches!(&term.kind, TermKind::Name(b"null" | b"undefined" | b"void"))
+                || matches!(&term.kind, TermKind::Text(text) if text.is_empty())
         };
         call.commas.get(argument).copied().flatten().is_some_and(|start| !terms[start..end].iter().all(is_nothing))
     };
@@ -42,7 +42,7 @@ fn lacking(call: &Call, tracer: &Tracer) -> Vec<String> {
         fields(name).next().is_some()
             || terms[call.terms.clone()]
                 .iter()
-                .any(|term| matches!(term.kind, BracketKind::Name(own) if own == name.as_bytes()))
+                .any(|term| matches!(term.kind, TermKind::Name(own) if own == name.as_bytes()))
     };
     let implied = implied_extensions(&String::from_utf8_lossy(call.name)).enumerate();
     let lacking =
@@ -56,14 +56,14 @@ fn lacking(call: &Call, tracer: &Tracer) -> Vec<String> {
 pub(super) fn from_own_url(terms: &[Term]) -> Vec<Link> {
     let reads_own_url = terms.windows(2).any(|pair| {
         let [first, second] = [&pair[0], &pair[1]].map(|term| match term.kind {
-            BracketKind::Name(word) | BracketKind::Receiver(word) => word,
-            BracketKind::Text(_) => b"",
+            TermKind::Name(word) | TermKind::Receiver(word) => word,
+            TermKind::Text(_) => b"",
         });
         matches!((first, second), (_, b"currentScript" | b"__filename") | (b"meta", b"url") | (b"self", b"location"))
     });
     let endings = terms.iter().filter(|_| reads_own_url).filter_map(|term| match &term.kind {
-        BracketKind::Text(text) if ["wasm", "data"].contains(&&**text) => Some(format!(".{text}")),
-        BracketKind::Text(text)
+        TermKind::Text(text) if ["wasm", "data"].contains(&&**text) => Some(format!(".{text}")),
+        TermKind::Text(text)
             if text.starts_with(['.', '_', '-']) && !text.contains('/') && url::has_extension(text) =>
         {
             Some(text.clone())

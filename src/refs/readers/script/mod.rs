@@ -14,7 +14,7 @@ use std::ops::Range;
 
 use self::concatenation::Concatenations;
 use self::lexer::{Lexer, Token};
-use self::outline::{BracketKind, CodeOutline, TokenStep};
+use self::outline::{CodeOutline, TermKind, TokenStep};
 use self::values::Tracer;
 use super::mention;
 use crate::formats::url;
@@ -70,7 +70,7 @@ pub(crate) fn read(bytes: &[u8]) -> Document {
         let texts = outline
             .terms
             .into_iter()
-            .filter_map(|term| if let BracketKind::Text(text) = term.kind { Some(text) } else { None });
+            .filter_map(|term| if let TermKind::Text(text) = term.kind { Some(text) } else { None });
         script.words = texts.filter(|text| (1..=128).contains(&text.len())).collect();
     }
     // In text that is not UTF-8, a byte of a letter may look like a backslash and hide the end of a string.

@@ -7,7 +7,7 @@ use super::lexer::Token;
 
 /// A string or a name in the code. Everything else here is a range of terms.
 pub(super) struct Term<'a> {
-    pub kind: BracketKind<'a>,
+    pub kind: TermKind<'a>,
     /// Whether a `+` or a template's broken comes before it, and after it.
     pub is_continued: [bool; 2],
     /// The indices of the innermost call and of the innermost block around it.
@@ -15,7 +15,7 @@ pub(super) struct Term<'a> {
     pub block: u32,
 }
 
-pub(super) enum BracketKind<'a> {
+pub(super) enum TermKind<'a> {
     Text(String),
     /// A variable, or the last property in a chain such as `Keys.water`.
     Name(&'a [u8]),
@@ -99,9 +99,9 @@ impl<'a> CodeOutline<'a> {
         let TokenStep { token, before, ahead, .. } = *step;
         let is_continued = [before[2] == Token::Sign(b'+'), ahead.starts_with(b"+")];
         match *token {
-            Token::String(_) => self.push(BracketKind::Text(text), is_continued),
+            Token::String(_) => self.push(TermKind::Text(text), is_continued),
             Token::Template { is_first, is_last, .. } => {
-                self.push(BracketKind::Text(text), [is_continued[0] || !is_first, is_continued[1] || !is_last]);
+                self.push(TermKind::Text(text), [is_continued[0] || !is_first, is_continued[1] || !is_last]);
             }
             Token::Word(word) => self.word(word, step, is_of_note),
             Token::Sign(opener @ (b'(' | b'[' | b'{')) => self.open_bracket(opener, before),
@@ -126,7 +126,7 @@ impl<'a> CodeOutline<'a> {
         self.bindings.sort_by_key(|binding| binding.terms.start);
     }
 
-    fn push(&mut self, kind: BracketKind<'a>, is_continued: [bool; 2]) {
+    fn push(&mut self, kind: TermKind<'a>, is_continued: [bool; 2]) {
         self.terms.push(Term { kind, is_continued, call: self.inner.call, block: self.inner.block });
     }
 
@@ -165,12 +165,12 @@ impl<'a> CodeOutline<'a> {
         } else if ahead.starts_with(b"=>") {
             self.add_parameter(word, at, None);
         } else if matches!(ahead, [b'.' | b'(', ..] | [b'?', b'.', ..]) {
-            self.push(BracketKind::Receiver(word), [false; 2]);
+            self.push(TermKind::Receiver(word), [false; 2]);
         } else if matches!(before, [_, Token::Word(b"textures"), Token::Sign(b'.')]) {
             // Pixi's `sheet.textures.water` names a frame.
-            self.push(BracketKind::Text(String::from_utf8_lossy(word).into_owned()), [false; 2]);
+            self.push(TermKind::Text(String::from_utf8_lossy(word).into_owned()), [false; 2]);
         } else {
-            self.push(BracketKind::Name(word), [*last == Token::Sign(b'+'), ahead.starts_with(b"+")]);
+            self.push(TermKind::Name(word), [*last == Token::Sign(b'+'), ahead.starts_with(b"+")]);
         }
     }
 
@@ -216,7 +216,7 @@ impl<'a> CodeOutline<'a> {
         if closed.opener == b'(' && !is_control && (ahead.starts_with(b"{") || ahead.starts_with(b"=>") || has_type) {
             // No real function has more, and nested ones would otherwise take quadratic time.
             for at in (closed.start..end).take(32) {
-                if let BracketKind::Name(parameter) = self.terms[at].kind {
+                if let TermKind::Name(parameter) = self.terms[at].kind {
                     self.add_parameter(parameter, end, name.filter(|name| !matches!(*name, b"function" | b"async")));
                 }
             }

@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::outline::{BracketKind, Call, ClassMember, Term};
+use super::outline::{Call, ClassMember, Term, TermKind};
 use super::values::{Bindings, Tracer, is_specific};
 use crate::refs::Use;
 use crate::refs::symbols::{SymbolValue, Symbols};
@@ -84,7 +84,7 @@ impl Finder<'_, '_, '_> {
                 || self.tracer.outline.terms[call.terms.clone()]
                     .iter()
                     .take(8)
-                    .any(|term| matches!(term.kind, BracketKind::Name(b"texture"))))
+                    .any(|term| matches!(term.kind, TermKind::Name(b"texture"))))
     }
 
     fn call(&mut self, call: &Call) {
@@ -107,11 +107,11 @@ impl Finder<'_, '_, '_> {
     /// The string that an argument is, or the name of the constant if another file defines it.
     fn certain(&self, argument: Range<usize>) -> Option<Result<String, String>> {
         let (last, receivers) = self.tracer.outline.terms[argument].split_last()?;
-        let is_plain = |term: &Term| matches!(term.kind, BracketKind::Receiver(_)) && term.call == last.call;
+        let is_plain = |term: &Term| matches!(term.kind, TermKind::Receiver(_)) && term.call == last.call;
         match &last.kind {
             _ if last.is_continued != [false; 2] || !receivers.iter().all(is_plain) => None,
-            BracketKind::Text(text) => receivers.is_empty().then(|| Ok(text.clone())),
-            BracketKind::Name(name) => match self.tracer.bindings_of(name) {
+            TermKind::Text(text) => receivers.is_empty().then(|| Ok(text.clone())),
+            TermKind::Name(name) => match self.tracer.bindings_of(name) {
                 [] if name[0].is_ascii_uppercase() => Some(Err(text(name))),
                 // Any object may have a property of a small name, such as `item.icon`.
                 [only] if receivers.is_empty() || is_constant(name, receivers) => {
@@ -119,7 +119,7 @@ impl Finder<'_, '_, '_> {
                 }
                 _ => None,
             },
-            BracketKind::Receiver(_) => None,
+            TermKind::Receiver(_) => None,
         }
     }
 
@@ -151,15 +151,14 @@ impl Finder<'_, '_, '_> {
         };
         match member.name {
             b"scale9Grid" | b"fillMode" if member.is_set => {
-                let strings = block()
-                    .filter(|&at| matches!(outline.terms[at].kind, BracketKind::Text(_)) && !self.is_of_state(at));
+                let strings =
+                    block().filter(|&at| matches!(outline.terms[at].kind, TermKind::Text(_)) && !self.is_of_state(at));
                 let sources =
                     self.tracer.bindings_of(b"source").iter().flat_map(|binding| binding.terms.clone().take(4));
                 let sources = sources.filter(|&at| outline.terms[at].block == member.block);
                 let found = [
                     self.tracer.trace(strings.chain(sources), false),
-                    self.tracer
-                        .trace(block().filter(|&at| matches!(outline.terms[at].kind, BracketKind::Name(_))), true),
+                    self.tracer.trace(block().filter(|&at| matches!(outline.terms[at].kind, TermKind::Name(_))), true),
                     self.tracer.trace(member.terms.clone(), false),
                 ];
                 found.into_iter().for_each(|values| self.add(Use::Stretches, values));
@@ -173,13 +172,13 @@ impl Finder<'_, '_, '_> {
 
     /// Whether this is the last string in `new eui.SetProperty("image", "source", "a_png")`.
     fn is_of_state(&self, at: usize) -> bool {
-        at > 0 && matches!(&self.tracer.outline.terms[at - 1].kind, BracketKind::Text(key) if key == "source")
+        at > 0 && matches!(&self.tracer.outline.terms[at - 1].kind, TermKind::Text(key) if key == "source")
     }
 
     /// A skin's states put images into its parts, and which part has a grid is not known.
     fn states(&mut self) {
         for (at, term) in self.tracer.outline.terms.iter().enumerate() {
-            if let (BracketKind::Text(name), true) = (&term.kind, self.is_of_state(at)) {
+            if let (TermKind::Text(name), true) = (&term.kind, self.is_of_state(at)) {
                 self.uses.insert((Use::Stretches, name.clone()));
             }
         }
@@ -200,7 +199,7 @@ impl Finder<'_, '_, '_> {
 /// Whether it is spelt as `PANEL` or `Images.panel` are.
 fn is_constant(name: &[u8], receivers: &[Term]) -> bool {
     name[0].is_ascii_uppercase()
-        || matches!(receivers.last(), Some(Term { kind: BracketKind::Receiver([b'A'..=b'Z', ..]), .. }))
+        || matches!(receivers.last(), Some(Term { kind: TermKind::Receiver([b'A'..=b'Z', ..]), .. }))
 }
 
 /// What another file may refer to: the constants that hold strings, and what is handed to each function.
@@ -210,9 +209,9 @@ fn held(tracer: &Tracer) -> Vec<(String, SymbolValue)> {
     for binding in outline.bindings.iter().filter(|binding| binding.name.len() > 1 && binding.terms.len() <= 256) {
         let terms = &outline.terms[binding.terms.clone()];
         let is_list =
-            || terms.iter().all(|term| matches!(term.kind, BracketKind::Text(_)) && term.is_continued == [false; 2]);
+            || terms.iter().all(|term| matches!(term.kind, TermKind::Text(_)) && term.is_continued == [false; 2]);
         for term in terms.iter().filter(|_| terms.len() <= 2 && tracer.only_text(binding).is_some() || is_list()) {
-            if let BracketKind::Text(value) = &term.kind {
+            if let TermKind::Text(value) = &term.kind {
                 held.extend(may_be_name(value).then(|| (text(binding.name), SymbolValue::Text(value.clone()))));
             }
         }
@@ -221,8 +220,8 @@ fn held(tracer: &Tracer) -> Vec<(String, SymbolValue)> {
         let Some(call) = term.call.map(|call| &outline.calls[call as usize]) else { continue };
         let value = match &term.kind {
             _ if call.name.len() <= 3 || !is_specific(call.name) => continue,
-            BracketKind::Text(value) if may_be_name(value) => SymbolValue::Text(value.clone()),
-            BracketKind::Name(name) if name.len() > 2 && is_constant(name, &outline.terms[..at]) => {
+            TermKind::Text(value) if may_be_name(value) => SymbolValue::Text(value.clone()),
+            TermKind::Name(name) if name.len() > 2 && is_constant(name, &outline.terms[..at]) => {
                 SymbolValue::Constant(text(name))
             }
             _ => continue,

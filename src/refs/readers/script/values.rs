@@ -4,7 +4,7 @@ use std::cell::{Cell, OnceCell};
 
 use foldhash::{HashMap, HashSet};
 
-use super::outline::{Binding, BracketKind, CodeOutline, Term};
+use super::outline::{Binding, CodeOutline, Term, TermKind};
 
 /// How many variables deep a value is followed.
 const DEEPEST: usize = 5;
@@ -67,10 +67,10 @@ impl<'o, 'a> Tracer<'o, 'a> {
     /// The string of a binding that is one whole string and nothing else, apart from a TypeScript type.
     pub fn only_text(&self, binding: &Binding) -> Option<&'o str> {
         match &self.outline.terms[binding.terms.clone()] {
-            [Term { kind: BracketKind::Text(text), is_continued: [false, false], .. }]
+            [Term { kind: TermKind::Text(text), is_continued: [false, false], .. }]
             | [
-                Term { kind: BracketKind::Text(text), is_continued: [false, false], .. },
-                Term { kind: BracketKind::Name(b"const"), .. },
+                Term { kind: TermKind::Text(text), is_continued: [false, false], .. },
+                Term { kind: TermKind::Name(b"const"), .. },
             ] => Some(text),
             _ => None,
         }
@@ -89,16 +89,16 @@ impl<'o, 'a> Tracer<'o, 'a> {
             let counts = counts || term.call.is_some_and(|call| is_fetch(self.outline.calls[call as usize].name));
             let name = match &term.kind {
                 _ if !seen.insert((at, counts)) => continue,
-                BracketKind::Text(text) => {
+                TermKind::Text(text) => {
                     let [before, after] = [term.is_continued[0], term.is_continued[1] || is_start];
                     values.texts.extend(counts.then(|| pattern(text, before, after)).flatten());
                     continue;
                 }
-                BracketKind::Name(name) => *name,
+                TermKind::Name(name) => *name,
                 // Of `list.forEach(…)` and `image.fillMode` the receiver is the value.
-                BracketKind::Receiver(name) if done <= starts && self.is_last_receiver(at, &next[..starts]) => *name,
-                BracketKind::Receiver(name) if self.is_iterated(at) => *name,
-                BracketKind::Receiver(_) => continue,
+                TermKind::Receiver(name) if done <= starts && self.is_last_receiver(at, &next[..starts]) => *name,
+                TermKind::Receiver(name) if self.is_iterated(at) => *name,
+                TermKind::Receiver(_) => continue,
             };
             if depth == DEEPEST || GEOMETRY.contains(&name) {
                 continue;
@@ -125,14 +125,14 @@ impl<'o, 'a> Tracer<'o, 'a> {
     }
 
     fn is_iterated(&self, at: usize) -> bool {
-        matches!(self.outline.terms.get(at + 1), Some(Term { kind: BracketKind::Receiver(b"forEach" | b"map"), .. }))
+        matches!(self.outline.terms.get(at + 1), Some(Term { kind: TermKind::Receiver(b"forEach" | b"map"), .. }))
     }
 
     /// The bindings that a name may have at this term. A variable has the last before it, and a property has any.
     fn bindings_at(&self, name: &[u8], at: usize) -> &[&'o Binding<'a>] {
         let all = self.bindings_of(name);
         let is_property = at > 0
-            && matches!(self.outline.terms[at - 1].kind, BracketKind::Receiver(_))
+            && matches!(self.outline.terms[at - 1].kind, TermKind::Receiver(_))
             && self.outline.terms[at - 1].call == self.outline.terms[at].call;
         let earlier = all.partition_point(|binding| binding.terms.start <= at);
         let Some(last) = (0..earlier).rfind(|&index| all[index].terms.end <= at).filter(|_| !is_property) else {
