@@ -23,6 +23,9 @@ pub struct Budget {
     /// The limits of the second outputs by their names, and of the `main` one.
     #[serde(default)]
     parts: BTreeMap<String, Limits>,
+    /// In a mini-game, the limits of the subpackages in `game.json` by their names, and of the `main` package.
+    #[serde(default)]
+    packages: BTreeMap<String, Limits>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
@@ -59,7 +62,12 @@ impl Limits {
 
 impl Budget {
     pub fn checked(self) -> Result<Self> {
-        let all = self.groups.values().chain(self.parts.values()).fold(self.release, |all, &limits| all.or(limits));
+        let all = self
+            .groups
+            .values()
+            .chain(self.parts.values())
+            .chain(self.packages.values())
+            .fold(self.release, |all, &limits| all.or(limits));
         let error = Diagnostic::error("there is no limit").help("give one, such as `release = { size = \"20 MB\" }`");
         all.stated(Measure::Size).next().map(|_| self).ok_or(error)
     }
@@ -78,11 +86,21 @@ impl Budget {
             _ = parts.entry(cx.part(file).map_or("main", Part::as_str)).or_default().insert(file.path())
         });
 
+        let roots = if self.packages.is_empty() { Vec::new() } else { subpackages(cx)? };
+        let mut packages = BTreeMap::<_, BTreeSet<_>>::new();
+        for path in
+            files.iter().filter(|file| !self.packages.is_empty() && cx.part(file).is_none()).map(|file| file.path())
+        {
+            let holder = roots.iter().find(|(_, root)| path.lies_under(root) || path.as_str() == root);
+            packages.entry(holder.map_or("main", |(name, _)| name)).or_default().insert(path);
+        }
+
         let all = files.iter().map(|file| file.path()).collect();
         let mut verdicts = verdicts("the release", &all, self.release.stated(Measure::Size), &costs);
         let kinds = [
             ("group", &self.groups, costs.groups(), Measure::Download),
             ("part", &self.parts, Vec::from_iter(parts), Measure::Size),
+            ("package", &self.packages, Vec::from_iter(packages), Measure::Size),
         ];
         for (kind, limits, sets, size) in kinds {
             // A limit that holds for nothing would never fail.
@@ -107,6 +125,31 @@ impl Budget {
         }
         Ok(verdicts)
     }
+}
+
+/// The name of each subpackage in `game.json`, with its folder or its one script.
+fn subpackages(cx: &Context) -> Result<Vec<(String, String)>> {
+    #[derive(Deserialize)]
+    struct Settings {
+        #[serde(default, alias = "subPackages")]
+        subpackages: Vec<Subpackage>,
+    }
+    #[derive(Deserialize)]
+    struct Subpackage {
+        name: Option<String>,
+        root: String,
+    }
+    let missing = || {
+        Diagnostic::error("`packages` is for a mini-game, and there is no game.json")
+            .help("put `budget` after `mini-game`")
+    };
+    let text = cx.file("game.json").ok_or_else(missing)?.contents().text()?;
+    let broken =
+        |error| Diagnostic::error(format!("the subpackages cannot be read: {error}")).file("game.json").help("fix it");
+    let named = |Subpackage { name, root }| {
+        (name.unwrap_or_else(|| root.clone()), root.trim_start_matches("./").trim_matches('/').to_owned())
+    };
+    Ok(serde_json::from_str::<Settings>(&text).map_err(broken)?.subpackages.into_iter().map(named).collect())
 }
 
 /// An error for each limit that the files are over, and a note for each other.

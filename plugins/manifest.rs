@@ -1,6 +1,7 @@
 //! `manifest`: writes the script manifest `{initial, game}`. Scripts load in the order of the globs that
 //! first match them, and within one glob in path order.
 
+use aigrette::refs::ScriptManifest;
 use aigrette::{Command, Context, Diagnostic, File, Globs, ProjectPath, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -13,7 +14,7 @@ pub struct ManifestOptions {
     initial: Globs,
     /// The scripts that load after those.
     game: Globs,
-    /// Where to write the manifest.
+    /// Where to write the manifest. A `.js` file loads the scripts with `require`, as a mini-game does.
     file: String,
 }
 
@@ -62,7 +63,7 @@ impl Command for Manifest {
                 .iter()
                 .map(|file| [globs.matching(file.origin()), globs.matching(file.path())].concat())
                 .collect();
-            let mut urls = Vec::new();
+            let mut scripts = Vec::new();
             for (glob, pattern) in globs.patterns().iter().enumerate() {
                 let found: Vec<usize> = (0..matches.len()).filter(|&script| matches[script].contains(&glob)).collect();
                 if found.is_empty() {
@@ -70,10 +71,20 @@ impl Command for Manifest {
                     cx.report(warning.help("correct the glob, or add the scripts to `input`"));
                 }
                 let new = found.into_iter().filter(|&script| !std::mem::replace(&mut listed[script], true));
-                urls.extend(new.map(|script| self.scripts[script].path().url_from(&folder)));
+                scripts.extend(new.map(|script| self.scripts[script].path()));
             }
-            urls
+            scripts
         });
+        if path.has_extension(&["js", "cjs"]) {
+            // The platform starts `game.js`, which loads the manifest.
+            let scripts = initial
+                .into_iter()
+                .chain(game)
+                .filter(|script| script.name() != "game.js" || script.folder() != path.folder());
+            return cx.create_file(&path, ScriptManifest::requiring(scripts, path.folder()));
+        }
+        let [initial, game] =
+            [initial, game].map(|list| Vec::from_iter(list.into_iter().map(|script| script.url_from(&folder))));
         cx.create_file(path, format!("{:#}\n", serde_json::json!({ "initial": initial, "game": game })))
     }
 }

@@ -10,9 +10,12 @@ mod deploy;
 mod engine_manifest;
 mod exact_pixels;
 mod exec;
+mod generated_script;
 mod groups;
+mod localize;
 mod manifest;
 pub mod media;
+mod mini_game;
 mod minify_json;
 #[cfg(feature = "encoders")]
 mod optimize;
@@ -23,6 +26,7 @@ mod rename;
 mod replace;
 pub mod scales;
 pub mod scan;
+mod scripts;
 mod split;
 mod types;
 mod variants;
@@ -42,6 +46,8 @@ pub fn builtins() -> Registry {
     add(&mut all, "deploy-manifest", deploy::Deploy::checked);
     add(&mut all, "exec", exec::Exec::checked);
     add(&mut all, "groups", Ok::<groups::Groups, _>);
+    add(&mut all, "localize", localize::Localize::checked);
+    add(&mut all, "mini-game", mini_game::MiniGame::checked);
     add(&mut all, "manifest", manifest::Manifest::new);
     all.add_transform("minify-json", Ok::<minify_json::MinifyJson, _>)
         .describe::<minify_json::MinifyJson>("minify-json");
@@ -57,11 +63,14 @@ pub fn builtins() -> Registry {
     add(&mut all, "rename", rename::Rename::new);
     add(&mut all, "replace", replace::Replace::checked);
     add(&mut all, "scan", scan::Scan::checked);
+    add(&mut all, "scripts", Ok::<scripts::Scripts, _>);
     add(&mut all, "split", Ok::<split::Split, _>);
     add(&mut all, "types", Ok::<types::Types, _>);
     add(&mut all, "variants", variants::Variants::checked);
     add(&mut all, "version", version::Version::checked);
     add(&mut all, "zip", archive::Zip::checked);
+    all.leave_placeholders("exec", &["run", "output", "env"]).leave_placeholders("rename", &["to"]);
+    all.leave_placeholders("replace", &["with"]).leave_placeholders("zip", &["file"]);
     all
 }
 

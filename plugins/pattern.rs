@@ -92,10 +92,9 @@ impl Pattern {
             PatternPart::Word(word) => {
                 Ok(words.iter().find(|(own, _)| own == word).map_or("", |(_, text)| text).to_owned())
             }
-            PatternPart::Value(name, default) => cx.value(name).or(default.as_deref()).map(&escape).ok_or_else(|| {
-                Diagnostic::error(format!("there is no value called `{name}`"))
-                    .help(format!("pass `--set {name}=VALUE`, or write a default: `{{set:{name}=VALUE}}`"))
-            }),
+            PatternPart::Value(name, default) => {
+                cx.value(name).or(default.as_deref()).map(&escape).ok_or_else(|| Diagnostic::no_value(name))
+            }
         };
         self.0.iter().map(fill).collect()
     }

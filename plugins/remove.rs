@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-/// Takes the files under `include` out of the chain, and out of res manifests and packs.
+/// Takes the files under `include` out of the chain, and out of the manifests that list them.
 #[derive(Deserialize, JsonSchema)]
 pub struct Remove {}
 
@@ -33,13 +33,22 @@ impl Command for Remove {
             }
         }
         edit.apply(cx)?;
+        for mut manifest in
+            catalog.references.script_manifests()?.into_iter().filter(|manifest| !gone.contains(&manifest.path))
+        {
+            let is_gone =
+                |(_, file): &mut (String, Option<ProjectPath>)| file.as_ref().is_some_and(|file| gone.contains(file));
+            if manifest.lists.iter_mut().map(|list| list.extract_if(.., is_gone).count()).sum::<usize>() > 0 {
+                cx.replace(&manifest.path, manifest.text())?;
+            }
+        }
         cx.report(Diagnostic::info(format!("{} removed", count(gone.len(), "file"))));
         gone.iter().try_for_each(|path| cx.remove(path).map(drop))
     }
 }
 
 /// The asset with the variants that stay, if a loader can do with those.
-fn without(asset: &Asset, gone: &HashSet<ProjectPath>) -> Option<Asset> {
+pub fn without(asset: &Asset, gone: &HashSet<ProjectPath>) -> Option<Asset> {
     let (mut rest, scale) = (asset.clone(), asset.variants.first()?.scale);
     rest.variants.retain(|variant| !gone.contains(&variant.file));
     rest.companions.retain(|file| !gone.contains(file));

@@ -8,6 +8,8 @@ export interface Options {
   command?: string | string[];
   /** The chain that the development server runs. */
   profile?: "build" | "publish";
+  /** A target of the config, for development and for the build. */
+  target?: string;
   /** More arguments for `watch` and `publish`, such as `["--strict"]`. */
   flags?: string[];
 }

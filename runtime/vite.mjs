@@ -116,7 +116,12 @@ export default function aigrette(options = {}) {
 
   /** Unless Vite's URLs are relative, ours hold on a page in any folder too. */
   const start = (/** @type {string[]} */ ...args) =>
-    (run = new Run(options, [...args, project, ...(config.base.startsWith(".") ? [] : ["--root-url", config.base])]));
+    (run = new Run(options, [
+      ...args,
+      project,
+      ...(options.target ? [`--target=${options.target}`] : []),
+      ...(config.base.startsWith(".") ? [] : ["--root-url", config.base]),
+    ]));
   const watch = () => start("watch", "--end-with-stdin", "--serve", "0", "--profile", options.profile ?? "build");
   /** The path under which the page asks for the output, with no final slash. */
   const mountOf = (/** @type {Output | undefined} */ output) =>

@@ -14,6 +14,7 @@ mod packer;
 mod pages;
 mod rules;
 mod select;
+mod texture_merger;
 mod write;
 
 pub use choices::{FormatName, named};
@@ -46,9 +47,10 @@ impl Atlas {
 
 impl Command for Atlas {
     fn on_finish(&mut self, cx: &mut Context) -> Result<()> {
+        let merged = if self.0.texture_merger { texture_merger::take(cx)? } else { Default::default() };
         let (catalog, uses) = rayon::join(|| cx.catalog(), || cx.uses());
         let (catalog, uses) = (catalog?, uses?);
-        let mut plans = select::plans(&self.0, &catalog, &uses, cx)?;
+        let mut plans = select::plans(&self.0, &catalog, &uses, &merged, cx)?;
         let sources = measure_all(&mut plans, cx);
 
         let clashes = names::clashes(&plans, &catalog);

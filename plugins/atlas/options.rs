@@ -40,6 +40,9 @@ pub struct AtlasOptions {
     /// Atlases by their names, each with the globs of its images. They come before `by`.
     #[arg(skip)]
     pub atlases: Arc<BTreeMap<String, Globs>>,
+    /// Whether each `.tmproject` file of Texture Merger defines an atlas. Those come after `atlases`, and before `by`.
+    #[arg(skip = true)]
+    pub texture_merger: bool,
     /// What becomes of images that have a `scale9grid`.
     #[arg(skip)]
     pub nine_slice: NineSlice,

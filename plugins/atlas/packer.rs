@@ -53,7 +53,8 @@ impl AtlasPacker {
         frames: impl IntoIterator<Item = (impl Into<String>, impl AsRef<str>)>,
         cx: &mut Context,
     ) -> Result<Vec<Asset>> {
-        const SELECTING: [&str; 7] = ["by", "ungrouped", "atlases", "nine-slice", "keys", "keyed", "rules"];
+        const SELECTING: [&str; 8] =
+            ["by", "texture-merger", "ungrouped", "atlases", "nine-slice", "keys", "keyed", "rules"];
         if let Some(key) = SELECTING.into_iter().find(|key| self.0.contains_key(*key)) {
             return refuse(&format!("`{key}` is an option of `atlas` that this command does not have"), "remove it");
         }

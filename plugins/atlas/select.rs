@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::texture_merger::Members;
 use aigrette::catalog::{Asset, Catalog, Conventions, Grouping, Manifest};
 use aigrette::refs::{Use, Uses};
 use aigrette::texture::{Encoding, Image};
@@ -81,6 +82,7 @@ pub fn plans<'a>(
     options: &'a AtlasOptions,
     catalog: &'a Catalog,
     uses: &'a Uses,
+    merged: &Members,
     cx: &mut Context,
 ) -> Result<Vec<AtlasPlan<'a>>> {
     let selection = AtlasSelection {
@@ -104,7 +106,7 @@ pub fn plans<'a>(
             cx.report(asset.locate(Diagnostic::note(format!("`{key}` stays loose: it {reason}")).file(&manifest.path)));
             continue;
         };
-        let target = selection.target(asset, &file);
+        let target = selection.target(asset, &file, merged);
         if let Ok(AtlasTarget::Chosen(name)) = &target {
             unused_lists.remove(name.as_str());
         }
@@ -176,12 +178,15 @@ impl<'a> AtlasSelection<'a> {
     }
 
     /// The image's atlas, or the reason for having none.
-    fn target(&self, asset: &'a Asset, file: &File) -> Result<AtlasTarget<'a>, String> {
+    fn target(&self, asset: &'a Asset, file: &File, merged: &Members) -> Result<AtlasTarget<'a>, String> {
         // Of several lists that have the file, the one with the longest glob counts.
         let length =
             |&(list, index): &(usize, usize)| self.options.atlases[self.list_names[list]].patterns()[index].len();
         if let Some((list, _)) = self.lists.matching(file, "").into_iter().rev().max_by_key(length) {
             return Ok(AtlasTarget::Chosen(self.list_names[list].to_owned()));
+        }
+        if let Some(name) = merged.get(file.origin()) {
+            return Ok(AtlasTarget::Chosen(name.clone()));
         }
         let (manifest, key) =
             (self.catalog.manifest_of(asset), &asset.key()[asset.listing.key_prefix.min(asset.key().len())..]);

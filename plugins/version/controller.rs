@@ -49,15 +49,6 @@ pub fn dependents(path: &ProjectPath, cx: &Context) -> Result<BTreeSet<ProjectPa
     Ok(found)
 }
 
-/// The script is ASCII, so that it means the same on a page of any encoding.
-pub fn write(versions: &BTreeMap<String, String>) -> Result<String> {
-    let code: Vec<&str> = CODE.lines().filter(|line| !line.trim_start().starts_with(['/', '*'])).collect();
-    let mut script = format!("({})(window.RES, ", code.join("\n"));
-    for c in serde_json::to_string(versions)?.chars() {
-        match c.is_ascii() && c != '<' {
-            true => script.push(c),
-            false => script.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}"))),
-        }
-    }
-    Ok(script + ");\n")
+pub fn write(versions: &BTreeMap<String, String>) -> String {
+    super::super::generated_script::call_with_data(CODE, "window.RES", &serde_json::json!(versions))
 }

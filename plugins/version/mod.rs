@@ -97,7 +97,7 @@ impl Version {
         };
         let versions = self.hashes(unhashed, cx)?.into_iter().map(|(path, hash)| (inside(path), hash)).collect();
         unhashed.iter().for_each(|path| cx.seal(path, Seal::Digest));
-        cx.replace(script, controller::write(&versions)?)
+        cx.replace(script, controller::write(&versions))
     }
 }
 

@@ -108,7 +108,8 @@ impl Chain {
     pub fn run(&self, project: impl AsRef<Path>, profile: Profile) -> Run {
         let (config, project) = (self.config(), project.as_ref());
         let setup = Setup { registry: &self.registry, config: Some(&config), values: &self.values };
-        threads::with(0, || Run::of(session::run(&Request::new(setup, project, profile)))).unwrap_or_else(Run::failed)
+        threads::with(0, || Run::of(session::run(&Request::new(setup, project, profile), &mut Default::default())))
+            .unwrap_or_else(Run::failed)
     }
 
     pub(crate) fn config(&self) -> Result<String> {

@@ -43,15 +43,15 @@ impl Arguments {
 #[derive(Subcommand)]
 pub enum Action {
     /// Run the development chain
-    Build(ProjectArguments),
+    Build(RunArguments),
     /// Run the release chain
     Publish(PublishArguments),
     /// Run a chain again whenever a file changes
     Watch(WatchArguments),
     /// Run the release chain, write no output, and list every problem
-    Check(ProjectArguments),
-    /// Remove the output of both chains, and the cache
-    Clean(PathFlags),
+    Check(RunArguments),
+    /// Remove every output, and the cache
+    Clean(RunArguments),
     /// Pack one folder of images into one atlas, with no project
     Pack(PackArguments),
     /// Restore the loose images of atlases, ours or another packer's
@@ -90,10 +90,10 @@ impl Action {
     /// The folder from which its messages name files.
     pub fn folder(&self) -> &Path {
         match self {
-            Self::Build(run) | Self::Check(run) => &run.places.project,
-            Self::Publish(PublishArguments { run, .. }) | Self::Watch(WatchArguments { run, .. }) => {
-                &run.places.project
+            Self::Build(run) | Self::Check(run) | Self::Publish(PublishArguments { run, .. }) => {
+                &run.project.places.project
             }
+            Self::Watch(WatchArguments { run, .. }) => &run.places.project,
             Self::Pack(PackArguments { dir, .. }) | Self::Init(InitArguments { dir, .. }) => dir,
             Self::Clean(_) | Self::Unpack(_) | Self::Schema { .. } | Self::Completions { .. } => Path::new(""),
         }
@@ -153,10 +153,23 @@ pub struct ProjectArguments {
 }
 
 #[derive(Args)]
+pub struct RunArguments {
+    #[command(flatten)]
+    pub project: ProjectArguments,
+    /// A target of the config; may be repeated
+    #[arg(long = "target", short, value_name = "NAME")]
+    pub targets: Vec<String>,
+    /// Every target of the config, one after the other
+    #[arg(long, conflicts_with_all = ["targets", "out"])]
+    pub all_targets: bool,
+}
+
+#[derive(Args)]
 pub struct PublishArguments {
     #[command(flatten)]
-    pub run: ProjectArguments,
-    /// Write an HTML page about the release: its atlases, what each group costs, and what each command did
+    pub run: RunArguments,
+    /// Write an HTML page about the release: its atlases, what each group costs, and what each command did. With several
+    /// targets, each gets a file such as report.fr.html
     #[arg(long, value_name = "FILE")]
     pub report: Option<PathBuf>,
 }
@@ -165,9 +178,12 @@ pub struct PublishArguments {
 pub struct WatchArguments {
     #[command(flatten)]
     pub run: ProjectArguments,
-    /// The chain to run
-    #[arg(long, default_value = "build", value_parser = PossibleValuesParser::new(["build", "publish"]).map(profile))]
-    pub profile: Profile,
+    /// A target of the config
+    #[arg(long, short, value_name = "NAME")]
+    pub target: Option<String>,
+    /// The chain to run [default: build, or publish with a target]
+    #[arg(long, value_parser = PossibleValuesParser::new(["build", "publish"]).map(profile))]
+    pub profile: Option<Profile>,
     /// Serve the output on this machine, and update open pages [default port: the first free one from 8000]
     #[arg(long, value_name = "PORT", value_parser = port)]
     pub serve: Option<Option<u16>>,

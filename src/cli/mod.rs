@@ -12,6 +12,7 @@ mod progress;
 mod publish;
 mod summary;
 mod sweep;
+mod targets;
 mod unpack;
 mod watch;
 
@@ -21,7 +22,7 @@ use std::time::Instant;
 
 use clap::FromArgMatches;
 
-use self::args::{Action, Arguments, ProjectArguments};
+use self::args::{Action, Arguments, PublishArguments};
 use self::invocation::Invocation;
 use crate::pipeline::{Outcome, Report, Request, Setup, clean, interrupt, panics, session, threads};
 use crate::texture::Capacity;
@@ -54,28 +55,12 @@ pub(crate) fn main(setup: Setup) -> ExitCode {
         let invocation = Invocation { setup, common: &common, progress, start };
         threads::with(jobs, || invocation.act(&action, &mut rows))
     });
-    let mut report = match acted {
+    let report = match acted {
         Ok(Continue(report)) => report,
         Ok(Break(Ok(status))) => return status,
         Ok(Break(Err(error))) | Err(error) => Report::new(Outcome::Failed, vec![error]),
     };
-    let status = match (&report.outcome, interrupt::check()) {
-        (Outcome::Done { .. } | Outcome::Checked { .. }, _) => 0,
-        // The other messages only tell of work that was cut short.
-        (_, Err(interrupted)) => {
-            report.diagnostics = vec![interrupted];
-            interrupt::STATUS
-        }
-        (Outcome::Failed, _) => 1,
-        (Outcome::Refused, _) => 2,
-    };
-    match summary::tell(&action, &common, &report, rows.as_deref(), start.elapsed()) {
-        Ok(()) => status.into(),
-        Err(error) => {
-            print::say(&[&error], "");
-            status.max(1).into()
-        }
-    }
+    summary::conclude(&action, &common, report, rows.as_deref(), start.elapsed()).into()
 }
 
 impl Invocation<'_> {
@@ -83,19 +68,38 @@ impl Invocation<'_> {
     fn act(&self, action: &Action, rows: &mut Option<Vec<Capacity>>) -> ControlFlow<Result<ExitCode>, Report> {
         let (&Self { setup, common, .. }, mut diagnostics) = (self, Vec::new());
         Continue(match action {
-            Action::Build(arguments) => session::run(&self.request(arguments, Profile::Build)),
-            Action::Publish(arguments) => {
-                publish::run(self.request(&arguments.run, Profile::Publish), arguments.report.as_deref())
+            Action::Build(arguments) => {
+                return self
+                    .for_targets(action, arguments, Profile::Build, |request, _, next| session::run(&request, next));
             }
-            Action::Check(arguments) => session::check(&self.request(arguments, Profile::Publish)),
+            Action::Publish(PublishArguments { run, report }) => {
+                return self.for_targets(action, run, Profile::Publish, |request, is_one_of_several, next| {
+                    let file = report
+                        .as_deref()
+                        .map(|file| publish::report_file(file, request.target.filter(|_| is_one_of_several)));
+                    publish::run(request, file.as_deref(), next)
+                });
+            }
+            Action::Check(arguments) => {
+                return self.for_targets(action, arguments, Profile::Publish, |request, _, next| {
+                    session::check(&request, next)
+                });
+            }
             Action::Watch(arguments) => {
-                match watch::run(self.request(&arguments.run, arguments.profile), arguments, common) {
+                // A target is the release chain with changes.
+                let profile = arguments.profile.or(arguments.target.as_ref().map(|_| Profile::Publish));
+                let request = self.request(&arguments.run, profile.unwrap_or(Profile::Build));
+                match watch::run(Request { target: arguments.target.as_deref(), ..request }, arguments, common) {
                     Ok(()) => return Break(Ok(ExitCode::SUCCESS)),
                     Err(report) => *report,
                 }
             }
-            Action::Clean(places) => {
-                clean::run(&places.project, places.out.as_deref(), places.cache(), setup, print::waiting)
+            Action::Clean(arguments) => {
+                let request = self.request(&arguments.project, Profile::Publish);
+                match targets::chosen(arguments, &request) {
+                    Ok(targets) => clean::run(&request, &targets),
+                    Err(errors) => Report::new(Outcome::Refused, errors),
+                }
             }
             Action::Pack(arguments) => pack::run(arguments, self, rows),
             Action::Unpack(arguments) => return Break(unpack::run(arguments, self)),
@@ -107,20 +111,5 @@ impl Invocation<'_> {
                 return Break(describe::completions(*shell, setup.registry).map(|()| ExitCode::SUCCESS));
             }
         })
-    }
-
-    fn request<'a>(&'a self, arguments: &'a ProjectArguments, profile: Profile) -> Request<'a> {
-        let ProjectArguments { places, values, root_url } = arguments;
-        Request {
-            out: places.out.as_deref(),
-            root_url: root_url.as_deref(),
-            values: self.setup.values.clone().into_iter().chain(values.iter().cloned()).collect(),
-            cache: places.cache(),
-            strict: self.common.strict,
-            explain: self.common.verbose,
-            progress: self.progress.clone(),
-            on_wait: print::waiting,
-            ..Request::new(self.setup, &places.project, profile)
-        }
     }
 }

@@ -1,26 +1,34 @@
 //! `aigrette publish`, and the file of `--report`. That is written after a failure too, when it is needed most.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::pipeline::config::Config;
+use crate::pipeline::session::Handover;
 use crate::pipeline::{Outcome, Report, Request, session};
 use crate::store::source::is_report;
 use crate::store::{BOOKKEEPING, real_folder, real_path, staging};
 use crate::{Diagnostic, ProjectPath, Result, report};
 
-pub fn run(request: Request, file: Option<&Path>) -> Report {
-    let Some(file) = file else { return session::run(&request) };
+/// `report.html` becomes `report.fr.html` for the target `fr`.
+pub fn report_file(file: &Path, target: Option<&str>) -> PathBuf {
+    let extension = file.extension().unwrap_or_default().to_string_lossy();
+    target.map_or_else(|| file.to_owned(), |target| file.with_extension(format!("{target}.{extension}")))
+}
+
+pub fn run(request: Request, file: Option<&Path>, handover: &mut Handover) -> Report {
+    let Some(file) = file else { return session::run(&request, handover) };
     let name = match name_of(file, &request) {
         Ok(name) => name,
         Err(error) => return Report::new(Outcome::Refused, vec![error]),
     };
     let request = Request { is_traced: true, ..request };
-    let mut run = session::run(&request);
+    let mut run = session::run(&request, handover);
     if matches!(run.outcome, Outcome::Refused) {
         return run;
     }
     let _stage = request.progress.begin("report");
     let title = real_path(request.project).file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let title = request.target.map_or_else(|| title.clone(), |target| format!("{title} ({target})"));
     let page = report::page(&title, &run).into();
     match staging::overwrite(&real_folder(file), vec![(&name, &page)]) {
         Ok(()) => run.diagnostics.push(Diagnostic::info(format!("wrote {}", file.display())).command("report")),
@@ -35,9 +43,10 @@ pub fn run(request: Request, file: Option<&Path>) -> Report {
 /// It refuses to overwrite anything but an earlier report, a place in an output, and a name under which a run would take it for input.
 fn name_of(file: &Path, request: &Request) -> Result<ProjectPath> {
     let refuse = |cause, remedy| Diagnostic::error(cause).file(file.display()).help(remedy);
-    let out = Config::load(request.project, request.setup).ok().map(|config| request.out(&config));
+    let outs = |config: Config| Vec::from_iter(config.outputs().map(|(_, out)| out).chain([request.out(&config)]));
+    let outs = request.config().map(outs).unwrap_or_default();
     let is_output =
-        |folder: &Path| folder.join(BOOKKEEPING).exists() || out.as_ref().is_some_and(|out| real_path(out) == folder);
+        |folder: &Path| folder.join(BOOKKEEPING).exists() || outs.iter().any(|out| real_path(out) == folder);
     if real_folder(file).ancestors().any(is_output) {
         return Err(refuse(
             "the report would lie in an output folder, and be published",

@@ -9,12 +9,34 @@ use super::args::{Action, CommonFlags};
 use super::{annotations, print, sweep};
 use crate::diagnostic::count;
 use crate::pipeline::progress::Timing;
-use crate::pipeline::{Outcome, Report, config};
+use crate::pipeline::{Outcome, Report, config, interrupt};
 use crate::store::output::Synced;
 use crate::texture::Capacity;
 use crate::{Bytes, Diagnostic, ProjectPath, Result, Severity};
 
-pub fn tell(
+/// Says how a run ended, and gives its exit status.
+pub fn conclude(
+    action: &Action,
+    common: &CommonFlags,
+    mut report: Report,
+    rows: Option<&[Capacity]>,
+    took: Duration,
+) -> u8 {
+    let status = match (&report.outcome, interrupt::check()) {
+        (Outcome::Done { .. } | Outcome::Checked { .. }, _) => 0,
+        // The other messages are only about work that was cut short.
+        (_, Err(interrupted)) => {
+            report.diagnostics = vec![interrupted];
+            interrupt::STATUS
+        }
+        (Outcome::Failed, _) => 1,
+        (Outcome::Refused, _) => 2,
+    };
+    let unsaid = tell(action, common, &report, rows, took).inspect_err(|error| print::say(&[error], "")).is_err();
+    status.max(unsaid.into())
+}
+
+fn tell(
     action: &Action,
     common: &CommonFlags,
     report: &Report,
@@ -56,6 +78,7 @@ pub fn warned(report: &Report) -> String {
 }
 
 fn closing_line(action: &Action, report: &Report, took: Duration) -> String {
+    let target = report.target.as_ref().map_or_else(String::new, |name| format!(" for the target `{name}`"));
     let (out, synced) = match &report.outcome {
         Outcome::Done { out, synced } => (out, synced),
         Outcome::Checked { files } if matches!(action, Action::Pack(_)) => {
@@ -63,9 +86,11 @@ fn closing_line(action: &Action, report: &Report, took: Duration) -> String {
         }
         Outcome::Checked { files } => {
             let found = Some(warned(report)).filter(|warnings| !warnings.is_empty());
-            return format!("checked {}{}", count(*files, "file"), found.as_deref().unwrap_or(", no problems"));
+            return format!("checked {}{target}{}", count(*files, "file"), found.as_deref().unwrap_or(", no problems"));
         }
-        Outcome::Failed | Outcome::Refused => return format!("{} failed with {}", action.name(), failure(report)),
+        Outcome::Failed | Outcome::Refused => {
+            return format!("{} failed{target} with {}", action.name(), failure(report));
+        }
     };
     match action {
         Action::Init(_) => initialised(out, &synced.written),
@@ -106,15 +131,19 @@ pub fn json_line(command: &str, report: &Report, diagnostics: &[&Diagnostic], to
     let output = match &report.outcome {
         Outcome::Done { out, synced } => Some(json!({
             "path": out.to_string_lossy(), "files": synced.files, "bytes": synced.bytes,
-            "written": synced.written.len(), "removed": synced.removed.len(),
+            "written": synced.written.len(), "removed": synced.removed.len(), "parts": report.parts,
         })),
         Outcome::Checked { .. } | Outcome::Failed | Outcome::Refused => None,
     };
     let (hits, misses) = report.hits_and_misses();
-    let stage = |Timing { stage, took, hits, misses }: &Timing| json!({ "name": stage, "milliseconds": took.as_millis() as u64, "hits": hits, "misses": misses });
+    let stage = |Timing { stage, took, hits, misses }: &Timing| {
+        let milliseconds = took.as_millis() as u64;
+        json!({ "name": stage, "milliseconds": milliseconds, "hits": hits, "misses": misses })
+    };
     json!({
         "ok": report.outcome.is_success(),
         "command": command,
+        "target": report.target,
         "milliseconds": took.as_millis() as u64,
         "output": output,
         "baseUrl": report.addresses.base_url,

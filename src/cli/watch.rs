@@ -20,7 +20,7 @@ pub fn run(request: Request, arguments: &WatchArguments, common: &CommonFlags) -
     watch::run(&request, &Options { poll, serve, end_with_stdin }, &mut |news| {
         match news {
             News::Warning(warning) => print::say(&[&warning], ""),
-            News::Rebuild(rebuild) => failure = tell(&rebuild, common, &mut warned).err(),
+            News::Rebuild(rebuild) => failure = tell(&rebuild, request.target, common, &mut warned).err(),
         }
         if failure.is_some() { Break(()) } else { Continue(()) }
     })?;
@@ -29,6 +29,7 @@ pub fn run(request: Request, arguments: &WatchArguments, common: &CommonFlags) -
 
 fn tell(
     &Rebuild { report, changes, took, url, version }: &Rebuild,
+    target: Option<&str>,
     common: &CommonFlags,
     warned: &mut BTreeSet<Diagnostic>,
 ) -> Result<()> {
@@ -65,6 +66,7 @@ fn tell(
     if common.json {
         let mut line = summary::json_line("watch", report, &shown, took);
         let changes = changes.into_iter().flatten().map(|(path, change)| json!({ "path": path, "change": change }));
+        line["target"] = json!(target);
         line["changes"] = changes.collect();
         line["written"] = json!(synced.map_or(&[][..], |synced| &synced.written));
         line["removed"] = json!(synced.map_or(&[][..], |synced| &synced.removed));

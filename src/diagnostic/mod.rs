@@ -210,6 +210,13 @@ impl Diagnostic {
             .help("build it with the default features of `aigrette`")
     }
 
+    /// For a placeholder that has no value and no default.
+    #[doc(hidden)]
+    pub fn no_value(name: &str) -> Self {
+        Self::error(format!("there is no value called `{name}`"))
+            .help(format!("pass `--set {name}=VALUE`, or write a default: `{{set:{name}=VALUE}}`"))
+    }
+
     /// The error for a file that starts so, if Git LFS left it in the place of the real one.
     pub(crate) fn lfs_pointer(start: &[u8]) -> Option<Self> {
         let error = || Self::error("this is a Git LFS pointer, not the file itself").help("run `git lfs pull`");

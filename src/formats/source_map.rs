@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
+use super::url;
 use crate::ProjectPath;
 use crate::files::text;
 
@@ -35,6 +36,66 @@ pub(crate) fn shift(map: &str, bytes: &[u8], edits: &[(Range<usize>, String)]) -
     let mut map: Value = serde_json::from_str(map).ok()?;
     shift_section(&mut map, (0, 0), &Moves::new(bytes, edits))?;
     Some(map.to_string())
+}
+
+/// The bytes of the whole comment around [`url_span`], and the URL in it.
+pub fn comment(text: &str) -> Option<(Range<usize>, &str)> {
+    let span = url_span(text.as_bytes())?;
+    let start = span.start - "//# sourceMappingURL=".len();
+    let end = if text[start..].starts_with("/*") { span.end + text[span.end..].find("*/")? + 2 } else { span.end };
+    Some((start..end, &text[span]))
+}
+
+/// The source map of a file that is made of several. Each part has its own map as a section.
+#[derive(Default)]
+pub struct JoinedMap {
+    sections: Vec<Value>,
+    /// Where the next part starts.
+    end: Position,
+    has_map: bool,
+}
+
+impl JoinedMap {
+    /// Adds a part, which ends with a line break. With its map comes the URL of that map's folder from the new map's folder.
+    pub fn push(&mut self, text: &str, map: Option<(&str, &str)>) {
+        let map = map.and_then(|(map, folder)| {
+            Some((serde_json::from_str::<Value>(map).ok().filter(Value::is_object)?, folder))
+        });
+        self.has_map |= map.is_some();
+        // Without a section of its own, the part would count to the one before it.
+        let (map, folder) =
+            map.unwrap_or((serde_json::json!({ "version": 3, "sources": [], "names": [], "mappings": "" }), ""));
+        self.add(map, self.end, folder);
+        self.end = after(self.end, text.as_bytes());
+    }
+
+    /// Not every tool reads sections inside sections, so they are all put on one level.
+    fn add(&mut self, mut map: Value, start: Position, folder: &str) {
+        if let Some(Value::Array(sections)) = map.get_mut("sections").map(Value::take) {
+            for mut section in sections.into_iter().filter(|section| section["map"].is_object()) {
+                let [line, column] = ["line", "column"]
+                    .map(|key| section["offset"][key].as_u64().map_or(0, |number| i64::from(number as u32)));
+                self.add(section["map"].take(), sum(start, (line, column)), folder);
+            }
+            return;
+        }
+        let root = map.as_object_mut().and_then(|fields| fields.shift_remove("sourceRoot"));
+        let root = root.as_ref().and_then(Value::as_str).unwrap_or_default();
+        let is_absolute = |url: &str| url.starts_with('/') || url::is_external(url);
+        for source in map.get_mut("sources").and_then(Value::as_array_mut).into_iter().flatten() {
+            if let Some(url) = source.as_str().filter(|url| !is_absolute(url)) {
+                let url =
+                    if root.is_empty() { url.to_owned() } else { format!("{}/{url}", root.trim_end_matches('/')) };
+                *source = if is_absolute(&url) { url } else { format!("{folder}{url}") }.into();
+            }
+        }
+        self.sections.push(serde_json::json!({ "offset": { "line": start.0, "column": start.1 }, "map": map }));
+    }
+
+    /// `None` if no part has a map.
+    pub fn finish(self) -> Option<String> {
+        self.has_map.then(|| serde_json::json!({ "version": 3, "sections": self.sections }).to_string())
+    }
 }
 
 /// For each edit in their order: where it starts and ends in the old text, and in the new.
@@ -77,7 +138,7 @@ fn after((mut line, mut column): Position, bytes: &[u8]) -> Position {
     (line, column)
 }
 
-/// The position that lies `way` after `start`.
+/// The position that lies `distance` after `start`.
 fn sum(start: Position, distance: Position) -> Position {
     (start.0 + distance.0, if distance.0 == 0 { start.1 + distance.1 } else { distance.1 })
 }

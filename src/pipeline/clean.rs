@@ -1,22 +1,27 @@
 //! Removes a project's output and its cache, and nothing that anyone else put beside them.
 
-use std::path::{Path, PathBuf};
-
 use super::config::Config;
-use super::{Outcome, Profile, Report, Setup};
+use super::{Outcome, Report, Request};
 use crate::store::output::{Output, Synced};
 use crate::store::{BOOKKEEPING, cache};
 use crate::{Diagnostic, Result};
 
-/// Cleans the output folders of both profiles, or only `out`, and the cache in `cache`.
-pub fn run(project: &Path, out: Option<&Path>, cache: Option<PathBuf>, setup: Setup, on_wait: fn(&Path)) -> Report {
-    let config = match Config::load(project, setup) {
+/// Cleans every output and the cache. With the request's `out` or with `targets`, it cleans only those outputs; the
+/// targets share the cache, so that then stays.
+pub fn run(request: &Request, targets: &[String]) -> Report {
+    let &Request { project, out, on_wait, .. } = request;
+    let config = match Config::load_all(project, request.setup, &request.values) {
         Ok(config) => config,
         Err(errors) => return Report::new(Outcome::Refused, errors),
     };
-    let both = || vec![config.out(Profile::Build), config.out(Profile::Publish)];
+    if let Some(name) = targets.iter().find(|name| config.targets().all(|known| known != *name)) {
+        return Report::new(Outcome::Refused, vec![Diagnostic::unknown("target", name, config.targets())]);
+    }
+    let is_chosen = |target: Option<&str>| targets.is_empty() || targets.iter().any(|name| Some(&**name) == target);
+    let chosen = || config.outputs().filter(|(target, _)| is_chosen(*target)).map(|(_, out)| out).collect();
+    let cache = request.cache.clone().filter(|_| targets.is_empty());
     let (mut synced, mut outcomes) = (Synced::default(), Vec::<Result<Option<String>>>::new());
-    for folder in out.map_or_else(both, |out| vec![out.to_owned()]) {
+    for folder in out.map_or_else(chosen, |out| vec![out.to_owned()]) {
         outcomes.push(if folder.join(BOOKKEEPING).exists() {
             // A link to the folder must still lead somewhere.
             let cleared = Output::open(&folder, project, None, on_wait)

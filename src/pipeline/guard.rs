@@ -30,7 +30,9 @@ impl Guard {
         if Arc::ptr_eq(&before, &self.graph) {
             return Vec::new();
         }
-        self.suspects.extend(self.graph.suspects(&before).into_iter().map(|gap| (gap, command.to_owned())));
+        let suspects =
+            self.graph.suspects(&before).into_iter().filter(|broken| !self.graph.has_stand_in(broken, &cx.stand_ins));
+        self.suspects.extend(suspects.map(|broken| (broken, command.to_owned())));
         let known: Vec<_> = before.errors().map(|error| error.0.cause).collect();
         let mut errors: Vec<_> = self.graph.errors().filter(|error| !known.contains(&error.0.cause)).collect();
         // A game may have a loader of its own for what the command made of them, so these are warnings.
@@ -54,18 +56,20 @@ impl Guard {
     /// The faults of the `source` that are still there, for a chain that stopped early.
     pub fn unfixed(self, source: Vec<(BrokenReference, Diagnostic)>) -> Vec<Diagnostic> {
         let remaining: BTreeMap<BrokenReference, Diagnostic> = self.graph.dangling().into_iter().collect();
-        source.into_iter().filter(|(gap, _)| remaining.contains_key(gap)).map(|(_, fault)| fault).collect()
+        source.into_iter().filter(|(broken, _)| remaining.contains_key(broken)).map(|(_, fault)| fault).collect()
     }
 
     /// What leads nowhere at the end. What did so in the `source` already is told as the source has it.
     pub fn finish(self, source: Vec<(BrokenReference, Diagnostic)>) -> Vec<Diagnostic> {
         let mut faults = self.graph.breaches(&self.suspects);
         let mut remaining: BTreeMap<BrokenReference, Vec<Diagnostic>> = BTreeMap::new();
-        for (gap, fault) in self.graph.dangling().into_iter().filter(|(gap, _)| !self.suspects.contains_key(gap)) {
-            remaining.entry(gap).or_default().push(fault);
+        for (broken, fault) in
+            self.graph.dangling().into_iter().filter(|(broken, _)| !self.suspects.contains_key(broken))
+        {
+            remaining.entry(broken).or_default().push(fault);
         }
-        for (gap, fault) in source {
-            faults.extend(remaining.get_mut(&gap).map(Vec::clear).map(|()| fault));
+        for (broken, fault) in source {
+            faults.extend(remaining.get_mut(&broken).map(Vec::clear).map(|()| fault));
         }
         faults.extend(remaining.into_values().flatten());
         faults

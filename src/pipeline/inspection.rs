@@ -1,16 +1,20 @@
 //! What only `check` reports: waste, and faults that take the reading of every file to find.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
 use super::Trace;
 use crate::File;
 use crate::formats::truncation;
-use crate::{Diagnostic, Severity};
+use crate::{Diagnostic, ProjectPath, Severity};
 
 /// `known` is what the run has reported. A file that has an error there gets no second.
-pub(super) fn faults(trace: &Trace, known: &[Diagnostic]) -> Vec<Diagnostic> {
+pub(super) fn faults(
+    trace: &Trace,
+    known: &[Diagnostic],
+    stand_ins: &BTreeMap<ProjectPath, ProjectPath>,
+) -> Vec<Diagnostic> {
     let errors = known.iter().filter(|fault| fault.severity() == Severity::Error);
     let failed: BTreeSet<&str> = errors.filter_map(Diagnostic::file_path).collect();
     let sound: Vec<&File> = trace.sources.iter().filter(|file| !failed.contains(file.path().as_str())).collect();
@@ -22,14 +26,22 @@ pub(super) fn faults(trace: &Trace, known: &[Diagnostic]) -> Vec<Diagnostic> {
             .help("delete it or list it under `exclude`, unless code finds it in a way that cannot be seen")
     }));
     let used = trace.used();
-    faults.par_extend(sound.par_iter().filter(|file| used.contains(file.path())).filter_map(|file| {
-        let fault = truncation::check(file.path(), file.contents()).err()?;
-        Some(fault.file(file.path()).with_severity(Severity::Warning))
-    }));
-    faults.extend(trace.copies(&sound).into_iter().map(|(file, first)| {
-        let warning = Diagnostic::warning(format!("the file is identical to {first}")).file(file.path());
-        warning.help("keep one, and have both names or references lead to it")
-    }));
+    faults.par_extend(
+        sound.par_iter().filter(|file| used.contains(stand_ins.get(file.path()).unwrap_or(file.path()))).filter_map(
+            |file| {
+                let fault = truncation::check(file.path(), file.contents()).err()?;
+                Some(fault.file(file.path()).with_severity(Severity::Warning))
+            },
+        ),
+    );
+    // Two languages may have the same picture.
+    let plain = |path: &ProjectPath| stand_ins.get(path).unwrap_or(path).clone();
+    faults.extend(trace.copies(&sound).into_iter().filter(|(file, first)| plain(file.path()) != plain(first)).map(
+        |(file, first)| {
+            let warning = Diagnostic::warning(format!("the file is identical to {first}")).file(file.path());
+            warning.help("keep one, and have both names or references lead to it")
+        },
+    ));
     if trace.is_complete() {
         faults.extend(trace.end().graph.unknown_sources());
         faults.extend(trace.end().graph.unknown_resources());

@@ -41,6 +41,8 @@ pub struct Registry {
     pub(super) schemas: BTreeMap<String, fn() -> serde_json::Value>,
     pub(crate) readers: Vec<Arc<dyn Reader>>,
     atlas_formats: AtlasFormats,
+    /// The options whose placeholders a command fills in itself, by the command's name.
+    own_placeholders: BTreeMap<String, &'static [&'static str]>,
     /// The name and the version of the program, if it is not Aigrette itself.
     pub(crate) program: Option<(&'static str, &'static str)>,
 }
@@ -74,6 +76,7 @@ impl Registry {
         self.factories.insert(name.to_owned(), Box::new(factory));
         self.built_in.remove(name);
         self.schemas.remove(name);
+        self.own_placeholders.remove(name);
         self
     }
 
@@ -119,6 +122,17 @@ impl Registry {
     /// The names of the commands, in alphabetical order.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.factories.keys().map(String::as_str)
+    }
+
+    /// Says that a command fills in the placeholders of these options itself, for example to escape the values.
+    #[doc(hidden)]
+    pub fn leave_placeholders(&mut self, name: &str, options: &'static [&'static str]) -> &mut Self {
+        self.own_placeholders.insert(name.to_owned(), options);
+        self
+    }
+
+    pub(super) fn fills_itself(&self, name: &str, option: &str) -> bool {
+        self.own_placeholders.get(name).is_some_and(|options| options.contains(&option))
     }
 
     /// Says that the commands so far are built in.

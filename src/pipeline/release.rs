@@ -1,7 +1,10 @@
 //! What a chain ends with, and where in the output that goes.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::sync::Arc;
+
+use serde::Serialize;
 
 use super::files::Files;
 use crate::File;
@@ -9,7 +12,8 @@ use crate::refs::{References, Site};
 use crate::store::index::Scope;
 use crate::store::output::Places;
 use crate::store::outside::Outside;
-use crate::{Part, ProjectPath, Result};
+use crate::store::real_path;
+use crate::{Contents, Part, ProjectPath, Result};
 
 pub(crate) struct Release {
     /// In path order.
@@ -32,6 +36,25 @@ pub(crate) struct Addresses {
     pub base_url: Option<String>,
     /// The paths of the manifests in the output, by those that they had before any hash.
     pub manifests: BTreeMap<String, String>,
+}
+
+/// A second output that a run wrote.
+#[derive(Serialize)]
+pub(crate) struct PartOutput {
+    name: Part,
+    path: String,
+    files: usize,
+    bytes: u64,
+}
+
+impl PartOutput {
+    pub fn of(part: &Part, files: &[(ProjectPath, &Contents)], main: &Path) -> Self {
+        // The part lies beside the real folder, which a link or a `..` in the path would hide.
+        let is_plain = main.file_name().is_some() && !main.components().as_path().is_symlink();
+        let path = part.beside(&if is_plain { main.components().collect() } else { real_path(main) });
+        let bytes = files.iter().filter_map(|(_, contents)| contents.size().ok()).sum();
+        Self { name: part.clone(), path: path.to_string_lossy().into_owned(), files: files.len(), bytes }
+    }
 }
 
 impl Release {

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::config::{Config, Setup};
-use super::release::Addresses;
+use super::config::{ChainChoice, Config, Setup};
+use super::release::{Addresses, PartOutput};
 use super::{Profile, Release, Trace};
 use crate::Diagnostic;
 use crate::pipeline::progress::{Progress, Timing};
@@ -14,10 +14,12 @@ use crate::store::output::Synced;
 pub const CACHE: &str = ".aigrette";
 
 /// What to run, and how.
+#[derive(Clone)]
 pub struct Request<'a> {
     pub setup: Setup<'a>,
     pub project: &'a Path,
     pub profile: Profile,
+    pub target: Option<&'a str>,
     /// Instead of the config's folder.
     pub out: Option<&'a Path>,
     /// Where `root` is served, if that is known.
@@ -45,6 +47,7 @@ impl<'a> Request<'a> {
             setup,
             project,
             profile,
+            target: None,
             out: None,
             root_url: None,
             values: setup.values.clone(),
@@ -59,7 +62,20 @@ impl<'a> Request<'a> {
     }
 
     pub fn out(&self, config: &Config) -> PathBuf {
-        self.out.map_or_else(|| config.out(self.profile), Path::to_owned)
+        self.out.unwrap_or(config.out()).to_owned()
+    }
+
+    pub fn config(&self) -> Result<Config, Vec<Diagnostic>> {
+        Config::load(
+            self.project,
+            self.setup,
+            ChainChoice { profile: self.profile, target: self.target, values: &self.values },
+        )
+    }
+
+    /// The names of all targets.
+    pub fn targets(&self) -> Result<Vec<String>, Vec<Diagnostic>> {
+        Ok(Config::load_all(self.project, self.setup, &self.values)?.targets().map(str::to_owned).collect())
     }
 }
 
@@ -91,6 +107,8 @@ pub struct Report {
     pub diagnostics: Vec<Diagnostic>,
     pub timings: Vec<Timing>,
     pub addresses: Addresses,
+    pub parts: Vec<PartOutput>,
+    pub target: Option<String>,
     /// What the output has now, after a success.
     pub release: Option<Release>,
     /// Also after a failure, if the chain began.
@@ -99,7 +117,16 @@ pub struct Report {
 
 impl Report {
     pub fn new(outcome: Outcome, diagnostics: Vec<Diagnostic>) -> Self {
-        Self { outcome, diagnostics, timings: Vec::new(), addresses: Addresses::default(), release: None, trace: None }
+        Self {
+            outcome,
+            diagnostics,
+            timings: Vec::new(),
+            addresses: Addresses::default(),
+            parts: Vec::new(),
+            target: None,
+            release: None,
+            trace: None,
+        }
     }
 
     /// The pieces of work that the cache stood in for, and those that were done.

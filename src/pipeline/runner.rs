@@ -87,7 +87,7 @@ impl Runner {
         }
         self.diagnostics.splice(..0, self.cx.drain());
         if let Some(trace) = self.trace.as_ref().filter(|_| self.cx.is_check() && !self.has_stopped()) {
-            self.cx.record(inspection::faults(trace, &self.diagnostics));
+            self.cx.record(inspection::faults(trace, &self.diagnostics, &self.cx.stand_ins));
             self.diagnostics.extend(self.cx.drain());
         }
     }

@@ -8,7 +8,8 @@ use std::time::SystemTime;
 
 use super::config::{self, Config};
 use super::memo::{History, Memo};
-use super::{Environment, Outcome, Profile, Report, Request, Runner};
+use super::release::PartOutput;
+use super::{Environment, Outcome, Report, Request, Runner};
 use crate::diagnostic::fails;
 use crate::files::stamp::Stamp;
 use crate::refs::{Rules, Scanner, within};
@@ -52,19 +53,27 @@ pub struct Session<'a> {
     outside: Option<Arc<Outside>>,
 }
 
+/// What the run of one target leaves for the next, so that no file is read or decoded twice.
+#[derive(Default)]
+pub struct Handover {
+    sources: Stamps,
+    memory: Arc<Memory>,
+}
+
 /// Runs the chain once.
-pub fn run(request: &Request) -> Report {
-    Session::new(request).once(|session, config| session.open(config).map(Some))
+pub fn run(request: &Request, handover: &mut Handover) -> Report {
+    Session::new(request).once(handover, |session, config| session.open(config).map(Some))
 }
 
 /// Runs the chain past any error, and writes no output.
-pub fn check(request: &Request) -> Report {
-    Session::new(request).once(|_, _| Ok(None))
+pub fn check(request: &Request, handover: &mut Handover) -> Report {
+    Session::new(request).once(handover, |_, _| Ok(None))
 }
 
 impl<'a> Session<'a> {
     pub fn new(request: &'a Request) -> Self {
-        let checkout = real_path(request.project).join(format!("{:?}", request.profile));
+        let checkout =
+            real_path(request.project).join(format!("{:?}", request.profile)).join(request.target.unwrap_or_default());
         let index_name = Digest::of(checkout.as_os_str().as_encoded_bytes());
         let mut index =
             request.cache.as_ref().map_or_else(Index::default, |place| Cache::open(place).index(index_name));
@@ -72,23 +81,29 @@ impl<'a> Session<'a> {
         Self { request, index, index_name, program, memory: Arc::default(), noted: FileChanges::new(), outside: None }
     }
 
-    fn once(mut self, open: impl FnOnce(&Self, &Config) -> Result<Option<Output>>) -> Report {
+    fn once(mut self, handover: &mut Handover, open: impl FnOnce(&Self, &Config) -> Result<Option<Output>>) -> Report {
+        if self.index.sources.is_empty() {
+            self.index.sources = std::mem::take(&mut handover.sources).marked_unsaved();
+        }
+        self.memory = handover.memory.clone();
         match self.config().and_then(|config| Ok((open(&self, &config).map_err(|error| vec![error])?, config))) {
             Ok((output, config)) => {
                 let input = self.snapshot_input(config);
                 let run = self.run(&input, output);
-                self.finish(&input, run)
+                let report = self.finish(&input, run);
+                *handover = Handover { sources: self.index.sources, memory: self.memory };
+                report
             }
             Err(errors) => Report::new(Outcome::Refused, errors),
         }
     }
 
     pub fn config(&self) -> Result<Config, Vec<Diagnostic>> {
-        Config::load(self.request.project, self.request.setup)
+        self.request.config()
     }
 
     pub fn rules(&self, config: &Config) -> Rules {
-        let mut rules = config.rules(self.request.profile, &self.request.out(config));
+        let mut rules = config.rules(&self.request.out(config));
         if let (Some(root), Some(base)) = (self.request.root_url, &mut rules.site.base_url) {
             *base = within(root, base);
         }
@@ -110,11 +125,11 @@ impl<'a> Session<'a> {
 
     pub fn snapshot_input(&self, config: Config) -> InputSnapshot {
         let project = real_path(self.request.project);
-        let outputs = [config.out(Profile::Build), config.out(Profile::Publish), self.request.out(&config)];
+        let outputs = config.outputs().map(|(_, out)| out).chain([self.request.out(&config)]);
         // An `out` that holds the project is refused when it is used. Until then it must not hide the input.
-        let outputs = outputs.iter().map(|out| real_path(out)).filter(|out| !project.starts_with(out)).collect();
-        let (input, exclude) = (config.input.clone(), config.exclude.clone());
-        let purpose = Purpose::Publish { includes: config.includes(self.request.profile) };
+        let outputs = outputs.map(|out| real_path(&out)).filter(|out| !project.starts_with(out)).collect();
+        let (input, exclude) = (config.chain().input.clone(), config.chain().exclude.clone());
+        let purpose = Purpose::Publish { includes: config.includes() };
         let selection = Selection { input, exclude, explicit_only: &[config::NAME], outputs, purpose };
         let listing = source::list(self.request.project, &selection, &self.index.sources);
         InputSnapshot { rules: self.rules(&config), config, selection, listing }
@@ -168,14 +183,17 @@ impl<'a> Session<'a> {
         let (InputSnapshot { config, rules, listing, selection }, request) = (input, self.request);
         let mut run = Attempt { report: Report::new(Outcome::Failed, listing.problems.clone()), cache, output };
         let diagnostics = &mut run.report.diagnostics;
-        diagnostics.extend(config.input.iter().flat_map(|input| config::misspelt_input(input, request.project)));
+        diagnostics
+            .extend(config.chain().input.iter().flat_map(|input| config::misspelt_input(input, request.project)));
         if listing.files.is_empty() {
             let error = Diagnostic::error("the project has no input files").help("check the globs of `input`");
             diagnostics.push(config.blame(error, None));
         }
-        let steps = config.steps(request.profile, request.setup.registry).map_err(|errors| diagnostics.extend(errors));
+        let steps = config.steps(request.setup.registry).map_err(|errors| diagnostics.extend(errors));
         diagnostics.sort();
-        let Some(steps) = steps.ok().filter(|_| run.output.is_none() || !fails(diagnostics, false)) else { return run };
+        let Some((steps, values)) = steps.ok().filter(|_| run.output.is_none() || !fails(diagnostics, false)) else {
+            return run;
+        };
 
         let history = request.explain.then(|| {
             self.note_changes(input);
@@ -186,7 +204,7 @@ impl<'a> Session<'a> {
         let environment = Environment {
             profile: request.profile,
             project: request.project.to_owned(),
-            values: request.values.clone().into(),
+            values,
             atlas_formats: request.setup.registry.atlas_formats().clone(),
             memo: Memo { cache, memory, program: self.program, history, tally: Arc::default() },
             scanner: Scanner::new(request.setup.registry.readers.clone(), rules.clone()),
@@ -212,13 +230,18 @@ impl<'a> Session<'a> {
             run.report.outcome = Outcome::Checked { files: listing.files.len() };
             return run;
         };
-        let keep = Keep { releases: config.keep(request.profile), is_preview: request.is_preview };
+        let keep = Keep { releases: config.chain().keep, is_preview: request.is_preview };
         let stopwatch = request.progress.begin("output");
         let outcome = output.sync(&places, keep, &mut self.index.outputs);
         run.report.timings.push(stopwatch.stop());
         match outcome {
             Ok(synced) => {
                 self.index.set_scopes(&release.scopes);
+                run.report.parts = places
+                    .parts
+                    .iter()
+                    .map(|(part, files)| PartOutput::of(part, files, &self.request.out(config)))
+                    .collect();
                 run.report.addresses = release.addresses(&rules.site);
                 run.report.outcome = Outcome::Done { out: self.request.out(config), synced };
                 run.report.release = Some(release);

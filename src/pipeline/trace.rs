@@ -35,7 +35,7 @@ impl Snapshot {
             let is_hidden = path.as_str().split('/').any(|part| part.starts_with('.'));
             let by_convention = self.graph.pin(path) == Some(Pin::Convention) && path.has_extension(&["json"]);
             let is_known = path.is_page() || self.graph.is_manifest(path) || self.graph.is_well_known(path);
-            is_known || by_convention || is_hidden
+            is_known || self.graph.is_mini_game_entry(path) || by_convention || is_hidden
         };
         let reached = self.graph.reach(self.files.iter().map(File::path).filter(is_entry), |_| true);
         reached.into_iter().filter_map(|path| self.file(path)).map(File::origin)

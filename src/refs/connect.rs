@@ -48,7 +48,12 @@ impl Connector<'_> {
                 if is_loose && targets.len() > CROWD {
                     *crowds.entry(&link.url).or_insert(0) += 1;
                 }
-                let (is_unresolved, elsewhere) = (link.strength.is_field() && effect == Effect::Pins, targets.first());
+                let is_missing_module = link.strength == Strength::Required
+                    && targets.is_empty()
+                    && link.url.ends_with(".js")
+                    && self.graph.mini_game_of(from).is_some();
+                let is_unresolved = link.strength.is_field() && effect == Effect::Pins || is_missing_module;
+                let elsewhere = targets.first();
                 let elsewhere = elsewhere.map(|other| other.path.clone());
                 if link.has_invalid_bytes() && !matches!(link.strength, Strength::Tail | Strength::Hosted) {
                     let unreadable = self.originals.not_ascii_like(&link.url);
@@ -96,6 +101,18 @@ impl Connector<'_> {
                 _ => (Effect::Pins, resolver.resolve(from, &link.clone().fixed())),
             },
             Strength::Weak => self.weigh(from, link, found()),
+            Strength::Required => {
+                let is_in_mini_game = self.graph.mini_game_of(from).is_some();
+                let with_extension = || resolver.find(from.folder(), &format!("{}.js", link.url));
+                match resolver.find(from.folder(), &link.url) {
+                    // The platform does not decode a path, so only a plain one can be rewritten as a URL is.
+                    Some(own) if is_in_mini_game && url::encode(&link.url) == link.url => (Effect::Follows, vec![own]),
+                    own => (
+                        Effect::Pins,
+                        own.or_else(with_extension).map_or_else(|| self.anywhere(from, link), |own| vec![own]),
+                    ),
+                }
+            }
             Strength::Mention => (Effect::Pins, found()),
             Strength::Companion => (Effect::Ignores, found().into_iter().chain(self.file_named(&link.url)).collect()),
             Strength::Computed => (Effect::Pins, self.present(&self.originals.matching(&link.url), Found::somewhere)),

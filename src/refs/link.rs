@@ -68,6 +68,9 @@ pub(crate) enum Strength {
     Computed,
     /// A string that may be the start of paths, such as a folder. It pins all that start so.
     Start,
+    /// The path of a script in a `require` call. In a mini-game it leads from the file's folder, and is rewritten. Elsewhere it
+    /// may be only a key in a bundle's table of modules, and pins its target.
+    Required,
     /// An extension, such as the `.png` that code puts after a name. It pins the files whose names the script spells.
     Extension,
     /// An ending that a script may put in the place of its own. If there is such a file, it pins both.
@@ -182,7 +185,7 @@ impl Link {
 
     /// The same link, found in a text whose offsets are not the file's. It can only pin.
     pub(crate) fn displaced(self) -> Self {
-        let has_text = self.strength.is_field() || self.strength == Strength::Weak;
+        let has_text = self.strength.is_field() || matches!(self.strength, Strength::Weak | Strength::Required);
         Self { span: 0..0, ..if has_text { self.fixed() } else { self } }
     }
 

@@ -14,7 +14,8 @@ impl References {
     }
 
     /// The files that a descriptor has a loader fetch, such as the pages of an atlas, in their order.
-    pub(crate) fn companions(&self, descriptor: &ProjectPath) -> Vec<ProjectPath> {
+    #[doc(hidden)]
+    pub fn companions(&self, descriptor: &ProjectPath) -> Vec<ProjectPath> {
         let (mut found, mut done) = (vec![descriptor.clone()], 0);
         let mut seen = BTreeSet::from([descriptor]);
         while let Some(next) = found.get(done).cloned() {

@@ -31,7 +31,11 @@ pub use graph::{Reference, References};
 pub use link::{Link, Reader, Syntax};
 pub use order::Order;
 pub use pin::Pin;
+#[doc(hidden)]
+pub use readers::script::top_level::TopLevel;
 pub use reencode::Reliance;
+#[doc(hidden)]
+pub use scripts::{ScriptList, ScriptManifest};
 pub use symbols::Use;
 pub use uses::Uses;
 

@@ -31,6 +31,10 @@ impl Originals {
         Self { paths, files: OnceLock::new(), folders: OnceLock::new(), answers: Mutex::default() }
     }
 
+    pub fn with(self, more: Vec<ProjectPath>) -> Self {
+        Self::new([self.paths, more].concat())
+    }
+
     pub fn has(&self, path: &ProjectPath) -> bool {
         self.paths.binary_search(path).is_ok()
     }

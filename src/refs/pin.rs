@@ -19,6 +19,8 @@ pub enum Pin {
     WellKnown,
     /// Browsers know a service worker by its URL.
     ServiceWorker,
+    /// The platform of a mini-game finds it by its name, as it does `game.js`.
+    MiniGame,
     /// A reference to it cannot be rewritten.
     #[non_exhaustive]
     Reference {
@@ -75,6 +77,8 @@ impl References {
             Some(Pin::EntryPage)
         } else if self.is_service_worker(path) && self.to(path).all(|to| !self.link(to).strength.is_field()) {
             Some(Pin::ServiceWorker)
+        } else if self.is_mini_game_entry(path) {
+            Some(Pin::MiniGame)
         } else if self.is_well_known(path) {
             Some(Pin::WellKnown)
         } else if path.has_extension(&["exml"])
@@ -107,6 +111,7 @@ impl fmt::Display for Pin {
         match self {
             Self::EntryPage => write!(f, "it is an entry page"),
             Self::WellKnown => write!(f, "browsers or hosts ask for it by its name"),
+            Self::MiniGame => write!(f, "the platform of a mini-game finds it by its name"),
             Self::ServiceWorker => write!(f, "it is a service worker, which browsers know by its URL"),
             Self::Convention => write!(f, "Egret finds such files by their path"),
             Self::Reference { from, text, doubt: Some(why) } => write!(f, "{from} has \"{text}\", and {why}"),

@@ -30,7 +30,11 @@ impl References {
     /// A string counts only in a file that a page or a manifest leads to, since a development server's script names its
     /// key too. For a secret, every step of that way must be a whole path.
     pub(crate) fn asked_for(&self, is_secret: impl Fn(&ProjectPath) -> Option<bool>) -> BTreeSet<ProjectPath> {
-        let starts = || self.scanned.keys().filter(|path| self.is_page(path) || self.is_manifest(path));
+        let starts = || {
+            self.scanned
+                .keys()
+                .filter(|path| self.is_page(path) || self.is_manifest(path) || self.is_mini_game_entry(path))
+        };
         let may_load = self.reach(starts(), |_| true);
         let loads = self.reach(starts(), |to| !to.computed && self.is_direct(to));
         let counts = |to: &&Reference| {
@@ -52,7 +56,10 @@ impl References {
     /// does a path that stands for a whole folder.
     pub(crate) fn wanted_in(&self, folders: &[String]) -> BTreeSet<String> {
         let is_inside = |path: &str| folders.iter().any(|folder| path.len() > folder.len() && path.starts_with(folder));
-        let starts = self.scanned.keys().filter(|path| self.is_page(path) || self.is_manifest(path));
+        let starts = self
+            .scanned
+            .keys()
+            .filter(|path| self.is_page(path) || self.is_manifest(path) || self.is_mini_game_entry(path));
         let mut wanted = BTreeSet::new();
         for from in self.reach(starts, |to| !to.computed) {
             let (is_page, is_packaged) = (self.is_page(from), is_inside(from.as_str()));

@@ -7,6 +7,7 @@ use std::ops::Range;
 use super::graph::Effect;
 use super::link::{Base, Constraint, Link, Role, Strength, Syntax};
 use super::{Pin, Reference, References};
+use crate::files::path::{join, normalize};
 use crate::formats::{json, url};
 use crate::{Diagnostic, ProjectPath, Result};
 
@@ -31,6 +32,33 @@ impl References {
         moves: &BTreeMap<ProjectPath, ProjectPath>,
     ) -> Result<Vec<Edited>> {
         self.edit(files, |reference| reference.follows().then(|| self.follow(reference, moves, false))?)
+    }
+
+    /// The edits for files that take the places of others. `places` has the new path by the old. Unlike a rename, it also
+    /// rewrites the paths that pin their targets, because the game finds each file under the new path. `holders` are the files
+    /// that stay or move.
+    pub(crate) fn redirect<'a>(
+        &self,
+        holders: impl Iterator<Item = &'a ProjectPath>,
+        places: &BTreeMap<ProjectPath, ProjectPath>,
+    ) -> Result<Vec<Edited>> {
+        self.edit(holders, |reference| {
+            let (link, from, found) = (self.link(reference), reference.from(), &reference.found);
+            let (moved, target) = (places.get(from), places.get(reference.to()).unwrap_or(reference.to()));
+            let is_own_path = link.strength == Strength::Weak && moved.is_some() && target != reference.to();
+            if !reference.follows() && (found.is_guess || !link.strength.is_field() && !is_own_path) {
+                return None;
+            }
+            let written = url::split(&link.url).0;
+            let is_relative = found.base == from.folder() && link.base != Base::Page && !written.starts_with('/');
+            let base = moved.filter(|_| is_relative).map_or(found.base.as_str(), ProjectPath::folder);
+            let is_unchanged = target == reference.to() && base == found.base;
+            if is_unchanged || normalize(&join(base, &url::decode(written))).as_deref() == Some(target.as_str()) {
+                return None;
+            }
+            let path = url::encode(&target.relative_to(base));
+            Some((link, format!("{}{path}", lead(written, &path, found.is_guess))))
+        })
     }
 
     /// An error if one of the files must not move so.
@@ -134,13 +162,17 @@ impl References {
             return Some((link, format!("{folders}{kept}{}", encode(&new.name()[kept.len()..]))));
         }
         let path = encode(&new.relative_to(base));
-        let lead = match written {
-            _ if written.starts_with('/') && !reference.found.is_guess => "/",
-            // A module's import must start with a dot.
-            _ if (written.starts_with("./") || written.starts_with("../")) && !path.starts_with("../") => "./",
-            _ => "",
-        };
-        Some((link, format!("{lead}{path}")))
+        Some((link, format!("{}{path}", lead(written, &path, reference.found.is_guess))))
+    }
+}
+
+/// What must stand before a new relative path, for it to be of the kind that was written.
+fn lead(written: &str, path: &str, is_guess: bool) -> &'static str {
+    match written {
+        _ if written.starts_with('/') && !is_guess => "/",
+        // A module's import must start with a dot.
+        _ if (written.starts_with("./") || written.starts_with("../")) && !path.starts_with("../") => "./",
+        _ => "",
     }
 }
 

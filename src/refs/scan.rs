@@ -122,6 +122,13 @@ impl Scanner {
         }
     }
 
+    /// Makes computed paths match these files too, as if the project had them.
+    pub(crate) fn add_originals(&mut self, paths: Vec<ProjectPath>) {
+        if let Some(originals) = self.originals.take() {
+            self.originals = originals.with(paths).into();
+        }
+    }
+
     pub(crate) fn originals(&self, files: &[File]) -> &Originals {
         self.originals.get_or_init(|| Originals::new(files.iter().map(|file| file.origin.clone()).collect()))
     }

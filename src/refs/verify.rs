@@ -48,6 +48,16 @@ impl References {
         suspects
     }
 
+    /// Whether it is a computed path that has lost one version of a file, and still matches the file that stands for that.
+    pub(crate) fn has_stand_in(
+        &self,
+        broken: &BrokenReference,
+        stand_ins: &BTreeMap<ProjectPath, ProjectPath>,
+    ) -> bool {
+        let Referent::Computed(lost) = &broken.kind else { return false };
+        stand_ins.get(lost).is_some_and(|file| self.to(file).any(|to| to.computed && self.link(to).url == broken.text))
+    }
+
     /// The resources and groups that scripts ask for by name, and that no manifest has.
     fn unknown_names(&self) -> impl Iterator<Item = BrokenReference> {
         let asked = uses::resolved(self.documents(), |how| matches!(how, Use::Gets | Use::Loads));

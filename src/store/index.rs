@@ -96,6 +96,11 @@ impl Index {
 }
 
 impl Stamps {
+    /// The same stamps, for an index that does not have them on disk.
+    pub fn marked_unsaved(self) -> Self {
+        Self { dirty: !self.files.is_empty(), ..self }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.files.is_empty()
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tempfile::TempDir;
 
 use super::files::{TestFiles, TestSide};
-use crate::pipeline::config::Config;
+use crate::pipeline::config::{ChainChoice, Config};
 use crate::pipeline::memo::Memo;
 use crate::pipeline::{Environment, Runner, Setup, threads};
 use crate::refs::Scanner;
@@ -37,12 +37,13 @@ impl Rig {
 
         let first = |mut errors: Vec<_>| errors.remove(0);
         let setup = Setup { registry: &chain.registry, config: Some(&chain.config()), values: &chain.values };
-        let config = Config::load(&project, setup).map_err(first)?;
-        let steps = config.steps(profile, &chain.registry).map_err(first)?;
+        let config = Config::load(&project, setup, ChainChoice { profile, target: None, values: &chain.values })
+            .map_err(first)?;
+        let (steps, values) = config.steps(&chain.registry).map_err(first)?;
         let cache = self.memory.as_ref().map(|_| Arc::new(Cache::open(self.folder.path())));
         let memory = self.memory.clone().unwrap_or_default();
         let environment = Environment {
-            values: chain.values.clone().into(),
+            values,
             // The code cannot change while the cache lasts.
             memo: Memo {
                 cache: cache.clone(),
@@ -50,7 +51,7 @@ impl Rig {
                 program: Some(Digest::of(b"")),
                 ..Memo::default()
             },
-            scanner: Scanner::new(chain.registry.readers.clone(), config.rules(profile, &config.out(profile))),
+            scanner: Scanner::new(chain.registry.readers.clone(), config.rules(config.out())),
             ..Environment::bare(&project, profile)
         };
         let sources = of_side(files, TestSide::Input)?;

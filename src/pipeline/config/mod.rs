@@ -1,9 +1,11 @@
-//! `aigrette.toml`. Both chains are checked in full before either runs, and every error has its line.
+//! `aigrette.toml`. All chains are checked in full before one runs, and every error has its line.
 //!
 //! The option structs are the one source of the config's reader, the flags of `pack`, the JSON Schema and the
 //! reference.
 
+mod chains;
 pub(crate) mod options;
+mod placeholders;
 pub(crate) mod reference;
 pub(crate) mod schema;
 mod section;
@@ -17,13 +19,16 @@ use std::path::{Path, PathBuf};
 
 use toml::Spanned;
 
+pub(crate) use self::chains::ChainChoice;
+use self::chains::{ChainPlan, Sections};
 use self::options::OptionError;
 pub(crate) use self::section::check_base_url;
-use self::section::{ChainSection, CommandTable, command_of};
+use self::section::{CommandTable, PlacedError, command_of};
 pub(crate) use self::settings::Settings;
 pub(super) use self::settings::misspelt_input;
 pub use self::written::NAME;
 use self::written::{CommonKeys, Written};
+use super::values::Values;
 use super::{Command, Profile, Registry};
 use crate::engines::EngineHint;
 use crate::files::text;
@@ -35,16 +40,18 @@ use crate::{Bytes, Diagnostic, Globs, ProjectPath, Result, Severity};
 /// The most bytes that the file may have.
 const LARGEST: u64 = 4 << 20;
 
+/// How the error for a missing `--set` value starts.
+const NO_VALUE: &str = "there is no value called";
+
 pub struct Config {
-    /// That of the project.
     folder: PathBuf,
-    pub input: Option<Globs>,
-    pub exclude: Globs,
+    chains: Vec<ChainPlan>,
+    /// The index of the chain to run, and its output and URL.
+    chosen: usize,
+    out: PathBuf,
+    base_url: Option<String>,
     rules: Rules,
-    /// The limit of the cache, in bytes.
     pub cache_size: Option<u64>,
-    build: ChainSection,
-    publish: ChainSection,
     pub text: String,
     /// `None` if it was built in Rust.
     file: Option<PathBuf>,
@@ -68,39 +75,77 @@ pub struct Setup<'a> {
 }
 
 impl Config {
-    pub fn load(folder: &Path, Setup { registry, config: given, .. }: Setup) -> Result<Self, Vec<Diagnostic>> {
+    pub fn load(folder: &Path, setup: Setup, choice: ChainChoice) -> Result<Self, Vec<Diagnostic>> {
+        Self::read(folder, setup, choice, true)
+    }
+
+    /// The config when no chain is to run, so that no value has to be there.
+    pub fn load_all(folder: &Path, setup: Setup, values: &BTreeMap<String, String>) -> Result<Self, Vec<Diagnostic>> {
+        Self::read(folder, setup, ChainChoice { profile: Profile::Publish, target: None, values }, false)
+    }
+
+    fn read(
+        folder: &Path,
+        Setup { registry, config: given, .. }: Setup,
+        choice: ChainChoice,
+        runs: bool,
+    ) -> Result<Self, Vec<Diagnostic>> {
         // Messages name the files of a project in the working directory without a leading `./`.
         let folder = folder.strip_prefix(".").unwrap_or(folder);
         let path = folder.join(NAME);
         let config = match given {
-            Some(text) => {
-                text.clone().and_then(|text| Self::parse(folder, text, None)).map_err(|error| error.position(None))
-            }
+            Some(text) => text
+                .clone()
+                .and_then(|text| Self::parse(folder, text, None, choice, runs))
+                .map_err(|error| error.position(None)),
             None => read(&path)
-                .and_then(|text| Self::parse(folder, text, Some(path.clone())))
+                .and_then(|text| Self::parse(folder, text, Some(path.clone()), choice, runs))
                 .map_err(|error| error.file(path.display())),
         };
         let config = config.map_err(|error| vec![error])?;
-        let errors = [Profile::Build, Profile::Publish].map(|profile| config.steps(profile, registry).err());
-        let mut errors: Vec<Diagnostic> = errors.into_iter().flatten().flatten().collect();
-        // An inherited command is in both chains.
+        let chosen = config.chosen;
+        let errors_of = |(index, chain): (usize, &ChainPlan)| {
+            let errors = config.steps_of(chain, registry, &chain.values.clone().into()).err().into_iter().flatten();
+            // Another chain may get its values in another run.
+            errors.filter(move |error| runs && index == chosen || !error.cause().starts_with(NO_VALUE))
+        };
+        let mut errors: Vec<Diagnostic> = config.chains.iter().enumerate().flat_map(errors_of).collect();
+        // An inherited command is in several chains.
         let mut seen = BTreeSet::new();
         errors.retain(|error| seen.insert(error.clone()));
         if errors.is_empty() { Ok(config) } else { Err(errors) }
     }
 
-    fn parse(folder: &Path, text: String, file: Option<PathBuf>) -> Result<Self> {
+    fn parse(folder: &Path, text: String, file: Option<PathBuf>, choice: ChainChoice, runs: bool) -> Result<Self> {
+        placeholders::refuse_misplaced(&text)?;
         let written: Written = toml::from_str(&text).map_err(|error| {
             options::explain(error.message(), None).at(&text, error.span().unwrap_or_default().start)
         })?;
-        for url in [&written.build, &written.publish].into_iter().filter_map(|chain| chain.base_url.as_ref()) {
-            check_base_url(url.get_ref()).map_err(|error| error.at(&text, url.span().start))?;
-        }
+        let Written { engine, input, exclude, rewrite_strings, never_computed, build, publish, targets, .. } = written;
+        let place = |(error, at): PlacedError| error.at(&text, at);
+        let engine = EngineHint::new(engine, publish.commands.iter().chain(&build.commands).filter_map(command_of));
+        let chains = Sections { build, publish, targets, input, exclude }.chains(choice.values).map_err(place)?;
+        chains::check_overlap(&chains, folder).map_err(place)?;
+        let is_chosen = |chain: &ChainPlan| chain.profile == choice.profile && chain.target.as_deref() == choice.target;
+        let chosen = chains
+            .iter()
+            .position(is_chosen)
+            .ok_or_else(|| unknown_target(choice.target.unwrap_or_default(), &chains))?;
+        let values = chains[chosen].values.clone().into();
+        let (out, base_url) = match runs {
+            true => (chains[chosen].out(&values).map_err(place)?, chains[chosen].base_url(&values).map_err(place)?),
+            false => Default::default(),
+        };
+        let is_wrong = |(error, _): &PlacedError| !error.cause().starts_with(NO_VALUE);
+        let wrong_url =
+            chains.iter().find_map(|chain| chain.base_url(&chain.values.clone().into()).err().filter(is_wrong));
+        wrong_url.map(place).map_or(Ok(()), Err)?;
+
         // A bundler's public folder may hold nothing but our output, and so be missing from a checkout.
-        let outs = [&written.build.out, &written.publish.out].map(|out| out.as_ref().map(|out| folder.join(out)));
+        let outs: Vec<_> = chains.iter().filter_map(|chain| Some(folder.join(chain.known_out()?))).collect();
         let is_folder = |inside: &String| {
             folder.join(".").join(inside).is_dir()
-                || outs.iter().flatten().any(|out| path_within(&folder.join(inside), out).is_some())
+                || outs.iter().any(|out| path_within(&folder.join(inside), out).is_some())
         };
         let folder_of = |key: &str, written: &Spanned<String>| {
             crate::files::path::normalize(written.get_ref())
@@ -121,16 +166,20 @@ impl Config {
             let size = size.into_inner().try_into().map(|Bytes(bytes)| bytes);
             size.map_err(|error| options::explain(error.message(), Some("cache-size")).at(&text, at))
         });
-        let Written { engine, input, exclude, rewrite_strings, never_computed, mut build, mut publish, .. } = written;
-        publish
-            .inherit(&[])
-            .and_then(|()| build.inherit(&publish.commands))
-            .map_err(|(error, at)| error.at(&text, at))?;
         let (root, cache_size) = (root.transpose()?.unwrap_or_default(), cache_size.transpose()?);
-        let engine = EngineHint::new(engine, publish.commands.iter().chain(&build.commands).filter_map(command_of));
         let rules =
             Rules { engine, site: Site { root, base_url: None }, rewrite_strings, never_computed, resource_roots };
-        Ok(Self { folder: folder.to_owned(), input, exclude, rules, cache_size, build, publish, text, file })
+        Ok(Self {
+            folder: folder.to_owned(),
+            chains,
+            chosen,
+            out: folder.join(out),
+            base_url,
+            rules,
+            cache_size,
+            text,
+            file,
+        })
     }
 
     /// Says that the fault lies in the config, at this offset.
@@ -139,45 +188,66 @@ impl Config {
         offset.into_iter().fold(fault.file(file.display()), |fault, offset| fault.at(&self.text, offset))
     }
 
-    fn chain(&self, profile: Profile) -> (&ChainSection, &'static str) {
-        match profile {
-            Profile::Build => (&self.build, "dist/build"),
-            Profile::Publish => (&self.publish, "dist/publish"),
-        }
+    /// The chain to run.
+    pub fn chain(&self) -> &ChainPlan {
+        &self.chains[self.chosen]
     }
 
-    pub fn out(&self, profile: Profile) -> PathBuf {
-        let (chain, default) = self.chain(profile);
-        self.folder.join(chain.out.as_deref().unwrap_or(Path::new(default)))
+    pub fn out(&self) -> &Path {
+        &self.out
     }
 
-    /// What holds for a run of this chain into the folder `out`.
-    pub fn rules(&self, profile: Profile, out: &Path) -> Rules {
+    /// The names of the targets, in the order in which they are written.
+    pub fn targets(&self) -> impl Iterator<Item = &str> {
+        self.chains.iter().filter(|chain| chain.profile == Profile::Publish).filter_map(|chain| chain.target.as_deref())
+    }
+
+    /// The output folder of each chain that has the values for it, with its target.
+    pub fn outputs(&self) -> impl Iterator<Item = (Option<&str>, PathBuf)> {
+        self.chains.iter().filter_map(|chain| Some((chain.target.as_deref(), self.folder.join(chain.known_out()?))))
+    }
+
+    /// How to read references in a run that writes to `out`.
+    pub fn rules(&self, out: &Path) -> Rules {
         let mut rules = self.rules.clone();
         let root = Some(&rules.site.root).filter(|root| !root.is_empty()).map(|root| self.folder.join(root));
-        let within = root.and_then(|root| path_within(&root, out).or_else(|| path_within(&root, &self.out(profile))));
-        let stated = self.chain(profile).0.base_url.as_ref().map(|url| url.get_ref().clone());
-        let url = stated.or_else(|| Some(url::encode_fully(&within?)));
+        // An output elsewhere is meant to be copied to the place of the chain's own.
+        let plain =
+            self.chains.iter().find(|chain| chain.profile == self.chain().profile).and_then(ChainPlan::known_out);
+        let outs = [out.to_owned(), self.out.clone()].into_iter().chain(plain.map(|out| self.folder.join(out)));
+        let within = root.and_then(|root| { outs }.find_map(|out| path_within(&root, &out)));
+        let url = self.base_url.clone().or_else(|| Some(url::encode_fully(&within?)));
         rules.site.base_url = url.map(|url| if url.ends_with('/') { url } else { url + "/" });
         rules
     }
 
-    /// How many earlier releases stay in the output.
-    pub fn keep(&self, profile: Profile) -> usize {
-        self.chain(profile).0.keep
+    /// The `include` of each command.
+    pub fn includes(&self) -> Vec<Globs> {
+        let values = self.chain().values.clone().into();
+        let filled = |mut value: toml::Value| {
+            placeholders::fill_option("include", &mut value, &values).ok().and_then(|()| value.try_into().ok())
+        };
+        self.chain()
+            .commands
+            .iter()
+            .filter_map(|table| table.get_ref().get("include"))
+            .cloned()
+            .filter_map(filled)
+            .collect()
     }
 
-    /// The `include` of each command that has one.
-    pub fn includes(&self, profile: Profile) -> Vec<Globs> {
-        let values = self.chain(profile).0.commands.iter().filter_map(|table| table.get_ref().get("include"));
-        values.filter_map(|value| value.clone().try_into().ok()).collect()
+    /// Fresh commands for one run, and its values.
+    pub fn steps(&self, registry: &Registry) -> Result<(Vec<Step>, Values), Vec<Diagnostic>> {
+        let (chain, values) = (self.chain(), Values::from(self.chain().values.clone()));
+        // So that a misspelt `--set` for these is noticed too.
+        let _ = (chain.out(&values), chain.base_url(&values));
+        Ok((self.steps_of(chain, registry, &values)?, values))
     }
 
-    /// Fresh commands for one run.
-    pub fn steps(&self, profile: Profile, registry: &Registry) -> Result<Vec<Step>, Vec<Diagnostic>> {
+    fn steps_of(&self, chain: &ChainPlan, registry: &Registry, values: &Values) -> Result<Vec<Step>, Vec<Diagnostic>> {
         let (mut steps, mut errors) = (Vec::new(), Vec::new());
-        for table in &self.chain(profile).0.commands {
-            match step(table, registry) {
+        for table in &chain.commands {
+            match step(table, registry, values) {
                 Ok(step) => steps.push(step),
                 Err(OptionError { key, error }) => {
                     let key = table.get_ref().keys().find(|written| match &key {
@@ -191,6 +261,12 @@ impl Config {
         }
         if errors.is_empty() { Ok(steps) } else { Err(errors) }
     }
+}
+
+fn unknown_target(name: &str, chains: &[ChainPlan]) -> Diagnostic {
+    let known: BTreeSet<&str> = chains.iter().filter_map(|chain| chain.target.as_deref()).collect();
+    let error = Diagnostic::unknown("target", name, known.iter().copied());
+    if known.is_empty() { error.help(format!("add `[targets.{name}]` to the config")) } else { error }
 }
 
 fn read(path: &Path) -> Result<String> {
@@ -214,11 +290,18 @@ fn path_within(outer: &Path, inner: &Path) -> Option<String> {
     Some(path).filter(|path| !path.is_empty())
 }
 
-fn step(table: &CommandTable, registry: &Registry) -> Result<Step, OptionError> {
-    let entries = table.get_ref().iter().map(|(key, value)| (key.get_ref().clone(), value.clone()));
+fn step(table: &CommandTable, registry: &Registry, values: &Values) -> Result<Step, OptionError> {
+    let mut entries: Vec<_> =
+        table.get_ref().iter().map(|(key, value)| (key.get_ref().clone(), value.clone())).collect();
+    for (key, value) in
+        entries.iter_mut().filter(|(key, _)| !registry.fills_itself(command_of(table).unwrap_or_default(), key))
+    {
+        placeholders::fill_option(key, value, values).map_err(|error| OptionError { key: Some(key.clone()), error })?;
+    }
+    let entries = entries.into_iter();
     let (common, own): (toml::Table, toml::Table) =
         entries.partition(|(key, _)| options::COMMON_KEYS.contains(&key.as_str()));
-    let CommonKeys { name, include, exclude } = options::read(common)?;
+    let CommonKeys { name, include, exclude, .. } = options::read(common)?;
     let settings = Settings { options: own.to_string(), built_in: registry.built_in.contains(&name), include, exclude };
     let command = registry.make(&name, own).map_err(|fault| match fault.key.as_deref() {
         Some("use") => fault,

@@ -11,16 +11,17 @@ pub(crate) fn write(registry: &Registry) -> String {
     let whole = schema::whole(registry);
     let mut text = format!(
         "# Reference\n\n`aigrette schema --markdown` writes this page from the types that read the config.\n\n\
-         ## `aigrette.toml`\n\n{}\n{}\n## `[build]` and `[publish]`\n{}\n## Every command\n{}",
+         ## `aigrette.toml`\n\n{}\n{}\n## `[build]` and `[publish]`\n{}\n## `[targets.NAME]`\n{}\n## Every command\n{}",
         words(&whole["description"]),
-        table(&whole, &["build", "publish"]),
+        table(&whole, &["build", "publish", "targets"]),
         table(&whole["properties"]["build"], &[]),
+        table(&whole["properties"]["targets"]["additionalProperties"], &[]),
         table(&super::type_schema::of::<CommonKeys>(), &[]),
     );
     for command in list(&whole["definitions"]["command"]["oneOf"]) {
         let name = &command["properties"]["use"];
         text += &format!("\n## `{}`\n\n{}\n", words(&name["const"]), words(&name["description"]));
-        text += &table(command, &COMMON_KEYS);
+        text += &table(command, &[&COMMON_KEYS[..], &["targets"]].concat());
     }
     text
 }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::section::ChainSection;
+use super::section::{ChainSection, TargetSection};
 use crate::engines::Engine;
 use crate::{Bytes, Globs};
 
@@ -48,6 +48,10 @@ pub struct Written {
     /// The release chain.
     #[serde(default)]
     pub publish: ChainSection,
+    /// Variants of the release, by their names.
+    #[serde(default, skip_serializing)]
+    #[schemars(with = "BTreeMap<String, TargetSection>")]
+    pub targets: BTreeMap<Spanned<String>, TargetSection>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -60,4 +64,7 @@ pub struct CommonKeys {
     /// The files that it leaves alone.
     #[serde(default)]
     pub exclude: Globs,
+    /// The targets in which it runs. `publish` stands for a run with no target [default: all]
+    #[expect(dead_code, reason = "it is here for the schema; each chain has only the commands that are meant for it")]
+    targets: Option<Vec<String>>,
 }

@@ -41,7 +41,8 @@ impl Context {
     }
 
     /// The map that the file's comment names, or else the one that has its name.
-    fn map_of(&self, file: &File, stated: Option<&[u8]>) -> Option<&File> {
+    #[doc(hidden)]
+    pub fn map_of(&self, file: &File, stated: Option<&[u8]>) -> Option<&File> {
         let stated =
             stated.and_then(|url| file.path().sibling(&url::decode(url::split(str::from_utf8(url).ok()?).0)).ok());
         let by_name = [file.path(), file.origin()].map(|path| format!("{path}.map"));

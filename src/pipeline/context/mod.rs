@@ -5,6 +5,7 @@ mod edits;
 mod outside;
 mod rename;
 mod stages;
+mod substitute;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -59,6 +60,8 @@ pub struct Context {
     sealed: BTreeMap<ProjectPath, (File, Seal)>,
     /// The second outputs that files go to, by their origins.
     parts: BTreeMap<ProjectPath, Part>,
+    /// For each file that is gone because it was one version of another, the path of that other file.
+    pub(super) stand_ins: BTreeMap<ProjectPath, ProjectPath>,
     diagnostics: Mutex<Vec<Diagnostic>>,
 }
 

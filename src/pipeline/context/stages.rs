@@ -30,12 +30,9 @@ impl Context {
             passing: None,
             sealed: BTreeMap::new(),
             parts: BTreeMap::new(),
+            stand_ins: BTreeMap::new(),
             diagnostics,
         }
-    }
-
-    pub(in crate::pipeline) fn is_check(&self) -> bool {
-        self.environment.is_check
     }
 
     pub(in crate::pipeline) fn is_traced(&self) -> bool {

@@ -178,9 +178,10 @@ fn read_plain(file: &File, root: &str, bytes: &[u8]) -> Result<Document> {
     Ok(Document { format, ..document.unwrap_or_else(|| mention::read(bytes).into()) })
 }
 
-/// Those put `resource/` before the URLs in manifests and sheets, which are known.
+/// Egret's loaders put `resource/` before the URLs in manifests and sheets, which are known.
 fn is_egrets_loader(path: &ProjectPath, bytes: &[u8]) -> bool {
     let module = path.name().split(['.', '_']).next().unwrap_or_default();
-    ["assetsmanager", "res", "resourcemanager"].contains(&module)
+    // `scripts` joins the libraries as `initial.js`, `initial-2.js` and so on.
+    (["assetsmanager", "res", "resourcemanager"].contains(&module) || module.split('-').next() == Some("initial"))
         && String::from_utf8_lossy(bytes).contains("ResourceConfig")
 }

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use crate::engines::egret::manifest::Manifest;
 use crate::engines::init_text::entry_of;
+use crate::files::path::join;
 use crate::pipeline::config;
-use crate::refs::{References, Rules, Site};
+use crate::refs::{References, Rules, ScriptList, Site};
 use crate::store::selection::Selection;
 use crate::store::source::{self, Listing};
 use crate::{Diagnostic, ProjectPath};
@@ -15,7 +16,8 @@ use std::sync::Arc;
 const PROPERTIES: &str = "egretProperties.json";
 
 /// The folders in which Egret's tools and their users keep what is no part of the running game.
-const TOOL_FOLDERS: &str = "bin-release coverage dist doc docs screenshot screenshots scripts server src template test tests tool tools typings";
+const TOOL_FOLDERS: &str = "bin-release coverage dist doc docs screenshot screenshots scripts server src template \
+    test tests tool tools typings";
 
 pub struct Game {
     pub folder: PathBuf,
@@ -24,6 +26,9 @@ pub struct Game {
     pub top: String,
     /// Whether it is compiled from sources that lie beside it.
     pub is_source: bool,
+    /// Whether it is a mini-game, which starts at `game.js`.
+    pub is_mini_game: bool,
+    /// The HTML pages, or the first script of a mini-game.
     pub pages: Vec<ProjectPath>,
     /// The files under `top`, without those of other copies of the game.
     pub files: Vec<ProjectPath>,
@@ -55,7 +60,10 @@ impl Game {
         let signs = paths().filter(|path| path.name() == PROPERTIES || path.is_named_as_res_manifest());
         let sign = signs.min_by_key(|path| (path.ancestors().count(), path.name() != PROPERTIES));
         let page_folders: BTreeSet<&str> = paths().filter(|path| path.is_page()).map(ProjectPath::folder).collect();
+        let is_mini_game =
+            ["game.js", "game.json"].iter().all(|name| listing.file(name).is_some()) && !page_folders.contains("");
         let top = match sign {
+            _ if is_mini_game => "",
             Some(sign) if sign.name() == PROPERTIES => sign.folder(),
             Some(sign) => {
                 [""].into_iter().chain(sign.ancestors()).find(|above| page_folders.contains(above)).unwrap_or("")
@@ -71,7 +79,8 @@ impl Game {
             let graph = References::of(own.iter().map(|file| (&file.path, &file.contents)), rules);
             (own.iter().map(|file| file.path.clone()).collect::<Vec<_>>(), graph)
         };
-        let mut copies = copies(&listing, top);
+        // A subpackage looks like a copy.
+        let mut copies = if is_mini_game { BTreeSet::new() } else { copies(&listing, top) };
         let (mut files, mut graph) = graph_without(&copies);
         // A module that the game loads looks like a copy too.
         let loaded =
@@ -89,11 +98,23 @@ impl Game {
 
         let pages = files.iter().filter(|path| path.is_page() && !is_of_a_tool(entry_of(path, top)));
         let has_own_page = page_folders.contains(top);
-        let pages: Vec<_> = pages.filter(|page| page.folder() == top || !has_own_page).cloned().collect();
+        let pages = pages.filter(|page| (page.folder() == top || !has_own_page) && !is_mini_game);
+        let pages: Vec<_> =
+            pages.chain(files.iter().filter(|path| is_mini_game && path.as_str() == "game.js")).cloned().collect();
         let is_code = |path: &ProjectPath| path.has_extension(&["ts"]) && entry_of(path, top) == "src";
-        let is_source = sign.is_none_or(|sign| sign.name() == PROPERTIES) || files.iter().any(is_code);
+        let is_source =
+            !is_mini_game && (sign.is_none_or(|sign| sign.name() == PROPERTIES) || files.iter().any(is_code));
         let top = top.to_owned();
-        Some(Self { folder: folder.to_owned(), listing, top, is_source, pages, files, graph: Arc::new(graph) })
+        Some(Self {
+            folder: folder.to_owned(),
+            listing,
+            top,
+            is_source,
+            is_mini_game,
+            pages,
+            files,
+            graph: Arc::new(graph),
+        })
     }
 
     /// The res manifests that the game may load. Egret's editor keeps one of its own.
@@ -117,6 +138,22 @@ impl Game {
         self.files.iter().filter(|path| path.is_named_as_res_manifest()).filter(is_idle).collect()
     }
 
+    /// Whether the command `scripts` has anything to do: libraries with twins, or several scripts in one list.
+    pub fn has_scripts_to_shrink(&self) -> bool {
+        let manifests = self.graph.script_manifests().unwrap_or_default();
+        let loaded = self.graph.reach(&self.pages, |to| self.graph.is_direct(to));
+        let has_twin = |path: &ProjectPath| {
+            path.lies_under(&join(&self.top, "libs"))
+                && path
+                    .sibling(&format!("{}.min.js", path.stem()))
+                    .is_ok_and(|twin| self.listing.file(twin.as_str()).is_some())
+        };
+        let mut lists =
+            manifests.iter().filter(|manifest| loaded.contains(&manifest.path)).flat_map(|manifest| &manifest.lists);
+        let is_work = |list: &ScriptList| list.len() > 1 || list.iter().flat_map(|(_, file)| file).any(has_twin);
+        !self.is_mini_game && (lists.any(is_work) || self.graph.scripts_of_pages().any(has_twin))
+    }
+
     /// The scripts that the page or the script manifest names, and that are not there.
     pub fn missing_scripts(&self) -> Vec<&str> {
         let loaders = self.graph.reach(&self.pages, |to| self.graph.is_direct(to));
@@ -131,7 +168,7 @@ impl Game {
             file.is_some_and(|file| !is_of_a_tool(entry_of(&file, &self.top)) && !idle.contains(&file))
         });
         let mut problems: Vec<_> = unreadable.map(|error| error.with_severity(crate::Severity::Warning)).collect();
-        if problems.is_empty() && self.manifests().next().is_none() {
+        if problems.is_empty() && self.manifests().next().is_none() && !self.is_mini_game {
             let warning = Diagnostic::warning("the folder has no res manifest, so there are no images to merge");
             problems.push(
                 warning.help("if the game has one elsewhere, run `init` in a folder that holds both it and the page"),

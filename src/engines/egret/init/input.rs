@@ -36,6 +36,11 @@ impl Input {
         let is_named =
             |path: &ProjectPath| graph.to(path).any(|to| reached.contains(to.from()) && graph.spells_kind(to));
 
+        if game.is_mini_game {
+            // The platform uploads the whole folder.
+            let globs = vec!["**".to_owned()];
+            return Self { exclude: exclude(game, &globs, &is_named), globs, left_out: Vec::new(), scripts };
+        }
         let mut entries = BTreeMap::<&str, Vec<&ProjectPath>>::new();
         game.files.iter().for_each(|path| entries.entry(entry_of(path, &game.top)).or_default().push(path));
         let is_there = |name: &&str| game.folder.join(&game.top).join(name).exists();
@@ -70,6 +75,11 @@ impl Input {
                 globs.push(escape(&join(&game.top, entry)) + inside);
             }
         }
+        let projects = game.files.iter().filter(|path| path.has_extension(&["tmproject"]));
+        let is_taken = |path: &&ProjectPath| Globs::new(&globs).is_ok_and(|globs| globs.matches(path));
+        let projects: Vec<_> =
+            projects.filter(|path| !is_taken(path) && entry_of(path, &game.top) != "bin-release").collect();
+        globs.extend(projects.into_iter().map(|path| escape(path.as_str())));
         globs.sort();
         if globs.is_empty() {
             globs = ["index.html", "manifest.json", "libs/**/*.js", "bin-debug/**/*.js", "resource/**"]

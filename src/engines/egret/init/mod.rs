@@ -20,9 +20,14 @@ pub fn config(folder: &Path, is_egret: bool, said: &mut Vec<Diagnostic>) -> Opti
     let choice = Choice::of(&game, &input);
 
     let manifests: Vec<_> = game.manifests().collect();
-    let kind = if game.is_source { "source tree" } else { "release" };
-    let mut lines = vec![format!("found an Egret {kind} with {}", count(manifests.len(), "res manifest"))];
-    lines.extend(game.pages.iter().map(|page| format!("{page}: an entry page")));
+    let kind = match game.is_source {
+        _ if game.is_mini_game => "a mini-game",
+        true => "an Egret source tree",
+        false => "an Egret release",
+    };
+    let mut lines = vec![format!("found {kind} with {}", count(manifests.len(), "res manifest"))];
+    let entry = if game.is_mini_game { "the first script" } else { "an entry page" };
+    lines.extend(game.pages.iter().map(|page| format!("{page}: {entry}")));
     lines.extend(manifests.iter().map(|&(path, manifest)| {
         let (resources, groups) =
             (count(manifest.resources.len(), "resource"), count(manifest.groups().len(), "group"));
@@ -50,18 +55,9 @@ fn write(game: &Game, input: &Input, choice: &Choice) -> String {
     let ungrouped = "ungrouped = \"folder\"  # \"loose\" has the game load each such image only when it needs it";
     let ungrouped = line(choice.merges_ungrouped, ungrouped.to_owned());
     let (by, meaning) = (choice.by, choice.meaning());
-    format!(
-        r#"engine = "egret"
-
-# What the game loads. `aigrette check` lists what is missing or unused.
-input = {input}
-{exclude}{root}
-[build]
-out = "dist/build"
-
-[publish]
-out = "dist/publish"
-
+    let has_manifest = !game.is_mini_game || game.manifests().next().is_some();
+    let atlas = format!(
+        r#"
 # {meaning}
 [[publish.commands]]
 use = "atlas"
@@ -72,11 +68,44 @@ by = "{by}"
 # Groups come to name the sheets, so that Egret can free them.
 [[publish.commands]]
 use = "groups"
+"#
+    );
+    let (engine, atlas) = if has_manifest { ("egret", atlas.as_str()) } else { ("none", "") };
+    let scripts = if game.has_scripts_to_shrink() { SCRIPTS } else { "" };
+    let end = if game.is_mini_game { BUDGET } else { VERSION };
+    format!(
+        r#"engine = "{engine}"
 
+# What the game loads. `aigrette check` lists what is missing or unused.
+input = {input}
+{exclude}{root}
+[build]
+out = "dist/build"
+
+[publish]
+out = "dist/publish"
+{atlas}{scripts}{end}"#
+    )
+}
+
+const SCRIPTS: &str = r#"
+# Libraries are replaced by their `.min.js` twins, and the scripts of manifest.json are joined.
+[[publish.commands]]
+use = "scripts"
+"#;
+
+const VERSION: &str = r#"
 # Files are named by their hash, and references follow.
 [[publish.commands]]
 use = "version"
 # controller = "version.js"  # adds a script that gives a `?v=` to the files that must keep their names
-"#
-    )
-}
+"#;
+
+/// The platform versions a package as a whole, so a mini-game needs no hashes.
+const BUDGET: &str = r#"
+# WeChat's limits. Remove a line if you do not upload every file.
+[[publish.commands]]
+use = "budget"
+packages.main = { size = "4 MiB" }
+release = { size = "30 MiB" }
+"#;

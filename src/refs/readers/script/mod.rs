@@ -6,6 +6,7 @@ mod escapes;
 mod implied;
 mod lexer;
 mod outline;
+pub(crate) mod top_level;
 mod uses;
 mod values;
 
@@ -37,6 +38,11 @@ pub(crate) fn read(bytes: &[u8]) -> Document {
             (Token::String(span), _) if follows_import(&before) && is_module(&text, ahead) => {
                 links.push(Link::new(span.clone(), text, Syntax::Script));
                 continue;
+            }
+            (Token::String(span), [before, Token::Word(b"require"), Token::Sign(b'(')])
+                if *before != Token::Sign(b'.') && ahead.starts_with(b")") && is_script_path(&text) =>
+            {
+                links.push(Link { strength: Strength::Required, ..Link::new(span.clone(), &text, Syntax::Script) });
             }
             (Token::String(span), _) if is_integrity(&text) => freeze_last(links, span.start),
             (Token::String(_), [_, Token::Word(b"addEventListener"), Token::Sign(b'(')]) if text == "install" => {
@@ -117,6 +123,11 @@ fn follows_import(before: &[Token; 3]) -> bool {
         [.., Token::Word(b"import" | b"from")] | [_, Token::Word(b"import"), Token::Sign(b'(')] => true,
         _ => false,
     }
+}
+
+/// Whether `require` is given a script's path, and not a package's name or a file of another kind.
+fn is_script_path(text: &str) -> bool {
+    text.ends_with(".js") || !url::has_extension(text) && (text.starts_with("./") || text.starts_with("../"))
 }
 
 fn is_module(text: &str, ahead: &[u8]) -> bool {

@@ -1,0 +1,71 @@
+//! Which files are versions of which plain file, and in which language.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use aigrette::formats::FileFormat;
+use aigrette::formats::variant::split_ending;
+use aigrette::refs::References;
+use aigrette::{Context, Diagnostic, ProjectPath, Result};
+
+use super::tags;
+
+/// For each plain path, the files that can take its place, by their tags.
+#[derive(Default)]
+pub struct Versions {
+    pub by_plain: BTreeMap<ProjectPath, BTreeMap<String, ProjectPath>>,
+}
+
+impl Versions {
+    pub fn find(known: &[String], references: &References, cx: &Context) -> Result<Self> {
+        let mut all = Self::default();
+        for file in cx.files().filter(|file| cx.selects(file)) {
+            let Some((plain, tag)) = tags::split(file.path(), known) else { continue };
+            if let Some(other) = all.by_plain.entry(plain.clone()).or_default().insert(tag.clone(), file.path().clone())
+            {
+                let error = Diagnostic::error(format!("this file and {other} are both the `{tag}` version of {plain}"));
+                return Err(error.file(file.path()).help("remove one of them"));
+            }
+        }
+        all.add_pages(references, cx);
+        Ok(all)
+    }
+
+    /// Each version with its plain path and its tag.
+    pub fn files(&self) -> impl Iterator<Item = (&ProjectPath, &ProjectPath, &str)> {
+        self.by_plain.iter().flat_map(|(plain, all)| all.iter().map(move |(tag, file)| (file, plain, tag.as_str())))
+    }
+
+    /// Tools name pages freely: `title.fr.fnt` may have the page `title_fr_0.png`. That is then the French version of the
+    /// first page of `title.fnt`, because a manifest or the engine may know the page by its plain name.
+    fn add_pages(&mut self, references: &References, cx: &Context) {
+        let tagged: BTreeSet<&ProjectPath> = self.files().map(|(file, ..)| file).collect();
+        let mut pages = Vec::new();
+        for (descriptor, plain, tag) in self.files() {
+            let (own, plain_pages) = (references.companions(descriptor), references.companions(plain));
+            for (page, plain_page) in own.iter().zip(&plain_pages) {
+                let is_only_of = |page, descriptor| references.descriptors_of(page).all(|other| other == descriptor);
+                if !tagged.contains(page)
+                    && is_only_of(page, descriptor)
+                    && is_only_of(plain_page, plain)
+                    && page.extension() == plain_page.extension()
+                    && cx.file(page).is_some_and(|file| !cx.excludes(file))
+                {
+                    pages.push((plain_page.clone(), tag.to_owned(), page.clone()));
+                }
+            }
+        }
+        for (plain, tag, page) in pages {
+            self.by_plain.entry(plain).or_default().entry(tag).or_insert(page);
+        }
+    }
+}
+
+/// What all scales of an image, or all formats of a sound, have in common. A game loads any one of those.
+pub fn family(path: &ProjectPath) -> Option<String> {
+    let start = format!("{}/{}", path.folder(), split_ending(path.name()).0);
+    match FileFormat::of_name(path)? {
+        FileFormat::Sound => Some(start),
+        FileFormat::Image => Some(format!("{start}.{}", path.extension()?)),
+        _ => None,
+    }
+}
