@@ -39,10 +39,11 @@ pub(crate) fn read(bytes: &[u8]) -> Document {
                 links.push(Link::new(span.clone(), text, Syntax::Script));
                 continue;
             }
-            (Token::String(span), [before, Token::Word(b"require"), Token::Sign(b'(')])
-                if *before != Token::Sign(b'.') && ahead.starts_with(b")") && is_script_path(&text) =>
+            (Token::String(span), [owner, Token::Word(b"require"), Token::Sign(b'(')])
+                if *owner != Token::Sign(b'.') && ahead.starts_with(b")") && is_script_path(&text) =>
             {
                 links.push(Link { strength: Strength::Required, ..Link::new(span.clone(), &text, Syntax::Script) });
+                continue;
             }
             (Token::String(span), _) if is_integrity(&text) => freeze_last(links, span.start),
             (Token::String(_), [_, Token::Word(b"addEventListener"), Token::Sign(b'(')]) if text == "install" => {
