@@ -28,8 +28,14 @@ fn main() -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     let filter = env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let parts: [(&str, Part); 5] =
-        [("publish", publish), ("watch", watch), ("memory", memory), ("scale", scale), ("growth", growth::growth)];
+    let parts: [(&str, Part); 6] = [
+        ("publish", publish),
+        ("watch", watch),
+        ("memory", memory),
+        ("scale", scale),
+        ("growth", growth::growth),
+        ("targets", targets),
+    ];
     let (source, mut met) = (corpus()?.join("game"), true);
     println!("| work | measured | target |\n|---|---|---|");
     for (_, part) in parts.into_iter().filter(|(name, _)| name.contains(&filter)) {
@@ -190,4 +196,29 @@ fn scale(source: &Path, scratch: &Path) -> Result<bool> {
         met &= row(&format!("ten times the files, in {atlases}"), measured, "12 times", cold.max(idle) <= 12.0);
     }
     Ok(met)
+}
+
+/// Three languages, each with its own version of one sprite, so that they differ in one atlas.
+fn targets(source: &Path, scratch: &Path) -> Result<bool> {
+    let game = Game::new(source, scratch.join("game"), "balanced")?;
+    let sprite = game.0.join(game.sprites(3)?.remove(1));
+    let mut config =
+        "publish.commands = [{ use = 'localize', language = '{set:lang}', languages = ['en', 'fr', 'de'] }, \
+    { use = 'atlas' }, { use = 'groups' }, { use = 'version' }]\n"
+            .to_owned();
+    for (language, stroke) in ["en", "fr", "de"].into_iter().zip(0..) {
+        config += &format!("targets.{language}.set.lang = '{language}'\n");
+        fs::write(sprite.with_extension(format!("{language}.png")), repainted(&sprite, stroke)?)?;
+    }
+    fs::write(game.0.join("aigrette.toml"), config)?;
+    let mut times = [Vec::new(), Vec::new()];
+    for (index, flag) in (0..RUNS).flat_map(|_| ["--target=en", "--all-targets"].into_iter().enumerate()) {
+        game.remove(&["dist", ".aigrette"])?;
+        let start = Instant::now();
+        game.command(&["publish", flag]).status()?.success().then_some(()).ok_or("publish failed")?;
+        times[index].push(start.elapsed().as_secs_f64() * 1e3);
+    }
+    let [one, three] = times.map(median);
+    let measured = format!("{three:.0} ms, {:.2} times one target", three / one);
+    Ok(row("`publish`, cold, three targets that differ in one atlas", measured, "1.5 times", three <= one * 1.5))
 }

@@ -38,13 +38,15 @@ impl Versions {
     /// Tools name pages freely: `title.fr.fnt` may have the page `title_fr_0.png`. That is then the French version of the
     /// first page of `title.fnt`, because a manifest or the engine may know the page by its plain name.
     fn add_pages(&mut self, references: &References, cx: &Context) {
-        let tagged: BTreeSet<&ProjectPath> = self.files().map(|(file, ..)| file).collect();
+        let has_plain = self.files().filter(|(_, plain, _)| cx.file(plain).is_some());
+        let tagged: BTreeSet<&ProjectPath> = has_plain.map(|(file, ..)| file).collect();
         let mut pages = Vec::new();
         for (descriptor, plain, tag) in self.files() {
             let (own, plain_pages) = (references.companions(descriptor), references.companions(plain));
             for (page, plain_page) in own.iter().zip(&plain_pages) {
                 let is_only_of = |page, descriptor| references.descriptors_of(page).all(|other| other == descriptor);
                 if !tagged.contains(page)
+                    && page != plain_page
                     && is_only_of(page, descriptor)
                     && is_only_of(plain_page, plain)
                     && page.extension() == plain_page.extension()
@@ -55,8 +57,12 @@ impl Versions {
             }
         }
         for (plain, tag, page) in pages {
-            self.by_plain.entry(plain).or_default().entry(tag).or_insert(page);
+            if !self.by_plain.get(&plain).is_some_and(|all| all.contains_key(&tag)) {
+                self.by_plain.values_mut().for_each(|all| all.retain(|_, file| *file != page));
+                self.by_plain.entry(plain).or_default().insert(tag, page);
+            }
         }
+        self.by_plain.retain(|_, all| !all.is_empty());
     }
 }
 

@@ -53,6 +53,11 @@ fn game(config: &str) -> Project {
     let project = Project::empty();
     project.run(&["init"]).exits(0);
     let files = [
+        ("tools/skins.js", ""),
+        ("egretProperties.json", "{}"),
+        ("resource/Menu.exml", ""),
+        ("resource/default.thm.json", "{}"),
+        ("libs/egret.web.js", ""),
         ("js/version.js", "const version = '__VERSION__ __PROFILE__';"),
         ("src/main.ts", ""),
         ("package-lock.json", "{}"),
