@@ -6,7 +6,7 @@ use aigrette::{Command, Context, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-/// Has each group key that names a frame name its atlas instead.
+/// In each group, replaces the keys of frames by the key of their atlas.
 #[derive(Deserialize, JsonSchema)]
 pub struct Groups {}
 

@@ -1,7 +1,7 @@
 //! Texture Merger's `.tmproject` files. Each lists the images of one atlas, and is not published. Its own options are not
 //! read, because those of `atlas` take their place.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use aigrette::catalog::Asset;
 use aigrette::{Context, Diagnostic, File, ProjectPath, Result};
@@ -23,6 +23,9 @@ pub fn take(cx: &mut Context) -> Result<Members> {
         return Ok(Members::new());
     }
     let (catalog, mut members, mut unused) = (cx.catalog()?, Members::new(), Vec::new());
+    let listed =
+        catalog.assets().iter().filter(|asset| asset.is_plain_image()).filter_map(|image| cx.file(image.file()?));
+    let images: BTreeSet<ProjectPath> = listed.map(|file| file.origin().clone()).collect();
     for file in projects {
         let broken = |error| Diagnostic::error(format!("this is not a project of Texture Merger: {error}"));
         let project: Project = serde_json::from_str(&file.contents().text()?)
@@ -34,8 +37,30 @@ pub fn take(cx: &mut Context) -> Result<Members> {
             cx.report(Diagnostic::note("makes no atlas: the game already has its sheet").file(file.path()));
         } else {
             // Its paths have the separators of the artist's system, and may lead out of the project.
-            let images = project.files.iter().filter_map(|path| file.origin().sibling(&path.replace('\\', "/")).ok());
-            images.for_each(|image| _ = members.entry(image).or_insert_with(|| name.clone()));
+            let listed = |path: &String| {
+                file.origin().sibling(&path.replace('\\', "/")).ok().filter(|image| images.contains(image))
+            };
+            members.extend(
+                project
+                    .files
+                    .iter()
+                    .filter_map(listed)
+                    .filter(|image| !members.contains_key(image))
+                    .map(|image| (image, name.clone()))
+                    .collect::<Vec<_>>(),
+            );
+            if let [first, others @ ..] =
+                &Vec::from_iter(project.files.iter().filter(|path| listed(path).is_none()))[..]
+            {
+                let others = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+                let warning =
+                    Diagnostic::warning(format!("no manifest lists `{first}`{others}, so the atlas lacks that"));
+                cx.report(
+                    warning
+                        .file(file.path())
+                        .help("add the image to the project and to a manifest, or remove it from this file"),
+                );
+            }
         }
         unused.extend(catalog.references.to(file.path()).all(|to| to.is_listing()).then(|| file.path().clone()));
     }

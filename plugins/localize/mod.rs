@@ -62,7 +62,7 @@ impl Localize {
     }
 
     /// For `check`, a warning for each language that lacks a file which another has. A build only notes it, for its own language.
-    fn lacks(&self, versions: &Versions, cx: &Context) -> Vec<Diagnostic> {
+    fn lacks(&self, versions: &Versions, catalog: &Catalog, cx: &Context) -> Vec<Diagnostic> {
         let has_files =
             |language: &str| versions.files().any(|(.., tag)| tags::fallbacks(language).iter().any(|own| own == tag));
         let of_plain_files = self.languages.first().filter(|first| !has_files(first)).map(|first| tags::folded(first));
@@ -73,6 +73,14 @@ impl Localize {
                 versions.by_plain.iter().filter(|(_, all)| !wanted.iter().any(|tag| all.contains_key(tag)))
             {
                 let result = match cx.file(plain) {
+                    // A translated descriptor chooses its own pages.
+                    _ if catalog
+                        .references
+                        .descriptors_of(plain)
+                        .any(|descriptor| versions.by_plain.contains_key(descriptor)) =>
+                    {
+                        continue;
+                    }
                     Some(_) if of_plain_files.as_ref().is_some_and(|tag| wanted.contains(tag)) => continue,
                     Some(_) => "it gets the plain file",
                     None => "its release lacks the file",
@@ -97,13 +105,9 @@ impl Command for Localize {
                 "put `localize` before `scan`, `atlas` and `version`",
             );
         }
-        let versions = Versions::find(&self.known(), &catalog.references, cx)?;
-        self.lacks(&versions, cx).into_iter().for_each(|lack| cx.report(lack));
-        let wanted = tags::fallbacks(&self.language);
-        let best = versions
-            .by_plain
-            .iter()
-            .filter_map(|(plain, all)| Some((wanted.iter().find_map(|tag| all.get(tag))?, plain)));
+        let versions = Versions::find(&self.known(), &catalog, cx)?;
+        self.lacks(&versions, &catalog, cx).into_iter().for_each(|lack| cx.report(lack));
+        let best = versions.choose(&tags::fallbacks(&self.language)).into_iter();
         let (chosen, taken) = best.map(|(file, plain)| (file.clone(), plain.clone())).unzip();
         let places = versions.files().map(|(file, plain, _)| (file.clone(), plain.clone())).collect();
         let outcome = Outcome { places, chosen, taken };
@@ -158,12 +162,17 @@ fn untranslated_variants(outcome: &Outcome, catalog: &Catalog, cx: &Context) -> 
         if (sibling.is_some() || alternatives.contains(path))
             && users.all(|user| catalog.references.is_manifest(user) && alternatives.contains(path))
         {
-            gone.push(path.clone());
+            let is_own = |page: &ProjectPath| {
+                catalog.references.descriptors_of(page).all(|descriptor| descriptor == path)
+                    && !outcome.taken.contains(page)
+            };
+            gone.extend(catalog.references.companions(path).into_iter().filter(is_own).chain([path.clone()]));
         } else if let Some(sibling) = sibling {
             let warning = Diagnostic::warning(format!("this file is not translated, although {sibling} is"));
             warnings.push(warning.file(path).help("add its translation, or list it under `exclude` if it needs none"));
         }
     }
+    warnings.retain(|warning| gone.iter().all(|path| warning.file_path() != Some(path.as_str())));
     (gone, warnings)
 }
 

@@ -128,7 +128,7 @@ impl Command for MiniGame {
         let packages =
             Packages { main: self.main.as_deref().unwrap_or_default(), subpackages: &self.subpackages, rest };
         let folders = packages.fill(&catalog, cx)?;
-        let mut has_loader = false;
+        let (mut has_loader, mut has_compiled_skins) = (false, false);
         for file in
             BTreeSet::from_iter(&scripts).into_iter().filter_map(|path| cx.file(path).cloned()).collect::<Vec<_>>()
         {
@@ -136,9 +136,20 @@ impl Command for MiniGame {
             let text = str::from_utf8(&bytes).or_else(|_| refuse("the script is not UTF-8", "save it as UTF-8"));
             let text = text.map_err(|error| error.file(file.path()))?;
             has_loader |= text.contains(".loadResource") && text.contains(".getVirtualUrl");
+            has_compiled_skins |= ["generateEUI.paths", "generateEUI2.paths", "generateJSON.skins"]
+                .iter()
+                .any(|mark| text.contains(mark));
             let start = text.len() - text.trim_start_matches('\u{FEFF}').len();
             let end = source_map::comment(text).map_or(text.len(), |(span, _)| span.start);
             cx.edit(file.path(), globals::wrap(&top, start..end))?;
+        }
+        if let Some(skin) =
+            cx.files().find(|file| file.path().has_extension(&["exml"]) && cx.selects(file) && !has_compiled_skins)
+        {
+            let error = Diagnostic::error("a mini-game cannot parse this skin, and no script has it compiled");
+            return Err(error
+                .file(skin.path())
+                .help("compile the skins as the Egret guide shows, or list unused ones under `exclude`"));
         }
         if !folders.is_empty() {
             if !has_loader {

@@ -19,7 +19,7 @@ use super::pattern::Pattern;
 /// Replaces marks in text files.
 #[derive(Deserialize, JsonSchema)]
 pub struct Replace {
-    /// The texts by their marks, such as `{ __VERSION__ = "{set:version=dev}" }`.
+    /// What replaces each mark, such as `{ __VERSION__ = "{set:version=dev}" }`.
     with: BTreeMap<String, Pattern>,
     /// How to escape the `--set` values in them [default: by the file's format]
     escape: Option<Escape>,

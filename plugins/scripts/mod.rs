@@ -16,7 +16,7 @@ use serde::Deserialize;
 use self::parts::{Bundle, Script};
 use super::refusal::refuse;
 
-/// Takes the `.min.js` twin of each library, and joins the scripts of each script manifest.
+/// Replaces each library by its `.min.js` file, and joins the scripts of each script manifest.
 #[derive(Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Scripts {

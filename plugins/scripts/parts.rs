@@ -8,6 +8,10 @@ use aigrette::refs::TopLevel;
 use aigrette::{Context, File, ProjectPath, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+/// Globals of the browser that games often declare again. An earlier script may use the browser's inside a function.
+const BUILT_INS: &str = "Animation Audio Event Image Map Node Option Promise Range Request Screen Set Symbol Text Touch WeakMap \
+    Worker close fetch open parseFloat parseInt requestAnimationFrame stop";
+
 pub fn top_level(file: &File, cx: &Context) -> Result<TopLevel> {
     cx.cached_by_key(file.contents(), |work| {
         work.describe(format_args!("the globals of {}", file.path()), [file]);
@@ -37,11 +41,18 @@ impl Bundle {
     pub fn conflict(&self, next: &Script) -> Option<String> {
         let first = self.scripts.first()?;
         let any = |is_so: fn(&Script) -> bool| self.scripts.iter().any(is_so);
-        let declared_again =
-            next.top.variables.iter().find(|name| self.scripts.iter().any(|one| one.top.lexical.contains(*name)));
+        let declared_again = next.top.variables.iter().find(|name| {
+            self.scripts.iter().any(|one| one.top.lexical.contains(*name) || one.top.tested.contains(*name))
+        });
         if first.top.is_strict != next.top.is_strict {
             Some("only one of them is in strict mode".to_owned())
-        } else if let Some(name) = next.top.hoisted.iter().find(|name| self.known.contains(*name)).or(declared_again) {
+        } else if let Some(name) = next
+            .top
+            .hoisted
+            .iter()
+            .find(|name| self.known.contains(*name) || BUILT_INS.split(' ').any(|own| own == *name))
+            .or(declared_again)
+        {
             Some(format!("both use the global `{name}`, which would exist too early"))
         } else {
             let hides_paths =
@@ -52,8 +63,8 @@ impl Bundle {
     }
 
     pub fn push(&mut self, script: Script) {
-        let TopLevel { variables, hoisted, probed, .. } = &script.top;
-        self.known.extend(variables.iter().chain(hoisted).chain(probed).cloned());
+        let TopLevel { variables, hoisted, probed, tested, .. } = &script.top;
+        self.known.extend(variables.iter().chain(hoisted).chain(probed).chain(tested).cloned());
         self.scripts.push(script);
     }
 

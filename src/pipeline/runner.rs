@@ -86,6 +86,15 @@ impl Runner {
             }
         }
         self.diagnostics.splice(..0, self.cx.drain());
+        // A manifest and its translation have the same keys, and only one of them is published.
+        let manifests = Vec::from_iter(
+            self.cx.stand_ins.iter().filter(|(_, plain)| plain.is_named_as_res_manifest()).map(|(path, _)| path),
+        );
+        let is_about = |fault: &Diagnostic, path: &str| fault.file_path() == Some(path) || fault.cause().contains(path);
+        self.diagnostics.retain(|fault| {
+            !fault.cause().contains("is also the name of")
+                || !manifests.iter().any(|path| is_about(fault, path.as_str()))
+        });
         if let Some(trace) = self.trace.as_ref().filter(|_| self.cx.is_check() && !self.has_stopped()) {
             self.cx.record(inspection::faults(trace, &self.diagnostics, &self.cx.stand_ins));
             self.diagnostics.extend(self.cx.drain());

@@ -11,11 +11,13 @@ pub(crate) struct Values {
     pub given: BTreeMap<String, String>,
     /// What cached work asks for is not among them, since a hit would not repeat that.
     asked: Mutex<BTreeSet<String>>,
+    /// The names under a target's `set`, which are there to be asked for.
+    pub expected: Vec<String>,
 }
 
 impl From<BTreeMap<String, String>> for Values {
     fn from(given: BTreeMap<String, String>) -> Self {
-        Self { given, asked: Mutex::default() }
+        Self { given, asked: Mutex::default(), expected: Vec::new() }
     }
 }
 
@@ -31,6 +33,15 @@ impl Values {
         let asked = self.asked.lock().unwrap_or_else(PoisonError::into_inner);
         let missed = || asked.iter().filter(|name| !self.given.contains_key(*name)).map(String::as_str);
         let warn = |name: &String| {
+            if self.expected.contains(name) {
+                let warning = Diagnostic::warning(format!(
+                    "the target sets `{name}`, but no command of this chain uses that value"
+                ));
+                return Some(
+                    warning
+                        .help(format!("correct the name, or add the command that has `{{set:{name}}}` to this chain")),
+                );
+            }
             let meant = nearest(name, missed(), 900)?;
             let warning = Diagnostic::warning(format!("`--set` gives `{name}`, but the chain asks for `{meant}`"));
             Some(warning.help(format!("correct the name, or give `{meant}` too")))

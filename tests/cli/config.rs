@@ -124,7 +124,10 @@ fn json_is_one_line_on_standard_output_whatever_happens() {
     assert_eq!(project.run(&["publish"]).printed, "");
     let done = line(&project, 0);
     assert_eq!((&done["ok"], &done["command"]), (&json!(true), &json!("build")));
-    assert_eq!(done["output"], json!({"path": "dist/build", "files": 1, "bytes": 16, "written": 1, "removed": 0}));
+    assert_eq!(
+        done["output"],
+        json!({"path": "dist/build", "files": 1, "bytes": 16, "written": 1, "removed": 0, "parts": []})
+    );
     let warning = json!({
         "severity": "warning", "command": null, "file": "index.html", "line": 2, "column": 10, "cause": "`a.png` is missing",
         "remedy": "restore the file, add it to `input`, or remove the reference", "quote": [],

@@ -92,6 +92,12 @@ fn no_player_gets_an_untranslated_format_of_a_translated_sound() {
     let pack = json!({ "all": { "files": [{ "type": "audio", "key": "hi", "url": sounds[..2] }] } });
     let run = publish(&with_files(&[LOCALIZE], &sounds).file("pack.json", pack.to_string()), "fr");
     assert_eq!(run.json("pack.json")["all"]["files"][0]["url"], json!(["assets/hi.ogg"]));
+
+    let manifest =
+        json!({ "bundles": [{ "name": "all", "assets": [{ "alias": "hi", "src": "assets/hi.{ogg,mp3}" }] }] });
+    let project = with_files(&[LOCALIZE], &[sounds[0], sounds[1], "assets/hi.pt.mp3", "assets/hi.pt-BR.ogg"]);
+    let run = publish(&project.file("manifest.json", manifest.to_string()), "pt-BR");
+    assert_eq!(run.paths(), ["assets/hi.ogg", "manifest.json"]);
 }
 
 #[test]
@@ -115,4 +121,22 @@ fn it_refuses_to_run_too_late() {
     };
     late(&["scan", LOCALIZE]).exits(1).says("put `localize` before `scan`");
     late(&["scan", "atlas", LOCALIZE]).exits(1).says("already merged or hashed");
+}
+
+#[test]
+fn the_page_that_a_phaser_pack_names_is_translated_whatever_the_descriptor_says() {
+    let entry = json!({ "type": "bitmapFont", "key": "f", "textureURL": "f.png", "fontDataURL": "f.fnt" });
+    let project = with_files(&[LOCALIZE], &["f.png", "french.png"])
+        .file("pack.json", json!({ "all": { "files": [entry] } }).to_string());
+    let project = project.file("f.fnt", font(&["stale.png"])).file("f.fr.fnt", font(&["french.png"]));
+    assert_eq!(project.run(&["publish", "--set=lang=fr"]).exits(0).text("f.png"), "french.png");
+}
+
+#[test]
+fn a_manifest_can_be_translated() {
+    let manifest =
+        |url| json!({ "groups": [], "resources": [{ "name": "a", "type": "text", "url": url }] }).to_string();
+    let project = with_files(&[LOCALIZE], &["r/a.txt", "r/b.txt"]).file("r/default.res.json", manifest("a.txt"));
+    let run = publish(&project.file("r/default.fr.res.json", manifest("b.txt")), "fr");
+    assert_eq!(run.json("r/default.res.json")["resources"][0]["url"], "b.txt");
 }

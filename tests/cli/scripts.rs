@@ -41,6 +41,10 @@ fn a_script_stays_alone_where_joining_would_change_its_meaning() {
         ("if (typeof A == 'undefined') g()", "class A {}"),
         ("window.x = 1", "const x = 2"),
         ("let y", "var y"),
+        ("parse('5')", "function parse() {}"),
+        ("(function () { new Map() })()", "class Map {}"),
+        ("(function (root) { root.f = 1 })(this)", "function f() {}"),
+        ("g('P' in window)", "var P"),
     ];
     for (first, second) in pairs {
         assert_eq!(listed(&game("", &[first, second]).publish()), "src/0.js src/1.js", "{first}");
@@ -144,7 +148,7 @@ fn a_project_of_texture_merger_defines_an_atlas() {
             json!({ "files": ["../art/a.png", "..\\art\\b.png", "./../../../../C:/Users/x.png"], "version": 5 });
         images.game().file("resource/sheets/ui.tmproject", format!("\u{FEFF}{files}"))
     };
-    let run = project("").publish();
+    let run = project("").publish().says("no manifest lists `./../../../../C:/Users/x.png`");
     assert_eq!(run.listed(), ["ui_json:sheet", "c_png:image"]);
     assert_eq!(run.resources()[0]["subkeys"], "a_png,b_png");
     assert!(!run.paths().iter().any(|path| path.ends_with(".tmproject")));
@@ -155,4 +159,16 @@ fn a_project_of_texture_merger_defines_an_atlas() {
         assert_eq!(project.publish().listed(), ["a_png:image", "b_png:image", "c_png:image"]);
     }
     project("").file("resource/x.tmproject", "{").run(&["publish"]).exits(1).says("not a project of Texture Merger");
+}
+
+#[test]
+fn a_mini_game_is_refused_where_it_could_not_start() {
+    let project = game("", &["a()"]).chain(&["mini-game\nadapter = 'wx'\nmain = []"]);
+    project.run(&["publish"]).exits(1).says("wx/game.js is not in the chain");
+    let project = project.file("wx/game.js", "require('./manifest.js')").file("wx/game.json", "{}");
+    assert_eq!(project.publish().paths(), ["game.js", "game.json", "manifest.js", "src/0.js"]);
+    project.copy().file("Menu.exml", "<Skin/>").run(&["publish"]).exits(1).says("cannot parse this skin");
+    let manifest = json!({ "groups": [], "resources": [{ "name": "a", "type": "text", "url": "a.txt" }] });
+    let project = project.file("resource/default.res.json", manifest.to_string()).file("resource/a.txt", "");
+    project.run(&["publish"]).exits(1).says("need Egret's module `assetsmanager`");
 }

@@ -121,7 +121,8 @@ fn mistakes_are_refused_with_their_lines() {
     for (config, message) in cases {
         game(config).run(&["publish"]).exits(2).says(message);
     }
-    let project = game("[targets.fr]\n[targets.de]");
+    let project = game("[targets.fr]\nset.lnag = 'fr'\n[targets.de]");
+    project.run(&["publish", "--target", "fr", "--strict"]).exits(1).says("the target sets `lnag`, but no command");
     project.run(&["publish", "--target", "fre"]).exits(2).says("unknown target `fre`");
     project.run(&["publish", "-t", "fr", "-t", "de", "--out", "x"]).exits(2).says("cannot share one `--out`");
     game("").run(&["publish", "--all-targets"]).exits(2).says("the config has no targets");

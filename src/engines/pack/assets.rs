@@ -97,7 +97,11 @@ fn update(
     }
     let kept: HashSet<_> = new.files().collect();
     let (left, lost): (Vec<_>, Vec<_>) = old.files().partition(|file| kept.contains(file));
+    // Pixi reads `a.{ogg,mp3}` as two sources, of which neither can be dropped alone.
+    let sources = entry.fields()["src"].as_array().map_or(std::slice::from_ref(&entry.fields()["src"]), Vec::as_slice);
+    let has_braces = sources.iter().filter_map(Value::as_str).any(|url| url.contains('{'));
     if left.len() == kept.len()
+        && (lost.is_empty() || !has_braces)
         && entry.fields()["aigrette"].is_null()
         && new.variants.iter().all(|one| old.variants.contains(one))
     {

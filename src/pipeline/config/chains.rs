@@ -30,6 +30,8 @@ pub struct ChainPlan {
     pub target: Option<String>,
     /// Those of `--set`, over those of the target.
     pub values: BTreeMap<String, String>,
+    /// The names under the target's `set`.
+    pub set_names: Vec<String>,
     /// As it is written, with any placeholder.
     out: Spanned<String>,
     base_url: Option<Spanned<String>>,
@@ -88,6 +90,7 @@ impl Sections {
                 profile,
                 target: None,
                 values: given.clone(),
+                set_names: Vec::new(),
                 out: section.out.clone().unwrap_or_else(|| Spanned::new(0..0, format!("dist/{}", profile.name()))),
                 base_url: section.base_url.clone(),
                 keep: section.keep,
@@ -122,6 +125,7 @@ impl Sections {
                 chains.push(ChainPlan {
                     target: Some(name.clone()),
                     values: target.set.clone().into_iter().chain(base.values).collect(),
+                    set_names: target.set.keys().cloned().collect(),
                     out,
                     base_url,
                     input: target.input.clone().or(base.input),

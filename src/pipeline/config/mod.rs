@@ -238,7 +238,9 @@ impl Config {
 
     /// Fresh commands for one run, and its values.
     pub fn steps(&self, registry: &Registry) -> Result<(Vec<Step>, Values), Vec<Diagnostic>> {
-        let (chain, values) = (self.chain(), Values::from(self.chain().values.clone()));
+        let (chain, mut values) = (self.chain(), Values::from(self.chain().values.clone()));
+        // A plugin may read a value inside cached work, where that is not seen.
+        values.expected = if registry.has_own_code() { Vec::new() } else { chain.set_names.clone() };
         // So that a misspelt `--set` for these is noticed too.
         let _ = (chain.out(&values), chain.base_url(&values));
         Ok((self.steps_of(chain, registry, &values)?, values))

@@ -19,7 +19,9 @@ pub struct TopLevel {
     pub hoisted: BTreeSet<String>,
     /// Those of `hoisted` that cannot be declared again: all but the functions.
     pub lexical: BTreeSet<String>,
-    /// The names that it tests or sets as globals, as in `typeof a`, `window.a` or `a = 1`.
+    /// The names whose presence it tests, as in `"a" in window`.
+    pub tested: BTreeSet<String>,
+    /// The names that it may use as globals while it starts: those outside functions, and as in `typeof a` or `root.a = 1`.
     pub probed: BTreeSet<String>,
     /// Whether it reads Egret's globals `DEBUG` or `RELEASE`.
     pub reads_debug_flag: bool,
@@ -52,10 +54,11 @@ impl TopLevel {
             let is_after_value = lexer.is_after_value();
             let Some(token) = lexer.next() else { break };
             let (ahead, is_top) = (lexer.ahead(), open.is_empty());
+            let is_assigned = ahead.starts_with(b"=") && !ahead.starts_with(b"==") && !ahead.starts_with(b"=>");
             is_prologue &= matches!(token, Token::String(_) | Token::Sign(b';'));
             match &token {
                 Token::String(span) if is_prologue => found.is_strict |= &bytes[span.clone()] == b"use strict",
-                Token::String(span) if ahead.starts_with(b"in ") => found.probe(&bytes[span.clone()]),
+                Token::String(span) if ahead.starts_with(b"in ") => _ = found.tested.insert(text(&bytes[span.clone()])),
                 Token::String(span)
                     if matches!(before, [Token::Word(b"window" | b"self" | b"globalThis"), Token::Sign(b'[')]) =>
                 {
@@ -85,7 +88,8 @@ impl TopLevel {
                 Token::Word(word) if before[1] == Token::Sign(b'.') => match before[0] {
                     _ if *word == b"currentScript" => obstacle = Some("it asks for its own `<script>` tag"),
                     Token::Word(b"window" | b"self" | b"globalThis" | b"global") => found.probe(word),
-                    Token::Word(b"this") if functions == 0 => found.probe(word),
+                    Token::Word(b"this" | b"prototype") if functions > 0 => {}
+                    _ if is_assigned || functions == 0 => found.probe(word),
                     _ => {}
                 },
                 Token::Word(b"import") if ahead.starts_with(b"(") && !ahead.starts_with(b"()") => {
@@ -103,23 +107,34 @@ impl TopLevel {
                         before,
                         [_, Token::Word(b"function" | b"class")] | [Token::Word(b"function"), Token::Sign(b'*')]
                     );
-                    let is_assigned = ahead.starts_with(b"=") && !ahead.starts_with(b"==") && !ahead.starts_with(b"=>");
+
                     if is_declared && is_top && starts_statement && *name != b"extends" {
                         found.hoisted.insert(text(name));
                         found.lexical.extend((before[1] == Token::Word(b"class")).then(|| text(name)));
-                    } else if before[1] == Token::Word(b"typeof") || is_assigned && functions == 0 {
+                    } else if is_declared
+                        && functions == 0
+                        && starts_statement
+                        && !found.is_strict
+                        && before[1] == Token::Word(b"function")
+                    {
+                        // Outside strict mode, a function in a block is also a `var`.
+                        found.variables.insert(text(name));
+                    } else if before[1] == Token::Word(b"typeof") || functions == 0 && !ahead.starts_with(b":") {
                         found.probe(name);
                     }
                     found.reads_debug_flag |= matches!(*name, b"DEBUG" | b"RELEASE");
                 }
                 _ => {}
             }
-            declaration =
-                declaration.and_then(|current| found.declare(current, &token, (open.len(), is_after_value), ahead));
+            let is_in_header = matches!(before[1], Token::Word(b"function" | b"class" | b"extends" | b"async"))
+                || token == Token::Word(b"extends");
+            declaration = declaration.and_then(|current| {
+                found.declare(current, &token, (open.len(), is_after_value && !is_in_header), ahead)
+            });
             // It holds from the start of `async function* name` to the name.
             let goes_on = matches!(before[1], Token::Word(b"async" | b"function"));
             if matches!(token, Token::Word(b"async" | b"function" | b"class")) && !goes_on {
-                starts_statement = is_after_value || matches!(before[1], Token::Sign(b';' | b'}'));
+                starts_statement = is_after_value || matches!(before[1], Token::Sign(b';' | b'}' | b'{'));
             }
             before.rotate_left(1);
             before[1] = token;
@@ -190,6 +205,7 @@ mod tests {
             ("var a = f(1, x), b, { c, d: e } = g; h(), i", "a b c e", ""),
             ("var a = 1\nb(), c\nif (a) { var d } for (var e in f) g, h", "a d e", ""),
             ("var a = function b() { var c }, d = () => { var e }; !function f() {}()", "a d", ""),
+            ("if (x) { function a() {} } o = { b: function c() {} }", "a", ""),
             ("x()\nfunction a() { let b } async function* c() {} class D extends E { f() { var g } }", "", "D a c"),
             ("const a = 1, [b] = c; { let d } try {} catch (e) { var f } o = { var: 1, class: 2 }", "f", "a b"),
         ];
