@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::media::{is_compressed, is_served};
-use super::refusal::no_encoders;
+use super::refusal::no_feature;
 
 /// A smaller file fits one packet in any case.
 const SMALLEST: u64 = 256;
@@ -38,7 +38,9 @@ impl Compress {
         self.formats.dedup();
         match self.formats[..] {
             [] => Err(Diagnostic::error("`formats` is empty").help("list `gzip`, `brotli` or both")),
-            [.., Compression::Brotli] if cfg!(not(feature = "encoders")) => no_encoders("`brotli` among the `formats`"),
+            [.., Compression::Brotli] if cfg!(not(feature = "encoders")) => {
+                no_feature("`brotli` among the `formats`", "encoders")
+            }
             _ => Ok(self),
         }
     }

@@ -34,7 +34,7 @@ pub struct Costs<'a> {
 
 /// Those of an image, or 0 if its format is unknown or it is broken.
 pub fn pixels(file: &File) -> Result<u64> {
-    Ok(Header::read(&file.contents().bytes()?).ok().flatten().map_or(0, |header| header.size.area()))
+    Ok(Header::size_of(&file.contents().bytes()?).map_or(0, |size| size.area()))
 }
 
 impl<'a> Costs<'a> {
@@ -42,7 +42,10 @@ impl<'a> Costs<'a> {
     pub fn new(files: &[&'a File], catalog: &'a Catalog, pixels: impl Fn(&File) -> Result<u64> + Sync) -> Result<Self> {
         let references = &catalog.references;
         let weigh = |&file: &&'a File| {
-            let (size, is_image) = (file.contents().size()?, file.path().has_extension(Image::EXTENSIONS));
+            let (size, is_image) = (
+                file.contents().size()?,
+                file.path().has_extension(Image::EXTENSIONS) || file.path().has_extension(&["avif"]),
+            );
             let is_page = is_image && references.descriptors_of(file.path()).next().is_some();
             Ok((
                 file.path(),

@@ -1,15 +1,24 @@
 //! The built-in commands. They have no privileges: a test compiles this folder outside the crate.
 
+#[cfg(any(feature = "audio", feature = "encoders", feature = "font"))]
+mod alternatives;
 mod archive;
 pub mod atlas;
+#[cfg(feature = "audio")]
+mod audio;
 mod budget;
 mod checksum;
 mod compress;
 pub mod costs;
 mod deploy;
+mod egret_loader;
+mod encodings;
 mod engine_manifest;
 mod exact_pixels;
 mod exec;
+#[cfg(feature = "font")]
+mod font;
+mod format_chooser;
 mod generated_script;
 mod groups;
 mod localize;
@@ -19,11 +28,13 @@ mod mini_game;
 mod minify_json;
 #[cfg(feature = "encoders")]
 mod optimize;
+mod palette;
 mod pattern;
 mod refusal;
 mod remove;
 mod rename;
 mod replace;
+mod rule_globs;
 pub mod scales;
 pub mod scan;
 mod scripts;
@@ -41,10 +52,18 @@ use serde::de::DeserializeOwned;
 pub fn builtins() -> Registry {
     let mut all = Registry::default();
     all.add_with("atlas", atlas::Atlas::new).describe::<atlas::AtlasOptions>("atlas");
+    #[cfg(feature = "audio")]
+    add(&mut all, "audio", audio::Audio::new);
+    #[cfg(not(feature = "audio"))]
+    all.add("audio", |serde::de::IgnoredAny| refusal::no_feature::<groups::Groups>("it", "audio"));
     add(&mut all, "budget", budget::Budget::checked);
     add(&mut all, "compress", compress::Compress::checked);
     add(&mut all, "deploy-manifest", deploy::Deploy::checked);
     add(&mut all, "exec", exec::Exec::checked);
+    #[cfg(feature = "font")]
+    add(&mut all, "font", font::Font::checked);
+    #[cfg(not(feature = "font"))]
+    all.add("font", |serde::de::IgnoredAny| refusal::no_feature::<groups::Groups>("it", "font"));
     add(&mut all, "groups", Ok::<groups::Groups, _>);
     add(&mut all, "localize", localize::Localize::checked);
     add(&mut all, "mini-game", mini_game::MiniGame::checked);
@@ -54,7 +73,7 @@ pub fn builtins() -> Registry {
     #[cfg(feature = "encoders")]
     add(&mut all, "optimize", optimize::Optimize::new);
     #[cfg(not(feature = "encoders"))]
-    all.add("optimize", |serde::de::IgnoredAny| refusal::no_encoders::<groups::Groups>("it"));
+    all.add("optimize", |serde::de::IgnoredAny| refusal::no_feature::<groups::Groups>("it", "encoders"));
     for (name, engine) in Engine::MANIFEST_COMMANDS {
         all.add(name, move |options| Ok(engine_manifest::Write(engine, options)))
             .describe::<engine_manifest::EngineManifestOptions>(name);

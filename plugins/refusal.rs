@@ -7,7 +7,7 @@ pub(super) fn refuse<T>(cause: &str, remedy: &str) -> Result<T> {
     Err(Diagnostic::error(cause).help(remedy))
 }
 
-pub(super) fn no_encoders<T>(what: &str) -> Result<T> {
-    let cause = format!("{what} needs the Cargo feature `encoders`, and this program was built without it");
+pub(super) fn no_feature<T>(what: &str, feature: &str) -> Result<T> {
+    let cause = format!("{what} needs the Cargo feature `{feature}`, and this program was built without it");
     refuse(&cause, "build it with the default features of `aigrette`")
 }

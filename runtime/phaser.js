@@ -16,18 +16,23 @@
    * @typedef {{ type: string, key: string, aigrette: { variants: Variant[], images?: boolean } }} Entry
    */
 
-  /** One clear pixel. */
-  const WEBP = "data:image/webp;base64,UklGRhoAAABXRUJQVlA4TA0AAAAvAAAAEAcQERGIiP4HAA==";
+  /** One pixel in each of the newer formats, the smallest format first. */
+  const PROBES = {
+    avif: "AAAAGGZ0eXBhdmlmAAAAAG1pZjFtaWFmAAAA0m1ldGEAAAAAAAAAIWhkbHIAAAAAAAAAAHBpY3QAAAAAAAAAAAAAAAAAAAAADnBpdG0AAAAAAAEAAAAeaWxvYwAAAABEAAABAAEAAAABAAAA8gAAABoAAAAjaWluZgAAAAAAAQAAABVpbmZlAgAAAAABAABhdjAxAAAAAFZpcHJwAAAAOGlwY28AAAAUaXNwZQAAAAAAAAABAAAAAQAAAAxhdjFDgT8AAAAAABBwaXhpAAAAAAMICAgAAAAWaXBtYQAAAAAAAAABAAEDAYIDAAAAIm1kYXQSAAoHP8ACEBDQbTINZMInUTMZBAIIIIGQwA==",
+    webp: "UklGRhoAAABXRUJQVlA4TA0AAAAvAAAAEAcQERGIiP4HAA==",
+  };
+  const NEWER = /** @type {(keyof PROBES)[]} */ (Object.keys(PROBES));
 
   /** @type {Aigrette.PhaserOptions} */
   let wanted = {};
-  let showsWebp = false;
+  const shows = { avif: false, webp: false };
 
   /** @type {(variants: Variant[], scale: number) => Variant} */
   function choose(variants, scale) {
-    const webp = variants.filter(({ format }) => format === "webp");
-    const others = variants.filter(({ format }) => format !== "webp");
-    const fit = others.length === 0 || (webp.length > 0 && (wanted.webp ?? showsWebp)) ? webp : others;
+    // A page of an AVIF variant may be a WebP.
+    const usable = NEWER.filter((format) => (wanted[format] ?? shows[format]) && (wanted.webp ?? true));
+    const best = usable.find((newer) => variants.some(({ format }) => format === newer)) ?? variants[0].format;
+    const fit = variants.filter(({ format }) => format === best);
     fit.sort((a, b) => a.scale - b.scale);
     return fit.find((variant) => variant.scale >= scale) ?? fit[fit.length - 1];
   }
@@ -58,7 +63,7 @@
     }
   }
 
-    /**
+  /**
    * A frame as Phaser would know it without `rescale`: in the pixels of its page.
    * @type {(frame: Engine) => Engine}
    */
@@ -123,7 +128,7 @@
     };
   }
 
-/**
+  /**
    * Makes a frame a texture of its own, on the page that it shares.
    * @type {(Phaser: Engine, atlas: Engine, name: string, key: string) => void}
    */
@@ -179,7 +184,7 @@
         loader.emit(`filecomplete-image-${own}`, own, "image", textures.get(own).getSourceImage());
       }
     });
-    loader[entry.type]({ ...entry, [entry.type === "image" ? "url" : "atlasURL"]: variant.url });
+    loader[entry.type]({ ...entry, [["image", "spritesheet"].includes(entry.type) ? "url" : "atlasURL"]: variant.url });
   }
 
   /** @type {(section: Engine) => Engine} */
@@ -200,7 +205,10 @@
     if (loader.aigrette) return;
     scaleReaders(Phaser.Textures.TextureManager.prototype);
     // A game decodes images of its own before it loads any, so the answer is there in time.
-    Object.assign(new Image(), { onload: () => (showsWebp = true), src: WEBP });
+    for (const format of NEWER) {
+      const src = `data:image/${format};base64,${PROBES[format]}`;
+      Object.assign(new Image(), { onload: () => (shows[format] = true), src });
+    }
     const { addPack } = loader;
     Object.assign(loader, {
       /** @type {(file: { entry: Entry }) => void} */

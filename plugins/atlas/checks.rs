@@ -5,6 +5,7 @@ use aigrette::formats::atlas::{AtlasFormat, Capabilities};
 use aigrette::texture::Packer;
 use aigrette::{Diagnostic, Result};
 
+use super::super::encodings::{self, Fallback};
 use super::super::refusal::refuse;
 use super::choices::{FrameLayout, Trim};
 use super::options::AtlasOptions;
@@ -15,7 +16,21 @@ pub fn is_one_asset(format: &dyn AtlasFormat) -> bool {
     format.capabilities().several_pages || format.loader().links_pages
 }
 
+/// Whether a loader of this format can choose among encodings.
+fn takes_fallback(format: &dyn AtlasFormat) -> bool {
+    is_one_asset(format) || format.loader().chooses_encoding
+}
+
 impl AtlasOptions {
+    /// An error if an atlas in a manifest would lack the fallback that its encoding has by default.
+    pub fn check_fallback(&self) -> Result<()> {
+        if self.fallback(true) == Fallback::None || takes_fallback(self.format()) {
+            return Ok(());
+        }
+        let remedy = format!("set `fallback = \"none\"`, or {}", self.formats.advice(takes_fallback));
+        refuse("no loader of this format takes the fallback for browsers that lack WebP or AVIF", &remedy)
+    }
+
     /// An error for options that cannot all be honoured.
     pub fn check(&self) -> Result<()> {
         let formats = self.rules.iter().filter_map(|rule| rule.format.as_ref());
@@ -53,13 +68,18 @@ impl AtlasOptions {
     pub fn check_pages(&self) -> Result<()> {
         self.check_layout()?;
         let (page, longest) = (self.limits().largest_page()?, self.encoding.longest_side());
-        let variants = self.encodings()?.len() * self.scales()?.len();
+        let tiers = encodings::tiers(self.encode_options(), self.fallback(false))?.len();
+        let has_choices = self.scales()?.len() > 1 || tiers > 1 && !takes_fallback(self.format());
         if page.w.max(page.h) > longest {
             refuse(
                 &format!("this `encoding` holds {longest} pixels a side, and a page may be {page}"),
                 "lower `max-size`",
             )
-        } else if variants > 1 && !is_one_asset(self.format()) {
+        } else if self.previous.is_some() && self.layout != FrameLayout::Rect {
+            refuse("`previous` keeps only pages of the layout `rect`", "drop it, or the `layout`")
+        } else if self.max_waste.is_some_and(|percent| percent > 100 || self.previous.is_none()) {
+            refuse("`max-waste` is a percentage, and is for `previous`", "choose from 0 to 100, and set `previous`")
+        } else if has_choices && !is_one_asset(self.format()) {
             refuse(
                 "no loader of this format chooses among `scales`, or takes a `fallback`",
                 &format!("keep one of each, or {}", self.formats.advice(is_one_asset)),

@@ -16,6 +16,7 @@ use super::choices::{FrameLayout, Trim};
 use super::measure::MeasuredImage;
 use super::options::AtlasOptions;
 
+#[derive(Clone)]
 pub struct Placed {
     pub pages: Vec<Size>,
     /// One for each source, in their order.
@@ -26,6 +27,7 @@ pub struct Placed {
     cell_size: Option<u32>,
 }
 
+#[derive(Clone)]
 pub struct Spot {
     pub shape: Shape,
     pub slot: Slot,
@@ -33,6 +35,7 @@ pub struct Spot {
 }
 
 /// A part of a source, by its index, on a page.
+#[derive(Clone)]
 pub struct Paste {
     pub source: usize,
     pub shape: Shape,
@@ -102,12 +105,7 @@ impl LayoutJob<'_> {
     }
 
     fn placed(self, Layout { pages, slots, .. }: Layout) -> Placed {
-        let (mut frames, mut pastes) = (Vec::with_capacity(slots.len()), Vec::new());
-        for (source, (Item { shape, outline, .. }, slot)) in self.items.into_iter().zip(slots).enumerate() {
-            frames.push(Spot { shape, slot, mesh: outline.as_ref().map(|outline| outline.mesh(shape, &slot)) });
-            pastes.extend(slot.drawn.then_some(Paste { source, shape, slot, outline }));
-        }
-        Placed { pages, frames, pastes, as_rectangles: None, cell_size: None }
+        Placed::of_slots(pages, self.items.into_iter().zip(slots))
     }
 
     fn diced(&self, cx: &Context) -> Result<Placed> {
@@ -160,6 +158,24 @@ pub fn fullness<'a>(all: impl Iterator<Item = &'a Placed> + Clone) -> String {
 }
 
 impl Placed {
+    pub fn of_slots(pages: Vec<Size>, slots: impl Iterator<Item = (Item, Slot)>) -> Self {
+        let (mut frames, mut pastes) = (Vec::new(), Vec::new());
+        for (source, (Item { shape, outline, .. }, slot)) in slots.enumerate() {
+            frames.push(Spot { shape, slot, mesh: outline.as_ref().map(|outline| outline.mesh(shape, &slot)) });
+            pastes.extend(slot.drawn.then_some(Paste { source, shape, slot, outline }));
+        }
+        Self { pages, frames, pastes, as_rectangles: None, cell_size: None }
+    }
+
+    /// Adds the pages of another layout after its own. The pastes then serve only to tell how full the pages are.
+    pub fn append(&mut self, mut other: Self) {
+        other.frames.iter_mut().for_each(|spot| spot.slot.page += self.pages.len());
+        self.as_rectangles = self.as_rectangles.zip(other.as_rectangles).map(|(own, other)| own + other);
+        self.pages.extend(other.pages);
+        self.frames.extend(other.frames);
+        self.pastes.extend(other.pastes);
+    }
+
     pub fn summary(&self, arrangement: FrameLayout) -> String {
         let (area, filled) = (area(&self.pages), fullness([self].into_iter()));
         let sizes = match &self.pages[..] {
@@ -207,6 +223,19 @@ pub fn items(sources: &[MeasuredImage], declared: &[Sequence], options: &AtlasOp
         item
     };
     sources.iter().enumerate().map(item).collect()
+}
+
+/// Some of the items, with numbers that do not depend on the others, so that their layout stays cached.
+pub fn renumbered(items: &[Item], members: &[usize]) -> Vec<Item> {
+    let mut items: Vec<Item> = members.iter().map(|&member| items[member].clone()).collect();
+    let [pictures, folders, animations] =
+        [|one: &Item| Some(one.picture), |one: &Item| Some(one.folder), |one: &Item| one.animation]
+            .map(|number| numbered(items.iter().map(number)));
+    for (index, item) in items.iter_mut().enumerate() {
+        (item.picture, item.folder) = (pictures[index], folders[index]);
+        item.animation = item.animation.map(|_| animations[index]);
+    }
+    items
 }
 
 /// For each key, the index of the first that equals it.

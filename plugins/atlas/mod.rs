@@ -1,17 +1,24 @@
 //! `atlas`: image resources become frames of atlases. An image whose merging might change the game stays loose, and a
 //! note says why.
 //!
-//! The steps are `select`, `measure`, `layout`, `pages` and `write`. The three in the middle are cached.
+//! The steps are `select`, `measure`, `parts`, `layout`, `pages` and `write`. Measurements, layouts and pages are cached.
 
 mod animations;
+mod cells;
 mod checks;
 mod choices;
+mod group_split;
+mod growth;
 mod layout;
+mod live;
 mod measure;
 mod names;
 mod options;
+mod packed;
 mod packer;
 mod pages;
+mod parts;
+mod previous;
 mod rules;
 mod select;
 mod texture_merger;
@@ -27,10 +34,13 @@ use aigrette::{Command, Context, Diagnostic, Registry, Result, Severity, count};
 use foldhash::HashSet;
 use rayon::prelude::*;
 
+use self::live::LiveRelease;
 use self::measure::{ImageJob, MeasuredImage, NotMergeable};
 use self::names::Namer;
-use self::pages::PackedAtlas;
+use self::packed::PackedAtlas;
+use self::parts::AtlasOrder;
 use self::select::{AtlasPlan, Member};
+use super::format_chooser;
 
 /// An atlas takes two requests, so it saves some only from this many files on.
 pub const FEWEST_FILES: usize = 3;
@@ -51,6 +61,7 @@ impl Command for Atlas {
         let (catalog, uses) = rayon::join(|| cx.catalog(), || cx.uses());
         let (catalog, uses) = (catalog?, uses?);
         let mut plans = select::plans(&self.0, &catalog, &uses, &merged, cx)?;
+        group_split::split(&mut plans, &catalog, cx)?;
         let sources = measure_all(&mut plans, cx);
 
         let clashes = names::clashes(&plans, &catalog);
@@ -61,21 +72,70 @@ impl Command for Atlas {
         let (mut plans, sources): (Vec<AtlasPlan>, Vec<_>) =
             plans.into_iter().zip(sources).filter(|(_, sources)| !sources.is_empty()).unzip();
         names::name_found(&mut plans, &catalog);
-        let bake = |(plan, sources): (&AtlasPlan, Vec<MeasuredImage>)| {
-            let names: Vec<&str> = plan.members.iter().map(|member| member.name).collect();
-            let by_default = plan.conventions.animates.unwrap_or(plan.options.format().loader().animates_by_default);
-            let animations = animations::find(&names, &sources, &plan.name, by_default);
-            pages::pack(&plan.name, sources, animations, &plan.options, cx)
-        };
-        let packed: Vec<Result<PackedAtlas>> = plans.par_iter().zip(sources).map(bake).collect();
+        let live = self.0.previous.as_deref().map(|folder| LiveRelease::open(folder, cx)).transpose()?.flatten();
+        let pack = |(plan, sources)| order(plan, sources, live.as_ref(), &catalog, cx)?.pack(cx);
+        let outcomes: Vec<_> = plans.par_iter().zip(sources).map(pack).collect();
+        let mut packed = Vec::new();
+        for (plan, outcome) in plans.iter_mut().zip(outcomes) {
+            let ((atlas, merged), mut indices) = (outcome?, 0..);
+            let is_left = |_: &mut Member| indices.next().is_some_and(|index| merged.binary_search(&index).is_err());
+            let left: Vec<Member> = plan.members.extract_if(.., is_left).collect();
+            left.iter().for_each(|member| cx.report(member.stays_loose("it would take more bytes on a page")));
+            if !left.is_empty() {
+                let cause = format!(
+                    "`{}` leaves {} loose, which would take more bytes on a page",
+                    plan.name,
+                    count(left.len(), "image")
+                );
+                cx.report(Diagnostic::info(cause).help("set `may-grow` if draw calls matter more than the download"));
+            }
+            packed.push(atlas);
+        }
         cx.report(summary(&plans, &packed, &catalog));
 
         let (mut namer, mut edit) = (Namer::new(&plans, &catalog, cx), catalog.edit());
-        for (plan, packed) in plans.iter().zip(packed) {
-            edit.merge_checked(plan.members.iter().map(|member| member.asset), namer.publish(plan, &packed?, cx)?);
+        for (plan, packed) in plans.iter().zip(&packed).filter_map(|(plan, packed)| Some((plan, packed.as_ref()?))) {
+            edit.merge_checked(plan.members.iter().map(|member| member.asset), namer.publish(plan, packed, cx)?);
         }
-        edit.apply(cx)
+        edit.apply(cx)?;
+        let has_choice =
+            |atlas: &PackedAtlas| atlas.variants.iter().any(|one| one.extension != atlas.variants[0].extension);
+        if packed.iter().flatten().any(has_choice) { format_chooser::add(cx) } else { Ok(()) }
     }
+}
+
+fn order<'a>(
+    plan: &'a AtlasPlan,
+    sources: Vec<MeasuredImage>,
+    live: Option<&LiveRelease>,
+    catalog: &Catalog,
+    cx: &Context,
+) -> Result<AtlasOrder<'a>> {
+    let AtlasPlan { name, options, members, has_global_frames, .. } = plan;
+    let names: Vec<&str> = members.iter().map(|member| member.name).collect();
+    let by_default = plan.conventions.animates.unwrap_or(options.format().loader().animates_by_default);
+    let animations = animations::find(&names, &sources, name, by_default);
+
+    // An image with several keys is several members, which must all be frames or all be loose.
+    let can_be_loose = |Member { image, asset, .. }: &Member| {
+        *has_global_frames
+            && image.settings.needs_frame.is_none()
+            && image.settings.pivot.is_none()
+            && !image.is_nine_patch
+            && asset.keys.len() == 1
+    };
+    let mut may_leave: Vec<bool> = members.iter().map(can_be_loose).collect();
+    animations.iter().flat_map(|animation| &animation.frames).for_each(|&frame| may_leave[frame] = false);
+
+    let folder = catalog
+        .references
+        .output_path(&format!("{}/.", plan.manifest.folder))
+        .trim_end_matches('.')
+        .trim_matches('/')
+        .to_owned();
+    let live = live.map(|live| live.of_atlas(&folder, name, options, cx)).transpose()?;
+    let (has_global_frames, may_leave) = (*has_global_frames, (!options.may_grow).then_some(may_leave));
+    Ok(AtlasOrder { name, options, sources, animations, is_listed: true, has_global_frames, may_leave, live })
 }
 
 /// Measures the members of all plans at once, and drops those that turn out not to be mergeable.
@@ -139,7 +199,7 @@ fn admit(
     })
 }
 
-fn summary(plans: &[AtlasPlan], packed: &[Result<PackedAtlas>], catalog: &Catalog) -> Diagnostic {
+fn summary(plans: &[AtlasPlan], packed: &[Option<PackedAtlas>], catalog: &Catalog) -> Diagnostic {
     let listed: usize =
         catalog.assets().iter().filter(|asset| asset.is_plain_image()).map(|image| image.keys.len()).sum();
     let merged = plans.iter().map(|plan| plan.members.len()).sum();

@@ -5,7 +5,7 @@ use aigrette::{Context, Diagnostic, Result, count};
 use foldhash::{HashMap, HashSet};
 
 use super::choices::Keys;
-use super::pages::PackedAtlas;
+use super::packed::PackedAtlas;
 use super::select::{AtlasPlan, Member};
 use super::write::{self, Destination, numbered};
 
@@ -13,7 +13,7 @@ use super::write::{self, Destination, numbered};
 pub fn clashes(plans: &[AtlasPlan], catalog: &Catalog) -> Vec<Diagnostic> {
     let (names, mut spellings, mut errors) = (catalog.names(), HashMap::default(), Vec::new());
     // No game asks for an atlas in a pack by its name.
-    let named = plans.iter().filter(|plan| plan.is_chosen && !plan.manifest.is_pack);
+    let named = plans.iter().filter(|plan| !plan.has_own_name && !plan.manifest.is_pack);
     for (plan, example) in named.filter_map(|plan| Some((plan, plan.members.first()?.name))) {
         let name = plan.name.as_str();
         let other = *spellings.entry((&plan.manifest.folder, name.to_lowercase())).or_insert(name);
@@ -41,17 +41,17 @@ pub fn clashes(plans: &[AtlasPlan], catalog: &Catalog) -> Vec<Diagnostic> {
 /// Gives each atlas that the user did not name a name that nothing has. Egret also knows each frame as `atlas.frame`,
 /// so no resource's name may start so.
 pub fn name_found(plans: &mut [AtlasPlan], catalog: &Catalog) {
-    if plans.iter().all(|plan| plan.is_chosen) {
+    if plans.iter().all(|plan| !plan.has_own_name) {
         return;
     }
     let listed = catalog.assets().iter().filter(|asset| !catalog.manifest_of(asset).is_pack);
     let names = listed.flat_map(|asset| asset.frames.iter().chain(&asset.keys)).map(String::as_str);
     let groups =
         catalog.groups.iter().filter(|group| !catalog.manifests[group.manifest].is_pack).map(|group| &*group.name);
-    let chosen = plans.iter().filter(|plan| plan.is_chosen).map(|plan| plan.name.as_str());
+    let chosen = plans.iter().filter(|plan| !plan.has_own_name).map(|plan| plan.name.as_str());
     let first_part = |name: &str| name.split('.').next().unwrap_or_default().to_lowercase();
     let mut taken: HashSet<String> = names.chain(groups).chain(chosen).map(first_part).collect();
-    for plan in plans.iter_mut().filter(|plan| !plan.is_chosen) {
+    for plan in plans.iter_mut().filter(|plan| plan.has_own_name) {
         plan.name = first_free(&plan.name, |name| !taken.contains(&name.to_lowercase()));
         taken.insert(plan.name.to_lowercase());
     }

@@ -1,6 +1,7 @@
 //! The options of `atlas`. Those that `pack` shares are its flags too.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use aigrette::catalog::Grouping;
@@ -11,11 +12,13 @@ use aigrette::{Globs, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::super::encodings::Fallback;
 use super::super::scales;
 use super::choices::{FormatName, FrameLayout, Keyed, Keys, MaxSize, NineSlice, Trim, Ungrouped, named};
 use super::rules::{Rule, SpriteSettings, with_atlas_options};
 
 const GROUP_GROWTH: u32 = 40;
+const MAX_WASTE: u32 = 25;
 
 // These comments are the help of the flags, and the reference.
 /// Merges the images that manifests list into atlases.
@@ -52,6 +55,12 @@ pub struct AtlasOptions {
     /// What becomes of the images that a pack lists by keys of their own.
     #[arg(skip)]
     pub keyed: Keyed,
+    /// Whether the atlas of a prefix is split where a group would otherwise download more than twice its loose bytes plus 50 kB.
+    #[arg(skip = true)]
+    pub split_by_group: bool,
+    /// Whether pages may have more bytes than their loose images. Otherwise images with a palette get pages of their own, or stay loose.
+    #[arg(skip)]
+    pub may_grow: bool,
     /// Options for some images or atlases.
     #[arg(skip)]
     pub rules: Arc<Vec<Rule>>,
@@ -59,6 +68,14 @@ pub struct AtlasOptions {
     /// The time to spend on layout and compression
     #[arg(long, default_value = "balanced", value_parser = named::<Effort>())]
     pub effort: Effort,
+
+    /// The folder of the live release, whose pages are kept byte for byte; changed frames go on a new page. `pack` takes
+    /// the folder of the earlier atlas
+    #[arg(long, value_name = "DIR", help_heading = "Updates")]
+    pub previous: Option<PathBuf>,
+    /// The share of the page area that `previous` may waste, in percent. Beyond it the atlas is packed afresh [default: 25]
+    #[arg(long, value_name = "PERCENT", help_heading = "Updates")]
+    pub max_waste: Option<u32>,
 
     /// The shape of frames: rectangles, polygons that nest, or dice, which splits images into tiles and stores identical
     /// tiles once
@@ -114,9 +131,12 @@ pub struct AtlasOptions {
     /// The format of the pages; only png and webp are lossless
     #[arg(long, default_value = "png", value_parser = named::<Encoding>(), help_heading = "Pixels")]
     pub encoding: Encoding,
-    /// From 1 to 100, for webp-lossy and jpeg [default: 85]
+    /// From 1 to 100, for webp-lossy, avif and jpeg [default: 85]
     #[arg(long, value_name = "N", help_heading = "Pixels")]
     pub quality: Option<u8>,
+    /// The least PSNR of any one sprite under the encoding auto, from 20 to 60 dB [default: 33]
+    #[arg(long, value_name = "DB", help_heading = "Pixels")]
+    pub min_psnr: Option<f64>,
     /// Let png8 mix its colours to stand for those that it lacks
     #[arg(long, help_heading = "Pixels")]
     pub dither: bool,
@@ -139,10 +159,10 @@ pub struct AtlasOptions {
     /// How to scale; pixel art needs `nearest`
     #[arg(long, default_value = "smooth", value_parser = named::<Resampling>(), help_heading = "Variants")]
     pub resample: Resampling,
-    /// Write WebP pages in this encoding too: png, png8 or jpeg
-    #[schemars(extend("enum" = ["png", "png8", "jpeg"]))]
-    #[arg(long, value_parser = named::<Encoding>(), hide_possible_values = true, help_heading = "Variants")]
-    pub fallback: Option<Encoding>,
+    /// Write pages in this encoding too, for browsers that lack WebP or AVIF [default: png for the encodings auto and avif in a
+    /// project; otherwise none]
+    #[arg(long, value_parser = named::<Fallback>(), help_heading = "Variants")]
+    pub fallback: Option<Fallback>,
 
     /// Leave an image's extension out of its frame's name; in a project, only for images that `scan` has named
     #[arg(long, help_heading = "Frames")]
@@ -241,11 +261,20 @@ impl AtlasOptions {
         self.scales.iter().copied().reduce(f64::max).map_or(1.0, |largest| largest / self.source_scale)
     }
 
-    pub fn encodings(&self) -> Result<Vec<EncodeOptions>> {
+    pub fn encode_options(&self) -> EncodeOptions {
         let mut encode = EncodeOptions::new(self.encoding, self.effort);
-        (encode.quality, encode.dither) = (self.quality, self.dither);
+        (encode.quality, encode.min_psnr, encode.dither) = (self.quality, self.min_psnr, self.dither);
         (encode.bleed, encode.premultiply) = (self.bleed, self.premultiply);
-        scales::encodings(encode, self.fallback)
+        encode
+    }
+
+    /// `is_listed` is whether a manifest lists the atlas. Without one, no loader would know of a fallback.
+    pub fn fallback(&self, is_listed: bool) -> Fallback {
+        self.fallback.unwrap_or(if is_listed && self.encoding.is_slow() { Fallback::Png } else { Fallback::None })
+    }
+
+    pub fn max_waste(&self) -> u32 {
+        self.max_waste.unwrap_or(MAX_WASTE)
     }
 }
 

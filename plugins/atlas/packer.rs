@@ -12,9 +12,10 @@ use super::super::refusal::refuse;
 use super::animations::{self, natural_key};
 use super::choices::FrameLayout;
 use super::layout::items;
+use super::live::LiveRelease;
 use super::measure::{self, ImageJob, InputImage, MeasuredImage};
 use super::options::AtlasOptions;
-use super::pages;
+use super::parts::AtlasOrder;
 use super::write::{self, Destination};
 
 /// Packs images into an atlas, with the cache and the options of the command `atlas`. It can be a field of your command's
@@ -53,15 +54,26 @@ impl AtlasPacker {
         frames: impl IntoIterator<Item = (impl Into<String>, impl AsRef<str>)>,
         cx: &mut Context,
     ) -> Result<Vec<Asset>> {
-        const SELECTING: [&str; 8] =
-            ["by", "texture-merger", "ungrouped", "atlases", "nine-slice", "keys", "keyed", "rules"];
+        const SELECTING: [&str; 11] = [
+            "by",
+            "texture-merger",
+            "ungrouped",
+            "atlases",
+            "nine-slice",
+            "keys",
+            "keyed",
+            "rules",
+            "split-by-group",
+            "may-grow",
+            "previous",
+        ];
         if let Some(key) = SELECTING.into_iter().find(|key| self.0.contains_key(*key)) {
             return refuse(&format!("`{key}` is an option of `atlas` that this command does not have"), "remove it");
         }
         let (catalog, uses, mut table) = (cx.catalog()?, cx.uses()?, self.0.clone());
         table.entry("format").or_insert(catalog.native_atlas_format().into());
         let options = AtlasOptions { formats: cx.atlas_formats().clone(), ..read_options(table)? };
-        options.check()?;
+        options.check().and_then(|()| options.check_fallback())?;
         let listed: foldhash::HashMap<_, _> =
             catalog.assets().iter().filter_map(|asset| Some((asset.file()?, asset))).collect();
         let mut images = Vec::new();
@@ -134,7 +146,12 @@ fn pack(
         name,
         format.loader().animates_by_default && format.capabilities().animations,
     );
-    let packed = pages::pack(name, sources, found, options, cx)?;
+    let release = options.previous.as_deref().map(|folder| LiveRelease::open(folder, cx)).transpose()?.flatten();
+    let live = release.map(|live| live.pages("", &[to.stem.to_owned()], to.ending, options.padding, cx)).transpose()?;
+    let (animations, is_listed) = (found, to.is_listed);
+    let order =
+        AtlasOrder { name, options, sources, animations, is_listed, has_global_frames: false, may_leave: None, live };
+    let packed = order.pack(cx)?.0.expect("no image may leave");
     cx.report(Diagnostic::info(if to.is_listed { format!("{name}: {}", packed.summary()) } else { packed.summary() }));
     let names: Vec<String> = (0..packed.asset_count()).map(|index| write::numbered(name, index)).collect();
     packed.write(to, &keys, &names, cx)

@@ -1,88 +1,214 @@
-//! The last stage of an atlas: its pages. A page is cached by what is on it, so a repaint encodes one page again.
+//! Lays out and encodes some sprites of an atlas. A page is cached by what is on it, so a repaint encodes one page again.
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use aigrette::formats::Pivot;
-use aigrette::texture::{Collage, EncodeOptions, Encoding, LayoutOptions, Rect, Size};
-use aigrette::{Contents, Context, Diagnostic, Result, count};
+use aigrette::texture::{Collage, Effort, EncodeOptions, Encoding, Image, Item, LayoutOptions, Size, WorstSprite};
+use aigrette::{Batch, Contents, Context, Diagnostic, ProjectPath, Result};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use rayon::prelude::*;
 
+use super::super::encodings::{self, Fallback, Tier};
+use super::super::palette::Colors;
 use super::animations::Sequence;
-use super::choices::Trim;
-use super::layout::{LayoutJob, Paste, Placed, items};
-use super::measure::{MeasuredImage, measure};
+use super::cells::{self, CellHasher};
+use super::choices::{FrameLayout, Trim};
+use super::layout::{LayoutJob, Paste, Placed, items, renumbered};
+use super::measure::{MeasuredImage, Pixels, measure};
 use super::options::AtlasOptions;
+use super::packed::{PageImage, Part, VariantPages};
 
-/// An atlas that lacks only names.
-pub struct PackedAtlas {
-    pub options: AtlasOptions,
-    pub sources: Vec<MeasuredImage>,
-    pub animations: Vec<Sequence>,
-    /// The first is the one that a loader gets when it does not choose.
-    pub variants: Vec<VariantPages>,
+/// The sprites of one atlas, ready to be put on pages.
+pub struct AtlasJob<'a> {
+    pub name: &'a str,
+    pub options: &'a AtlasOptions,
+    pub limits: LayoutOptions,
+    pub encode: EncodeOptions,
+    pub tiers: Vec<Tier>,
+    pub hasher: CellHasher,
+    pub scales: Vec<ScaledSources<'a>>,
+    /// Under `auto`, whether each sprite has to stay lossless. Otherwise it is empty.
+    pub lossless: Vec<bool>,
+    pub cx: &'a Context,
 }
 
-/// The pages at one scale and in one encoding.
-pub struct VariantPages {
+/// All sources at one scale, and what the layout is told of each.
+pub struct ScaledSources<'a> {
     pub scale: f64,
-    pub extension: &'static str,
-    pub placed: Arc<Placed>,
-    /// The nine-slice centre and the pivot of each source, in their order.
-    pub frames: Vec<(Option<Rect>, Option<Pivot>)>,
-    /// The image of each page, and its extension.
-    pub pages: Vec<(Contents, &'static str)>,
-    /// A message for each page that is not in the encoding that was asked for.
-    pub warnings: Vec<Diagnostic>,
-}
-
-impl VariantPages {
-    pub fn page_of(&self, frame: usize) -> usize {
-        self.placed.frames[frame].slot.page
-    }
+    pub sources: Cow<'a, [MeasuredImage]>,
+    pub items: Vec<Item>,
 }
 
 /// A sprite to paste.
 type Drawn<'a> = (&'a MeasuredImage, &'a Paste);
 
-pub fn pack(
-    name: &str,
-    sources: Vec<MeasuredImage>,
-    animations: Vec<Sequence>,
-    options: &AtlasOptions,
-    cx: &Context,
-) -> Result<PackedAtlas> {
-    let (format, mut limits) = (options.format(), options.limits());
-    limits.blocks =
-        format.loader().has_blocks && sources.iter().any(|source| source.settings.trim == Some(Trim::Group));
-    // An engine looks for an animation's frames on the page that names it.
-    limits.keep_animations |= format.capabilities().animations && !animations.is_empty();
-    let mut variants = Vec::new();
-    for scale in options.scales()? {
-        let sources = scaled(&sources, scale / options.source_scale, cx)?;
-        let items = items(&sources, &animations, options);
-        let placed = Arc::new(LayoutJob { name, sources: &sources, items, limits: &limits, options }.place(cx)?);
-        let mut contents: Vec<Vec<Drawn>> = vec![Vec::new(); placed.pages.len()];
-        placed.pastes.iter().for_each(|paste| contents[paste.slot.page].push((&sources[paste.source], paste)));
-        for encode in options.encodings()? {
-            let (encodings, warnings): (Vec<_>, Vec<_>) =
-                contents.iter().enumerate().map(|(index, drawn)| encoding_of(drawn, index, name, encode)).unzip();
-            let pages = contents.par_iter().enumerate().with_max_len(1).map(|(index, drawn)| {
-                let image = page((name, index), placed.pages[index], drawn, &limits, &encodings[index], cx)?;
-                Ok((image, encodings[index].encoding.extension()))
-            });
-            let frames = sources.iter().map(|one| (one.nine_slice(), one.pivot()));
-            variants.push(VariantPages {
-                scale,
-                extension: encode.encoding.extension(),
-                placed: placed.clone(),
-                frames: frames.collect(),
-                pages: pages.collect::<Vec<_>>().into_iter().collect::<Result<_>>()?,
-                warnings: warnings.into_iter().flatten().collect(),
-            });
-        }
+impl<'a> AtlasJob<'a> {
+    /// `is_listed` is whether a manifest lists the atlas, so that a loader can choose among its encodings.
+    pub fn new(
+        (name, options, is_listed): (&'a str, &'a AtlasOptions, bool),
+        sources: &'a [MeasuredImage],
+        animations: &[Sequence],
+        cx: &'a Context,
+    ) -> Result<Self> {
+        let (format, mut limits) = (options.format(), options.limits());
+        limits.blocks =
+            format.loader().has_blocks && sources.iter().any(|source| source.settings.trim == Some(Trim::Group));
+        // An engine looks for an animation's frames on the page that names it.
+        limits.keep_animations |= format.capabilities().animations && !animations.is_empty();
+        let at_scale = |scale: f64| {
+            let sources = scaled(sources, scale / options.source_scale, cx)?;
+            Ok(ScaledSources { scale, items: items(&sources, animations, options), sources })
+        };
+        let encode = encodings::for_this_run(options.encode_options(), cx);
+        let fallback = if encode.encoding == options.encoding { options.fallback(is_listed) } else { Fallback::None };
+        let (tiers, hasher) = (encodings::tiers(encode, fallback)?, CellHasher::new(encode, fallback, limits.padding));
+        let scales = options.scales()?.into_iter().map(at_scale).collect::<Result<_>>()?;
+        let lossless = if encode.encoding == Encoding::Auto { lossless(sources, cx)? } else { Vec::new() };
+        Ok(Self { name, options, limits, encode, tiers, hasher, scales, lossless, cx })
     }
-    Ok(PackedAtlas { options: options.clone(), sources, animations, variants })
+
+    /// The layout of these sources, with those sources.
+    pub fn place<'s>(&self, all: &'s ScaledSources, members: &[usize]) -> Result<(Placed, Cow<'s, [MeasuredImage]>)> {
+        let (sources, items) = match members.len() == all.sources.len() {
+            true => (Cow::Borrowed(&*all.sources), all.items.clone()),
+            false => (members.iter().map(|&at| all.sources[at].clone()).collect(), renumbered(&all.items, members)),
+        };
+        let job = LayoutJob { name: self.name, sources: &sources, items, limits: &self.limits, options: self.options };
+        Ok((job.place(self.cx)?, sources))
+    }
+
+    /// Puts these sources, which are in ascending order, on pages of their own.
+    pub fn part(&self, members: Vec<usize>) -> Result<Part> {
+        let mut variants = Vec::new();
+        for all in &self.scales {
+            let (placed, sources) = self.place(all, &members)?;
+            let (mut contents, placed) = (vec![Vec::<Drawn>::new(); placed.pages.len()], Arc::new(placed));
+            placed.pastes.iter().for_each(|paste| contents[paste.slot.page].push((&sources[paste.source], paste)));
+            let pages = contents.par_iter().enumerate().with_max_len(1);
+            let pages = pages.map(|(index, drawn)| self.page_in_each_tier(index, placed.pages[index], drawn, &members));
+            let pages = pages.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
+            for (index, tier) in self.tiers.iter().enumerate() {
+                variants.push(VariantPages {
+                    scale: all.scale,
+                    extension: tier.extension,
+                    placed: placed.clone(),
+                    frames: sources.iter().map(|one| (one.nine_slice(), one.pivot())).collect(),
+                    pages: pages.iter().map(|tiers| tiers[index].0.clone()).collect(),
+                    warnings: pages.iter().filter_map(|tiers| tiers[index].1.clone()).collect(),
+                });
+            }
+        }
+        Ok(Part { members, variants })
+    }
+
+    /// Tiers share candidates, and each candidate is encoded once.
+    fn page_in_each_tier(
+        &self,
+        index: usize,
+        size: Size,
+        drawn: &[Drawn],
+        members: &[usize],
+    ) -> Result<Vec<(PageImage, Option<Diagnostic>)>> {
+        let tiers: Vec<_> = self.tiers.iter().map(|tier| self.candidates(tier, index, drawn, members)).collect();
+        let mut distinct = Vec::new();
+        for one in tiers.iter().flat_map(|(candidates, _)| candidates) {
+            distinct.extend((!distinct.contains(one)).then_some(*one));
+        }
+        // The slowest come last among the candidates, and should start first.
+        distinct.reverse();
+        let images: Vec<_> =
+            distinct.par_iter().with_max_len(1).map(|one| self.page(index, size, drawn, one)).collect();
+        let images = images.into_iter().collect::<Result<Vec<_>>>()?;
+        let smallest = |(candidates, warning): (Vec<EncodeOptions>, _)| {
+            let own =
+                candidates.iter().filter_map(|one| images[distinct.iter().position(|other| other == one)?].clone());
+            let page = own.min_by_key(|page| page.contents.size().unwrap_or(u64::MAX));
+            (page.expect("only a tier that has a lossless candidate has a `min-psnr`"), warning)
+        };
+        Ok(tiers.into_iter().map(smallest).collect())
+    }
+
+    /// A page is lossy only if no frame on it needs its exact pixels, and a JPEG only if every frame on it is opaque.
+    fn candidates(
+        &self,
+        tier: &Tier,
+        page: usize,
+        drawn: &[Drawn],
+        members: &[usize],
+    ) -> (Vec<EncodeOptions>, Option<Diagnostic>) {
+        let is_lossless = |(source, paste): &&Drawn| {
+            self.lossless.get(members[paste.source]).copied().unwrap_or_else(|| source.needs_exact_pixels())
+        };
+        let page = format!("page {} of `{}`", page + 1, self.name);
+        let reason = if tier.candidates[0].encoding == Encoding::Jpeg
+            && let Some((source, _)) = drawn.iter().find(|(source, _)| !source.measured.is_opaque)
+        {
+            let warning = Diagnostic::warning(format!("the image has transparency, so {page} is a PNG and no JPEG"));
+            let remedy = "give the opaque images an atlas of their own, or choose the encoding `webp-lossy`";
+            Some(warning.file(source.file.path()).help(remedy))
+        } else if tier.candidates.iter().any(|one| !one.encoding.is_lossless())
+            && let Some((source, _)) = drawn.iter().find(is_lossless)
+        {
+            let why = if source.needs_exact_pixels() { "needs its exact pixels" } else { "is pixel art" };
+            let info = Diagnostic::info(format!("the image {why}, so {page} is lossless")).file(source.file.path());
+            let is_expected = !self.lossless.is_empty() && drawn.iter().all(|one| is_lossless(&one));
+            (!is_expected)
+                .then(|| info.help("give such images an atlas of their own, and the other frames can be lossy"))
+        } else {
+            return (tier.candidates.clone(), None);
+        };
+        (tier.lossless(), reason)
+    }
+
+    /// `None` if the encoding cannot keep `min-psnr`.
+    fn page(&self, index: usize, size: Size, drawn: &[Drawn], encode: &EncodeOptions) -> Result<Option<PageImage>> {
+        let keys = drawn.iter().map(|(source, Paste { shape, slot, outline, .. })| {
+            let (own, is_exact) = (source.measured, source.needs_exact_pixels());
+            (own.shape, own.pixels, is_exact, shape.kept, slot.rect, slot.rotated, slot.mirrored, outline)
+        });
+        // The cells of a PNG can be read from its pixels. Any other page says which cells it has, for `previous`.
+        let hasher =
+            (encode.encoding != Encoding::Png && self.options.layout == FrameLayout::Rect).then_some(&self.hasher);
+        let key = ("page", size, self.limits.padding, encode, hasher, keys.collect::<Vec<_>>());
+        let Batch(files) = self.cx.cached_by_key(&key, |work| {
+            let runs: Vec<&[Drawn]> = drawn.chunk_by(|a, b| a.1.source == b.1.source).collect();
+            work.describe(format_args!("page {} of `{}`", index + 1, self.name), runs.iter().map(|run| &run[0].0.file));
+            let pixels: Vec<_> = runs.par_iter().map(|run| run[0].0.pixels(self.cx)).collect();
+            let (pixels, mut page) =
+                (pixels.into_iter().collect::<Result<Vec<_>>>()?, Collage::new(size, &self.limits));
+            let mut cells = Vec::new();
+            for (pixels, run) in pixels.iter().zip(runs) {
+                for (source, Paste { shape, slot, outline, .. }) in run {
+                    cells.extend(hasher.map(|hasher| hasher.cell(source, pixels.sprite(), shape.kept, slot)));
+                    match outline {
+                        Some(outline) => page.paste_within(outline, pixels.sprite(), *shape, slot),
+                        None => page.paste(pixels.sprite(), *shape, slot),
+                    }
+                }
+            }
+            let (mut bytes, worst) = match encode.encoding.is_lossless() {
+                true => (page.encode(encode)?, None),
+                false => match page.encode_lossy(encode)? {
+                    Some(file) => (file.bytes, file.worst),
+                    None => return Ok(Batch::default()),
+                },
+            };
+            cells::append(&mut bytes, &cells);
+            let mut files = vec![(ProjectPath::new("page")?, bytes.into())];
+            if let Some((sprite, source)) = worst {
+                files.push((ProjectPath::new("worst")?, for_report(sprite, &source)?));
+            }
+            Ok(Batch(files))
+        })?;
+        let mut files = files.into_iter().map(|(_, contents)| contents);
+        let extension = encode.encoding.extension();
+        Ok(files.next().map(|contents| PageImage { contents, extension, number: None, worst: files.next() }))
+    }
+}
+
+fn for_report(sprite: WorstSprite, source: &Image) -> Result<Contents> {
+    let source = format!("data:image/png;base64,{}", BASE64_STANDARD.encode(source.encode_png(Effort::Fast)?));
+    Ok(serde_json::json!({ "rect": sprite.rect, "psnr": sprite.psnr(), "source": source }).to_string().into())
 }
 
 /// The sources at this factor. Each is scaled whole and trimmed afterwards, so that frames stay in register.
@@ -95,71 +221,30 @@ fn scaled<'a>(sources: &'a [MeasuredImage], factor: f64, cx: &Context) -> Result
     outcomes.zip(sources).map(|(outcome, source)| outcome.map_err(|error| error.file(source.file.path()))).collect()
 }
 
-fn page(
-    (name, index): (&str, usize),
-    size: Size,
-    drawn: &[Drawn],
-    limits: &LayoutOptions,
-    encode: &EncodeOptions,
-    cx: &Context,
-) -> Result<Contents> {
-    let keys = drawn.iter().map(|(MeasuredImage { measured, .. }, Paste { shape, slot, outline, .. })| {
-        (measured.shape, measured.pixels, shape.kept, slot.rect, slot.rotated, slot.mirrored, outline)
-    });
-    cx.cached_by_key(&("page", size, limits.padding, encode, keys.collect::<Vec<_>>()), |work| {
-        let runs: Vec<&[Drawn]> = drawn.chunk_by(|a, b| a.1.source == b.1.source).collect();
-        work.describe(format_args!("page {} of `{name}`", index + 1), runs.iter().map(|run| &run[0].0.file));
-        let pixels: Vec<_> = runs.par_iter().map(|run| run[0].0.pixels(cx)).collect();
-        let (pixels, mut page) = (pixels.into_iter().collect::<Result<Vec<_>>>()?, Collage::new(size, limits));
-        for (pixels, run) in pixels.iter().zip(runs) {
-            run.iter().for_each(|(_, Paste { shape, slot, outline, .. })| match outline {
-                Some(outline) => page.paste_within(outline, pixels.sprite(), *shape, slot),
-                None => page.paste(pixels.sprite(), *shape, slot),
-            });
-        }
-        Ok(Contents::from(page.encode(encode)?))
-    })
-}
-
-/// A page is lossy only if no frame on it needs its exact pixels, and a JPEG only if every frame on it is opaque.
-fn encoding_of(
-    drawn: &[Drawn],
-    page: usize,
-    name: &str,
-    mut encode: EncodeOptions,
-) -> (EncodeOptions, Option<Diagnostic>) {
-    let first =
-        |is_it: fn(&MeasuredImage) -> bool| drawn.iter().map(|(source, _)| *source).find(|source| is_it(source));
-    let (asked, page) = (encode.encoding, format!("page {} of `{name}`", page + 1));
-    let (source, reason) = if asked == Encoding::Jpeg
-        && let Some(source) = first(|source| !source.measured.is_opaque)
-    {
-        let warning = Diagnostic::warning(format!("the image has transparency, so {page} is a PNG and no JPEG"));
-        (source, warning.help("give the opaque images an atlas of their own, or choose the encoding `webp-lossy`"))
-    } else if let Some(source) = first(MeasuredImage::needs_exact_pixels).filter(|_| !asked.is_lossless()) {
-        let info = Diagnostic::info(format!("the image needs its exact pixels, so {page} is lossless"));
-        (source, info.help("give such images an atlas of their own, and the other frames can be lossy"))
-    } else {
-        return (encode, None);
+/// The colours of each source, before any scaling.
+pub fn colors(sources: &[&MeasuredImage], cx: &Context) -> Result<Vec<Colors>> {
+    let of_one = |source: &&MeasuredImage| {
+        let unscaled = source.at(1.0);
+        cx.cached_by_key(&("colors", source.file.contents(), unscaled.recipe), |work| {
+            work.describe(format_args!("the colours of {}", source.file.path()), [&source.file]);
+            let recipe = if source.recipe.factor == 1.0 { source.recipe } else { unscaled.recipe };
+            Ok(Colors::of(Pixels::of(&source.file, recipe, cx)?.sprite().image()))
+        })
     };
-    encode.encoding = if asked == Encoding::WebpLossy { Encoding::Webp } else { Encoding::Png };
-    (encode.quality, encode.dither) = (None, false);
-    (encode, Some(reason.file(source.file.path())))
+    sources.par_iter().map(of_one).collect::<Vec<_>>().into_iter().collect()
 }
 
-impl PackedAtlas {
-    /// What Pixi cannot do with the rotated frames, if there are any. We leave an image upright where we see code do that.
-    pub fn rotation_notice(&self) -> Option<Diagnostic> {
-        let rotated = self.variants[0].placed.frames.iter().filter(|spot| spot.slot.rotated).count();
-        let cause =
-            format!("{} rotated: Pixi draws those right in a Sprite, but not in Graphics", count(rotated, "frame"));
-        (rotated > 0 && self.options.format().loader().links_pages).then(|| Diagnostic::info(cause))
-    }
-
-    pub fn summary(&self) -> String {
-        let more = [(self.animations.len(), "animation", 1), (self.variants.len(), "variant", 2)];
-        let more = more.into_iter().filter(|(number, _, least)| number >= least);
-        let more: String = more.map(|(number, noun, _)| format!(", {}", count(number, noun))).collect();
-        self.variants[0].placed.summary(self.options.layout) + &more
-    }
+/// Whether each sprite is pixel art, or needs its exact pixels. Where most of an atlas is pixel art, all of it is taken for
+/// that: a few smeared frames would stand out.
+fn lossless(sources: &[MeasuredImage], cx: &Context) -> Result<Vec<bool>> {
+    let colors = colors(&sources.iter().collect::<Vec<_>>(), cx)?;
+    let area = |is_pixel_art: bool| -> u64 {
+        let alike = sources.iter().zip(&colors).filter(|(_, colors)| colors.is_pixel_art == is_pixel_art);
+        alike.map(|(source, _)| source.measured.shape.kept.size().area()).sum()
+    };
+    let is_mostly = area(true) > area(false);
+    let is_lossless = |(source, colors): (&MeasuredImage, &Colors)| {
+        is_mostly || colors.is_pixel_art && !source.measured.is_blank || source.needs_exact_pixels()
+    };
+    Ok(sources.iter().zip(&colors).map(is_lossless).collect())
 }

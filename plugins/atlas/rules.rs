@@ -1,13 +1,13 @@
 //! `rules`: options for some images or some atlases. Of the rules that state an option, the last that matches wins.
 
-use std::collections::BTreeSet;
-
 use aigrette::formats::Pivot;
 use aigrette::texture::{Color, Effort, Encoding, Packer, Resampling};
-use aigrette::{Diagnostic, File, Globs, ProjectPath, Result};
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Deserialize, Deserializer};
+use aigrette::{Diagnostic, Globs};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
+use super::super::encodings::Fallback;
+use super::super::rule_globs::{one_or_more, one_or_more_globs};
 use super::choices::{FormatName, FrameLayout, Keyed, Keys, MaxSize, Trim};
 
 /// Declares the rule, with the keys that replace an option of a whole atlas.
@@ -53,8 +53,7 @@ macro_rules! rule {
                 pub $key: Option<$kind>,
             )*
         }
-
-            };
+    };
 }
 
 /// Hands a macro the options that a rule can set for a whole atlas.
@@ -63,32 +62,15 @@ macro_rules! with_atlas_options {
         $declare! {
             format: FormatName, keys: Keys, strip_extensions: bool, effort: Effort, max_size: MaxSize, power_of_two: bool,
             square: bool, multiple_of: u32, padding: u32, group_growth: u32, keep_animations: bool, packer: Packer,
-            encoding: Encoding, fallback: Encoding, quality: u8, dither: bool, bleed: bool, premultiply: bool,
+            encoding: Encoding, fallback: Fallback, quality: u8, min_psnr: f64, dither: bool, bleed: bool, premultiply: bool,
             scales: Vec<f64>, source_scale: f64, layout: FrameLayout, mirror: bool, cell_size: u32,
+            split_by_group: bool, may_grow: bool,
         }
     };
 }
 pub(super) use with_atlas_options;
 
 with_atlas_options!(rule);
-
-fn one_or_more_globs(_: &mut SchemaGenerator) -> Schema {
-    json_schema!({ "type": ["string", "array"], "items": { "type": "string" }, "title": "a glob, or globs" })
-}
-
-fn one_or_more<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Globs, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(untagged, expecting = "`match` is a glob in quotes, or a list of globs")]
-    enum Patterns {
-        One(String),
-        More(Vec<String>),
-    }
-    let globs = match Patterns::deserialize(deserializer)? {
-        Patterns::One(pattern) => Globs::new([pattern]),
-        Patterns::More(patterns) => Globs::new(patterns),
-    };
-    globs.map_err(serde::de::Error::custom)
-}
 
 /// What the options and the rules say of one image.
 #[derive(Clone, Copy)]
@@ -167,40 +149,5 @@ impl SpriteSettings {
     /// Whether it may be a frame of an animation. To give a pace is to ask for that.
     pub fn is_animated(&self, by_default: bool) -> bool {
         self.animations.unwrap_or(by_default || self.has_pace())
-    }
-}
-
-/// Finds the lists of globs that match a file, in a time that does not grow with the number of lists.
-pub struct GlobIndex<'a> {
-    lists: Vec<&'a Globs>,
-    all: Globs,
-    /// For each pattern of `all`, the index of its list and its index there.
-    owners: Vec<(usize, usize)>,
-}
-
-impl<'a> GlobIndex<'a> {
-    pub fn new(lists: impl Iterator<Item = &'a Globs>) -> Result<Self> {
-        let lists: Vec<_> = lists.collect();
-        let owners =
-            lists.iter().enumerate().flat_map(|(list, globs)| (0..globs.patterns().len()).map(move |at| (list, at)));
-        let patterns = lists.iter().flat_map(|globs| globs.patterns()).map(|pattern| format!("./{pattern}"));
-        Ok(Self { all: Globs::new(patterns)?, owners: owners.collect(), lists })
-    }
-
-    /// The patterns that match the file's present or first path, or the name of its atlas.
-    pub fn matching(&self, file: &File, atlas: &str) -> BTreeSet<(usize, usize)> {
-        let (mut found, paths) = (BTreeSet::new(), [file.path(), file.origin()]);
-        let atlas = (!self.lists.is_empty() && !atlas.is_empty()).then(|| ProjectPath::new(atlas).ok()).flatten();
-        for path in paths.into_iter().chain(&atlas).filter(|_| !self.lists.is_empty()) {
-            let candidates = self.all.matching(path).into_iter().map(|index| self.owners[index]);
-            // A list may take the file out again with a `!`.
-            found.extend(candidates.filter(|&(list, _)| self.lists[list].matches(path)));
-        }
-        found
-    }
-
-    /// Every pattern, as the index of its list and its index there.
-    pub fn patterns(&self) -> BTreeSet<(usize, usize)> {
-        self.owners.iter().copied().collect()
     }
 }

@@ -10,23 +10,36 @@ use aigrette::{Context, Diagnostic, File, ProjectPath, Result};
 use foldhash::{HashMap, HashSet};
 
 use super::super::refusal::refuse;
+use super::super::rule_globs::GlobIndex;
 use super::super::scan;
 use super::animations::natural_key;
-use super::choices::{FrameLayout, Keyed, NineSlice, Ungrouped};
+use super::choices::{FrameLayout, Keyed, Keys, NineSlice, Ungrouped};
 use super::measure::{InputImage, NotMergeable};
 use super::options::AtlasOptions;
-use super::rules::GlobIndex;
 
 /// The images of one atlas, all from one manifest.
 pub struct AtlasPlan<'a> {
     pub name: String,
     /// Whether its name and its images follow from what the user wrote, whatever the images are like.
     pub is_chosen: bool,
+    /// Whether Aigrette made up its name, which may then change so that it hides no other.
+    pub has_own_name: bool,
+    /// Whether the game finds each image by its key alone, so that an image can also be loose or in another atlas.
+    pub has_global_frames: bool,
+    /// Whether some of its images may go into another atlas, for a group that needs only those.
+    pub may_split: bool,
     pub manifest: &'a Manifest,
     pub conventions: Conventions,
     pub members: Vec<Member<'a>>,
     /// With the rules for this atlas applied.
     pub options: AtlasOptions,
+}
+
+impl<'a> AtlasPlan<'a> {
+    /// Another atlas like this one.
+    pub fn sibling(&self, name: String, members: Vec<Member<'a>>) -> Self {
+        Self { name, has_own_name: true, members, options: self.options.clone(), ..*self }
+    }
 }
 
 /// An image under one of its keys.
@@ -160,7 +173,7 @@ pub fn plans<'a>(
     let mut plans = Vec::new();
     for ((.., target), members) in atlases.into_iter().filter(|(_, members)| !members.is_empty()) {
         members.iter().flat_map(|member| &member.rules).for_each(|rule| _ = idle_rules.remove(rule));
-        plans.extend(selection.plan(&target, members).map_err(|error| cx.report(error.file("aigrette.toml"))));
+        plans.extend(selection.plan(&target, members, merged).map_err(|error| cx.report(error.file("aigrette.toml"))));
     }
     for (rule, key) in
         idle_rules.into_iter().filter_map(|rule| Some((&options.rules[rule], options.atlas_key(&options.rules[rule])?)))
@@ -194,7 +207,7 @@ impl<'a> AtlasSelection<'a> {
         let chosen = |name: Option<&str>, lack: &str| {
             name.map(|name| AtlasTarget::Chosen(name.to_owned())).ok_or_else(|| lack.to_owned())
         };
-        let is_lossless = !matches!(self.options.encoding, Encoding::Jpeg | Encoding::WebpLossy);
+        let is_lossless = !matches!(self.options.encoding, Encoding::Jpeg | Encoding::WebpLossy | Encoding::Avif);
         let folder = match (self.options.by.unwrap_or(conventions.grouping), conventions.merges_by_path) {
             (Grouping::List, _) => return Err("no list under `atlases` has it".into()),
             (Grouping::Prefix, _) => return chosen(prefix(key), "its name has no prefix"),
@@ -277,7 +290,7 @@ impl<'a> AtlasSelection<'a> {
         })
     }
 
-    fn plan(&self, target: &AtlasTarget, mut members: Vec<Member<'a>>) -> Result<AtlasPlan<'a>> {
+    fn plan(&self, target: &AtlasTarget, mut members: Vec<Member<'a>>, merged: &Members) -> Result<AtlasPlan<'a>> {
         members.sort_by_cached_key(|member| natural_key(member.name));
         let manifest = self.catalog.manifest_of(members[0].asset);
         let (name, conventions, mut options) =
@@ -299,8 +312,15 @@ impl<'a> AtlasSelection<'a> {
                 return Err(rule.blame(Diagnostic::error(cause).help(remedy)));
             }
         }
-        options.check_pages().map_err(|error| error.introduced(&format!("under the rules for the atlas `{name}`,")))?;
-        let engine = manifest.engine;
+        options
+            .check_pages()
+            .and_then(|()| options.check_fallback())
+            .map_err(|error| error.introduced(&format!("under the rules for the atlas `{name}`,")))?;
+        let (engine, is_chosen) = (manifest.engine, matches!(target, AtlasTarget::Chosen(_)));
+        // Code may ask an atlas that the user listed, or one with short keys, for its frames.
+        let is_listed = self.options.atlases.contains_key(&name)
+            || members.iter().any(|one| merged.contains_key(one.image.file.origin()));
+        let has_global_frames = !conventions.merges_by_path && !is_listed && options.keys != Some(Keys::Short);
         match manifest.atlas_formats() {
             Some(_) if options.layout != FrameLayout::Rect => refuse(
                 &format!("the images of a {engine} pack are drawn as sprites, which cannot show meshes"),
@@ -316,7 +336,10 @@ impl<'a> AtlasSelection<'a> {
             ),
             _ => Ok(AtlasPlan {
                 name,
-                is_chosen: matches!(target, AtlasTarget::Chosen(_)),
+                is_chosen,
+                has_own_name: !is_chosen,
+                has_global_frames,
+                may_split: is_chosen && has_global_frames && options.split_by_group,
                 manifest,
                 conventions,
                 members,

@@ -6,14 +6,14 @@ use aigrette::formats::sheet::write_grid;
 use aigrette::formats::variant::scale_mark;
 use aigrette::formats::{Atlas, Frame, Page};
 use aigrette::{Context, Diagnostic, ProjectPath, Result};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::animations::without_extension;
 use super::checks::is_one_asset;
 use super::layout::Spot;
 use super::measure::MeasuredImage;
 use super::options::AtlasOptions;
-use super::pages::{PackedAtlas, VariantPages};
+use super::packed::{PackedAtlas, PageImage, VariantPages};
 
 /// The name of a page, or of its descriptor: `stem` for the first, and numbered after it.
 pub fn numbered(stem: &str, page: usize) -> String {
@@ -80,8 +80,9 @@ impl PackedAtlas {
             if is_marked { (scale_mark(sheets.scale), format!(".{}", sheets.extension)) } else { Default::default() };
         let count = if format.capabilities().several_pages { 1 } else { sheets.pages.len() };
         let descriptors = (0..count).map(|page| format!("{}{scale}{encoding}{ending}", numbered(stem, page)));
-        let pages = sheets.pages.iter().enumerate();
-        let pages = pages.map(|(page, (_, extension))| format!("{}{scale}.{extension}", numbered(stem, page)));
+        let name =
+            |page: &PageImage| format!("{}{scale}.{}", numbered(stem, page.number.unwrap_or_default()), page.extension);
+        let pages = sheets.pages.iter().map(name);
         (descriptors.collect(), pages.collect())
     }
 
@@ -100,8 +101,9 @@ impl PackedAtlas {
             let is_whole = animation.frames.iter().all(|&frame| self.asset_of(frame) == holder);
             assets[holder].animations.extend(is_whole.then(|| animation.global(keys, &self.sources)));
         }
-        self.rotation_notice().into_iter().for_each(|notice| cx.report(notice));
+        self.rotation_notice().into_iter().chain(self.remarks.clone()).for_each(|notice| cx.report(notice));
 
+        let mut written = HashSet::default();
         for (variant, sheets) in self.variants.iter().enumerate() {
             let (descriptors, images) = self.file_names(variant, to);
             sheets.warnings.iter().for_each(|warning| cx.report(warning.clone()));
@@ -132,8 +134,9 @@ impl PackedAtlas {
                     cx.create_file(&file, text)?;
                 }
             }
-            for (name, (image, _)) in images.iter().zip(&sheets.pages) {
-                cx.create_file(path(name)?, image.clone())?;
+            // Two variants share a page that is smallest in the older format.
+            for (name, page) in images.iter().zip(&sheets.pages).filter(|(name, _)| written.insert((*name).clone())) {
+                cx.create_page(path(name)?, page.contents.clone(), page.worst.clone())?;
             }
         }
         Ok(assets)

@@ -3,7 +3,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use aigrette::{Context, Diagnostic, File, ProjectPath, Result};
+use aigrette::{Context, Diagnostic, ProjectPath, Result};
+
+use super::super::egret_loader;
 
 const CODE: &str = include_str!("controller.js");
 
@@ -14,28 +16,12 @@ pub fn add(path: &ProjectPath, cx: &mut Context) -> Result<()> {
     if references.to(path).next().is_some() {
         return Ok(());
     }
-    let is_loaded = |file: &&File| file.path().has_extension(&["js"]) && references.to(file.path()).next().is_some();
-    let mut changed = BTreeMap::new();
-    for script in cx.files().filter(is_loaded) {
-        if is_loader(script, cx)? {
-            changed.extend(references.load_after(script.path(), path)?);
-        }
-    }
-    if changed.is_empty() {
+    if !egret_loader::load_after_it(path, cx)? {
         let warning =
             Diagnostic::warning("no page or script manifest has an Egret loader that takes a version controller");
         cx.report(warning.file(path).help("load this script yourself after the loader, or remove `controller`"));
     }
-    changed.into_iter().try_for_each(|(path, contents)| cx.replace(&path, contents))
-}
-
-fn is_loader(script: &File, cx: &Context) -> Result<bool> {
-    cx.cached_by_key(&("loader", script.contents()), |work| {
-        work.describe(format_args!("the search for Egret's loader in {}", script.path()), [script]);
-        let bytes = script.contents().bytes()?;
-        let text = String::from_utf8_lossy(&bytes);
-        Ok(text.split(".registerVersionController").skip(1).any(|rest| rest.trim_start().starts_with('=')))
-    })
+    Ok(())
 }
 
 /// The script, and the files whose bytes depend on its name.

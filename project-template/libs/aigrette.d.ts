@@ -104,11 +104,13 @@ declare namespace Aigrette {
     scale?: number;
     /** Whether to load WebP where there is a choice. By default the browser is asked. */
     webp?: boolean;
+    /** Likewise for AVIF. */
+    avif?: boolean;
   }
 
   /**
    * From `phaser.js`. Has Phaser's packs honour what Phaser has no field for: the keys of merged images, pivots and
-   * nine-slice borders in PCT, scales, and WebP. Call it before the game is made, and again to change the options.
+   * nine-slice borders in PCT, scales, WebP and AVIF. Call it before the game is made, and again to change the options.
    */
   function installPhaser(phaser: { Loader: object; Textures: object }, options?: PhaserOptions): void;
 

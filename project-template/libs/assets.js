@@ -12,6 +12,8 @@
    * @property {Record<string, string>} [scale9grids]
    * @property {Record<string, Aigrette.Pivot>} [pivots]
    * @property {Aigrette.Animation[]} [animations]
+   * @property {{ url: string, scale?: number, format?: string }[]} [variants] The smallest is listed last.
+   * @property {string} [fallback] The `url` that the manifest has, once a variant has taken its place.
    *
    * @typedef {object} State
    * @property {Promise<void>} [loading]
@@ -46,6 +48,33 @@
 
   /** @type {(url: string) => string} */
   const pathOf = (url) => new URL(url, document.baseURI).pathname;
+
+  /** @type {Record<string, string | undefined>} One pixel in each format. */
+  const IMAGE_PROBES = {
+    avif: "AAAAGGZ0eXBhdmlmAAAAAG1pZjFtaWFmAAAA0m1ldGEAAAAAAAAAIWhkbHIAAAAAAAAAAHBpY3QAAAAAAAAAAAAAAAAAAAAADnBpdG0AAAAAAAEAAAAeaWxvYwAAAABEAAABAAEAAAABAAAA8gAAABoAAAAjaWluZgAAAAAAAQAAABVpbmZlAgAAAAABAABhdjAxAAAAAFZpcHJwAAAAOGlwY28AAAAUaXNwZQAAAAAAAAABAAAAAQAAAAxhdjFDgT8AAAAAABBwaXhpAAAAAAMICAgAAAAWaXBtYQAAAAAAAAABAAEDAYIDAAAAIm1kYXQSAAoHP8ACEBDQbTINZMInUTMZBAIIIIGQwA==",
+    webp: "UklGRhoAAABXRUJQVlA4TA0AAAAvAAAAEAcQERGIiP4HAA==",
+  };
+  /** @type {Record<string, string | undefined>} */
+  const SOUND_TYPES = { opus: 'audio/ogg; codecs="opus"', flac: "audio/flac" };
+  /** @type {Map<string, Promise<boolean>>} */
+  const answers = new Map();
+
+  /** @type {(format: string) => Promise<boolean>} Whether it is one of the newer formats, and the browser has it. */
+  async function supports(format) {
+    const [probe, type] = [IMAGE_PROBES[format], SOUND_TYPES[format]];
+    if (!probe) return type !== undefined && document.createElement("audio").canPlayType(type) !== "";
+    return requestImage(`data:image/${format};base64,${probe}`).then(Boolean, () => false);
+  }
+
+  /** @type {(entry: Entry, base: string) => Promise<Entry>} */
+  async function withBestVariant(entry, base) {
+    const [variants, fallback] = [entry.variants ?? [], append(base, entry.url)];
+    for (const { url, format = "" } of variants.filter(({ scale }) => scale === variants[0].scale).reverse()) {
+      if (!answers.has(format)) answers.set(format, supports(format));
+      if (await answers.get(format)) return { ...entry, url: append(base, url), fallback };
+    }
+    return { ...entry, url: fallback };
+  }
 
   /** @type {(url: string) => Promise<Response>} */
   async function request(url) {
@@ -149,10 +178,17 @@
     if (decode) return (resource.frames = await loadPages(resource, decode(await response.text())));
     if (type === "json") return response.json();
     if (type === "text" || type === "xml") return response.text();
-    const bytes = await response.arrayBuffer();
-    // An offline context decodes before the player's first gesture, and its buffers play in any context.
-    return type === "sound" ? new OfflineAudioContext(1, 1, 44100).decodeAudioData(bytes) : bytes;
+    if (type !== "sound") return response.arrayBuffer();
+    // Some browsers play a format in an audio element, and cannot decode it here.
+    const { fallback } = resource;
+    return decodeSound(response).catch((error) => (fallback ? request(fallback).then(decodeSound) : Promise.reject(error)));
   }
+
+  /**
+   * An offline context decodes before the player's first gesture, and its buffers play in any context.
+   * @type {(response: Response) => Promise<AudioBuffer>}
+   */
+  const decodeSound = async (response) => new OfflineAudioContext(1, 1, 44100).decodeAudioData(await response.arrayBuffer());
 
   /** @type {(resource: Resource) => Promise<void>} */
   function load(resource) {
@@ -194,7 +230,7 @@
   async function readConfig(url, base) {
     /** @type {Manifest} */
     const { resources, groups } = await (await request(url)).json();
-    return { resources: resources.map((entry) => ({ ...entry, url: append(base, entry.url) })), groups };
+    return { resources: await Promise.all(resources.map((entry) => withBestVariant(entry, base))), groups };
   }
 
   /** @type {typeof Aigrette.loadConfig} */

@@ -57,7 +57,7 @@ impl AtlasFile {
             let missing =
                 || Diagnostic::error("a page of the atlas is missing").help("restore it, or add it to `input`");
             let file = (*images.get(index).ok_or_else(missing)?).clone();
-            let read_size = || Ok::<_, Diagnostic>(Header::read(&file.contents().bytes()?)?.map(|header| header.size));
+            let read_size = || Ok::<_, Diagnostic>(Header::size_of(&file.contents().bytes()?));
             sizes.push(hint.size.map_or_else(read_size, |size| Ok(Some(size)))?.unwrap_or_default());
             self.pages.push(PageFile { file, is_premultiplied: hint.is_premultiplied, image: OnceLock::new() });
         }
@@ -174,6 +174,14 @@ impl Context {
     pub fn create_descriptor(&mut self, path: &ProjectPath, text: String, atlas: Atlas) -> Result<()> {
         let mut file = File::generated(path.clone(), Contents::from(text));
         file.atlas = Some(Arc::new(atlas));
+        self.insert(file)
+    }
+
+    /// Adds a page of an atlas, with what the report shows of its worst sprite.
+    #[doc(hidden)]
+    pub fn create_page(&mut self, path: ProjectPath, contents: Contents, worst_sprite: Option<Contents>) -> Result<()> {
+        let mut file = File::generated(path, contents);
+        file.worst_sprite = worst_sprite;
         self.insert(file)
     }
 

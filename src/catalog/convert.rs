@@ -21,6 +21,22 @@ impl Catalog {
         Ok(())
     }
 
+    /// Makes each entry of a pack that loads a WOFF2 font say so, where the engine states the format of a font.
+    #[doc(hidden)]
+    pub fn state_font_formats(references: &crate::refs::References, cx: &mut Context) -> Result<()> {
+        for (path, pack) in references.packs() {
+            let mut edited = pack.clone();
+            for entry in edited.sections_mut().iter_mut().flat_map(|section| &mut section.entries) {
+                let is_woff2 = references.of_entry(path, entry).iter().any(|to| to.to().has_extension(&["woff2"]));
+                if entry.kind() == "font" && is_woff2 {
+                    entry.set("format", "woff2".into());
+                }
+            }
+            cx.replace(path, edited.write())?;
+        }
+        Ok(())
+    }
+
     /// Writes the selected res manifests as the engine's own manifest: to `file`, or else beside the first of them.
     #[doc(hidden)]
     pub fn write_pack(&self, engine: Engine, file: Option<&str>, cx: &mut Context) -> Result<()> {

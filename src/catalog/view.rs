@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{Asset, Conventions, Group};
+use super::{Asset, Conventions, Group, Kind};
 use crate::engines::egret::names::Names;
 use crate::engines::{Engine, egret, pack};
 use crate::refs::{References, Use};
@@ -52,6 +52,11 @@ impl Manifest {
         self.engine.rules().pack().is_some()
     }
 
+    /// Whether the engine plays a sound that is a part of a longer file.
+    pub fn has_audio_sprites(&self) -> bool {
+        self.engine.rules().pack().is_some()
+    }
+
     /// Whether a sheet makes the engine load the sheets that it names.
     pub fn loads_linked_sheets(&self) -> bool {
         self.engine.rules().loads_linked_sheets()
@@ -74,12 +79,9 @@ impl Catalog {
     pub(crate) fn of(references: Arc<References>) -> Self {
         let res_manifest = |(path, _): (&ProjectPath, _)| {
             let file = &references.scanned[path];
-            let (engine, conventions) = if file.is_generated {
-                let engine = references.engine.for_folder(file.origin.folder());
-                (engine, engine.rules().scanned_manifest().1)
-            } else {
-                (references.engine.known().unwrap_or(Engine::Egret), Conventions::NAMED_BY_GAME)
-            };
+            let engine = references.engine.of_manifest(file.is_generated, &file.origin);
+            let conventions =
+                if file.is_generated { engine.rules().scanned_manifest().1 } else { Conventions::NAMED_BY_GAME };
             let folder = references.resource_root(path).to_owned();
             Manifest { path: path.clone(), folder, engine, conventions, is_pack: false }
         };
@@ -203,7 +205,9 @@ impl Catalog {
     #[doc(hidden)]
     pub fn alternatives(&self) -> impl Iterator<Item = Vec<&ProjectPath>> {
         let several = self.assets.iter().filter(|asset| asset.variants.len() > 1);
-        several.map(|asset| asset.variants.iter().map(|variant| &variant.file).collect())
+        let sprites = self.assets.iter().filter(|asset| asset.kind == Kind::Sound && asset.companions.len() > 1);
+        let variants = several.map(|asset| asset.variants.iter().map(|variant| &variant.file).collect());
+        variants.chain(sprites.map(|sprite| sprite.companions.iter().collect()))
     }
 
     /// The images that their manifests or their engines need whole, by their ids, each with the reason.

@@ -146,6 +146,7 @@ pub fn json_line(command: &str, report: &Report, diagnostics: &[&Diagnostic], to
         "target": report.target,
         "milliseconds": took.as_millis() as u64,
         "output": output,
+        "download": report.download,
         "baseUrl": report.addresses.base_url,
         "manifests": report.addresses.manifests,
         "cache": { "hits": hits, "misses": misses },

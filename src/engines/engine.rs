@@ -6,6 +6,8 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::ProjectPath;
+
 /// A game engine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
@@ -25,6 +27,11 @@ impl Engine {
     /// The commands that write an engine's own manifest.
     #[doc(hidden)]
     pub const MANIFEST_COMMANDS: [(&str, Self); 2] = [("phaser-pack", Self::Phaser), ("pixi-manifest", Self::Pixi)];
+
+    /// Whether the game's code registers a TrueType font under the path of its file.
+    pub(crate) fn finds_fonts_by_path(self) -> bool {
+        self == Self::Egret
+    }
 
     /// As the config spells it.
     pub(crate) fn name(self) -> String {
@@ -55,6 +62,11 @@ impl EngineHint {
 
     pub(crate) fn known(self) -> Option<Engine> {
         self.stated.or(self.implied)
+    }
+
+    /// The engine that loads a res manifest. A game's own is Egret's, unless the config names another.
+    pub(crate) fn of_manifest(self, is_generated: bool, origin: &ProjectPath) -> Engine {
+        if is_generated { self.for_folder(origin.folder()) } else { self.known().unwrap_or(Engine::Egret) }
     }
 
     /// The engine for which `scan` makes a manifest in this folder. `resource/` is Egret's folder.

@@ -24,11 +24,21 @@ pub struct File {
     pub(crate) is_index: bool,
     /// What it holds, if it is a descriptor in a plugin's atlas format, which we cannot parse.
     pub(crate) atlas: Option<Arc<Atlas>>,
+    /// For the report, as JSON: the sprite that lost most, if the file is a lossy page.
+    pub(crate) worst_sprite: Option<Contents>,
 }
 
 impl File {
     pub(crate) fn new(path: ProjectPath, contents: Contents) -> Self {
-        Self { origin: path.clone(), path, contents, is_generated: false, is_index: false, atlas: None }
+        Self {
+            origin: path.clone(),
+            path,
+            contents,
+            is_generated: false,
+            is_index: false,
+            atlas: None,
+            worst_sprite: None,
+        }
     }
 
     pub(crate) fn generated(path: ProjectPath, contents: Contents) -> Self {

@@ -78,7 +78,8 @@ impl ProjectPath {
     }
 
     /// Whether this is an image, a sound, a video, a font or an archive, none of which names other files.
-    pub(crate) fn is_media(&self) -> bool {
+    #[doc(hidden)]
+    pub fn is_media(&self) -> bool {
         const IMAGES: &[&str] =
             &["png", "jpg", "jpeg", "gif", "webp", "avif", "bmp", "ico", "ktx", "ktx2", "pvr", "dds", "basis"];
         const SOUNDS: &[&str] = &["mp3", "ogg", "oga", "opus", "wav", "m4a", "aac", "flac"];

@@ -33,6 +33,7 @@ impl AtlasFormat for EgretSheet {
             engine: "Egret",
             resource_type: "sheet",
             has_texture_scale: true,
+            chooses_encoding: true,
             conventions: Some(Conventions::NAMED_BY_GAME),
             ..Loader::PLAIN
         }

@@ -24,6 +24,8 @@ pub(crate) struct Environment {
     pub is_check: bool,
     /// Whether to keep a trace, though this is no check.
     pub is_traced: bool,
+    /// Whether this is a run of watch mode.
+    pub is_preview: bool,
 }
 
 impl Environment {
@@ -40,6 +42,7 @@ impl Environment {
             progress: Progress::default(),
             is_check: false,
             is_traced: false,
+            is_preview: false,
         }
     }
 

@@ -7,6 +7,7 @@ mod command;
 pub(crate) mod config;
 mod context;
 mod derived;
+pub(crate) mod download;
 mod environment;
 mod files;
 mod guard;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::config::{ChainChoice, Config, Setup};
+use super::download::Download;
 use super::release::{Addresses, PartOutput};
 use super::{Profile, Release, Trace};
 use crate::Diagnostic;
@@ -109,6 +110,8 @@ pub struct Report {
     pub addresses: Addresses,
     pub parts: Vec<PartOutput>,
     pub target: Option<String>,
+    /// After a `publish` that succeeded.
+    pub download: Option<Download>,
     /// What the output has now, after a success.
     pub release: Option<Release>,
     /// Also after a failure, if the chain began.
@@ -124,6 +127,7 @@ impl Report {
             addresses: Addresses::default(),
             parts: Vec::new(),
             target: None,
+            download: None,
             release: None,
             trace: None,
         }

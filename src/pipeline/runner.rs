@@ -41,9 +41,14 @@ impl Runner {
         }
     }
 
+    /// The files of the chain as they are now.
+    pub fn files(&self) -> Vec<File> {
+        self.cx.files().cloned().collect()
+    }
+
     /// Runs the steps over a game, and verifies its references at the end.
     pub fn run_game(&mut self, steps: Vec<Step>) {
-        let sources = self.cx.is_traced().then(|| self.cx.files().cloned().collect());
+        let sources = self.cx.is_traced().then(|| self.files());
         let prepare = |cx: &mut Context| {
             let (mut derived, dangling) = (Derived::find(cx)?, normalize::prepare(cx)?);
             derived.update(cx).map(|()| (derived, dangling))

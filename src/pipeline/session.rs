@@ -7,9 +7,10 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::config::{self, Config};
+use super::download::Download;
 use super::memo::{History, Memo};
 use super::release::PartOutput;
-use super::{Environment, Outcome, Report, Request, Runner};
+use super::{Environment, Outcome, Profile, Report, Request, Runner};
 use crate::diagnostic::fails;
 use crate::files::stamp::Stamp;
 use crate::refs::{Rules, Scanner, within};
@@ -212,9 +213,12 @@ impl<'a> Session<'a> {
             progress: request.progress.clone(),
             is_check: run.output.is_none(),
             is_traced: request.is_traced,
+            is_preview: request.is_preview,
         };
         let mut runner = Runner::new(listing.contents(), environment);
         runner.admit(selection, listing);
+        let is_release = request.profile == Profile::Publish && !request.is_preview && run.output.is_some();
+        let sources = is_release.then(|| runner.files());
         runner.run_game(steps);
         (run.report.timings, run.report.trace) = (std::mem::take(&mut runner.timings), runner.trace.take());
         let Some(release) = runner.finish(diagnostics, request.strict) else { return run };
@@ -232,11 +236,15 @@ impl<'a> Session<'a> {
         };
         let keep = Keep { releases: config.chain().keep, is_preview: request.is_preview };
         let stopwatch = request.progress.begin("output");
-        let outcome = output.sync(&places, keep, &mut self.index.outputs);
+        let commands = Vec::from_iter(run.report.timings.iter().map(|timing| timing.stage.as_str()));
+        let weigh = || Some(Download::new(&sources?, (&release.files, release.references.clone()?), &commands));
+        let (outcome, download) = rayon::join(|| output.sync(&places, keep, &mut self.index.outputs), weigh);
         run.report.timings.push(stopwatch.stop());
         match outcome {
             Ok(synced) => {
                 self.index.set_scopes(&release.scopes);
+                diagnostics.extend(download.iter().map(Download::summary));
+                run.report.download = download;
                 run.report.parts = places
                     .parts
                     .iter()

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use super::References;
 use super::graph::Effect;
 use super::link::{Constraint, Role, Strength};
+use super::{Reference, References};
 use crate::ProjectPath;
 
 /// Why a file cannot safely be renamed. It displays as a clause.
@@ -72,7 +72,19 @@ impl References {
     /// Why the file should keep its name, or `None` when it has a reference and every one can be rewritten.
     pub fn pin(&self, path: &ProjectPath) -> Option<Pin> {
         let name = path.name().to_lowercase();
-        let is_egrets_font = || path.has_extension(&["ttf"]) && !self.to(path).any(|to| self.pack(to.from()).is_some());
+        // A style sheet, a pack and our own runtime load a font by the URL that they have. Egret's code registers it by its path.
+        let loads_by_url = |to: &Reference| match self.scanned.get(to.from()).filter(|_| self.pack(to.from()).is_none())
+        {
+            Some(manifest) if to.is_listing() => {
+                !self.engine.of_manifest(manifest.is_generated, &manifest.origin).finds_fonts_by_path()
+            }
+            Some(_) => to.from().has_extension(&["css", "html", "htm"]),
+            None => true,
+        };
+        let is_egrets_font = || {
+            let is_egrets = |to: &Reference| to.is_listing() && !loads_by_url(to);
+            path.has_extension(&["ttf"]) && (self.to(path).any(is_egrets) || !self.to(path).any(loads_by_url))
+        };
         if matches!(self.role(path), Some(Role::Page)) {
             Some(Pin::EntryPage)
         } else if self.is_service_worker(path) && self.to(path).all(|to| !self.link(to).strength.is_field()) {

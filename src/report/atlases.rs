@@ -5,14 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use base64::Engine;
 use rayon::prelude::*;
 use serde::Serialize;
+use serde_json::Value;
 
 use super::outline::{self, Triangle};
 use crate::formats::atlas::read::read;
 use crate::formats::atlas::regions::Cut;
 use crate::formats::url;
 use crate::pipeline::Snapshot;
-use crate::texture::{Header, Image};
-use crate::{File, ProjectPath, Result};
+use crate::texture::{Header, Image, Rect, checked_size};
+use crate::{Contents, Diagnostic, File, ProjectPath, Result};
 
 #[derive(Serialize)]
 pub struct ReportPage {
@@ -25,6 +26,8 @@ pub struct ReportPage {
     /// The file, as a `data:` URL.
     image: String,
     frames: Vec<ReportFrame>,
+    /// For a lossy page: the `rect`, the `psnr`, the `source` and the `name` of the sprite that lost most.
+    worst: Option<Value>,
 }
 
 #[derive(Serialize)]
@@ -37,7 +40,10 @@ struct ReportFrame {
 }
 
 pub fn pages(release: &Snapshot) -> Result<Vec<ReportPage>> {
-    let images = release.files.iter().filter(|file| file.path().has_extension(Image::EXTENSIONS));
+    let images = release
+        .files
+        .iter()
+        .filter(|file| file.path().has_extension(Image::EXTENSIONS) || file.path().has_extension(&["avif"]));
     let descriptors: BTreeSet<_> = images.flat_map(|image| release.graph.descriptors_of(image.path())).collect();
     let mut pages = BTreeMap::<&ProjectPath, Vec<(String, Cut)>>::new();
     for descriptor in descriptors.into_iter().filter_map(|path| release.file(path)) {
@@ -62,16 +68,26 @@ pub fn pages(release: &Snapshot) -> Result<Vec<ReportPage>> {
 /// `None` if it is no image that we can read.
 fn page(file: &File, frames: Vec<(String, Cut)>) -> Result<Option<ReportPage>> {
     let bytes = file.contents().bytes()?;
-    let Some(size) = Header::read(&bytes).ok().flatten().filter(|one| one.check_size().is_ok()).map(|one| one.size)
-    else {
+    let Some(size) = Header::size_of(&bytes).filter(|size| checked_size(size.w, size.h).is_ok()) else {
         return Ok(None);
     };
+    let read_worst = |contents: &Contents| Ok::<Value, Diagnostic>(serde_json::from_slice(&contents.bytes()?)?);
+    let mut worst = file.worst_sprite.as_ref().map(read_worst).transpose()?;
+    let rect: Option<Rect> = worst.as_ref().and_then(|worst| serde_json::from_value(worst["rect"].clone()).ok());
     let mut all = Vec::new();
     let frames = frames.into_iter().filter_map(|(name, cut)| {
         let geometry = cut(size).ok()?;
         let triangles: Vec<Triangle> =
             geometry.triangles.iter().map(|corners| corners.map(|corner| corner.uv)).collect();
         all.extend(&triangles);
+        let is_in = |rect: Rect, [x, y]: [f64; 2]| {
+            (rect.x..=rect.right()).contains(&(x as u32)) && (rect.y..=rect.bottom()).contains(&(y as u32))
+        };
+        if let Some((worst, rect)) = worst.as_mut().zip(rect)
+            && triangles.iter().any(|corners| corners.iter().all(|&corner| is_in(rect, corner)))
+        {
+            worst["name"] = name.as_str().into();
+        }
         Some(ReportFrame { name, size: geometry.size, outline: outline::path(&triangles) })
     });
     let frames = frames.collect();
@@ -84,5 +100,6 @@ fn page(file: &File, frames: Vec<(String, Cut)>) -> Result<Option<ReportPage>> {
         covered: outline::covered(&all, size),
         image: format!("data:{kind};base64,{}", base64::engine::general_purpose::STANDARD.encode(&bytes)),
         frames,
+        worst,
     }))
 }

@@ -34,6 +34,7 @@ pub fn page(title: &str, run: &Report) -> String {
         "stages": run.timings.iter().map(stage).collect::<Value>(),
         "diagnostics": said.collect::<Value>(),
         "release": release,
+        "download": run.download,
     });
     // With no `<` in it, nothing in the JSON can end its element.
     let (data, style) = (data.to_string().replace('<', "\\u003c"), include_str!("page/style.css"));

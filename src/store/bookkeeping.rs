@@ -168,3 +168,21 @@ pub fn read(folder: &Path) -> Result<Option<Record>> {
     }
     serde_json::from_slice(&bytes).map(Record::migrated).map(Some).map_err(damaged)
 }
+
+/// The files of the newest release in a copy of an output folder. Without bookkeeping those are all files in it.
+pub fn newest_release(folder: &Path) -> Result<Vec<ProjectPath>> {
+    if folder.is_file() {
+        return Err(Diagnostic::error("this is no folder").file(folder.display()).help("name the folder of a release"));
+    }
+    if let Some(Record { files, releases, .. }) = read(folder)? {
+        return Ok(releases.into_iter().next().unwrap_or(files).into_iter().collect());
+    }
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().filter(|_| folder.exists()) {
+        let entry = entry.map_err(|error| Diagnostic::io("list the release", folder, &error.into()))?;
+        let path =
+            entry.path().strip_prefix(folder).ok().and_then(Path::to_str).filter(|_| !entry.file_type().is_dir());
+        files.extend(path.and_then(|path| ProjectPath::new(&path.replace(std::path::MAIN_SEPARATOR, "/")).ok()));
+    }
+    Ok(files)
+}

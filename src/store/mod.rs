@@ -1,6 +1,6 @@
 //! The disk. Sources are only read, and nothing is deleted or overwritten that we did not write.
 
-mod bookkeeping;
+pub(crate) mod bookkeeping;
 pub(crate) mod cache;
 pub(crate) mod index;
 mod lock;

@@ -5,11 +5,13 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::encode::loss::SpriteArea;
+use super::encode::lossy::{self, LossyFile};
 use super::encode::{Picture, encode};
 use super::image::Pixel;
 use super::spans::Spans;
 use super::{EncodeOptions, Image, LayoutOptions, Outline, Rect, Shape, Size, Slot, Sprite};
-use crate::Result;
+use crate::{Digest, Result};
 
 /// Sprites in their slots, each with a border that continues its source: transparent where it was trimmed, else the
 /// edge pixel. Filtering then samples there what it would in the loose image.
@@ -45,6 +47,17 @@ impl<'a> Collage<'a> {
         encode(&self.page(options), options)
     }
 
+    /// Like [`encode`](Self::encode), for a lossy encoding. `None` if a sprite cannot keep the options' `min_psnr`.
+    pub fn encode_lossy(&self, options: &EncodeOptions) -> Result<Option<LossyFile>> {
+        let area = |(_, _, slot, outline): &(_, _, Slot, Option<&Outline>)| SpriteArea {
+            rect: slot.rect,
+            mask: outline.map(|outline| outline.footprint(slot, 0)),
+        };
+        let areas: Vec<_> = self.sprites.iter().map(area).collect();
+        let pixels = self.page(options).strip(0..self.size.h).into_owned();
+        lossy::encode(&Image::from_rgba(self.size, pixels).expect("a page has pixels"), &areas, options)
+    }
+
     fn page(&self, options: &EncodeOptions) -> Page<'a> {
         let is_opaque = self.sprites.iter().all(|(sprite, ..)| sprite.is_opaque());
         let shown = self.sprites.par_iter().filter(|(sprite, ..)| !sprite.is_blank());
@@ -64,6 +77,30 @@ impl<'a> Collage<'a> {
             Patch { pixels, x: rect.x - border, y: rect.y - border, borders: [0; 4], mask }
         });
         Page { size: self.size, ground: [[0, 0, 0, if is_opaque { 255 } else { 0 }]], patches: patches.collect() }
+    }
+}
+
+/// The digest of a cell: the pixels that a page has for one rectangular frame, with their border.
+fn cell_digest(cell: &Image) -> Digest {
+    Digest::of(&[&cell.size().w.to_le_bytes(), cell.rgba()].concat())
+}
+
+impl Sprite {
+    /// The digest of the cell that a [`Collage`] would draw for this part of the sprite.
+    pub fn cell_digest(&self, part: Rect, border: u32, rotated: bool, options: &EncodeOptions) -> Digest {
+        let mut cell = self.window(part, border);
+        cell.treat_alpha(options);
+        cell_digest(&if rotated { cell.turned() } else { cell })
+    }
+}
+
+impl Image {
+    /// The digest of the cell of the frame that lies here. `None` if the cell is not inside the image.
+    #[doc(hidden)]
+    pub fn cell_digest(&self, frame: Rect, border: u32) -> Option<Digest> {
+        let cell = Rect::at(frame.x.checked_sub(border)?, frame.y.checked_sub(border)?, frame.size().padded(border));
+        let is_inside = cell.x.checked_add(cell.w)? <= self.size().w && cell.y.checked_add(cell.h)? <= self.size().h;
+        (is_inside && cell.size().area() > 0).then(|| cell_digest(&self.cropped(cell)))
     }
 }
 

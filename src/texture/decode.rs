@@ -57,6 +57,17 @@ impl Header {
         Ok(Some(Self { size, is_lossy, is_animated, is_deep }))
     }
 
+    /// The size of an image in any format that [`read`](Self::read) knows, or in AVIF.
+    pub fn size_of(bytes: &[u8]) -> Option<Size> {
+        if !is_avif(bytes) {
+            return Some(Self::read(bytes).ok()??.size);
+        }
+        // The box `ispe` has a version, the width and the height.
+        let found = bytes.windows(16).take(4096).find(|window| window.starts_with(b"ispe"))?;
+        let [_, _, w, h] = <[[u8; 4]; 4]>::try_from(found.as_chunks().0).ok()?.map(u32::from_be_bytes);
+        Some(Size { w, h })
+    }
+
     /// An error if the image is past the limits of [`Image::decode`].
     pub fn check_size(&self) -> Result<()> {
         checked_size(self.size.w, self.size.h).map(drop)
@@ -97,6 +108,10 @@ pub fn format_of(bytes: &[u8]) -> Result<ImageFormat> {
     use ImageFormat::{Bmp, Gif, Jpeg, Png, WebP};
     match image::guess_format(bytes) {
         Ok(format @ (Png | Jpeg | Gif | WebP | Bmp)) => Ok(format),
+        _ if is_avif(bytes) => {
+            Err(Diagnostic::error("Aigrette writes AVIF, but cannot read it")
+                .help("use the PNG or the WebP of this image"))
+        }
         _ if bytes.is_empty() => Err(broken("the file is empty")),
         _ => Err(Diagnostic::lfs_pointer(bytes).unwrap_or_else(|| broken("it is no PNG, JPEG, GIF, WebP or BMP"))),
     }
@@ -195,7 +210,7 @@ fn upright(mut picture: DynamicImage, orientation: Option<Orientation>) -> Resul
     Image::from_rgba(size, picture.into_rgba8().into_raw()).ok_or_else(|| broken("it has no pixels"))
 }
 
-pub(super) fn checked_size(w: u32, h: u32) -> Result<Size> {
+pub(crate) fn checked_size(w: u32, h: u32) -> Result<Size> {
     let limit = match (Size { w, h }) {
         _ if w.max(h) > LARGEST_SIDE => format!("{LARGEST_SIDE} pixels a side"),
         size if size.area() > MOST_PIXELS => "as many pixels as 8192×8192".to_owned(),

@@ -1,6 +1,6 @@
 //! The one pixel format: rows of 8-bit RGBA from the top, with straight alpha.
 
-use super::Size;
+use super::{Rect, Size};
 
 pub(super) type Pixel = [u8; 4];
 
@@ -49,6 +49,12 @@ impl Image {
         // Within a row there is no early exit, so that the loop is vectorised.
         (0..self.size.h)
             .all(|y| self.row(y).iter().fold(!0, |all, pixel| all & u32::from_le_bytes(*pixel)) >> 24 == 255)
+    }
+
+    /// A part that lies inside the image.
+    pub(super) fn cropped(&self, part: Rect) -> Self {
+        let row = |y: u32| self.row(y)[part.x as usize..part.right() as usize].as_flattened();
+        Self { size: part.size(), rgba: (part.y..part.bottom()).flat_map(row).copied().collect() }
     }
 
     /// The image after a quarter turn clockwise.

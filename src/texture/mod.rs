@@ -19,14 +19,18 @@ mod outline;
 mod repair;
 mod resize;
 mod restore;
+#[cfg(feature = "avif")]
+mod smooth;
 mod spans;
 mod sprite;
 
 pub use collage::Collage;
 pub use color::Color;
 pub use decode::Header;
-pub(crate) use decode::{format_of, gif_frames, jpeg_is_whole};
+pub(crate) use decode::{checked_size, format_of, gif_frames, jpeg_is_whole};
 pub use dice::{DicedBlock, DicedSprite, Dicing, dice};
+pub use encode::loss::WorstSprite;
+pub use encode::lossy::LossyFile;
 #[cfg(feature = "encoders")]
 pub use encode::recompress_png;
 pub use encode::{EncodeOptions, Encoding};

@@ -90,6 +90,11 @@ impl Sprite {
         !self.shape.is_trimmed() && self.pixels.is_opaque()
     }
 
+    /// The pixels that are kept.
+    pub fn image(&self) -> &Image {
+        &self.pixels
+    }
+
     /// Which part of its source this is.
     pub fn shape(&self) -> Shape {
         self.shape

@@ -88,6 +88,6 @@ fn is_page_name(page: &str, descriptor: &str) -> bool {
 fn fits(page: &PageHint, path: &Path) -> bool {
     let mut start = Vec::new();
     let is_read = fs::File::open(path).and_then(|file| file.take(1 << 16).read_to_end(&mut start)).is_ok();
-    let found = Header::read(&start).ok().flatten().map(|header| header.size);
+    let found = Header::size_of(&start);
     is_read && page.size.zip(found).is_none_or(|(stated, found)| stated == found)
 }

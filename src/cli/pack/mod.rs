@@ -79,13 +79,15 @@ fn prepare<'a>(
         (None, None) => "json",
     };
     (options.format, options.formats) = (FormatName(format.to_owned()), formats.clone());
+    // The command takes paths from the folder of the images.
+    options.previous = options.previous.map(|folder| real_path(&folder));
     let command = PackRequest::new(target.as_ref().map(|target| target.name.clone()), options, sweep)?;
     Ok((target, command))
 }
 
 fn target(out: &Path) -> Result<Target<'_>> {
     let name = out.file_name().and_then(|name| ProjectPath::new(name.to_str()?).ok());
-    let name = name.filter(|name| !out.is_dir() && !name.has_extension(Image::EXTENSIONS));
+    let name = name.filter(|name| !out.is_dir() && !name.is_media());
     let name =
         name.ok_or_else(|| refuse(out, "`--out` must name the descriptor", "give a file such as `out/atlas.pct`"))?;
     if name.stem().contains(['?', '#', '%']) {
@@ -174,7 +176,7 @@ impl Target<'_> {
 
     fn write(&self, mut files: Vec<File>, earlier: &Earlier) -> Result<Outcome> {
         // Pages go first, so that no descriptor names one that is not there.
-        files.sort_by_key(|file| !file.path().has_extension(Image::EXTENSIONS));
+        files.sort_by_key(|file| !file.path().is_media());
         staging::overwrite(&self.folder, files.iter().map(|file| (file.path(), file.contents())).collect())?;
         // With no descriptor, a later run would take these for sources.
         let mut removed = Vec::new();

@@ -11,7 +11,7 @@ use crate::formats::sheet::{self, write_grid};
 use crate::formats::variant::{Variant, split_ending};
 use crate::formats::{FileFormat, animation, json_hash, url};
 use crate::refs::References;
-use crate::{Context, Diagnostic, ProjectPath, Result};
+use crate::{Context, Diagnostic, File, ProjectPath, Result};
 
 pub fn of(asset: &Asset, section: &Section, writer: &Writer, cx: &mut Context) -> Result<Vec<Value>> {
     let variants = writer.variants(asset, section);
@@ -78,10 +78,17 @@ fn stock(
         None => url::split(url).0.rfind('/').map_or("", |slash| &url[..=slash]).to_owned(),
     };
     Ok(match (asset.type_name.as_str(), companions.first(), &file) {
-        (kind @ ("image" | "json" | "text" | "xml" | "animation" | "video"), ..) => plain(kind),
+        (kind @ ("image" | "spritesheet" | "json" | "text" | "xml" | "animation" | "video"), ..) => plain(kind),
         // Spine's plugin adds these.
         (kind @ ("spineAtlas" | "spineBinary" | "spineJson"), ..) => plain(kind),
-        ("sound", ..) => json!({ "type": "audio", "key": key, "url": sounds(variants.iter().map(|one| &one.file)) }),
+        ("sound" | "audio", ..) => {
+            // Phaser takes the first that the browser plays, and `audio` adds its smaller file last.
+            let is_added = |index: &usize| {
+                asset.variants.get(*index).and_then(|one| cx.file(&one.file)).is_some_and(File::is_generated)
+            };
+            let (added, own): (Vec<usize>, Vec<usize>) = (0..variants.len()).partition(is_added);
+            json!({ "type": "audio", "key": key, "url": sounds(added.iter().chain(&own).map(|&index| &variants[index].file)) })
+        }
         ("audioSprite", Some(_), _) => {
             json!({ "type": "audioSprite", "key": key, "jsonURL": url, "audioURL": sounds(companions.iter()) })
         }
@@ -155,7 +162,7 @@ fn font(asset: &Asset, url: &str, writer: &Writer) -> Value {
 /// Our field, and what needs it.
 fn for_runtime(asset: &Asset, mut variants: Vec<Variant<String>>) -> Option<(Value, &'static str)> {
     match asset.type_name.as_str() {
-        "pct" => {}
+        "pct" | "spritesheet" => {}
         "multiatlas" => variants.iter_mut().for_each(|one| (one.pivots, one.scale9grids) = Default::default()),
         "image" => variants[0].scale9grids.extend(asset.nine_slice.map(|grid| ("__BASE".into(), write_grid(grid)))),
         _ => return None,

@@ -1,6 +1,7 @@
 //! Pixi 8, which loads a manifest of bundles. It picks a parser, a scale and an encoding by the names of the files.
 
 mod links;
+mod sounds;
 
 use foldhash::HashMap;
 use serde_json::{Value, json};
@@ -51,7 +52,7 @@ impl PackRules for Pixi {
         let type_name =
             files.first().map_or("", |file| match FileFormat::of_name(file).or_else(|| references.format(file)) {
                 // Only these are plain textures. An SVG or a GIF has a parser of its own.
-                Some(FileFormat::Image) if !file.has_extension(&["png", "jpg", "jpeg", "webp"]) => "svg",
+                Some(FileFormat::Image) if !file.has_extension(&["png", "jpg", "jpeg", "webp", "avif"]) => "svg",
                 Some(FileFormat::JsonAtlas | FileFormat::Aseprite) => "atlas",
                 Some(
                     format @ (FileFormat::Image
@@ -82,6 +83,9 @@ impl PackRules for Pixi {
         if ["pct", "sheet", "multiatlas", "tpsheet"].contains(&kind) {
             let cause = format!("Pixi cannot load the atlas `{key}`, which has the type `{kind}`");
             return Err(Diagnostic::error(cause).help("give `atlas` the format `pixi`"));
+        }
+        if asset.kind == Kind::Sound {
+            sounds::complete(&mut entry, asset, section, writer, cx)?;
         }
         if kind == "ttf" {
             // Pixi would otherwise name the font after its file, with the hash.

@@ -67,6 +67,8 @@ pub struct Loader {
     pub links_pages: bool,
     /// Whether the engine reads a file's scale and encoding from its name.
     pub reads_file_names: bool,
+    /// Whether our runtime chooses among the encodings of each page, though each page is an asset.
+    pub chooses_encoding: bool,
     /// Whether frames of one size take less text when they lie in a grid.
     pub has_blocks: bool,
     /// Whether our runtime gets the pivots and the borders from the manifest, because the descriptor has no place for them.
@@ -87,6 +89,7 @@ impl Loader {
         resource_type: "text",
         links_pages: false,
         reads_file_names: false,
+        chooses_encoding: false,
         has_blocks: false,
         has_runtime_settings: false,
         has_animation_file: false,

@@ -2,10 +2,12 @@
 
 use serde_json::Value;
 
-use super::regions::{Regions, broken};
+use super::Frame;
+use super::regions::{PageHint, Regions, broken};
 use crate::Result;
 use crate::files::text;
 use crate::formats::{FileFormat, cocos, json_hash, pct, sheet, spine, starling, tk2d, tpsheet, utage};
+use crate::texture::Rect;
 
 /// The most bytes that a descriptor may have.
 pub const LARGEST: u64 = 64 << 20;
@@ -32,4 +34,21 @@ pub fn read(bytes: &[u8]) -> Result<Option<Regions>> {
         FileFormat::Utage => Some(utage::regions(&json()?)?),
         _ => None,
     })
+}
+
+/// The name of a page's file, and where its frames lie on it.
+pub type PageFrames = (String, Vec<Rect>);
+
+/// The pages of a descriptor whose frames are rectangles. `None` for a file that is no descriptor.
+pub fn frames_by_page(bytes: &[u8]) -> Result<Option<Vec<PageFrames>>> {
+    let Some(Regions { pages, frames, .. }) = read(bytes)? else { return Ok(None) };
+    let mut rects = vec![Vec::new(); pages.len()];
+    for region in frames {
+        let (page, cut) = region.cut?;
+        let Frame { x, y, shape, rotated, .. } = Frame::from_geometry("", &cut(pages[page].size.unwrap_or_default())?);
+        let (w, h) = if rotated { (shape.kept.h, shape.kept.w) } else { (shape.kept.w, shape.kept.h) };
+        rects[page].push(Rect { x, y, w, h });
+    }
+    let named = |(page, rects): (PageHint, _)| Ok((page.file.ok_or_else(|| broken("a page has no name"))?, rects));
+    pages.into_iter().zip(rects).map(named).collect::<Result<_>>().map(Some)
 }

@@ -71,6 +71,12 @@ impl Context {
         self.environment.profile
     }
 
+    /// Whether someone is waiting to see an edit, as under `build` and `watch`. Slow encoders are then left out.
+    #[doc(hidden)]
+    pub fn is_edit_loop(&self) -> bool {
+        self.environment.is_preview || self.profile() == Profile::Build
+    }
+
     /// The folder that holds `aigrette.toml`.
     pub fn project_dir(&self) -> &Path {
         &self.environment.project

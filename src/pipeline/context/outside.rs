@@ -5,8 +5,9 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use crate::refs::{Scanner, Uses};
+use crate::store::bookkeeping;
 use crate::store::selection::Purpose;
-use crate::{Contents, Context, File, Globs, Result};
+use crate::{Contents, Context, File, Globs, ProjectPath, Result};
 
 impl Context {
     /// A file that is no input, by its path from the project's folder or an absolute one. `None` if it is not there.
@@ -46,6 +47,13 @@ impl Context {
     #[doc(hidden)]
     pub fn unwatched_files(&self, globs: &Globs) -> Result<Vec<File>> {
         self.list_outside(globs, Purpose::Snapshot)
+    }
+
+    /// The paths in the folder of an earlier release. Under `keep` those are the files of the newest release. There are none if the
+    /// folder is missing.
+    #[doc(hidden)]
+    pub fn release_files(&self, folder: &Path) -> Result<Vec<ProjectPath>> {
+        bookkeeping::newest_release(&self.project_dir().join(folder))
     }
 
     /// What the game's code does with its resources. Where a bundler builds the page, that code is not in the chain, and so

@@ -11,7 +11,25 @@
  * @property {number} covered
  * @property {string} image
  * @property {{ name: string, size: [number, number], outline: string }[]} frames
+ * @property {WorstSprite | null} worst
+ * @typedef {{ name?: string, rect: { x: number, y: number, w: number, h: number }, psnr: number, source: string }} WorstSprite
  */
+
+/**
+ * The sprite that lost most on a lossy page, beside its source. The browser draws it from the page, as a player's does.
+ * @type {(worst: WorstSprite, page: HTMLImageElement) => HTMLElement}
+ */
+function comparison({ name, rect: { x, y, w, h }, psnr, source }, page) {
+  const sizes = { width: String(w), height: String(h) };
+  const [before, after] = [html("img", { src: source, alt: "The source", ...sizes }), html("canvas", sizes)];
+  page.addEventListener("load", () => after.getContext("2d")?.drawImage(page, -x, -y));
+  const side = (/** @type {HTMLElement} */ picture, /** @type {string} */ title) => html("div", {}, [picture, html("p", {}, [title])]);
+  return html("div", { class: "worst" }, [
+    html("p", {}, [`Worst sprite: ${name ?? `at ${x}, ${y}`}, ${psnr.toFixed(1)} dB`]),
+    side(before, "Source"),
+    side(after, "Published"),
+  ]);
+}
 
 /** How many of the frames that a search finds are named under their page. */
 const MOST_NAMED = 12;
@@ -21,7 +39,7 @@ const MOST_NAMED = 12;
  * @param {AtlasPage} page
  * @returns {{ element: HTMLElement, search: (matches: ((text: string) => boolean) | null) => number }}
  */
-function atlasCard({ path, width, height, size, covered, image, frames }) {
+function atlasCard({ path, width, height, size, covered, image, frames, worst }) {
   /** @type {Map<string, string[]>} Identical frames are stored once. */
   const places = new Map();
   for (const frame of frames) {
@@ -29,8 +47,9 @@ function atlasCard({ path, width, height, size, covered, image, frames }) {
     places.get(frame.outline)?.push(`${frame.name} (${frame.size.join("×")})`);
   }
   const outlines = new Map([...places].map(([d, names]) => [d, svg("path", { d }, [svg("title", {}, [names.join("\n")])])]));
+  const page = html("img", { src: image, alt: path, width: String(width), height: String(height), decoding: "async" });
   const picture = html("div", { class: "picture", tabindex: "0", role: "button", "aria-label": `Enlarge ${path}` }, [
-    html("img", { src: image, alt: path, width: String(width), height: String(height), decoding: "async" }),
+    page,
     svg("svg", { viewBox: `0 0 ${width} ${height}` }, [...outlines.values()]),
   ]);
   picture.style.setProperty("--ratio", String(width / height));
@@ -45,6 +64,7 @@ function atlasCard({ path, width, height, size, covered, image, frames }) {
       html("p", {}, [`${width}×${height} · ${count(frames.length, "frame")}${shared} · ${bytes(size)}`]),
       html("p", {}, [bar(covered, area), ` ${percent(covered, area)} filled, ${bytes(4 * (area - covered))} wasted`]),
       found,
+      ...(worst ? [comparison(worst, page)] : []),
     ]),
   ]);
   picture.onclick = () => {

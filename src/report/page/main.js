@@ -14,9 +14,11 @@
  * @property {string | null} copyOf
  * @property {[string, string][]} events
  * @typedef {{ total: GroupCost, groups: GroupCost[], pages: AtlasPage[], files: Story[] }} ReleaseData
+ * @typedef {{ name: string, before: number, after: number }} KindDownload
+ * @typedef {{ kinds: KindDownload[], advice: { setting: string, saves: number } | null }} DownloadData
  */
 
-/** @type {{ title: string, ok: boolean, stages: Stage[], diagnostics: BuildError[], release: ReleaseData | null }} */
+/** @type {{ title: string, ok: boolean, stages: Stage[], diagnostics: BuildError[], release: ReleaseData | null, download: DownloadData | null }} */
 const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
 const contents = html("nav");
 const sections = html("main");
@@ -47,6 +49,22 @@ function totals({ total, pages, files }) {
   const tile = (/** @type {(typeof tiles)[0]} */ [name, value, note]) =>
     html("div", {}, [html("span", {}, [name]), html("b", {}, [value]), html("span", {}, note)]);
   return html("div", { class: "tiles" }, tiles.map(tile));
+}
+
+/** @type {(download: DownloadData) => void} */
+function showDownload({ kinds, advice }) {
+  const all = { name: "all", before: sum(kinds, (kind) => kind.before), after: sum(kinds, (kind) => kind.after) };
+  /** @type {Column<KindDownload>[]} */
+  const columns = [
+    { title: "Kind", cell: (kind) => kind.name },
+    { title: "", cell: (kind) => bar(kind.after, all.after) },
+    amounts("Before", (kind) => kind.before, bytes),
+    amounts("After", (kind) => kind.after, bytes),
+    amounts("Change", (kind) => kind.after - kind.before, (change) => signed(change, bytes)),
+  ];
+  const saving = advice ? [html("p", { class: "problem" }, [`To save about ${bytes(advice.saves)} more, use ${advice.setting}.`])] : [];
+  const note = "What a player with a recent browser gets of the whole game. Fallbacks do not count.";
+  section("download", "Download", note, [table(columns, [...kinds, all], 10).element, ...saving]);
 }
 
 /** @type {(problem: BuildError) => HTMLElement} */
@@ -157,6 +175,7 @@ const problems = data.diagnostics.filter((one) => one.severity !== "info");
 document.title = `${data.title}: release report`;
 if (!data.ok) sections.append(html("p", { class: "problem error" }, ["The run failed, and nothing was published. This is how far the chain came."]));
 if (release) sections.append(totals(release));
+if (data.download) showDownload(data.download);
 if (problems.length) {
   const ordered = [...problems].sort((a, b) => a.severity.localeCompare(b.severity));
   section("problems", "Problems", "", [table([{ title: "", cell: describeProblem }], ordered, 8).element]);

@@ -8,9 +8,9 @@ use super::options::{EncodeOptions, Encoding};
 use super::png;
 use crate::{Diagnostic, Result};
 
-const QUALITY: u8 = 85;
+pub(super) const QUALITY: u8 = 85;
 
-fn failed(cause: impl Debug) -> Diagnostic {
+pub(super) fn failed(cause: impl Debug) -> Diagnostic {
     Diagnostic::error(format!("the image cannot be encoded: {cause:?}"))
         .help("choose another `encoding`, or a smaller size")
 }
@@ -19,6 +19,7 @@ pub(super) fn encode(pixels: &[Pixel], size: Size, options: &EncodeOptions) -> R
     match options.encoding {
         Encoding::Webp | Encoding::WebpLossy => webp(pixels, size, options),
         Encoding::Jpeg => jpeg(pixels, size, options),
+        Encoding::Avif | Encoding::Auto => Err(failed("this encoding has to be measured for each sprite")),
         _ => png::encode(&quantize(pixels, size, options.dither)?, options.effort, true),
     }
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::texture::Effort;
+use crate::texture::{Effort, Size};
 use crate::{Diagnostic, Result};
 
 /// A format of image files.
@@ -22,13 +22,18 @@ pub enum Encoding {
     WebpLossy,
     /// JPEG, for opaque pictures.
     Jpeg,
+    /// Lossy AVIF.
+    Avif,
+    /// The smallest of PNG, lossless WebP, lossy WebP and AVIF in which every sprite keeps `min-psnr`.
+    Auto,
 }
 
 impl Encoding {
-    /// The extension of such files, without its dot.
+    /// The extension of such files, without its dot. For `auto` it is that of the fallback.
     pub fn extension(self) -> &'static str {
         match self {
-            Self::Png | Self::Png8 => "png",
+            Self::Png | Self::Png8 | Self::Auto => "png",
+            Self::Avif => "avif",
             Self::Webp | Self::WebpLossy => "webp",
             Self::Jpeg => "jpg",
         }
@@ -39,6 +44,11 @@ impl Encoding {
         matches!(self, Self::Png | Self::Webp)
     }
 
+    /// Whether it takes so long that only a release uses it.
+    pub fn is_slow(self) -> bool {
+        matches!(self, Self::Avif | Self::Auto)
+    }
+
     /// The longest side that such a file can have.
     pub fn longest_side(self) -> u32 {
         if self.extension() == "webp" { 16383 } else { 65535 }
@@ -46,15 +56,17 @@ impl Encoding {
 }
 
 /// How to write pixels. The fields are the options of the same names.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct EncodeOptions {
     /// The format.
     pub encoding: Encoding,
     /// The time to spend on compression.
     pub effort: Effort,
-    /// From 1 to 100, for JPEG and lossy WebP. 85 unless it is given.
+    /// From 1 to 100, for JPEG, AVIF and lossy WebP. 85 unless it is given.
     pub quality: Option<u8>,
+    /// Instead of a quality, the least PSNR of any one sprite, in decibels.
+    pub min_psnr: Option<f64>,
     /// Whether PNG-8 mixes its colours to stand for those that it lacks.
     pub dither: bool,
     /// Whether transparent pixels take the colour of the nearest visible one.
@@ -69,16 +81,37 @@ impl EncodeOptions {
         Self { encoding, effort, ..Self::default() }
     }
 
+    /// An error if a picture of this size cannot be written so.
+    pub(super) fn check_for(&self, size: Size) -> Result<()> {
+        self.check()?;
+        let longest = self.encoding.longest_side();
+        if size.w.max(size.h) > longest {
+            let cause = format!("the image is {size}, and its format holds {longest} pixels a side");
+            return Err(Diagnostic::error(cause).help("choose another `encoding`"));
+        }
+        Ok(())
+    }
+
     /// An error for options that cannot all be honoured.
     pub fn check(&self) -> Result<()> {
         if cfg!(not(feature = "encoders")) && self.encoding != Encoding::Png {
             return Err(Diagnostic::missing_feature("any `encoding` but `png`", "encoders"));
         }
-        let has_quality = matches!(self.encoding, Encoding::Jpeg | Encoding::WebpLossy);
+        if cfg!(not(feature = "avif")) && self.encoding.is_slow() {
+            return Err(Diagnostic::missing_feature("the `encoding` `avif` or `auto`", "avif"));
+        }
+        let has_quality = matches!(self.encoding, Encoding::Jpeg | Encoding::WebpLossy | Encoding::Avif);
         let (cause, remedy) = match *self {
             Self { quality: Some(0 | 101..), .. } => ("`quality` is out of range", "choose from 1 to 100"),
+            Self { min_psnr: Some(least), .. } if !(20.0..=60.0).contains(&least) => (
+                "`min-psnr` is out of range",
+                "choose from 20 to 60; 33 is the default, and 40 is hard to tell from the source",
+            ),
+            Self { quality: Some(_), encoding: Encoding::Auto, .. } => {
+                ("the `encoding` `auto` finds the `quality` itself", "set `min-psnr` instead")
+            }
             Self { quality: Some(_), .. } if !has_quality => {
-                ("this `encoding` has no `quality`", "drop it, or choose `webp-lossy` or `jpeg`")
+                ("this `encoding` has no `quality`", "drop it, or choose `webp-lossy`, `avif` or `jpeg`")
             }
             Self { dither: true, .. } if self.encoding != Encoding::Png8 => {
                 ("only `png8` can `dither`", "drop it, or choose that `encoding`")
@@ -91,8 +124,8 @@ impl EncodeOptions {
                 "`png8` has one transparent colour, so it cannot hold a `bleed`",
                 "use `premultiply`, or another `encoding`",
             ),
-            Self { premultiply: true, encoding: Encoding::WebpLossy, .. } => (
-                "`webp-lossy` can make a colour brighter than its alpha, which is haze under `premultiply`",
+            Self { premultiply: true, encoding: Encoding::WebpLossy | Encoding::Avif, .. } => (
+                "this `encoding` can make a colour brighter than its alpha, which is haze under `premultiply`",
                 "use `bleed`, or another `encoding`",
             ),
             _ => return Ok(()),

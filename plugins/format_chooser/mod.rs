@@ -1,0 +1,19 @@
+//! Egret loads the `url` of a resource, which is the format that every browser has. This adds the script that makes it choose
+//! a smaller variant. Phaser, Pixi and our runtime choose by themselves.
+
+use aigrette::{Context, ProjectPath, Result};
+
+use super::{egret_loader, generated_script};
+
+const NAME: &str = "aigrette-formats.js";
+
+/// Adds the script once, if the game has Egret's loader.
+pub fn add(cx: &mut Context) -> Result<()> {
+    let Some(loader) = egret_loader::loaders(cx)?.into_iter().next() else { return Ok(()) };
+    let path: ProjectPath = loader.sibling(NAME)?;
+    if cx.files().any(|file| file.origin() == &path) {
+        return Ok(());
+    }
+    cx.create_file(&path, generated_script::call(include_str!("chooser.js"), "window.RES, window.egret"))?;
+    if egret_loader::load_after_it(&path, cx)? { Ok(()) } else { cx.remove(&path).map(drop) }
+}
