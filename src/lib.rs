@@ -22,6 +22,8 @@
 //! |---|---|
 //! | `server` | `watch --serve` is an error. |
 //! | `encoders` | Pages are lossless PNG only, and `optimize` and Brotli are errors. |
+//! | `avif` | The encodings `avif` and `auto` are errors. |
+//! | `audio`, `font` | The command of that name is an error. |
 //! | `mimalloc` | The `aigrette` binary has the system's allocator. The library never sets one. |
 
 // The built-in commands import by public paths, as yours do.

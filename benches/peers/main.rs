@@ -1,10 +1,11 @@
 //! Times the whole process: `pack` beside tex-packer-cli on real game art, `pack` on ten times the sprites, a cold
-//! `publish`, and meshes and `unpack`, which `-- meshes` runs alone.
+//! `publish`, meshes and `unpack`, and the player's download. `-- packing`, `-- meshes` or `-- download` runs one part.
 //!
 //! It fails when a target is missed. `docs/performance.md` has the method and the figures.
 
 #[path = "../art/mod.rs"]
 mod art;
+mod download;
 mod meshes;
 mod packing;
 mod process;
@@ -37,12 +38,19 @@ fn main() -> Result<ExitCode> {
     }
     let (corpus, folder, mut targets) = (corpus()?, tempfile::tempdir()?, Targets::default());
     let scratch = folder.path().join("scratch");
-    if !env::args().any(|argument| argument == "meshes") {
+    let only = env::args().skip(1).find(|argument| !argument.starts_with('-'));
+    let runs = |part: &str| only.as_ref().is_none_or(|only| only == part);
+    if runs("packing") {
         packing::run(&corpus, &scratch, &mut targets)?;
         scale(folder.path(), &scratch, &mut targets)?;
         publish(&corpus.join("game"), &folder.path().join("game"), &scratch, &mut targets)?;
     }
-    meshes::run(&corpus, folder.path(), &scratch, &mut targets)?;
+    if runs("meshes") {
+        meshes::run(&corpus, folder.path(), &scratch, &mut targets)?;
+    }
+    if runs("download") {
+        download::run(&corpus, folder.path(), &mut targets)?;
+    }
 
     println!("\n{}", if targets.0.is_empty() { "Every target is met." } else { "These targets are missed:" });
     targets.0.iter().for_each(|target| println!("- {target}"));

@@ -1,7 +1,7 @@
 //! Tells whether a page of the live release still shows a sprite as it is now.
 //!
-//! A cell is the pixels of one frame with their border. The cells of a PNG are read from its pixels. A lossy page cannot tell
-//! a repaint from its own loss, so every page that is no plain PNG ends with a list of its cells, 12 bytes for each. The list
+//! A cell is the pixels of one frame with their border. The cells of a lossless page are read from its pixels. A lossy page
+//! cannot tell a repaint from its own loss, so it ends with a list of its cells, 12 bytes for each. The list
 //! stands after the end of the image, where decoders do not look, and has the form of an AVIF's `free` box.
 
 use aigrette::texture::{Effort, EncodeOptions, Rect, Slot, Sprite};

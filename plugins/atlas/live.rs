@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use aigrette::formats::atlas::read::frames_by_page;
-use aigrette::formats::variant::{split_ending, split_scale};
+use aigrette::formats::variant::split_scale;
 use aigrette::texture::{Header, Image, Rect, Size};
 use aigrette::{Contents, Context, Diagnostic, ProjectPath, Result};
 use foldhash::HashMap;
@@ -13,6 +13,8 @@ use serde::{Deserialize, Serialize};
 use super::cells::{self, Cell};
 use super::options::AtlasOptions;
 use super::write::file_stem;
+
+const EXTENSIONS: [&str; 4] = ["png", "webp", "avif", "jpg"];
 
 /// The files of the live release.
 pub struct LiveRelease<'a> {
@@ -48,20 +50,16 @@ fn damaged(path: &Path, cause: &str) -> Diagnostic {
     error.help("copy the live release to `previous` again, or delete that folder to pack every atlas afresh")
 }
 
-/// The name without the hash that `version` put into it. A stem of an atlas has no dot of its own, unless `pack` named it.
-fn unhashed<'a>(name: &'a str, stem: &str) -> Option<(&'a str, &'a str)> {
-    let (start, ending) = split_ending(name);
-    let rest = start.strip_prefix(stem)?;
+/// The number of a page or a descriptor, and the rest of its name without any hash: 2 and `["2x", "png"]` for the file
+/// `ui-2.3fa1c09b@2x.png` of the stem `ui`. `None` for a file of another atlas, and for one such as `ui.anims.json`.
+fn parse_name<'a>(name: &'a str, stem: &str) -> Option<(usize, Vec<&'a str>)> {
+    let rest = name.strip_prefix(stem)?;
+    let (number, marks) = rest.split_at(rest.find(['.', '@'])?);
+    let number = if number.is_empty() { 0 } else { number.strip_prefix('-')?.parse().ok()? };
     let is_hash = |part: &str| part.len() >= 4 && part.bytes().all(|byte| byte.is_ascii_hexdigit());
-    Some((rest.split_once('.').filter(|(_, hash)| is_hash(hash)).map_or(rest, |(number, _)| number), ending))
-}
-
-/// The number of `ui-2.3fa1c09b@2x.png`, which is 2 for the stem `ui`.
-fn number_of(name: &str, stem: &str) -> Option<usize> {
-    match unhashed(name, stem)?.0 {
-        "" => Some(0),
-        rest => rest.strip_prefix('-')?.parse().ok(),
-    }
+    let marks = Vec::from_iter(marks.split(['.', '@']).filter(|part| !part.is_empty() && !is_hash(part)));
+    let is_variant = |mark: &&str| EXTENSIONS.contains(mark) || mark.trim_end_matches('x').parse::<u32>().is_ok();
+    marks.split_last()?.1.iter().all(is_variant).then_some((number, marks))
 }
 
 impl<'a> LiveRelease<'a> {
@@ -101,7 +99,7 @@ impl<'a> LiveRelease<'a> {
         cx: &Context,
     ) -> Result<Vec<LivePage>> {
         let descriptors = |stem: &str| {
-            let is_own = |path: &&ProjectPath| path.name().ends_with(ending) && number_of(path.name(), stem).is_some();
+            let is_own = |path: &&ProjectPath| path.name().ends_with(ending) && parse_name(path.name(), stem).is_some();
             Vec::from_iter(self.files.iter().filter(|path| path.folder() == folder).filter(is_own))
         };
         let Some((stem, descriptors)) =
@@ -112,7 +110,7 @@ impl<'a> LiveRelease<'a> {
         let (mut frames, mut names) = (BTreeMap::<ProjectPath, Vec<Rect>>::new(), HashMap::default());
         for path in descriptors {
             let place = self.folder.join(path.as_str());
-            if let Some(other) = names.insert(unhashed(path.name(), stem), path) {
+            if let Some(other) = names.insert(parse_name(path.name(), stem), path) {
                 let error = Diagnostic::error(format!("`previous` holds more than one release: it has {other} too"));
                 let remedy =
                     "copy the output folder with its .aigrette-output.json, which says which release is the newest";
@@ -131,7 +129,7 @@ impl<'a> LiveRelease<'a> {
         for (path, rects) in frames {
             let file = self.file(&path, &rects, padding, cx)?;
             let scale = split_scale(path.stem()).1.unwrap_or(1.0);
-            let Some(number) = number_of(path.name(), stem) else { continue };
+            let Some((number, _)) = parse_name(path.name(), stem) else { continue };
             match pages.iter_mut().find(|page| (page.scale, page.number) == (scale, number)) {
                 Some(page) => page.files.push(file),
                 None => pages.push(LivePage { scale, number, files: vec![file] }),
@@ -143,7 +141,7 @@ impl<'a> LiveRelease<'a> {
 
     fn file(&self, path: &ProjectPath, frames: &[Rect], padding: u32, cx: &Context) -> Result<LiveFile> {
         let (place, contents) = (self.folder.join(path.as_str()), self.contents(path, cx)?);
-        let extension = ["png", "webp", "avif", "jpg"].into_iter().find(|&known| path.has_extension(&[known]));
+        let extension = EXTENSIONS.into_iter().find(|&known| path.has_extension(&[known]));
         let extension = extension.ok_or_else(|| damaged(&place, "this file is no page of an atlas"))?;
         let page = cx.cached_by_key(&("live page", &contents, frames, padding), |_| {
             read_page(&contents.bytes()?, frames, padding).map_err(|error| damaged(&place, error.cause()))
@@ -159,8 +157,7 @@ fn read_page(bytes: &[u8], frames: &[Rect], padding: u32) -> Result<ReadPage> {
     if let Some((cells, size)) = cells::listed_in(bytes)?.zip(Header::size_of(bytes)) {
         return Ok(ReadPage { size, cells, is_listed: true });
     }
-    let is_png = bytes.starts_with(b"\x89PNG");
-    if is_png {
+    if bytes.starts_with(b"\x89PNG") {
         // `Image::decode` forgives a wrong checksum, as browsers do.
         let mut reader = png::Decoder::new(std::io::Cursor::new(bytes)).read_info()?;
         while reader.next_row()?.is_some() {}
@@ -170,9 +167,5 @@ fn read_page(bytes: &[u8], frames: &[Rect], padding: u32) -> Result<ReadPage> {
     let cell = |&frame: &Rect| {
         Some(Cell { corner: [frame.x, frame.y], fingerprint: cells::fingerprint(image.cell_digest(frame, padding)?) })
     };
-    Ok(ReadPage {
-        size: image.size(),
-        cells: frames.iter().filter(|_| is_png).filter_map(cell).collect(),
-        is_listed: false,
-    })
+    Ok(ReadPage { size: image.size(), cells: frames.iter().filter_map(cell).collect(), is_listed: false })
 }

@@ -81,7 +81,7 @@ impl Command for Atlas {
             let is_left = |_: &mut Member| indices.next().is_some_and(|index| merged.binary_search(&index).is_err());
             let left: Vec<Member> = plan.members.extract_if(.., is_left).collect();
             left.iter().for_each(|member| cx.report(member.stays_loose("it would take more bytes on a page")));
-            if !left.is_empty() {
+            if !left.is_empty() && (atlas.is_some() || !plan.has_own_name) {
                 let cause = format!(
                     "`{}` leaves {} loose, which would take more bytes on a page",
                     plan.name,

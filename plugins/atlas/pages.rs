@@ -18,6 +18,8 @@ use super::measure::{MeasuredImage, Pixels, measure};
 use super::options::AtlasOptions;
 use super::packed::{PageImage, Part, VariantPages};
 
+const HEADER_BYTES: u64 = 500;
+
 /// The sprites of one atlas, ready to be put on pages.
 pub struct AtlasJob<'a> {
     pub name: &'a str,
@@ -61,7 +63,12 @@ impl<'a> AtlasJob<'a> {
         };
         let encode = encodings::for_this_run(options.encode_options(), cx);
         let fallback = if encode.encoding == options.encoding { options.fallback(is_listed) } else { Fallback::None };
-        let (tiers, hasher) = (encodings::tiers(encode, fallback)?, CellHasher::new(encode, fallback, limits.padding));
+        let (mut tiers, hasher) =
+            (encodings::tiers(encode, fallback)?, CellHasher::new(encode, fallback, limits.padding));
+        if !is_listed && encode.encoding == Encoding::Webp {
+            // With no manifest the game's code may name the page, so its extension must not depend on its pixels.
+            tiers.last_mut().into_iter().for_each(|tier| tier.candidates.retain(|one| one.encoding == Encoding::Webp));
+        }
         let scales = options.scales()?.into_iter().map(at_scale).collect::<Result<_>>()?;
         let lossless = if encode.encoding == Encoding::Auto { lossless(sources, cx)? } else { Vec::new() };
         Ok(Self { name, options, limits, encode, tiers, hasher, scales, lossless, cx })
@@ -122,10 +129,17 @@ impl<'a> AtlasJob<'a> {
         let smallest = |(candidates, warning): (Vec<EncodeOptions>, _)| {
             let own =
                 candidates.iter().filter_map(|one| images[distinct.iter().position(|other| other == one)?].clone());
-            let page = own.min_by_key(|page| page.contents.size().unwrap_or(u64::MAX));
+            let page = own.min_by_key(|page| self.cost(page.extension, &page.contents));
             (page.expect("only a tier that has a lossless candidate has a `min-psnr`"), warning)
         };
         Ok(tiers.into_iter().map(smallest).collect())
+    }
+
+    /// Of the files for one page, that with the least cost wins. A page that was asked for as WebP does not change its
+    /// extension for the few bytes by which headers differ.
+    pub fn cost(&self, extension: &str, contents: &Contents) -> u64 {
+        let is_substitute = self.encode.encoding == Encoding::Webp && extension != "webp";
+        contents.size().map_or(u64::MAX, |size| size + if is_substitute { HEADER_BYTES } else { 0 })
     }
 
     /// A page is lossy only if no frame on it needs its exact pixels, and a JPEG only if every frame on it is opaque.
@@ -166,9 +180,10 @@ impl<'a> AtlasJob<'a> {
             let (own, is_exact) = (source.measured, source.needs_exact_pixels());
             (own.shape, own.pixels, is_exact, shape.kept, slot.rect, slot.rotated, slot.mirrored, outline)
         });
-        // The cells of a PNG can be read from its pixels. Any other page says which cells it has, for `previous`.
-        let hasher =
-            (encode.encoding != Encoding::Png && self.options.layout == FrameLayout::Rect).then_some(&self.hasher);
+        // `previous` reads the cells of a plain lossless page from its pixels. Any other page has to list them.
+        let is_plain =
+            encode.encoding == Encoding::Png || encode.encoding.is_lossless() && self.encode.encoding.is_lossless();
+        let hasher = (!is_plain && self.options.layout == FrameLayout::Rect).then_some(&self.hasher);
         let key = ("page", size, self.limits.padding, encode, hasher, keys.collect::<Vec<_>>());
         let Batch(files) = self.cx.cached_by_key(&key, |work| {
             let runs: Vec<&[Drawn]> = drawn.chunk_by(|a, b| a.1.source == b.1.source).collect();

@@ -60,10 +60,13 @@ impl AtlasOrder<'_> {
             Some(Err(reason)) => remarks.push(Diagnostic::info(format!("`{name}` is packed afresh: {reason}"))),
             Some(Ok(kept)) => {
                 rest.retain(|source| kept.members.binary_search(source).is_err());
-                let (pages, new) = (count(kept.variants[0].pages.len(), "page"), count(rest.len(), "frame"));
-                remarks.push(Diagnostic::info(format!(
-                    "`{name}` keeps {pages} of the live release, and has {new} on new pages"
-                )));
+                let pages = count(kept.variants[0].pages.len(), "page");
+                let new = if rest.is_empty() {
+                    String::new()
+                } else {
+                    format!(", and packs {} anew", count(rest.len(), "frame"))
+                };
+                remarks.push(Diagnostic::info(format!("`{name}` keeps {pages} of the live release{new}")));
                 parts.push(kept);
             }
         }

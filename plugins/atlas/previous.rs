@@ -86,7 +86,7 @@ impl<'a> KeptPages<'a> {
         let of_scale =
             live.iter().filter(|page| page.scale == scale || page.scale == 1.0 && scale == job.scales[0].scale);
         let usable = of_scale.filter_map(|page| {
-            let files: Vec<_> = job.tiers.iter().map(|tier| file_for(tier, page)).collect::<Option<_>>()?;
+            let files: Vec<_> = job.tiers.iter().map(|tier| file_for(tier, page, job)).collect::<Option<_>>()?;
             files
                 .iter()
                 .all(|file| file.page.size == files[0].page.size && is_allowed(job, file.page.size))
@@ -171,11 +171,12 @@ impl<'a> KeptPages<'a> {
 }
 
 /// The smallest of the page's files that the tier's browsers show.
-fn file_for<'a>(tier: &Tier, page: &'a LivePage) -> Option<&'a LiveFile> {
-    let size = |file: &&LiveFile| file.contents.size().unwrap_or(u64::MAX);
+fn file_for<'a>(tier: &Tier, page: &'a LivePage, job: &AtlasJob) -> Option<&'a LiveFile> {
+    let size = |file: &&LiveFile| job.cost(file.extension, &file.contents);
     let encodings = Vec::from_iter(tier.candidates.iter().copied().chain(tier.lossless()).map(|one| one.encoding));
     let is_usable = |file: &&LiveFile| match file.page.is_listed {
         true => encodings.iter().any(|&one| one != Encoding::Png && one.extension() == file.extension),
+        false if file.extension == "webp" => job.encode.encoding == Encoding::Webp && tier.extension == "webp",
         false if file.extension != "png" || !encodings.contains(&Encoding::Png) => false,
         false => {
             tier.candidates.iter().all(|one| matches!(one.encoding, Encoding::Png | Encoding::Jpeg))

@@ -56,7 +56,7 @@ pub fn subset(bytes: &[u8], characters: &BTreeSet<u32>) -> Result<Vec<u8>> {
             .gpos()
             .and_then(|table| table.feature_list())
             .is_ok_and(|list| list.feature_records().iter().any(|feature| feature.feature_tag() == KERN));
-    let unknown = [b"CFF2", b"SVG ", b"morx", b"kerx", b"MATH", b"VARC"].into_iter().find(|tag| has(tag));
+    let unknown = [b"CFF2", b"SVG ", b"morx", b"kerx", b"VARC"].into_iter().find(|tag| has(tag));
     if let Some(tag) = unknown.or((has_old_kerning && has(b"CFF ")).then_some(b"kern")) {
         return Err(Diagnostic::error(format!("Aigrette cannot subset its table `{}`", Tag::new(tag))));
     }

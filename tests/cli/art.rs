@@ -20,6 +20,25 @@ pub fn shaped(w: u32, h: u32, seed: u32, is_in: impl Fn(i32, i32) -> bool) -> Im
     painted(w, h, |x, y| if is_in(x, y) { (noise(x, y) | 1 << 24).to_le_bytes() } else { [0; 4] })
 }
 
+/// A painted disc with a soft edge, and with grain that is the same in all channels. WebP stores that better than PNG does.
+pub fn grainy(side: u32, seed: u32) -> Image {
+    let (middle, seed) = (side as f32 / 2.0, seed as i32);
+    painted(side, side, |x, y| {
+        let grain = (crc32fast::hash(format!("{},{},{seed}", x * x + y, y * y * y).as_bytes()) % 13) as i32;
+        let alpha = ((middle - (x as f32 + 0.5 - middle).hypot(y as f32 + 0.5 - middle)) * 47.0) as u8;
+        let [r, g, b] = [x % 100 * 2 + 20, y % 100 * 2 + 20, seed * 37 % 200].map(|smooth| (smooth + grain) as u8);
+        if alpha == 0 { [0; 4] } else { [r, g, b, alpha] }
+    })
+}
+
+/// Opaque noise in this many colours. Images of one `palette` share their colours.
+pub fn speckled(side: u32, colors: u32, palette: u32, seed: u32) -> Image {
+    painted(side, side, |x, y| {
+        let index = crc32fast::hash(format!("{},{},{seed}", x * x + y, y * y * y).as_bytes()) % colors;
+        (crc32fast::hash(format!("{index},{palette}").as_bytes()) | 255 << 24).to_le_bytes()
+    })
+}
+
 pub fn pixel(image: &Image, x: i32, y: i32) -> [u8; 4] {
     let Size { w, h } = image.size();
     let at = y.clamp(0, h as i32 - 1) as usize * w as usize + x.clamp(0, w as i32 - 1) as usize;

@@ -5,6 +5,7 @@ use std::io::Cursor;
 use aigrette::texture::{Effort, EncodeOptions, Encoding, Header, Image, Size};
 use image::ImageFormat;
 
+use crate::art::{grainy, painted};
 use crate::project::{Project, picture, png, tree};
 
 /// Smooth colours with a little grain, inside a transparent margin.
@@ -105,7 +106,7 @@ fn optimize_loses_nothing_and_grows_nothing_by_default() {
 
 #[test]
 fn an_extension_changes_only_where_every_reference_can_follow() {
-    let bytes = bulky(&painting(40, 2), |_| {});
+    let bytes = bulky(&grainy(40, 2), |_| {});
     let project = Project::with(&["atlas", "optimize\nencoding = \"webp\""])
         .image("ui.a", "frame.png")
         .resource("listed", "image", "listed.png", &bytes)
@@ -115,7 +116,7 @@ fn an_extension_changes_only_where_every_reference_can_follow() {
             "gamma",
             "image",
             "gamma.png",
-            bulky(&painting(40, 2), |encoder| encoder.set_source_gamma(png::ScaledFloat::new(0.55))),
+            bulky(&grainy(40, 2), |encoder| encoder.set_source_gamma(png::ScaledFloat::new(0.55))),
         )
         .file("resource/TWIN.webp", saved(&picture(2, 2, 0, 0), ImageFormat::WebP))
         .file("unlisted.png", &bytes)
@@ -128,7 +129,7 @@ fn an_extension_changes_only_where_every_reference_can_follow() {
     for path in
         ["resource/listed.webp", "resource/named.png", "resource/twin.png", "resource/gamma.png", "unlisted.png"]
     {
-        assert!(run.files[path].len() < bytes.len() && decoded(&run.files[path]) == painting(40, 2), "{path}");
+        assert!(run.files[path].len() < bytes.len() && decoded(&run.files[path]) == grainy(40, 2), "{path}");
         assert_eq!(run.files[path].starts_with(b"RIFF"), path.ends_with("webp"));
     }
     // A page has the encoding that its atlas was given.
@@ -162,7 +163,7 @@ fn optimize_premultiplies_a_loose_image_and_never_a_page() {
 
 #[test]
 fn optimize_keeps_what_references_rely_on() {
-    let bytes = bulky(&painting(40, 2), |_| {});
+    let bytes = bulky(&grainy(40, 2), |_| {});
     let page = "<link rel=apple-touch-icon href=icon.png><link rel=manifest href=app.json><img src=plain.png>\
                 <source type=image/png srcset='typed.png 2x'><link rel=preload href=signed.png integrity=sha256-x>";
     let project = Project::with(&["optimize\nencoding = \"webp\""]).file("index.html", page);
@@ -195,7 +196,7 @@ fn a_lossy_image_takes_no_lossless_name_even_to_bleed() {
     assert_ne!(decoded(&run.files["resource/a.webp"]).rgba()[..3], [0; 3]);
     let run = Project::with(&["optimize\nencoding = \"webp\""])
         .resource("a", "image", "a.jpg", saved(&painting(40, 0), ImageFormat::Jpeg))
-        .resource("b", "image", "a.png", bulky(&painting(40, 2), |_| {}))
+        .resource("b", "image", "a.png", bulky(&grainy(40, 2), |_| {}))
         .publish();
     assert_eq!(run.paths(), ["resource/a.jpg", "resource/a.webp", "resource/default.res.json"]);
 }
@@ -210,5 +211,18 @@ fn an_image_that_is_cut_short_is_never_encoded_anew() {
             assert_eq!(run.files[&format!("resource/{name}")], part);
             project.run(&["pack", "resource", "--out", "a.pct"]).exits(1).says("the image is broken");
         }
+    }
+}
+
+#[test]
+fn a_lossless_webp_is_never_larger_than_the_best_png() {
+    let gradient = painted(40, 40, |x, y| [(x * 6) as u8, (y * 6) as u8, ((x + y) * 3) as u8, 255]);
+    let size = |options: &str, bytes: &[u8]| {
+        let run =
+            Project::with(&[&format!("optimize\n{options}")]).resource("a", "image", "a.img.bmp", bytes).publish();
+        run.files.iter().find(|(path, _)| path.contains("a.img")).unwrap().1.len()
+    };
+    for bytes in [bulky(&painting(40, 2), |_| {}), bulky(&gradient, |_| {}), saved(&gradient, ImageFormat::Bmp)] {
+        assert!(size("encoding = \"webp\"", &bytes) <= size("", &bytes));
     }
 }

@@ -4,7 +4,7 @@ pub(super) mod fields;
 mod format;
 pub(super) mod json_frame;
 mod model;
-pub(crate) mod read;
+pub mod read;
 pub(crate) mod regions;
 mod table;
 

@@ -18,7 +18,7 @@ pub fn may_start(start: &[u8]) -> bool {
 }
 
 /// `None` for a file that is no descriptor, and an error for a broken one.
-pub fn read(bytes: &[u8]) -> Result<Option<Regions>> {
+pub(crate) fn read(bytes: &[u8]) -> Result<Option<Regions>> {
     let text = || text::decode(bytes);
     let json = || serde_json::from_str::<Value>(&text()?).map_err(broken);
     Ok(match FileFormat::of_contents(bytes) {
