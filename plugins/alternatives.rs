@@ -31,13 +31,24 @@ impl FreeNames {
     }
 }
 
-/// Adds these files, each with its extension and the smallest last, to the assets that list `source`.
+/// Adds these files, each with its extension and the smallest last, to the assets that list `source`. If none does,
+/// `url-map` gets them.
 pub fn add(
     (source, assets): (&ProjectPath, &[&Asset]),
     files: Vec<(String, Contents)>,
     (names, edit): (&mut FreeNames, &mut Edit),
     cx: &mut Context,
 ) -> Result<()> {
+    if assets.is_empty() {
+        let Some(own) = cx.file(source).filter(|_| !files.is_empty()) else { return Ok(()) };
+        let form = |(extension, contents): (String, Contents)| {
+            Ok(own
+                .clone()
+                .with_contents(contents)
+                .with_path(source.sibling(&format!("{}.{extension}", source.stem()))?))
+        };
+        return cx.offer(source, files.into_iter().map(form).collect::<Result<_>>()?);
+    }
     let mut added = Vec::new();
     for (extension, contents) in files {
         let path = names.beside(source, &extension)?;

@@ -40,6 +40,7 @@ pub mod scan;
 mod scripts;
 mod split;
 mod types;
+mod url_map;
 mod variants;
 pub mod version;
 
@@ -85,6 +86,7 @@ pub fn builtins() -> Registry {
     add(&mut all, "scripts", Ok::<scripts::Scripts, _>);
     add(&mut all, "split", Ok::<split::Split, _>);
     add(&mut all, "types", Ok::<types::Types, _>);
+    add(&mut all, "url-map", Ok::<url_map::UrlMap, _>);
     add(&mut all, "variants", variants::Variants::checked);
     add(&mut all, "version", version::Version::checked);
     add(&mut all, "zip", archive::Zip::checked);

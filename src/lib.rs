@@ -49,6 +49,8 @@ mod files;
 #[doc(hidden)]
 pub mod formats;
 mod globs;
+#[cfg(feature = "server")]
+mod http;
 mod pipeline;
 #[path = "../plugins/mod.rs"]
 mod plugins;
@@ -59,6 +61,7 @@ pub mod testing;
 #[doc(hidden)]
 pub mod texture;
 mod unpack;
+mod verify;
 mod watch;
 
 pub use chain::{Chain, Run};

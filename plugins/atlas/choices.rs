@@ -59,6 +59,8 @@ pub enum Keys {
     Full,
     /// `btn_close`.
     Short,
+    /// `close.png` for `ui/buttons/close.png`, as AssetPack names frames. It is for a manifest that `scan` makes.
+    FileName,
 }
 
 /// Reads a flag's value as the config reads it, and lists the choices for help and completions.

@@ -147,6 +147,7 @@ impl<'a> Namer<'a> {
         let rest = member.name.strip_prefix(holder);
         let short = match plan.options.keys {
             _ if plan.manifest.is_pack => None,
+            Some(Keys::FileName) if plan.conventions.keys_may_change => member.name.rsplit('/').next(),
             None | Some(Keys::Short) if plan.conventions.keys_may_change => {
                 rest.and_then(|rest| rest.strip_prefix(['.', '/']))
             }

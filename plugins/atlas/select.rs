@@ -210,6 +210,10 @@ impl<'a> AtlasSelection<'a> {
         let is_lossless = !matches!(self.options.encoding, Encoding::Jpeg | Encoding::WebpLossy | Encoding::Avif);
         let folder = match (self.options.by.unwrap_or(conventions.grouping), conventions.merges_by_path) {
             (Grouping::List, _) => return Err("no list under `atlases` has it".into()),
+            (Grouping::Tag, _) => {
+                let name = scan::tagged_atlas(scan::naming_path(file, &manifest.folder), &manifest.folder);
+                return chosen(name.as_deref(), "no folder above it has the tag `{tps}`");
+            }
             (Grouping::Prefix, _) => return chosen(prefix(key), "its name has no prefix"),
             (_, true) if is_lossless && file.path().has_extension(&["jpg", "jpeg"]) => {
                 return Err(NotMergeable::Lossy.reason().into());

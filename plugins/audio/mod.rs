@@ -1,4 +1,4 @@
-//! `audio`: gives each sound of a manifest a smaller variant, and joins short sounds into sprites. A sound's own file stays
+//! `audio`: gives each sound of a manifest or of `url-map` a smaller variant, and joins short sounds into sprites. A sound's own file stays
 //! as the fallback, so a browser that lacks Opus plays what it played before.
 
 mod convert;
@@ -26,7 +26,7 @@ use super::rule_globs::GlobIndex;
 
 pub struct Audio(AudioOptions);
 
-/// A sound, with all assets that list it.
+/// A sound, with all assets that list it. It has none if `url-map` is to serve it.
 struct ListedSound<'a> {
     /// The best of its files.
     source: File,
@@ -58,12 +58,14 @@ fn listed<'a>(catalog: &'a Catalog, cx: &mut Context) -> Result<BTreeMap<Project
     let known: BTreeSet<&ProjectPath> = catalog.assets().iter().flat_map(Asset::files).collect();
     let is_unlisted =
         |file: &&File| FileFormat::of_name(file.path()) == Some(FileFormat::Sound) && !known.contains(file.path());
-    for path in
-        Vec::from_iter(cx.files().filter(is_unlisted).filter(|file| cx.selects(file)).map(|file| file.path().clone()))
-    {
-        cx.report(
-            Diagnostic::note("stays as it is: no manifest lists it, so no loader could choose a variant").file(path),
-        );
+    for source in Vec::from_iter(cx.files().filter(is_unlisted).filter(|file| cx.selects(file)).cloned()) {
+        if !cx.is_followed_by("url-map") {
+            let note = Diagnostic::note("stays as it is: no manifest lists it, and no `url-map` follows");
+            cx.report(note.file(source.path()));
+        } else if !source.path().has_extension(&["opus", "webm"]) {
+            let least = source.contents().size()?;
+            sounds.insert(source.path().clone(), ListedSound { source, least, assets: Vec::new() });
+        }
     }
     Ok(sounds)
 }
@@ -82,7 +84,7 @@ impl Command for Audio {
         let (before, mut after) = (sounds.values().map(|sound| sound.least).sum(), 0);
         for (name, globs) in &self.0.sprites {
             let is_member = |_: &ProjectPath, sound: &mut ListedSound| {
-                globs.matches(sound.source.path()) || globs.matches(sound.source.origin())
+                !sound.assets.is_empty() && (globs.matches(sound.source.path()) || globs.matches(sound.source.origin()))
             };
             let members: Vec<ListedSound> = sounds.extract_if(.., is_member).map(|(_, sound)| sound).collect();
             let Some(first) = members.first() else {

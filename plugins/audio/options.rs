@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::super::refusal::refuse;
 use super::super::rule_globs::{one_or_more, one_or_more_globs};
 
-/// Gives the sounds of manifests a smaller variant. Each source stays as the fallback.
+/// Gives the sounds of manifests and of `url-map` a smaller variant. Each source stays as the fallback.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct AudioOptions {

@@ -8,18 +8,14 @@
  * Has Egret's loader take the smallest variant of a resource that the browser supports. A mini-game gets the usual `url`.
  * @param {{ processor?: { isSupport?(resource: ChosenResource): ChosenProcessor | undefined } } | undefined} RES
  * @param {{ Capabilities?: { runtimeType?: string } } | undefined} egret
+ * @param {Record<string, string>} IMAGES A small picture in each new format, as base64.
  */
-function chooseFormats(RES, egret) {
+function chooseFormats(RES, egret, IMAGES) {
   "use strict";
   var processors = RES && RES.processor;
   var processorOf = processors && processors.isSupport;
   if (!processors || !processorOf) return;
 
-  /** @type {Record<string, string>} */
-  var IMAGES = {
-    avif: "AAAAGGZ0eXBhdmlmAAAAAG1pZjFtaWFmAAAA0m1ldGEAAAAAAAAAIWhkbHIAAAAAAAAAAHBpY3QAAAAAAAAAAAAAAAAAAAAADnBpdG0AAAAAAAEAAAAeaWxvYwAAAABEAAABAAEAAAABAAAA8gAAABoAAAAjaWluZgAAAAAAAQAAABVpbmZlAgAAAAABAABhdjAxAAAAAFZpcHJwAAAAOGlwY28AAAAUaXNwZQAAAAAAAAABAAAAAQAAAAxhdjFDgT8AAAAAABBwaXhpAAAAAAMICAgAAAAWaXBtYQAAAAAAAAABAAEDAYIDAAAAIm1kYXQSAAoHP8ACEBDQbTINZMInUTMZBAIIIIGQwA==",
-    webp: "UklGRhoAAABXRUJQVlA4TA0AAAAvAAAAEAcQERGIiP4HAA=="
-  };
   /** @type {Record<string, string>} */
   var SOUNDS = { opus: 'audio/ogg; codecs="opus"', flac: "audio/flac" };
   /** @type {Record<string, Promise<boolean>>} */

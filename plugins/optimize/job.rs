@@ -88,6 +88,9 @@ impl OptimizeJob {
             for (extension, bytes) in self.newer_files(&source, files[0].1.size()?, options)? {
                 files.push((target(self.file.path(), extension)?, bytes.into()));
             }
+        } else if self.has_chooser {
+            let other = source.converted(self.file.path(), true, files[0].1.size()?, options)?;
+            files.extend(other.filter(|(path, _)| path != self.file.path()).map(|(path, bytes)| (path, bytes.into())));
         }
         Ok(Batch(if self.has_chooser { files } else { files.split_off(files.len() - 1) }))
     }

@@ -69,7 +69,15 @@ impl Optimize {
             // Whatever else uses the file would download it besides the variant.
             let is_only_listed =
                 || references.to(file.path()).all(|to| references.is_manifest(to.from()) || to.is_computed());
-            let has_chooser = is_slow && !assets.is_empty() && assets.iter().all(is_one_file) && is_only_listed();
+            let is_mapped = || {
+                let is_unlisted = assets.is_empty() && !alternatives.contains(file.path());
+                cx.is_followed_by("url-map")
+                    && is_unlisted
+                    && reliance.is_none()
+                    && (is_slow || references.pin(file.path()).is_some())
+            };
+            let has_chooser =
+                is_slow && !assets.is_empty() && assets.iter().all(is_one_file) && is_only_listed() || is_mapped();
             let reason = match reliance {
                 Some((Reliance::Bytes, from)) => {
                     cx.report(
@@ -151,12 +159,10 @@ impl Command for Optimize {
                 cx.replace(file.path(), contents)?;
                 moves.push((file.path().clone(), path));
             }
-            if let Some(assets) = listings.get(file.path()) {
-                let files = files
-                    .into_iter()
-                    .map(|(path, contents)| (path.extension().unwrap_or_default().to_owned(), contents));
-                alternatives::add((file.path(), assets), files.collect(), (&mut names, &mut edit), cx)?;
-            }
+            let files =
+                files.into_iter().map(|(path, contents)| (path.extension().unwrap_or_default().to_owned(), contents));
+            let assets = listings.get(file.path()).map_or(&[][..], Vec::as_slice);
+            alternatives::add((file.path(), assets), files.collect(), (&mut names, &mut edit), cx)?;
         }
         let images = count(plan.len(), "image");
         cx.report(Diagnostic::info(format!("{changed} of {images} re-encoded, {} to {}", Bytes(before), Bytes(after))));

@@ -4,7 +4,7 @@
 mod names;
 mod unlisted;
 
-pub use names::{folders, naming_path};
+pub use names::{folders, naming_path, tagged_atlas};
 
 use aigrette::catalog::{Catalog, Naming};
 use aigrette::{Command, Context, Diagnostic, ProjectPath, Result, count};

@@ -79,6 +79,13 @@ pub fn bundle(path: &ProjectPath) -> Option<String> {
     path.folder().rsplit('/').find(|folder| folder.contains("{m}")).map(|folder| key(&untagged(folder)))
 }
 
+/// The path of the first folder below the root that has AssetPack's tag for an atlas.
+pub fn tagged_atlas(path: &ProjectPath, root: &str) -> Option<String> {
+    let inside = path.folder().strip_prefix(root).unwrap_or(path.folder());
+    let depth = inside.split('/').filter(|part| !part.is_empty()).position(|folder| folder.contains("{tps}"))?;
+    Some(folders(path, root)[..=depth].join("/"))
+}
+
 /// Without the tags that AssetPack has at the end of a name, as in `hero{tps}{fix}`.
 fn untagged(mut part: &str) -> String {
     while let Some((rest, _)) =

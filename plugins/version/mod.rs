@@ -114,6 +114,11 @@ pub fn hash_names(
     Version::default().rename(movable.collect(), cx)
 }
 
+/// The hash that [`hash_names`] would put into this file's name.
+pub(super) fn hash_of(file: &File, cx: &Context) -> Result<String> {
+    Version::default().hash(file, cx)
+}
+
 impl Command for Version {
     fn on_finish(&mut self, cx: &mut Context) -> Result<()> {
         let listed = cx.files().map(File::path).find(|path| cx.sealed(path) == Some(Seal::Digest)).cloned();
@@ -131,6 +136,8 @@ impl Command for Version {
         let (mut free, mut kept) = (Vec::new(), Vec::new());
         for (file, path) in cx.files().map(|file| (file, file.path().clone())) {
             match references.pin(&path) {
+                _ if cx.sealed(&path) == Some(Seal::Name) => {}
+                _ if !file.offers().is_empty() && !cx.is_followed_by("url-map") => {}
                 _ if !cx.selects(file) => kept.push((path, "`include` or `exclude` leaves it out".to_owned())),
                 Some(Pin::Unreferenced) if self.hash_manifests && references.is_manifest(&path) => free.push(path),
                 Some(reason) => kept.push((path, reason.to_string())),

@@ -33,6 +33,8 @@ pub enum Grouping {
     Group,
     /// Only the lists under `atlases`.
     List,
+    /// The folder above the file that has AssetPack's tag `{tps}` in its name.
+    Tag,
 }
 
 /// The rules of one manifest.

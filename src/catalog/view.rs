@@ -107,6 +107,19 @@ impl Catalog {
         Self { assets, manifests, groups, references }
     }
 
+    /// Gives each asset the keys that `aliases` makes of its own, except those that another asset has or would get. It changes no file.
+    #[doc(hidden)]
+    pub fn add_aliases(&mut self, aliases: impl Fn(&str) -> Vec<String>) {
+        let wanted =
+            |asset: &Asset| asset.keys.iter().flat_map(|key| aliases(key)).collect::<std::collections::BTreeSet<_>>();
+        let mut claims = std::collections::BTreeMap::<String, usize>::new();
+        self.assets.iter().flat_map(wanted).for_each(|key| *claims.entry(key).or_default() += 1);
+        for asset in &mut self.assets {
+            let free = wanted(asset).into_iter().filter(|key| claims[key] == 1 && !asset.keys.contains(key));
+            asset.keys.extend(Vec::from_iter(free));
+        }
+    }
+
     /// All assets, in the order of their manifests.
     pub fn assets(&self) -> &[Asset] {
         &self.assets

@@ -6,10 +6,12 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::engines::Engine;
+use crate::engines::preset::Preset;
 use crate::pipeline::CACHE;
 use crate::pipeline::config::check_base_url;
 use crate::plugins::atlas::{AtlasOptions, named};
 use crate::texture::Effort;
+use crate::verify::VerifyOptions;
 use crate::{Profile, Registry};
 
 /// An asset pipeline for 2D games: atlases, content-hashed names, and manifests that point at them.
@@ -50,6 +52,8 @@ pub enum Action {
     Watch(WatchArguments),
     /// Run the release chain, write no output, and list every problem
     Check(RunArguments),
+    /// Play the source and the release in Chrome, and compare their requests, errors and pictures
+    Verify(VerifyArguments),
     /// Remove every output, and the cache
     Clean(RunArguments),
     /// Pack one folder of images into one atlas, with no project
@@ -78,6 +82,7 @@ impl Action {
             Self::Publish(_) => "publish",
             Self::Watch(_) => "watch",
             Self::Check(_) => "check",
+            Self::Verify(_) => "verify",
             Self::Clean(_) => "clean",
             Self::Pack(_) => "pack",
             Self::Unpack(_) => "unpack",
@@ -93,7 +98,7 @@ impl Action {
             Self::Build(run) | Self::Check(run) | Self::Publish(PublishArguments { run, .. }) => {
                 &run.project.places.project
             }
-            Self::Watch(WatchArguments { run, .. }) => &run.places.project,
+            Self::Watch(WatchArguments { run, .. }) | Self::Verify(VerifyArguments { run, .. }) => &run.places.project,
             Self::Pack(PackArguments { dir, .. }) | Self::Init(InitArguments { dir, .. }) => dir,
             Self::Clean(_) | Self::Unpack(_) | Self::Schema { .. } | Self::Completions { .. } => Path::new(""),
         }
@@ -196,6 +201,17 @@ pub struct WatchArguments {
 }
 
 #[derive(Args)]
+pub struct VerifyArguments {
+    #[command(flatten)]
+    pub run: ProjectArguments,
+    /// A target of the config
+    #[arg(long, short, value_name = "NAME")]
+    pub target: Option<String>,
+    #[command(flatten)]
+    pub options: VerifyOptions,
+}
+
+#[derive(Args)]
 pub struct InitArguments {
     /// The folder to write into
     #[arg(default_value = ".")]
@@ -204,6 +220,9 @@ pub struct InitArguments {
     /// [default: what its files say, or else no engine]
     #[arg(long)]
     pub engine: Option<Engine>,
+    /// How much the release may differ from the source [default: exact, or small for a project that used AssetPack]
+    #[arg(long, conflicts_with = "plugin")]
+    pub preset: Option<Preset>,
     /// Write a Rust crate with a command of its own and a test
     #[arg(long, conflicts_with = "engine")]
     pub plugin: bool,

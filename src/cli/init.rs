@@ -14,8 +14,8 @@ use crate::store::output::Synced;
 use crate::{Diagnostic, ProjectPath, Result, Severity};
 
 pub fn run(arguments: &InitArguments, strict: bool, diagnostics: &mut Vec<Diagnostic>) -> Outcome {
-    let InitArguments { dir, engine, plugin, source } = arguments;
-    let files = if *plugin { plugin::files(dir, source.as_deref()) } else { files(dir, *engine, diagnostics) };
+    let InitArguments { dir, engine, preset, plugin, source } = arguments;
+    let files = if *plugin { plugin::files(dir, source.as_deref()) } else { files(dir, *engine, *preset, diagnostics) };
     let Ok(files) = files.map_err(|error| diagnostics.push(error)) else { return Outcome::Refused };
     let (present, missing): (Vec<_>, Vec<_>) =
         files.iter().partition(|(path, _)| dir.join(path).symlink_metadata().is_ok());

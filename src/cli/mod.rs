@@ -14,6 +14,7 @@ mod summary;
 mod sweep;
 mod targets;
 mod unpack;
+mod verify;
 mod watch;
 
 use std::ops::ControlFlow::{self, Break, Continue};
@@ -94,6 +95,7 @@ impl Invocation<'_> {
                     Err(report) => *report,
                 }
             }
+            Action::Verify(arguments) => return verify::run(arguments, self),
             Action::Clean(arguments) => {
                 let request = self.request(&arguments.project, Profile::Publish);
                 match targets::chosen(arguments, &request) {

@@ -7,26 +7,36 @@ use std::path::Path;
 use walkdir::{DirEntry, WalkDir};
 
 use super::init_text::is_prose;
-use super::pack::init::{self as web, Package};
+use super::pack::init::{self as pack, Package};
+use super::preset::Preset;
 use super::starters::{self, StarterFiles};
-use super::{Engine, egret};
+use super::{Engine, egret, web};
 use crate::pipeline::config;
 use crate::{Diagnostic, Result};
 
 /// The files to write into this folder. `said` gets what was found, and what is left to do.
-pub fn files(dir: &Path, engine: Option<Engine>, said: &mut Vec<Diagnostic>) -> Result<StarterFiles> {
+pub fn files(
+    dir: &Path,
+    given: Option<Engine>,
+    preset: Option<Preset>,
+    said: &mut Vec<Diagnostic>,
+) -> Result<StarterFiles> {
     let config = |text: String| vec![(config::NAME.to_owned(), text.into_bytes())];
-    let package = Package::read(dir);
-    let engine = match engine {
-        Some(Engine::Phaser | Engine::Pixi) => engine,
+    let (package, usual) = (Package::read(dir), preset.unwrap_or(Preset::Exact));
+    let engine = match given {
+        Some(Engine::Phaser | Engine::Pixi) => given,
         Some(Engine::None) => None,
-        Some(Engine::Egret) | None => match egret::init::config(dir, engine.is_some(), said) {
+        Some(Engine::Egret) | None => match egret::init::config(dir, given.is_some(), usual, said) {
             Some(text) => return Ok(config(text)),
-            None => web::engine_of(dir, &package),
+            None => pack::engine_of(dir, &package),
         },
     };
-    let Some(engine) = engine else { return sample(dir, starters::template()) };
-    match web::config(dir, engine, &package, said) {
+    let mut by_url = || web::config(dir, engine.unwrap_or(Engine::None), &package, usual, said).map(config);
+    let Some(engine) = engine else { return sample(dir, starters::template()).or_else(|error| by_url().ok_or(error)) };
+    if let Some(files) = pack::loads_by_url(dir, engine, &package).then(by_url).flatten() {
+        return Ok(files);
+    }
+    match pack::config(dir, engine, &package, preset, said) {
         Some(text) => Ok([config(text), starters::runtime(engine, package.has("vite"))].concat()),
         None => sample(dir, starters::starter(engine)),
     }
@@ -45,7 +55,7 @@ fn sample(dir: &Path, files: StarterFiles) -> Result<StarterFiles> {
     };
     let Some(entry) = { entries }.find(is_foreign) else { return Ok(files) };
     let error = Diagnostic::error("the folder has files of its own, and `init` finds no game in it that it can adopt");
-    let remedy = "give `--engine` if it is an Egret, Phaser or Pixi game, or write aigrette.toml by hand; \
+    let remedy = "name the folder that has the game's HTML page, give `--engine`, or write aigrette.toml by hand; \
         for the sample game, name an empty folder";
     Err(error.file(entry.path().display()).help(remedy))
 }

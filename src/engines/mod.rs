@@ -1,15 +1,17 @@
-//! All that differs between engines: manifest formats, naming rules, checks and `init`. Each engine has a folder, and
-//! `pack/` has what Phaser and Pixi share.
+//! All that differs between engines: manifest formats, naming rules, checks and `init`. Each engine has a folder,
+//! `pack/` has what Phaser and Pixi share, and `web/` adopts a game of any engine.
 
 pub mod egret;
 mod engine;
 pub mod init;
-mod init_text;
+pub mod init_text;
 pub mod pack;
 mod phaser;
 mod pixi;
+pub mod preset;
 mod rules;
 pub mod starters;
+mod web;
 
 pub use engine::{Engine, EngineHint};
 use rules::EngineRules;

@@ -26,6 +26,7 @@ pub struct File {
     pub(crate) atlas: Option<Arc<Atlas>>,
     /// For the report, as JSON: the sprite that lost most, if the file is a lossy page.
     pub(crate) worst_sprite: Option<Contents>,
+    pub(crate) offers: Vec<File>,
 }
 
 impl File {
@@ -38,6 +39,7 @@ impl File {
             is_index: false,
             atlas: None,
             worst_sprite: None,
+            offers: Vec::new(),
         }
     }
 
@@ -65,6 +67,12 @@ impl File {
         &self.contents
     }
 
+    /// See [`Context::offer`](crate::Context::offer).
+    #[doc(hidden)]
+    pub fn offers(&self) -> &[Self] {
+        &self.offers
+    }
+
     /// The same file at another path. References do not follow: [`Context::rename`](crate::Context::rename) sees to those.
     #[must_use]
     pub fn with_path(self, path: ProjectPath) -> Self {
@@ -74,6 +82,6 @@ impl File {
     /// The same file with other bytes.
     #[must_use]
     pub fn with_contents(self, contents: impl Into<Contents>) -> Self {
-        Self { contents: contents.into(), ..self }
+        Self { contents: contents.into(), offers: Vec::new(), ..self }
     }
 }

@@ -16,6 +16,8 @@ pub(crate) enum Node<'a> {
 #[derive(Default)]
 pub(crate) struct Tag {
     pub name: String,
+    /// The offset of its `<`.
+    pub start: usize,
     pub attributes: Vec<Attribute>,
 }
 
@@ -40,7 +42,9 @@ pub(crate) fn walk(bytes: &[u8], is_html: bool, mut visit: impl FnMut(Node)) {
     let mut emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, span: Span<usize>| -> Option<()> {
         let span = Some(span.start..span.end).filter(|span| bytes.get(span.clone()).is_some());
         match event {
-            CallbackEvent::OpenStartTag { name } => tag = Tag { name: lossy(name), attributes: Vec::new() },
+            CallbackEvent::OpenStartTag { name } => {
+                tag = Tag { name: lossy(name), start: span.map_or(0, |span| span.start), attributes: Vec::new() }
+            }
             CallbackEvent::AttributeName { name } => {
                 tag.attributes.push(Attribute { name: lossy(name), value: String::new(), span: 0..0 });
             }

@@ -63,6 +63,13 @@ fn downloaded<'a>(files: &'a [File], catalog: Option<&Catalog>) -> HashMap<&'a P
             sizes.get_mut(&original).into_iter().for_each(|size| *size = small.min(*size));
         }
     }
+    // A file of `url-map` counts as its smallest copy.
+    for file in files {
+        let copies = file.offers().iter().filter(|copy| copy.path() != file.path());
+        if let Some(least) = copies.filter_map(|copy| sizes.remove(copy.path())).min() {
+            sizes.insert(file.path(), least);
+        }
+    }
     // Games list `hit.ogg` and `hit.mp3` in their code too, where no manifest tells that they are one sound.
     let mut sounds = HashMap::<_, Vec<_>>::default();
     for file in files.iter().filter(|file| kind_of(file.path()) == 1) {

@@ -27,6 +27,7 @@ pub(crate) mod session;
 pub(crate) mod threads;
 mod trace;
 mod transform;
+mod unknown_keys;
 mod values;
 mod work;
 

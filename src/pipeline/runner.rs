@@ -6,7 +6,7 @@ use super::derived::Derived;
 use super::environment::Environment;
 use super::files::{Files, Passing};
 use super::guard::Guard;
-use super::{Command, Context, Release, Trace, admission, inspection, normalize, panics};
+use super::{Command, Context, Release, Trace, admission, inspection, normalize, panics, unknown_keys};
 use crate::diagnostic::fails;
 use crate::pipeline::interrupt;
 use crate::pipeline::progress::Timing;
@@ -59,7 +59,9 @@ impl Runner {
         let is_hopeless = !self.cx.is_check() && dangling.iter().any(|(_, fault)| fault.severity() == Severity::Error);
         let mut guard = Guard::new(&self.cx);
         self.trace = sources.map(|sources| Trace { sources, start: self.cx.snapshot(), steps: Vec::new() });
+        self.cx.later = steps.iter().rev().map(|step| step.name.clone()).collect();
         for step in steps {
+            self.cx.later.pop();
             if is_hopeless || self.has_stopped() {
                 break;
             }
@@ -102,6 +104,9 @@ impl Runner {
         });
         if let Some(trace) = self.trace.as_ref().filter(|_| self.cx.is_check() && !self.has_stopped()) {
             self.cx.record(inspection::faults(trace, &self.diagnostics, &self.cx.stand_ins));
+            if trace.is_complete() {
+                self.cx.record(unknown_keys::faults(&trace.start.graph, &self.cx).unwrap_or_else(|error| vec![error]));
+            }
             self.diagnostics.extend(self.cx.drain());
         }
     }

@@ -177,7 +177,9 @@ impl Connector<'_> {
             let page = graph.page_folder(from);
             found.retain(|found| path.contains('/') && found.base == page && !graph.resolver.is_resource_root(page));
         } else if let [only] = &found[..]
-            && (graph.is_manifest(&only.path) || self.rules.rewrite_strings.matches(&only.path))
+            && (graph.is_manifest(&only.path)
+                || self.rules.rewrite_strings.matches(&only.path)
+                || link.is_whole && only.exact && only.base == graph.page_folder(from))
         {
             // Code may put a word before it, as in `(hd ? "hd_" : "") + "default.res.json"`.
             let longer = graph.manifests().map(|(manifest, _)| manifest);

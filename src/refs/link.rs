@@ -48,6 +48,8 @@ pub struct Link {
     /// What the format puts before the URL, such as a `<base href>`.
     pub(crate) prefix: String,
     pub(crate) constraint: Constraint,
+    /// Whether it is a string that code hands straight to a loader.
+    pub(crate) is_whole: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -129,7 +131,7 @@ impl Link {
     /// rewrite replaces, without any quotes, and `url` is what they say once their escapes are undone.
     pub fn new(span: Range<usize>, url: impl Into<String>, syntax: Syntax) -> Self {
         let (strength, base, constraint) = (Strength::Strong, Base::File, Constraint::Nothing);
-        Self { span, url: url.into(), syntax, strength, base, prefix: String::new(), constraint }
+        Self { span, url: url.into(), syntax, strength, base, prefix: String::new(), constraint, is_whole: false }
     }
 
     /// Makes the URL resolve against the folder of the game's page instead.

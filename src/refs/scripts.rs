@@ -5,9 +5,10 @@ use foldhash::HashMap;
 use super::link::{Link, Role, Strength, Syntax};
 use super::rewrite::escape;
 use super::{Reference, References};
-use crate::files::path::join;
+use crate::files::path::{join, normalize};
 use crate::files::text;
-use crate::formats::json;
+use crate::formats::markup::{self, Node};
+use crate::formats::{FileFormat, json, url};
 use crate::{Contents, ProjectPath, Result};
 
 /// A file such as Egret's `manifest.json`.
@@ -126,6 +127,32 @@ impl References {
         Ok(changed)
     }
 
+    /// The new contents of the pages that have scripts or sounds, so that they load this script before those.
+    #[doc(hidden)]
+    pub fn load_first(&self, script: &ProjectPath) -> Result<Vec<(ProjectPath, Contents)>> {
+        let mut changed = Vec::new();
+        let pages = self.scanned.iter().filter(|(_, file)| file.document.format == FileFormat::Page);
+        for (path, file) in pages.filter(|(path, _)| !self.is_frozen(path)) {
+            let (bytes, mut first, mut base) = (file.contents.bytes()?, None, None);
+            markup::walk(&bytes, true, |node| match node {
+                Node::Tag(tag) if first.is_none() && tag.name == "base" => base = tag.value("href").map(str::to_owned),
+                Node::Tag(tag) if ["script", "audio", "body"].contains(&&*tag.name) => {
+                    first = first.or(Some(tag.start))
+                }
+                _ => {}
+            });
+            // A page whose `<base>` leaves the project goes on to load the files under their old names.
+            let base = base.unwrap_or_default();
+            let prefix = &base[..base.rfind('/').map_or(0, |slash| slash + 1)];
+            let folder = normalize(&join(if prefix.starts_with('/') { self.root() } else { path.folder() }, prefix));
+            if let Some((at, folder)) = first.zip(folder).filter(|_| !url::is_external(prefix)) {
+                let tag = format!("<script src=\"{}\"></script>", url::encode_fully(&script.relative_to(&folder)));
+                changed.push((path.clone(), text::splice(&bytes, vec![(at..at, tag)]).into()));
+            }
+        }
+        Ok(changed)
+    }
+
     /// The offset behind the entry of this reference, and an entry for the other file.
     fn entry_after(&self, reference: &Reference, next: &ProjectPath, bytes: &[u8]) -> Option<(usize, String)> {
         let (link @ Link { span, .. }, url) = (self.link(reference), next.url_from(&reference.found.base));
@@ -136,7 +163,7 @@ impl References {
                 let tag = span.end + bytes[span.end..].iter().position(|&byte| byte == b'<')?;
                 bytes.get(tag..tag + 8).filter(|name| name.eq_ignore_ascii_case(b"</script"))?;
                 let end = tag + bytes[tag..].iter().position(|&byte| byte == b'>')? + 1;
-                let url = escape(&crate::formats::url::encode_other_scripts(&url), link, bytes);
+                let url = escape(&url::encode_other_scripts(&url), link, bytes);
                 Some((end, format!("<script src=\"{url}\"></script>")))
             }
             _ => None,

@@ -26,6 +26,10 @@ pub enum Use {
     Tiles,
     /// A page states Egret's texture scale factor, which is the name. The name is empty if a script sets the factor.
     ScalesTextures,
+    /// A Phaser or a Pixi game shows the texture of this key, or plays the sound.
+    Shows,
+    /// Its code gives this key to a texture or a sound. `*` stands for a key that the code computes.
+    Defines,
 }
 
 /// What a script needs from other files, and what it offers them. A function's name ends in `()`.

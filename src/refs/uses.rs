@@ -75,7 +75,7 @@ pub(crate) fn resolved<'a>(
         for (path, how, symbol) in std::mem::take(&mut wanted) {
             let values = &values[symbol];
             let is_certain = || values.iter().all(|value| *value == values[0]);
-            for value in values.iter().filter(|_| !matches!(how, Use::Gets | Use::Loads) || is_certain()) {
+            for value in values.iter().filter(|_| !matches!(how, Use::Gets | Use::Loads | Use::Shows) || is_certain()) {
                 match value {
                     SymbolValue::Text(name) => found.push((path, how, name)),
                     SymbolValue::Constant(constant) => wanted.push((path, how, constant)),

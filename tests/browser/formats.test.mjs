@@ -7,7 +7,7 @@ import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { crc32 } from "node:zlib";
 import { pageWith, painted, runtime } from "./art.mjs";
-import { ROOT, aigrette, chain, folderWith, keep, open, visit } from "./harness.mjs";
+import { ROOT, aigrette, chain, folderWith, hide, keep, open, visit } from "./harness.mjs";
 import { chirp, wav } from "./sounds.mjs";
 
 const SIDE = 48;
@@ -45,18 +45,6 @@ function published(engine, audio = "") {
   });
   aigrette("publish", project, "--strict", "--report", path.join(project, "report.html"));
   return project;
-}
-
-/** Makes the browser deny that it has these formats. */
-function hide(formats) {
-  const { canPlayType } = HTMLMediaElement.prototype;
-  HTMLMediaElement.prototype.canPlayType = function (type) {
-    return formats.some((format) => type.includes(format)) ? "" : canPlayType.call(this, type);
-  };
-  const spoil = (url) => (formats.some((format) => String(url).startsWith(`data:image/${format}`)) ? "data:," : url);
-  const [src, plainFetch] = [Object.getOwnPropertyDescriptor(HTMLImageElement.prototype, "src"), window.fetch];
-  Object.defineProperty(HTMLImageElement.prototype, "src", { ...src, set(url) { src.set.call(this, spoil(url)); } });
-  window.fetch = (url, ...rest) => plainFetch(spoil(url), ...rest);
 }
 
 // Each loader draws the images in a row on black, plays the sounds, and gives their lengths in seconds.

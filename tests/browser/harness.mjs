@@ -1,6 +1,6 @@
 // Builds projects with the real binary, serves them on loopback, and opens them in Chromium.
 import assert from "node:assert/strict";
-import { spawn, spawnSync } from "node:child_process";
+import { execFile, spawn, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import http from "node:http";
 import os from "node:os";
@@ -8,6 +8,7 @@ import path from "node:path";
 import readline from "node:readline";
 import { after, afterEach } from "node:test";
 import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
 import { chromium } from "playwright-core";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -78,7 +79,7 @@ afterEach(async () => {
   for (const context of (await launched)?.contexts() ?? []) await context.close();
 });
 
-function launch() {
+function browserPath() {
   // The first builds no window around each page, which saves a quarter of the time.
   const names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
   const places = names.flatMap((name) =>
@@ -86,9 +87,25 @@ function launch() {
   );
   const executablePath = process.env.CHROMIUM ?? places.find((place) => fs.existsSync(place));
   assert.ok(executablePath, "Chromium is missing: install it, or set CHROMIUM to its path");
-  cleanups.push(async () => (await launched).close());
-  return chromium.launch({ executablePath, args: ["--disable-quic"] });
+  return executablePath;
 }
+
+function launch() {
+  cleanups.push(async () => (await launched).close());
+  return chromium.launch({ executablePath: browserPath(), args: ["--disable-quic"] });
+}
+
+const verifyArguments = (project, flags) => ["verify", project, "--json", "--size", "400x200", "--browser", browserPath(), "--no-sandbox", ...flags];
+
+/** Runs `verify`, and gives its status, its messages and what it found. */
+export function verify(project, ...flags) {
+  const { status, stdout, stderr } = spawnSync(PROGRAM, verifyArguments(project, flags), { encoding: "utf8" });
+  assert.ok(status < 2, stderr);
+  return { status, said: stderr, ...JSON.parse(stdout).verify };
+}
+
+/** Runs `verify`, which must succeed, while this process goes on serving. */
+export const verifyAside = async (project, ...flags) => JSON.parse((await promisify(execFile)(PROGRAM, verifyArguments(project, flags))).stdout);
 
 /** Serves a folder under a sub-path, as games are mostly hosted. */
 export async function serve(folder) {
@@ -135,4 +152,16 @@ export async function shows(page, ...points) {
     if (JSON.stringify(seen) === JSON.stringify(points)) return;
     if (Date.now() - start > 20_000) assert.deepEqual(seen, points);
   }
+}
+
+/** Makes the browser deny that it has these formats. */
+export function hide(formats) {
+  const { canPlayType } = HTMLMediaElement.prototype;
+  HTMLMediaElement.prototype.canPlayType = function (type) {
+    return formats.some((format) => type.includes(format)) ? "" : canPlayType.call(this, type);
+  };
+  const spoil = (url) => (formats.some((format) => String(url).startsWith(`data:image/${format}`)) ? "data:," : url);
+  const [src, plainFetch] = [Object.getOwnPropertyDescriptor(HTMLImageElement.prototype, "src"), window.fetch];
+  Object.defineProperty(HTMLImageElement.prototype, "src", { ...src, set(url) { src.set.call(this, spoil(url)); } });
+  window.fetch = (url, ...rest) => plainFetch(spoil(url), ...rest);
 }

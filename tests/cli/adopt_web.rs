@@ -1,111 +1,84 @@
-//! `init` on Phaser and Pixi games, and in empty folders for those engines.
+//! `init` on games that have an HTML page and load their files by URL.
 
 use serde_json::json;
 
+use crate::adopt_packs::{config, depending_on};
 use crate::project::{Project, picture, tree};
-use crate::scanned::{keys, with_images};
 
-fn depending_on(packages: serde_json::Value) -> Project {
-    Project::empty().file("package.json", json!({ "dependencies": packages }).to_string()).file("index.html", "")
+fn game(page: &str, code: &str) -> Project {
+    Project::empty().file(page, format!("<script>{code}</script>")).png("art/a.png", &picture(40, 40, 0, 1))
 }
 
-fn config(project: &Project) -> String {
-    std::fs::read_to_string(project.path("aigrette.toml")).unwrap()
-}
-
-const PACK: &str = r#"{"all": {"files": [{"type": "image", "key": "a", "url": "assets/a.png"}]}}"#;
-
-#[test]
-fn a_starter_goes_only_into_an_empty_folder_and_has_no_warning() {
-    for engine in ["phaser", "pixi"] {
-        let project = Project::empty().file("LICENSE", "").file(".git/HEAD", "");
-        project.run(&["init", "--engine", engine, "--strict"]).exits(0).says("`npm install` and `npm run dev`");
-        ["build", "publish", "check"].into_iter().for_each(|action| drop(project.run(&[action, "--strict"]).exits(0)));
-        assert!(project.path(&format!("aigrette/{engine}.d.mts")).exists() && project.path(".gitignore").exists());
-
-        let occupied = Project::empty().file("game.js", "");
-        occupied.run(&["init", "--engine", engine]).exits(0).says("there is no pack, and no folder `assets`");
-        assert!(!occupied.path("package.json").exists());
-    }
+fn commands(project: &Project) -> Vec<String> {
+    config(project).lines().filter_map(|line| Some(line.strip_prefix("use = ")?.replace('"', ""))).collect()
 }
 
 #[test]
-fn a_vite_game_with_a_pack_is_told_what_to_change_and_loses_nothing() {
-    let project = depending_on(json!({ "phaser": "^3.90.0", "vite": "6" }))
-        .file("public/assets/pack.json", PACK)
-        .png("public/assets/a.png", &picture(5, 5, 0, 1))
-        .file("src/boot.ts", "// Boot\nthis.load.pack('all', 'assets/pack.json');")
-        .file("tools/editor/package.json", "{}")
-        .file("tools/editor/assets/pack.json", PACK)
-        .file("dist/assets/pack.json", PACK);
+fn a_page_at_any_depth_is_adopted_without_the_files_of_its_developers() {
+    let project = game("games/one/play.html", "var a = new Image(); a.src = '../../art/a.png';");
+    let project = ["README.md", "Gruntfile.js", "test/index.html", "docs/shot.png"]
+        .into_iter()
+        .fold(project, |all, path| all.file(path, ""));
     let before = tree(&project.path(""));
-    let run = project.run(&["init", "--strict"]).exits(0).says("found a Phaser game with 1 manifest");
-    run.says("input: public/assets/**\n")
-        .says("load the manifest at src/boot.ts:2 from `manifests[\"assets/pack.json\"]`");
+    project.run(&["init", "--strict"]).exits(0).says("found a web game with the page games/one/play.html");
+    assert_eq!(commands(&project), ["optimize", "version"]);
+    let run = project.run(&["publish", "--strict"]).exits(0);
+    assert_eq!(run.paths(), [run.path("art/a.webp"), "games/one/play.html"]);
     assert!(before.iter().all(|(path, bytes)| std::fs::read(project.path(path)).unwrap() == *bytes));
-    assert!(config(&project).contains("format = \"phaser\"") && project.path("aigrette/vite.mjs").exists());
-    project.run(&["build", "--strict"]).exits(0);
-    project.run(&["publish", "--strict"]).exits(0).says("2 files hashed");
 }
 
 #[test]
-fn a_game_with_no_bundler_is_published_whole() {
-    let project = with_images(Project::empty(), &["a.png"]).file("assets/pack.json", PACK).file("README.md", "");
-    let project = project
-        .file("index.html", "<script src=//cdn.example/phaser.js></script><script src=main.js></script>")
-        .file("main.js", "load.pack('a', 'assets/pack.json')");
-    project.run(&["init", "--strict"]).exits(0).says("found a Phaser game");
-    let run = project.run(&["publish", "--strict"]).exits(0).says("3 files hashed, 2 unhashed");
-    assert!(run.text("main.js").contains(run.path("assets/pack.json")));
+fn a_folder_of_sources_stays_if_the_page_loads_from_it() {
+    let project =
+        game("index.html", "").file("index.html", "<script src=src/main.js></script>").file("src/main.js", "");
+    project.run(&["init"]).exits(0);
+    assert!(project.run(&["publish", "--strict"]).exits(0).is_hashed("src/main.js"));
 }
 
 #[test]
-fn a_folder_with_namesakes_and_backgrounds_publishes_at_once() {
-    let project = with_images(depending_on(json!({ "phaser": "4.3.0", "webpack": "5" })), &["ui/ok.png"]);
-    let project = project.file("assets/ui/ok.svg", "<svg/>").png("assets/ui/long [1].png", &picture(2100, 3, 0, 1));
-    project.run(&["init", "--strict"]).exits(0).says("\"packed/\" + \"assets/pack.json\"");
-    project.run(&["publish", "--strict"]).exits(0).says("1 image merged, 2 unmerged");
-    assert!(project.path("public/packed/assets/pack.json").exists() && !project.path("aigrette/vite.mjs").exists());
-}
-
-#[test]
-fn assetpacks_tags_and_options_become_ours() {
-    let options = "pixiPipes({ resolutions: { high: 2, default: 1 }, texturePacker: { removeFileExtension: true } })";
-    let project = depending_on(json!({ "pixi.js": "8", "vite": "8" })).file(".assetpack.js", options);
-    let project = project
-        .png("raw-assets/game{m}/hero{tps}/run/1.png", &picture(8, 8, 0, 1))
-        .png("raw-assets/sky.png", &picture(8, 8, 0, 2));
-    project.run(&["init", "--strict"]).exits(0);
-    project.run(&["build", "--strict"]).exits(0);
-    let read = |name: &str| {
-        serde_json::from_slice::<serde_json::Value>(&tree(&project.path("public/packed/raw-assets"))[name]).unwrap()
+fn the_map_and_lossy_commands_come_only_where_they_are_needed() {
+    let computed = || {
+        game("index.html", "image.src = 'art/' + name + '.png';").file("hit.ogg", include_bytes!("../sounds/chirp.ogg"))
     };
-    let urls = |name: &str, ending: &str| ["", "@2x"].map(|scale| format!("packed/raw-assets/{name}{scale}{ending}"));
-    let bundles = &read("manifest.json")["bundles"];
-    assert_eq!(bundles[0]["assets"], json!([{ "alias": "game/hero", "src": urls("game_hero", ".png.json") }]));
-    assert_eq!(bundles[1]["assets"], json!([{ "alias": "sky.png", "src": urls("sky", ".png") }]));
-    let sheet = read("game_hero.png.json");
-    assert_eq!((keys(&sheet["frames"]), &sheet["frames"]["run/1"]["sourceSize"]["w"]), (vec!["run/1"], &json!(4)));
-}
-
-#[test]
-fn pct_is_chosen_only_for_a_version_that_is_plainly_4_or_later() {
-    for (version, format) in
-        [(">=3.60.0 <4", "phaser"), ("npm:phaser@3.90.0", "phaser"), ("catalog:", "phaser"), ("^4.1", "pct")]
+    for (preset, expected) in
+        [("exact", &["optimize", "url-map", "version"][..]), ("small", &["optimize", "audio", "url-map", "version"])]
     {
-        let project = with_images(depending_on(json!({ "phaser": version, "vite": "8" })), &["ui/a.png"]);
-        project.run(&["init"]).exits(0);
-        assert!(config(&project).contains(&format!("format = \"{format}\"")), "{version}");
+        let project = computed();
+        project.run(&["init", "--strict", "--preset", preset]).exits(0).says("`url-map` serves 2 files");
+        assert_eq!(commands(&project), expected);
+        assert_eq!(config(&project).contains("encoding = \"auto\""), preset == "small");
+        project.run(&["publish", "--strict"]).exits(0).says("2 files mapped");
     }
 }
 
 #[test]
-fn assets_among_the_code_do_not_publish_the_code() {
-    let project = depending_on(json!({ "phaser": "4", "vite": "8" })).file("src/main.ts", "");
-    let project = project.file("src/assets/pack.json", PACK.replace("assets/", "src/assets/"));
-    let project = project.png("src/assets/a.png", &picture(5, 5, 0, 1));
+fn the_build_of_a_bundler_is_the_input_also_before_it_exists() {
+    for (bundler, file, text, command) in [
+        ("vite", "vite.config.js", "export default { build: {\n outDir: 'www',\n} }", "npx vite build"),
+        (
+            "webpack",
+            "webpack.config.js",
+            "module.exports = { output: {\n path: resolve(__dirname, \"www\") } }",
+            "npx webpack",
+        ),
+    ] {
+        let project = depending_on(json!({ "phaser": "3", bundler: "5" })).file(file, text);
+        let project = project.file("src/main.js", "this.load.image('a', 'art/a.png')");
+        project.run(&["init", "--strict"]).exits(0).says(&format!("run `{command}")).says("deploy dist/publish/www/");
+        let project = project.file("www/index.html", "<img src=/a.png>").png("www/a.png", &picture(40, 40, 0, 1));
+        let run = project.run(&["publish", "--strict"]).exits(0);
+        assert_eq!(run.paths(), [run.path("www/a.webp"), "www/index.html"]);
+    }
+}
+
+#[test]
+fn verify_says_how_to_name_a_browser_and_how_to_write_a_step() {
+    let project = game("index.html", "");
     project.run(&["init"]).exits(0);
-    project.run(&["publish", "--strict"]).exits(0);
-    let published: Vec<_> = tree(&project.path("public/packed/src")).into_keys().collect();
-    assert!(published.len() == 2 && published.iter().all(|path| path.starts_with("assets/")), "{published:?}");
+    project
+        .run(&["verify", "--browser", "no-such-browser"])
+        .exits(2)
+        .says("`--browser PATH` or the environment variable CHROME");
+    project.run(&["verify", "--step", "tap 1,2"]).exits(2).says("write it as \"click 400,300\"");
+    project.run(&["verify", "--allow-host", "a.example;*"]).exits(2).says("write it as cdn.example.com");
 }

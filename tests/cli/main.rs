@@ -1,10 +1,12 @@
 //! The binary, used as its users do: files in, a command line, files and messages out.
 
 mod adopt;
+mod adopt_packs;
 mod adopt_web;
 mod ambiguous;
 mod art;
 mod as_saved;
+mod assetpack;
 mod atlas;
 mod audio;
 mod auto;
@@ -54,7 +56,9 @@ mod split;
 mod sprites;
 mod targets;
 mod toolbox;
+mod unknown_keys;
 mod unpack;
+mod urls;
 mod version;
 #[cfg(unix)]
 mod watch;

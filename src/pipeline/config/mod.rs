@@ -221,6 +221,25 @@ impl Config {
         rules
     }
 
+    /// Where the first command of this name stands in the text.
+    #[cfg(feature = "verify")]
+    pub fn offset_of(&self, command: &str) -> Option<usize> {
+        self.chain()
+            .commands
+            .iter()
+            .find(|table| section::command_of(table) == Some(command))
+            .map(|table| table.span().start)
+    }
+
+    /// Whether a command writes images that differ from their sources.
+    #[cfg(feature = "verify")]
+    pub fn has_lossy_encoding(&self) -> bool {
+        let tables = self.chain().commands.iter().filter(|table| section::command_of(table) != Some("audio"));
+        tables
+            .filter_map(|table| table.get_ref().get("encoding")?.as_str())
+            .any(|name| !["png", "webp"].contains(&name))
+    }
+
     /// The `include` of each command.
     pub fn includes(&self) -> Vec<Globs> {
         let values = self.chain().values.clone().into();

@@ -62,6 +62,8 @@ pub struct Context {
     parts: BTreeMap<ProjectPath, Part>,
     /// For each file that is gone because it was one version of another, the path of that other file.
     pub(super) stand_ins: BTreeMap<ProjectPath, ProjectPath>,
+    /// The names of the commands that are still to run.
+    pub(super) later: Vec<String>,
     diagnostics: Mutex<Vec<Diagnostic>>,
 }
 
@@ -75,6 +77,12 @@ impl Context {
     #[doc(hidden)]
     pub fn is_edit_loop(&self) -> bool {
         self.environment.is_preview || self.profile() == Profile::Build
+    }
+
+    /// Whether a later command of the chain has this name.
+    #[doc(hidden)]
+    pub fn is_followed_by(&self, command: &str) -> bool {
+        self.later.iter().any(|name| name == command)
     }
 
     /// The folder that holds `aigrette.toml`.
@@ -137,6 +145,14 @@ impl Context {
     /// Gives a file new contents. For `on_finish` only.
     pub fn replace(&mut self, path: &ProjectPath, contents: impl Into<Contents>) -> Result<()> {
         self.files_mut()?.replace(path, contents.into())
+    }
+
+    /// Gives a file the smaller forms that `url-map` can serve in its place, the smallest last. For `on_finish` only.
+    #[doc(hidden)]
+    pub fn offer(&mut self, path: &ProjectPath, forms: Vec<File>) -> Result<()> {
+        let mut file = self.remove(path)?;
+        file.offers = forms;
+        self.insert(file)
     }
 
     /// Takes a file out of the chain. For `on_finish` only.

@@ -1,10 +1,11 @@
 //! How a command reads files that are not in the chain, so that the cache and watch mode know of them.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::refs::{Scanner, Uses};
+use crate::refs::{Document, Scanner, Uses};
 use crate::store::bookkeeping;
 use crate::store::selection::Purpose;
 use crate::{Contents, Context, File, Globs, ProjectPath, Result};
@@ -59,6 +60,12 @@ impl Context {
     /// What the game's code does with its resources. Where a bundler builds the page, that code is not in the chain, and so
     /// the source files in the project's folder are read too.
     pub fn uses(&self) -> Result<Uses> {
+        let (graph, code) = (self.references()?, self.outside_code()?);
+        Ok(Uses::of(graph.documents().chain(code.iter().map(|(path, document)| (path, &**document)))))
+    }
+
+    /// The source files of a game whose page a bundler builds.
+    pub(in crate::pipeline) fn outside_code(&self) -> Result<Vec<(ProjectPath, Arc<Document>)>> {
         const CODE: [&str; 3] = [
             "**/*.{js,jsx,mjs,ts,tsx,mts,vue,svelte,html}",
             "!**/*.d.{ts,mts}",
@@ -75,10 +82,10 @@ impl Context {
         files.retain(|file| file.contents().size().is_ok_and(|size| size <= LARGEST));
         let read = |file: &File| self.with_documents(|documents| Scanner::read_code(file, documents));
         let code = files.par_iter().map(read).collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
-        Ok(Uses::of(graph.documents().chain(files.iter().map(File::path).zip(code.iter().map(|document| &**document)))))
+        Ok(files.iter().map(|file| file.path().clone()).zip(code).collect())
     }
 
-    fn list_outside(&self, globs: &Globs, purpose: Purpose) -> Result<Vec<File>> {
+    pub(in crate::pipeline) fn list_outside(&self, globs: &Globs, purpose: Purpose) -> Result<Vec<File>> {
         let found = self.environment.outside.files(globs, purpose)?;
         Ok(found.into_iter().map(|(path, contents)| File::new(path, contents)).collect())
     }

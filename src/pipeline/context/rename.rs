@@ -23,6 +23,13 @@ impl Context {
             .try_for_each(|(path, contents)| files.replace(moves.get(&path).unwrap_or(&path), contents))
     }
 
+    /// Makes the references that can be rewritten lead to a copy of each file, in the same folder. The files stay.
+    #[doc(hidden)]
+    pub fn redirect(&mut self, copies: impl IntoIterator<Item = (ProjectPath, ProjectPath)>) -> Result<()> {
+        let references = self.references()?;
+        self.apply(references.rewrite_in(references.documents().map(|(path, _)| path), &copies.into_iter().collect())?)
+    }
+
     /// Gives each file the name that `name` makes of its final bytes: those with the new names of the files that it refers to.
     /// Files in a cycle of references keep their names. It gives the new paths by the old.
     #[doc(hidden)]

@@ -31,6 +31,7 @@ impl Context {
             sealed: BTreeMap::new(),
             parts: BTreeMap::new(),
             stand_ins: BTreeMap::new(),
+            later: Vec::new(),
             diagnostics,
         }
     }

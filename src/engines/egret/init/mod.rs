@@ -12,9 +12,10 @@ use self::input::Input;
 use crate::Diagnostic;
 use crate::diagnostic::count;
 use crate::engines::init_text::{line, list, quote};
+use crate::engines::preset::Preset;
 
 /// The text of `aigrette.toml`, with what was found. `None` if the folder has no sign of Egret, unless it `is_egret`.
-pub fn config(folder: &Path, is_egret: bool, said: &mut Vec<Diagnostic>) -> Option<String> {
+pub fn config(folder: &Path, is_egret: bool, preset: Preset, said: &mut Vec<Diagnostic>) -> Option<String> {
     let game = Game::find(folder, is_egret)?;
     let input = Input::of(&game);
     let choice = Choice::of(&game, &input);
@@ -43,10 +44,13 @@ pub fn config(folder: &Path, is_egret: bool, said: &mut Vec<Diagnostic>) -> Opti
     lines.extend((!manifests.is_empty()).then(|| format!("images are merged by {}{rest}", choice.by)));
     said.extend(lines.into_iter().map(|line| Diagnostic::info(line).command("init")));
     said.extend(game.problems());
-    Some(write(&game, &input, &choice))
+    Some(write(&game, &input, &choice, preset))
 }
 
-fn write(game: &Game, input: &Input, choice: &Choice) -> String {
+fn write(game: &Game, input: &Input, choice: &Choice, preset: Preset) -> String {
+    // A mini-game gets only the files that every browser can load.
+    let preset = if game.is_mini_game { Preset::Exact } else { preset };
+    let (encoding, smaller) = (preset.atlas_encoding(), preset.commands());
     let (input, exclude) =
         (list(&input.globs), line(!input.exclude.is_empty(), format!("exclude = {}", list(&input.exclude))));
     let root = line(!game.top.is_empty(), format!("root = {}", quote(&game.top)));
@@ -64,7 +68,7 @@ use = "atlas"
 format = "egret"  # sheets, which Egret's own loader reads
 by = "{by}"
 {ungrouped}trim = "none"  # "tight" makes pages smaller; it is safe unless code slices, meshes or cuts up images
-{nine_slice}
+{nine_slice}{encoding}
 # Groups come to name the sheets, so that Egret can free them.
 [[publish.commands]]
 use = "groups"
@@ -84,7 +88,7 @@ out = "dist/build"
 
 [publish]
 out = "dist/publish"
-{atlas}{scripts}{end}"#
+{atlas}{smaller}{scripts}{end}"#
     )
 }
 

@@ -1,11 +1,19 @@
 //! The text of `aigrette.toml` for a Phaser or a Pixi game.
 
 use super::Package;
+use super::assetpack::AssetPack;
 use super::sources::{GameCode, Sources};
 use crate::engines::Engine;
 use crate::engines::init_text::{line, list, quote};
+use crate::engines::preset::Preset;
 
-pub fn write(sources: &Sources, engine: Engine, package: &Package) -> String {
+pub fn write(
+    sources: &Sources,
+    engine: Engine,
+    package: &Package,
+    assetpack: Option<&AssetPack>,
+    preset: Preset,
+) -> String {
     let format = match engine {
         Engine::Pixi => "pixi",
         _ if package.reads_pct() => "pct",
@@ -20,9 +28,10 @@ pub fn write(sources: &Sources, engine: Engine, package: &Package) -> String {
         }
         None => format!("out = \"dist/{profile}\"\n"),
     });
-    let commands = match &sources.scanned {
-        Some(scanned) => of_folder(scanned, engine, format),
-        None => of_packs(engine, format),
+    let commands = match (assetpack, &sources.scanned) {
+        (Some(assetpack), _) => assetpack.commands(preset),
+        (None, Some(scanned)) => of_folder(scanned, engine, format, preset),
+        (None, None) => of_packs(engine, format) + &preset.atlas_encoding() + &preset.commands(),
     };
     let name = engine.name();
     let types = line(sources.public.is_some(), format!("\n{TYPES}"));
@@ -71,20 +80,15 @@ trim = "none"  # "tight" makes pages smaller; give what the game tiles or slices
 }
 
 fn of_folder(
-    GameCode { folder, names, strips_extensions, scales, atlases, backgrounds }: &GameCode,
+    GameCode { folder, has_namesakes, backgrounds }: &GameCode,
     engine: Engine,
     format: &str,
+    preset: Preset,
 ) -> String {
-    let (folder, is_listed) = (quote(folder), !atlases.is_empty());
-    let lists: String =
-        atlases.iter().map(|(name, glob)| format!("atlases.{} = [{}]\n", quote(name), quote(glob))).collect();
-    let by = if is_listed { "list" } else { "folder" };
-    let keys =
-        line(engine == Engine::Pixi && !is_listed, "keys = \"full\"  # Pixi has one cache for all frames".to_owned());
-    let strips = line(*strips_extensions, "strip-extensions = true".to_owned());
-    let scaled =
-        line(scales.len() > 1, format!("scales = {scales:?}\nsource-scale = {:?}", scales.first().unwrap_or(&1.0)));
-    let variants = line(!scaled.is_empty(), format!("[[publish.commands]]\nuse = \"variants\"\n{scaled}"));
+    let (folder, names) = (quote(folder), if *has_namesakes { "full-path" } else { "path" });
+    let keys = line(engine == Engine::Pixi, "keys = \"full\"  # Pixi has one cache for all frames".to_owned());
+    let strips = line(*has_namesakes, "strip-extensions = true".to_owned());
+    let (encoding, smaller) = (preset.atlas_encoding(), preset.commands());
     let rule = format!(
         "\n# These are as large as backgrounds.\n[[publish.commands.rules]]\nmatch = {}\nloose = true",
         list(backgrounds)
@@ -101,9 +105,9 @@ names = "{names}"
 [[publish.commands]]
 use = "atlas"
 format = "{format}"
-by = "{by}"
-{lists}{keys}{strips}{scaled}{rule}
-{variants}[[publish.commands]]
+by = "folder"
+{keys}{strips}{encoding}{rule}{smaller}
+[[publish.commands]]
 use = "{convert}"
 "#
     )

@@ -45,6 +45,16 @@ impl Package {
         self.version(name).is_some()
     }
 
+    pub fn script(&self, name: &str) -> Option<&str> {
+        self.0["scripts"][name].as_str()
+    }
+
+    /// The names of the scripts that have this word.
+    pub fn scripts_with(&self, word: &str) -> impl Iterator<Item = &String> {
+        let scripts = self.0["scripts"].as_object().into_iter().flatten();
+        scripts.filter(move |(_, line)| line.as_str().is_some_and(|line| line.contains(word))).map(|(name, _)| name)
+    }
+
     pub fn engine(&self) -> Option<Engine> {
         [("phaser", Engine::Phaser), ("pixi.js", Engine::Pixi)]
             .into_iter()

@@ -1,17 +1,14 @@
 //! Finds a game's assets: by its packs if it has any, and otherwise by the names of its folders.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 
 use super::Package;
-use super::assetpack::AssetPack;
 use crate::catalog::Asset;
 use crate::engines::Engine;
 use crate::engines::init_text::entry_of;
 use crate::files::path::join;
 use crate::formats::FileFormat;
 use crate::globs::escape;
-use crate::plugins::scan::folders;
 use crate::refs::{References, Rules, Site};
 use crate::store::private::Private;
 use crate::store::source::Listing;
@@ -19,7 +16,6 @@ use crate::texture::{Header, Image};
 use crate::{Diagnostic, ProjectPath};
 
 const PUBLIC: [&str; 2] = ["public", "static"];
-const RAW: &str = "raw-assets";
 
 /// An image of this many pixels, or with a side that fits no page, stays loose.
 const BACKGROUND: u64 = 1024 * 512;
@@ -40,17 +36,15 @@ pub struct Sources {
 /// The folder of which a manifest is to be made.
 pub struct GameCode {
     pub folder: String,
-    pub names: &'static str,
-    pub strips_extensions: bool,
-    pub scales: Vec<f64>,
-    /// The folders that AssetPack packs, as names of atlases and globs.
-    pub atlases: BTreeMap<String, String>,
+    /// Whether some files differ only by their extensions.
+    pub has_namesakes: bool,
     /// Globs.
     pub backgrounds: Vec<String>,
 }
 
 impl Sources {
-    pub fn find(folder: &Path, listing: &Listing, engine: Engine, package: &Package) -> Self {
+    /// `raw` is the folder of AssetPack's sources.
+    pub fn find(listing: &Listing, engine: Engine, package: &Package, raw: Option<&str>) -> Self {
         let has = |folder: &&str| listing.files.iter().any(|file| file.path.lies_under(folder));
         let is_bundled = package.has_bundler() || listing.file("index.html").is_none();
         let graph = |root: &str| {
@@ -60,7 +54,7 @@ impl Sources {
         };
         // A manifest beside raw assets is what AssetPack made of those.
         let first = graph("");
-        let packs = first.packs().filter(|(_, pack)| pack.engine() == engine && !has(&RAW));
+        let packs = first.packs().filter(|(_, pack)| pack.engine() == engine && raw.is_none());
         let packs: Vec<(ProjectPath, usize)> =
             packs.map(|(path, pack)| (path.clone(), pack.entries().count())).collect();
 
@@ -74,9 +68,9 @@ impl Sources {
         });
         let (_, root, graph) = rated.max_by_key(|(rating, ..)| *rating).expect("the project's folder is among them");
 
-        let places = [RAW, "public/assets", "assets", "static/assets", "src/assets"];
-        let place = places.into_iter().find(has).filter(|_| packs.is_empty());
-        let scanned = packs.is_empty().then(|| GameCode::of(place.unwrap_or("assets"), folder, listing, &graph));
+        let places = ["raw-assets", "public/assets", "assets", "static/assets", "src/assets"];
+        let place = raw.into_iter().chain(places).find(has).filter(|_| packs.is_empty());
+        let scanned = packs.is_empty().then(|| GameCode::of(place.unwrap_or("assets"), listing, &graph));
         let mut problems = Vec::from_iter((packs.is_empty() && place.is_none()).then(|| {
             Diagnostic::warning("there is no pack, and no folder `assets` with files")
                 .help("put the assets there, or correct `input` and `folder` in aigrette.toml")
@@ -93,7 +87,6 @@ impl Sources {
             false => tops(listing.files.iter().map(|file| &file.path).filter(|path| is_for_players(path)), ""),
         };
         let runtime = (!is_bundled && engine == Engine::Phaser).then(|| "aigrette/phaser.js".to_owned());
-        problems.extend(scanned.iter().filter_map(|scanned| unknown_tags(&scanned.folder, listing)));
         let input =
             input.into_iter().chain(runtime).chain(scanned.iter().map(|scanned| format!("{}/**", scanned.folder)));
         let public = is_bundled.then(|| if is_public(root) { root } else { usual }.to_owned());
@@ -106,17 +99,6 @@ impl Sources {
             problems,
         }
     }
-}
-
-/// A warning for the tags of AssetPack's that the config does not stand for.
-fn unknown_tags(folder: &str, listing: &Listing) -> Option<Diagnostic> {
-    let paths = listing.files.iter().map(|file| &file.path).filter(|path| folder == RAW && path.lies_under(folder));
-    let tags = paths.flat_map(|path| path.as_str().split('{').skip(1)).filter_map(|rest| Some(rest.split_once('}')?.0));
-    let tags: BTreeSet<String> =
-        tags.filter(|tag| !["m", "tps"].contains(tag)).map(|tag| format!("{{{tag}}}")).collect();
-    let warning =
-        Diagnostic::warning(format!("these tags have no effect here: {}", Vec::from_iter(tags.clone()).join(", ")));
-    (!tags.is_empty()).then(|| warning.file(folder).help("say the same with `rules`, `include` and `exclude`"))
 }
 
 fn is_for_players(path: &ProjectPath) -> bool {
@@ -143,9 +125,8 @@ fn tops<'a>(files: impl IntoIterator<Item = &'a ProjectPath>, root: &str) -> BTr
 }
 
 impl GameCode {
-    fn of(place: &str, folder: &Path, listing: &Listing, graph: &References) -> Self {
+    fn of(place: &str, listing: &Listing, graph: &References) -> Self {
         let files = || listing.files.iter().filter(|file| file.path.lies_under(place));
-        let assetpack = (place == RAW).then(|| AssetPack::read(folder));
         // Namesakes need their extensions, unless they are one sound, or a descriptor and its page.
         let is_named = |path: &&ProjectPath| {
             Asset::is_possible(path)
@@ -159,15 +140,7 @@ impl GameCode {
             let is_sound = FileFormat::of_name(path) == Some(FileFormat::Sound);
             stems.insert((path.folder(), path.stem()), is_sound).is_some_and(|other| !(other && is_sound))
         });
-        let names = assetpack.as_ref().map_or(if has_namesakes { "full-path" } else { "path" }, AssetPack::names);
-        let packed = files().filter_map(|file| file.path.ancestors().find(|folder| folder.contains("{tps}")));
-        let atlases = packed.filter_map(|folder| {
-            let parts = folders(&ProjectPath::new(&format!("{folder}/_")).ok()?, place);
-            let name = if names.ends_with("path") { parts.join("/") } else { parts.last()?.clone() };
-            Some((name, format!("{}/**", escape(folder))))
-        });
-        let atlases: BTreeMap<_, _> = atlases.collect();
-        let images = files().filter(|file| file.path.has_extension(Image::EXTENSIONS) && atlases.is_empty());
+        let images = files().filter(|file| file.path.has_extension(Image::EXTENSIONS));
         let backgrounds = images.filter(|file| {
             let header = file.contents.bytes().ok().and_then(|bytes| Header::read(&bytes).ok()?);
             let is_large = header
@@ -175,13 +148,6 @@ impl GameCode {
             is_large && file.path.folder() != place && !file.path.has_extension(&["jpg", "jpeg"])
         });
         let backgrounds = backgrounds.map(|file| escape(file.path.as_str())).collect();
-        Self {
-            folder: place.to_owned(),
-            names,
-            strips_extensions: assetpack.as_ref().map_or(has_namesakes, AssetPack::strips_extensions),
-            scales: assetpack.map(|own| own.scales()).unwrap_or_default(),
-            atlases,
-            backgrounds,
-        }
+        Self { folder: place.to_owned(), has_namesakes, backgrounds }
     }
 }

@@ -4,11 +4,13 @@
 mod concatenation;
 mod escapes;
 mod implied;
+mod keys;
 mod lexer;
 mod outline;
 pub(crate) mod top_level;
 mod uses;
 mod values;
+mod whole;
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -17,6 +19,7 @@ use self::concatenation::Concatenations;
 use self::lexer::{Lexer, Token};
 use self::outline::{CodeOutline, TermKind, TokenStep};
 use self::values::Tracer;
+use self::whole::WholeUrls;
 use super::mention;
 use crate::formats::url;
 use crate::refs::link::{Constraint, Document, Role, Strength};
@@ -26,6 +29,7 @@ pub(crate) fn read(bytes: &[u8]) -> Document {
     let (mut lexer, mut concatenations, mut outline) =
         (Lexer::new(bytes), Concatenations::default(), CodeOutline::new());
     let (mut before, mut script) = ([const { Token::Value }; 3], Document::default());
+    let mut whole_urls = WholeUrls::default();
     loop {
         let is_after_value = lexer.is_after_value();
         let Some(token) = lexer.next() else { break };
@@ -50,7 +54,15 @@ pub(crate) fn read(bytes: &[u8]) -> Document {
                 script.role = Role::ServiceWorker
             }
             (Token::String(span) | Token::Template { span, .. }, _) => {
+                let first = links.len();
                 links.extend(super::strings::string_links(span.clone(), &text, Syntax::Script));
+                let is_one_piece = !matches!(token, Token::Template { is_first, is_last, .. } if !is_first || !is_last);
+                if is_one_piece && links.get(first).is_some_and(|link| link.strength == Strength::Weak) {
+                    whole_urls.see_string((first, outline.terms.len()), &before, ahead);
+                }
+            }
+            (Token::Word(b"src"), [_, owner, Token::Sign(b'.')]) => {
+                whole_urls.see_src(if let Token::Word(name) = owner { name } else { b"" }, ahead)
             }
             (Token::Word(b"oninstall" | b"precacheAndRoute" | b"__precacheManifest"), _) => {
                 script.role = Role::ServiceWorker
@@ -69,6 +81,7 @@ pub(crate) fn read(bytes: &[u8]) -> Document {
     outline.finish();
 
     let tracer = Tracer::new(&outline);
+    whole_urls.mark(&mut script.links, &tracer);
     let (uses, symbols) = uses::find(&tracer);
     script.uses.extend(uses);
     script.symbols = symbols;

@@ -38,8 +38,8 @@ pub(super) struct Call<'a> {
     /// Where the expression starts of which it is a part.
     pub start: usize,
     pub terms: Range<usize>,
-    /// Where its second and its third argument start.
-    pub commas: [Option<usize>; 2],
+    /// Where its second, its third and its fourth argument start.
+    pub commas: [Option<usize>; 3],
 }
 
 /// A property of note that is read or set, such as `fillMode`.
@@ -187,7 +187,7 @@ impl<'a> CodeOutline<'a> {
                     receiver,
                     start: outer.expression,
                     terms: start..start,
-                    commas: [None; 2],
+                    commas: [None; 3],
                 });
             }
             (b'{', _) => {

@@ -5,6 +5,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use super::keys;
 use super::outline::{Call, ClassMember, Term, TermKind};
 use super::values::{Bindings, Tracer, is_specific};
 use crate::refs::Use;
@@ -56,6 +57,15 @@ pub(super) fn find(tracer: &Tracer) -> (Vec<(Use, String)>, Symbols) {
             finder.add(Use::Stretches, tracer.trace(call.terms.clone(), false));
         }
         finder.call(call);
+        finder.keys(call);
+    }
+    // A list of assets may stand in the code.
+    for binding in [&b"alias"[..], b"key"].into_iter().flat_map(|name| tracer.bindings_of(name)) {
+        for term in outline.terms[binding.terms.clone()].iter().take(4) {
+            if let TermKind::Text(key) = &term.kind {
+                finder.uses.insert((Use::Defines, key.clone()));
+            }
+        }
     }
     outline.members.iter().for_each(|member| finder.member(member));
     if outline.members.iter().any(|member| member.is_set && matches!(member.name, b"scale9Grid" | b"fillMode")) {
@@ -101,6 +111,16 @@ impl Finder<'_, '_, '_> {
                 self.add(Use::NeedsWhole, self.tracer.trace(call.terms.clone(), false))
             }
             _ => {}
+        }
+    }
+
+    fn keys(&mut self, call: &Call) {
+        if let Some(argument) = keys::shown_by(call) {
+            self.add_certain(Use::Shows, argument);
+        } else if keys::is_defining(call) && !call.terms.is_empty() {
+            let key = self.certain(call.terms.start..call.commas[0].unwrap_or(call.terms.end));
+            let key = key.and_then(Result::ok).filter(|_| !matches!(call.name, b"addBundle" | b"addToCache"));
+            self.uses.insert((Use::Defines, key.unwrap_or_else(|| "*".to_owned())));
         }
     }
 
