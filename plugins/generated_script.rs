@@ -1,9 +1,13 @@
 //! Scripts that a command adds to a game. Each is ASCII, so that it means the same on a page of any encoding, and its data
 //! stays data.
 
-/// A script that calls the function in `code` with these arguments. Lines of comment are left out.
+/// A script that calls the function in `code` with these arguments. Indents, types and lines of comment are left out.
 pub fn call(code: &str, arguments: &str) -> String {
-    let code: Vec<&str> = code.lines().filter(|line| !line.trim_start().starts_with(['/', '*'])).collect();
+    let without_types = |line: &str| {
+        String::from_iter(line.split("/** ").map(|part| part.split_once(" */ ").map_or(part, |(_, rest)| rest)))
+    };
+    let lines = code.lines().map(str::trim_start).filter(|line| !line.is_empty() && !line.starts_with(['/', '*']));
+    let code = Vec::from_iter(lines.map(without_types));
     format!("({})({arguments});\n", code.join("\n"))
 }
 

@@ -1,6 +1,8 @@
 //! Egret loads the `url` of a resource, which is the format that every browser has. This adds the script that makes it choose
 //! a smaller variant. Phaser, Pixi and our runtime choose by themselves.
 
+use std::collections::BTreeMap;
+
 use aigrette::{Context, ProjectPath, Result};
 
 use super::{egret_loader, generated_script};
@@ -8,11 +10,14 @@ use super::{egret_loader, generated_script};
 const NAME: &str = "aigrette-formats.js";
 
 /// A picture of one pixel in each format that a browser may lack, as base64.
-pub fn probes() -> serde_json::Value {
-    serde_json::json!({
-        "avif": "AAAAGGZ0eXBhdmlmAAAAAG1pZjFtaWFmAAAA0m1ldGEAAAAAAAAAIWhkbHIAAAAAAAAAAHBpY3QAAAAAAAAAAAAAAAAAAAAADnBpdG0AAAAAAAEAAAAeaWxvYwAAAABEAAABAAEAAAABAAAA8gAAABoAAAAjaWluZgAAAAAAAQAAABVpbmZlAgAAAAABAABhdjAxAAAAAFZpcHJwAAAAOGlwY28AAAAUaXNwZQAAAAAAAAABAAAAAQAAAAxhdjFDgT8AAAAAABBwaXhpAAAAAAMICAgAAAAWaXBtYQAAAAAAAAABAAEDAYIDAAAAIm1kYXQSAAoHP8ACEBDQbTINZMInUTMZBAIIIIGQwA==",
-        "webp": "UklGRhoAAABXRUJQVlA4TA0AAAAvAAAAEAcQERGIiP4HAA==",
-    })
+pub fn probes() -> BTreeMap<&'static str, &'static str> {
+    BTreeMap::from([
+        (
+            "avif",
+            "AAAAGGZ0eXBhdmlmAAAAAG1pZjFtaWFmAAAA0m1ldGEAAAAAAAAAIWhkbHIAAAAAAAAAAHBpY3QAAAAAAAAAAAAAAAAAAAAADnBpdG0AAAAAAAEAAAAeaWxvYwAAAABEAAABAAEAAAABAAAA8gAAABoAAAAjaWluZgAAAAAAAQAAABVpbmZlAgAAAAABAABhdjAxAAAAAFZpcHJwAAAAOGlwY28AAAAUaXNwZQAAAAAAAAABAAAAAQAAAAxhdjFDgT8AAAAAABBwaXhpAAAAAAMICAgAAAAWaXBtYQAAAAAAAAABAAEDAYIDAAAAIm1kYXQSAAoHP8ACEBDQbTINZMInUTMZBAIIIIGQwA==",
+        ),
+        ("webp", "UklGRhoAAABXRUJQVlA4TA0AAAAvAAAAEAcQERGIiP4HAA=="),
+    ])
 }
 
 /// Adds the script once, if the game has Egret's loader.
@@ -24,7 +29,10 @@ pub fn add(cx: &mut Context) -> Result<()> {
     }
     cx.create_file(
         &path,
-        generated_script::call(include_str!("chooser.js"), &format!("window.RES, window.egret, {}", probes())),
+        generated_script::call(
+            include_str!("chooser.js"),
+            &format!("window.RES, window.egret, {}", serde_json::json!(probes())),
+        ),
     )?;
     if egret_loader::load_after_it(&path, cx)? { Ok(()) } else { cx.remove(&path).map(drop) }
 }

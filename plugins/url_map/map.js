@@ -19,7 +19,9 @@ function mapUrls(probes, decodesItself, table) {
     var all = table[path].map(function (ending) {
       return path.slice(0, path.lastIndexOf(".") + 1) + ending;
     });
-    copies[path] = copies[all[0]] = all;
+    all.concat(path).forEach(function (name) {
+      copies[name] = all;
+    });
   });
 
   // A format is missing here until its probe has ended.

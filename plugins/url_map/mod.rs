@@ -48,6 +48,11 @@ fn copies(file: &File, cx: &Context) -> Result<Vec<File>> {
     [own].into_iter().chain(file.offers().iter().map(named)).collect()
 }
 
+/// The copy for references that are rewritten. CSS cannot choose, but every browser shows WebP.
+fn for_any_browser(copies: &[File]) -> &File {
+    copies.iter().rfind(|copy| copy.path().has_extension(&["png", "webp"])).unwrap_or(&copies[0])
+}
+
 impl Command for UrlMap {
     fn on_finish(&mut self, cx: &mut Context) -> Result<()> {
         let references = cx.references()?;
@@ -58,7 +63,11 @@ impl Command for UrlMap {
         let files = Vec::from_iter(cx.files().filter(|file| is_wanted(file, &references, cx)).cloned());
         let made: Vec<Result<Vec<File>>> = files.par_iter().map(|file| copies(file, cx)).collect();
         let made = made.into_iter().collect::<Result<Vec<_>>>()?;
-        cx.redirect(files.iter().zip(&made).map(|(file, copies)| (file.path().clone(), copies[0].path().clone())))?;
+        let is_free = |(file, _): &(&File, _)| cx.sealed(file.path()).is_none();
+        let targets = files.iter().zip(&made).filter(is_free);
+        let targets =
+            Vec::from_iter(targets.map(|(file, copies)| (file.path().clone(), for_any_browser(copies).path().clone())));
+        cx.redirect(targets)?;
 
         let (mut table, mut newer) = (BTreeMap::new(), 0);
         for (file, copies) in files.iter().zip(made) {
@@ -83,7 +92,9 @@ impl Command for UrlMap {
 fn add_script(table: &serde_json::Value, root: &str, cx: &mut Context) -> Result<()> {
     // WebAssembly games bring their own decoders.
     let decodes_itself = cx.files().any(|file| file.path().has_extension(&["wasm"]));
-    let arguments = format!("{}, {decodes_itself}", format_chooser::probes());
+    let (mut probes, text) = (format_chooser::probes(), table.to_string());
+    probes.retain(|format, _| text.contains(&format!(".{format}\"")));
+    let arguments = format!("{}, {decodes_itself}", json!(probes));
     let path = ProjectPath::new(&format!("./{root}/url-map.js"))?;
     cx.create_file(&path, generated_script::call_with_data(include_str!("map.js"), &arguments, table))?;
     for (page, contents) in cx.references()?.load_first(&path)? {

@@ -48,10 +48,19 @@ impl Private {
 
     /// What the name alone tells.
     pub fn of_name(path: &ProjectPath) -> Option<Self> {
-        const KEYS: &[&str] =
-            &["bks", "jks", "kdbx", "key", "keystore", "p12", "p8", "pem", "pepk", "pfx", "pk8", "ppk"];
-        const LOGINS: &[&str] =
-            &[".git-credentials", ".htpasswd", ".netrc", ".npmrc", "key.properties", "keystore.properties"];
+        const KEYS: &[&str] = &[
+            "bks", "jks", "kdbx", "key", "keystore", "p12", "p8", "pem", "pepk", "pfx", "pk8", "ppk", "tfstate",
+            "tfvars",
+        ];
+        const LOGINS: &[&str] = &[
+            ".git-credentials",
+            ".htpasswd",
+            ".netrc",
+            ".npmrc",
+            "key.properties",
+            "keystore.properties",
+            "terraform.tfstate.backup",
+        ];
         const ENVIRONMENTS: &[&str] = &[".dev.vars", ".env", ".envrc", "env.local"];
         let name = path.name();
         if path.has_extension(KEYS) || LOGINS.contains(&name) {

@@ -9,6 +9,7 @@ use chromiumoxide::cdp::browser_protocol::input::{
 };
 use chromiumoxide::detection::{DetectionOptions, default_executable};
 use chromiumoxide::handler::viewport::Viewport;
+use chromiumoxide::keys::{USKEYBOARD_LAYOUT, get_key_definition};
 use chromiumoxide::page::ScreenshotParams;
 use chromiumoxide::{Browser, BrowserConfig, Page};
 use futures_util::StreamExt;
@@ -130,7 +131,8 @@ async fn take(step: &PlayerStep, page: &Page) -> Result<()> {
             }
         }
         PlayerStep::Key(name) => {
-            let key = chromiumoxide::keys::get_key_definition(name).ok_or_else(|| {
+            let by_code = || USKEYBOARD_LAYOUT.iter().find(|key| key.code == name);
+            let key = get_key_definition(name).or_else(by_code).ok_or_else(|| {
                 Diagnostic::error(format!("there is no key `{name}`"))
                     .help("name one such as Space, Enter, ArrowLeft or a")
             })?;

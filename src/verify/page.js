@@ -143,13 +143,18 @@ function prepareForVerify() {
       return media;
     },
   });
-  // Style sheets and imports load with none of the calls above.
-  new PerformanceObserver(() => waitFor(() => true)).observe({ type: "resource" });
+  // Imports load with none of the calls above. Other such files, as those of CSS, start no code, and so need no more steps.
+  let lastArrival = 0;
+  new PerformanceObserver((found) => {
+    lastArrival = realNow();
+    if (found.getEntries().some(({ name }) => /\.m?js($|\?)/.test(name))) waitFor(() => true);
+  }).observe({ type: "resource" });
 
   /** Waits until nothing loads, and tells whether anything did. */
   async function settle() {
     const deadline = realNow() + 3 * LONGEST_LOAD_MS;
     await sleep(0);
+    if (document.fonts.status === "loading") waitOn(document.fonts.ready);
     const didLoad = loads.size > 0;
     while (loads.size > 0 && realNow() < deadline) {
       loads.forEach((load) => (load.isDone() || realNow() - load.since > LONGEST_LOAD_MS) && loads.delete(load));
@@ -170,8 +175,9 @@ function prepareForVerify() {
     },
     /** Waits until the picture stands still, and gives the errors so far. */
     async rest() {
+      const deadline = realNow() + LONGEST_LOAD_MS;
       do await sleep(200);
-      while ((await settle()) && loads.size === 0);
+      while (((await settle()) || realNow() - lastArrival < 200) && realNow() < deadline);
       await document.fonts.ready;
       return [...errors];
     },

@@ -52,8 +52,8 @@ fn a_plugin_is_named_after_its_folder_and_depends_on_the_source_that_is_given() 
 
 #[test]
 fn the_sample_game_never_goes_into_the_folder_of_another_game() {
-    let project = Project::empty().file("game/index.html", "mine").file("fresh/.git/HEAD", "");
+    let project = Project::empty().file("game/main.lua", "mine").file("fresh/.git/HEAD", "");
     project.run(&["init", "game"]).exits(2).says("the folder has files of its own");
-    assert_eq!(tree(&project.path("game")), [("index.html".to_owned(), b"mine".to_vec())].into());
+    assert_eq!(tree(&project.path("game")), [("main.lua".to_owned(), b"mine".to_vec())].into());
     project.run(&["init", "fresh", "--strict"]).exits(0);
 }

@@ -6,7 +6,8 @@ use crate::refs::Use;
 use crate::refs::link::{Constraint, Document, Link, Role, Syntax};
 
 /// The values of `rel` under which a `<link>` loads a file, whose name then means nothing to anyone else.
-const LOADING_RELS: &[&str] = &["stylesheet", "icon", "apple-touch-icon", "preload", "modulepreload", "prefetch"];
+const LOADING_RELS: &[&str] =
+    &["stylesheet", "icon", "apple-touch-icon", "apple-touch-startup-image", "preload", "modulepreload", "prefetch"];
 
 pub(crate) fn read(bytes: &[u8]) -> Document {
     let (mut page, mut base) = (Document::new(Role::Page, Vec::new()), None);
@@ -94,7 +95,11 @@ fn links(tag: &Tag, attribute @ Attribute { name, value, span }: &Attribute, byt
 fn constraint(tag: &Tag) -> Constraint {
     if tag.value("integrity").is_some() {
         Constraint::Contents
-    } else if tag.value("type").is_some() || tag.value("rel").is_some_and(|rel| rel.to_lowercase().contains("icon")) {
+    } else if tag.value("type").is_some()
+        || tag
+            .value("rel")
+            .is_some_and(|rel| ["icon", "startup-image"].iter().any(|word| rel.to_lowercase().contains(word)))
+    {
         Constraint::Format
     } else {
         Constraint::Nothing

@@ -135,7 +135,8 @@ fn read_text(file: &File, root: &str, bytes: &[u8]) -> Result<Document> {
 /// Reads a source file of the game that a bundler compiles, for what it does with the resources.
 pub(crate) fn read_code(path: &ProjectPath, bytes: &[u8]) -> Document {
     let code = if path.has_extension(&["html", "svelte", "vue"]) { html::read(bytes) } else { script::read(bytes) };
-    Document { uses: code.uses, symbols: code.symbols, ..Document::default() }
+    let links = code.links.into_iter().filter(|link| link.is_whole).collect();
+    Document { links, uses: code.uses, symbols: code.symbols, ..Document::default() }
 }
 
 fn read_plain(file: &File, root: &str, bytes: &[u8]) -> Result<Document> {

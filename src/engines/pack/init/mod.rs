@@ -136,14 +136,19 @@ fn steps(sources: &Sources, listing: &Listing, engine: Engine, package: &Package
         let mut places = code.filter_map(|file| {
             let is_naming =
                 |line: &str| ['/', '-', '"', '\'', '`'].iter().any(|before| line.contains(&format!("{before}{name}")));
-            Some(format!(" at {}:{}", file.path, file.contents.text().ok()?.lines().position(is_naming)? + 1))
+            let text = file.contents.text().ok()?;
+            let (line, number) = text.lines().zip(1..).find(|(line, _)| is_naming(line))?;
+            // Code that imports the manifest has its contents, and not its URL.
+            let verb = if line.starts_with("import ") { "replace the import: fetch" } else { "load" };
+            Some((verb, format!(" at {}:{number}", file.path)))
         });
+        let (verb, place) = places.next().unwrap_or(("load", String::new()));
         let url = match package.has("vite") {
             true => format!("`manifests[{literal}]`, with `import {{ manifests }} from \"virtual:aigrette\"`"),
             false => format!("\"packed/\" + {literal}, and run `aigrette publish` before the bundler"),
         };
         let base = if engine == Engine::Pixi { "; give `Assets.init` no `basePath`" } else { "" };
-        steps.push(format!("load the manifest{} from {url}{base}", places.next().unwrap_or_default()));
+        steps.push(format!("{verb} the manifest{place} from {url}{base}"));
     }
     if sources.input.iter().any(|glob| glob.starts_with(&format!("{public}/"))) {
         steps.push(format!(
