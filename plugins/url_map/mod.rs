@@ -42,7 +42,9 @@ fn is_wanted(file: &File, references: &References, cx: &Context) -> bool {
 fn copies(file: &File, cx: &Context) -> Result<Vec<File>> {
     let named = |copy: &File| {
         let (hash, extension) = (version::hash_of(copy, cx)?, copy.path().extension().unwrap_or_default());
-        Ok(copy.clone().with_path(file.path().sibling(&format!("{}.{hash}.{extension}", file.path().stem()))?))
+        let path = file.path().sibling(&format!("{}.{hash}.{extension}", file.path().stem()))?;
+        // New contents have no offers.
+        Ok(copy.clone().with_contents(copy.contents().clone()).with_path(path))
     };
     let own = if cx.sealed(file.path()) == Some(Seal::Name) { Ok(file.clone()) } else { named(file) };
     [own].into_iter().chain(file.offers().iter().map(named)).collect()
@@ -73,7 +75,7 @@ impl Command for UrlMap {
         for (file, copies) in files.iter().zip(made) {
             for copy in &copies {
                 if cx.file(copy.path()).is_none() {
-                    cx.create_file(copy.path(), copy.contents().clone())?;
+                    cx.insert(copy.clone())?;
                     cx.set_part(copy.path(), cx.part(file).cloned());
                 }
                 cx.seal(copy.path(), Seal::Name);

@@ -177,7 +177,9 @@ impl Asset {
     /// Its key without folders or an extension.
     pub(crate) fn font_family(&self) -> &str {
         let name = self.key().rsplit('/').next().unwrap_or_default();
-        self.file().and_then(|file| name.strip_suffix(file.extension()?)?.strip_suffix('.')).unwrap_or(name)
+        // The key keeps the extension of the source when `font` converts the file.
+        let is_font = |extension: &str| ["otf", "ttf", "woff", "woff2"].contains(&&*extension.to_lowercase());
+        name.rsplit_once('.').filter(|(_, extension)| is_font(extension)).map_or(name, |(stem, _)| stem)
     }
 }
 

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { GAMES, RED, SHOWN } from "./games.mjs";
-import { aigrette, folderWith, hide, keep, open, shows, verify } from "./harness.mjs";
+import { ROOT, aigrette, folderWith, hide, keep, open, shows, verify } from "./harness.mjs";
 
 function adopted(files, ...flags) {
   const project = folderWith(files);
@@ -58,4 +58,17 @@ test("a request that escapes the map still succeeds", async () => {
     return new Promise((resolve) => (worker.onmessage = ({ data }) => resolve(data)));
   });
   assert.ok(size > 0);
+});
+
+test("a font of an AssetPack game keeps its family", () => {
+  const project = folderWith({
+    "package.json": JSON.stringify({ dependencies: { "pixi.js": "8", vite: "8" } }),
+    "raw-assets/Title-Black{wf}.ttf": fs.readFileSync(path.join(ROOT, "node_modules/source-sans/TTF/SourceSans3-Black.ttf")),
+  });
+  aigrette("init", project, "--strict");
+  const config = path.join(project, "aigrette.toml");
+  fs.writeFileSync(config, fs.readFileSync(config, "utf8").replace('use = "font"', '$&\neffort = "fast"'));
+  aigrette("build", project, "--strict");
+  const [font] = JSON.parse(fs.readFileSync(path.join(project, "public/packed/raw-assets/manifest.json"))).bundles[0].assets;
+  assert.deepEqual([font.alias, path.extname(font.src), font.data.family], ["Title-Black.ttf", ".woff2", "Title-Black"]);
 });

@@ -86,3 +86,17 @@ fn the_map_is_left_out_where_nothing_needs_it_and_refused_without_a_page() {
         .exits(1)
         .says("there is no page that could load the map");
 }
+
+#[test]
+fn a_reference_that_the_source_has_broken_stays_a_warning() {
+    let font = "<font><info face='a'/><common pages='1'/><pages><page id='0' file='gone.png'/></pages><chars/></font>";
+    let run = game(&["url-map", "version"], "load('a.xml')").file("a.xml", font).run(&["publish"]).exits(0);
+    assert_eq!(run.problems().matches("gone.png").count(), 1);
+}
+
+#[test]
+fn css_gets_the_smallest_copy_that_every_browser_shows() {
+    let project = game(&["optimize\nencoding = 'webp'", "url-map", "version"], COMPUTED);
+    let run = project.file("style.css", "a { background: url(art/a.png) }").publish();
+    assert!(run.text("style.css").contains(run.path("art/a.webp")));
+}

@@ -47,10 +47,10 @@ pub fn config(
         [page] => format!("found a {kind} game with the page {page}"),
         pages => format!("found a {kind} game with {}", count(pages.len(), "page")),
     }];
-    lines.extend(
-        (game.pinned > 0)
-            .then(|| format!("`url-map` serves {} whose URLs cannot be rewritten", count(game.pinned, "file"))),
-    );
+    lines
+        .extend((game.pinned > 0).then(|| {
+            format!("`url-map` serves {}, because not all URLs can be rewritten", count(game.pinned, "file"))
+        }));
     lines.extend((!game.exclude.is_empty()).then(|| format!("left out: {}", game.exclude.join(", "))));
     let build = game.bundler.iter().map(|bundler| format!("run `{}` before each `aigrette publish`", bundler.command));
     let steps = build.chain([

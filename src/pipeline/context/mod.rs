@@ -135,7 +135,9 @@ impl Context {
         self.insert(file)
     }
 
-    pub(crate) fn insert(&mut self, file: File) -> Result<()> {
+    /// Adds a file as it is, such as a copy of another with the same origin.
+    #[doc(hidden)]
+    pub fn insert(&mut self, file: File) -> Result<()> {
         match &mut self.passing {
             Some(passing) => passing.files(&self.files)?.insert(file),
             None => self.files_mut()?.insert(file),

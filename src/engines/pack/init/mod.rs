@@ -115,9 +115,11 @@ fn steps(sources: &Sources, listing: &Listing, engine: Engine, package: &Package
     };
     let mut steps = vec![format!("add {public}/packed/ and .aigrette/ to .gitignore")];
     if package.has("vite") {
-        steps.push(
-            "add `aigrette()` to Vite's `plugins`, with `import aigrette from \"./aigrette/vite.mjs\"`".to_owned(),
-        );
+        let import = "import aigrette from \"./aigrette/vite.mjs\"";
+        steps.push(match listing.files.iter().any(|file| file.path.as_str().starts_with("vite")) {
+            true => format!("add `aigrette()` to Vite's `plugins`, with `{import}`"),
+            false => format!("write vite.config.mjs: `{import}; export default {{ plugins: [aigrette()] }};`"),
+        });
     }
     if package.has("webpack") {
         let pattern = format!("{{ from: {}, to: \"packed\" }}", serde_json::Value::from(format!("{public}/packed")));

@@ -52,7 +52,9 @@ impl Package {
     /// The names of the scripts that have this word.
     pub fn scripts_with(&self, word: &str) -> impl Iterator<Item = &String> {
         let scripts = self.0["scripts"].as_object().into_iter().flatten();
-        scripts.filter(move |(_, line)| line.as_str().is_some_and(|line| line.contains(word))).map(|(name, _)| name)
+        scripts
+            .filter(move |(_, line)| line.as_str().is_some_and(|line| line.split_whitespace().any(|part| part == word)))
+            .map(|(name, _)| name)
     }
 
     pub fn engine(&self) -> Option<Engine> {
