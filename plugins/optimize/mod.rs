@@ -71,10 +71,9 @@ impl Optimize {
                 || references.to(file.path()).all(|to| references.is_manifest(to.from()) || to.is_computed());
             let is_mapped = || {
                 let is_unlisted = assets.is_empty() && !alternatives.contains(file.path());
-                cx.is_followed_by("url-map")
-                    && is_unlisted
-                    && reliance.is_none()
-                    && (is_slow || references.pin(file.path()).is_some())
+                let is_pinned = references.pin(file.path()).is_some();
+                let is_helped = reliance.map_or(is_slow || is_pinned, |(kind, _)| kind == Reliance::Alpha && is_pinned);
+                cx.is_followed_by("url-map") && is_unlisted && is_helped
             };
             let has_chooser =
                 is_slow && !assets.is_empty() && assets.iter().all(is_one_file) && is_only_listed() || is_mapped();

@@ -332,7 +332,7 @@ fn a_save_through_a_file_with_a_random_suffix_is_one_change() {
     let project = Project::with(&[]).file("logo.png", art(1));
     let watching = Watching::start(&project, &[]);
     project.write("logo.png.aBcDeF", art(2));
-    sleep(Duration::from_millis(60));
+    sleep(Duration::from_millis(20));
     fs::rename(project.path("logo.png.aBcDeF"), project.path("logo.png")).unwrap();
     assert_eq!(watching.next()["changes"], json!([{ "path": "logo.png", "change": "changed" }]));
     project.write("logo.png.license", "one that stays is input");
