@@ -68,7 +68,7 @@ test("a WebP gives the loose picture, but for Chromium rounding the other way as
 });
 
 test("mistakes and failures say what is wrong, and a failed load can be tried again", async () => {
-  const { page } = await opened(["atlas", "groups"], (page) => page.route("**/ui.png", (route) => route.abort(), { times: 1 }));
+  const { page } = await opened(["atlas", "groups"], (page) => page.route("**/ui_first.png", (route) => route.abort(), { times: 1 }));
   const said = await page.evaluate(async () => {
     const attempts = [
       () => Aigrette.getAsset("ui.nope"),
@@ -85,7 +85,7 @@ test("mistakes and failures say what is wrong, and a failed load can be tried ag
     'Aigrette: no manifest has a resource "ui.nope"',
     'Aigrette: "ui.dot" is not loaded; load its group first',
     'Aigrette: no manifest has a group "nope"',
-    'Aigrette: cannot load "ui": resource/ui.png is missing, or no image',
+    'Aigrette: cannot load "ui_first": resource/ui_first.png is missing, or no image',
     1,
   ]);
 });

@@ -20,7 +20,7 @@ const STEPS = ["--step", "click 20,30", "--step", "key Space"];
 
 function game(config, code = GAME) {
   const art = { "art/door.png": png(40, 48, [3, 5, 7, 2], 1), "art/logo.png": solid(20, 20, [9, 90, 200]) };
-  const page = `${pageWith([], code)}<img src="art/logo.png"><link rel="alternate" href="art/door.png">`;
+  const page = `${pageWith([], code)}<img src="art/logo.png"><style>.unused { background: url(art/door.png) }</style>`;
   return folderWith({ ...art, "index.html": page, "aigrette.toml": config });
 }
 
