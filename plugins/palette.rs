@@ -28,10 +28,19 @@ impl Colors {
         // A small painted sprite has few colours only because it has few pixels.
         let has_few_colors = count <= 64 || count <= 128 && count * 3 <= visible;
         let is_flat = count < MANY && runs * 2 <= visible && count * 50 <= visible;
-        let is_pixel_art = alphas <= 16 && (has_few_colors || is_flat);
+        let has_edges = count <= 16 || !is_gradient(image);
+        let is_pixel_art = has_edges && alphas <= 16 && (has_few_colors || is_flat);
         let mut palette = Vec::from_iter(colors);
         palette.sort_unstable();
-        let may_be_pixel_art = is_pixel_art || alphas <= 32 && count <= 256;
+        let may_be_pixel_art = is_pixel_art || has_edges && alphas <= 32 && count <= 256;
         Self { palette: (count <= 256).then_some(palette), is_pixel_art, may_be_pixel_art }
     }
+}
+
+/// Whether no pixel differs visibly from those beside it and below it, as in a sky.
+fn is_gradient(image: &Image) -> bool {
+    let is_near = |(a, b): (&u8, &u8)| a.abs_diff(*b) <= 4;
+    let (samples, row) = (image.rgba(), image.size().w as usize * 4);
+    samples.chunks(row).all(|row| row.iter().zip(&row[4..]).all(is_near))
+        && samples.iter().zip(&samples[row..]).all(is_near)
 }

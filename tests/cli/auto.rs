@@ -48,6 +48,20 @@ fn every_sprite_keeps_its_psnr_and_a_lower_one_costs_fewer_bytes() {
 }
 
 #[test]
+fn a_dithered_sky_is_no_pixel_art_but_stripes_of_its_colours_are() {
+    let grain = |x: i32, y: i32| (x * 31 + y * 17).wrapping_pow(3).wrapping_mul(1_103_515_245) >> 30 & 1;
+    let sky = painted(96, 96, |x, y| [20, (60 + y / 2 + grain(x, y)) as u8, 200, 255]);
+    let stripes = painted(96, 96, |x, y| [20, (60 + y % 2 * 40 + y / 8 + grain(x, y)) as u8, 200, 255]);
+    let images = [("sky", sky), ("stripes", stripes)];
+    let run = with_images(Project::with(&["optimize\nencoding = \"auto\"\neffort = \"fast\""]), &images).publish();
+    let is_exact = |(name, source): &(&str, Image)| {
+        let smallest = ["webp", "png"].iter().find_map(|format| run.files.get(&format!("resource/{name}.{format}")));
+        Image::decode(smallest.unwrap()).unwrap() == *source
+    };
+    assert_eq!(images.each_ref().map(is_exact), [false, true]);
+}
+
+#[test]
 fn pixel_art_and_data_stay_lossless_on_pages_of_their_own() {
     let images = [("ui.a", grainy(64, 1)), ("ui.hero", speckled(24, 12, 1, 1)), ("ui.wall_n", grainy(24, 2))];
     let run = with_images(Project::with(&["atlas\nencoding = \"auto\"\neffort = \"fast\"\nmin-psnr = 25"]), &images)
