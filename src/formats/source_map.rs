@@ -38,7 +38,7 @@ pub(crate) fn shift(map: &str, bytes: &[u8], edits: &[(Range<usize>, String)]) -
     Some(map.to_string())
 }
 
-/// The bytes of the whole comment around [`url_span`], and the URL in it.
+/// The bytes of the whole comment around `url_span`, and the URL in it.
 pub fn comment(text: &str) -> Option<(Range<usize>, &str)> {
     let span = url_span(text.as_bytes())?;
     let start = span.start - "//# sourceMappingURL=".len();
