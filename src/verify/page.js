@@ -143,7 +143,7 @@ function prepareForVerify() {
       return media;
     },
   });
-  // Imports load with none of the calls above. Other such files, as those of CSS, start no code, and so need no more steps.
+  // Imports load with none of the calls above. So do the images of CSS, but they start no code and need no more steps.
   let lastArrival = 0;
   new PerformanceObserver((found) => {
     lastArrival = realNow();
