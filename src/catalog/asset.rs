@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::diagnostic::Position;
 use crate::formats::animation::Animation;
-use crate::formats::url;
 use crate::formats::variant::Variant;
+use crate::formats::{FileFormat, url};
 use crate::texture::Rect;
 use crate::{Diagnostic, ProjectPath};
 
@@ -178,8 +178,9 @@ impl Asset {
     pub(crate) fn font_family(&self) -> &str {
         let name = self.key().rsplit('/').next().unwrap_or_default();
         // The key keeps the extension of the source when `font` converts the file.
-        let is_font = |extension: &str| ["otf", "ttf", "woff", "woff2"].contains(&&*extension.to_lowercase());
-        name.rsplit_once('.').filter(|(_, extension)| is_font(extension)).map_or(name, |(stem, _)| stem)
+        name.rsplit_once('.')
+            .filter(|(_, extension)| FileFormat::Font.has_extension(extension))
+            .map_or(name, |(stem, _)| stem)
     }
 }
 

@@ -110,9 +110,8 @@ impl Catalog {
     /// Gives each asset the keys that `aliases` makes of its own, except those that another asset has or would get. It changes no file.
     #[doc(hidden)]
     pub fn add_aliases(&mut self, aliases: impl Fn(&str) -> Vec<String>) {
-        let wanted =
-            |asset: &Asset| asset.keys.iter().flat_map(|key| aliases(key)).collect::<std::collections::BTreeSet<_>>();
-        let mut claims = std::collections::BTreeMap::<String, usize>::new();
+        let wanted = |asset: &Asset| asset.keys.iter().flat_map(|key| aliases(key)).collect::<BTreeSet<_>>();
+        let mut claims = BTreeMap::<String, usize>::new();
         self.assets.iter().flat_map(wanted).for_each(|key| *claims.entry(key).or_default() += 1);
         for asset in &mut self.assets {
             let free = wanted(asset).into_iter().filter(|key| claims[key] == 1 && !asset.keys.contains(key));

@@ -91,6 +91,13 @@ impl FileFormat {
         BY_EXTENSION.iter().find(|(_, extensions)| path.has_extension(extensions)).map(|&(format, _)| format)
     }
 
+    /// Whether files of this format have the extension, in any case.
+    pub(crate) fn has_extension(self, extension: &str) -> bool {
+        let mut own =
+            BY_EXTENSION.iter().filter(|&&(format, _)| format == self).flat_map(|(_, extensions)| *extensions);
+        own.any(|own| own.eq_ignore_ascii_case(extension))
+    }
+
     /// The format of a file, by its name and its contents.
     pub(crate) fn of(path: &ProjectPath, bytes: &[u8]) -> Self {
         let has_script = || bytes.windows(7).any(|tag| tag.eq_ignore_ascii_case(b"<script"));

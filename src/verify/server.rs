@@ -1,7 +1,6 @@
 //! Serves one folder on loopback, and notes what the browser asks for. It is also the browser's proxy, and as that it refuses
 //! every request, so that a game reaches no other host.
 
-use std::collections::BTreeMap;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -64,8 +63,7 @@ async fn answer(request: HttpRequest, served: Arc<Mutex<ServedFolder>>) -> Respo
         && let Ok(found) = file.metadata().await
         && let Ok(response) = http::send(file, path, &request).await
     {
-        let files: &mut BTreeMap<_, _> = &mut lock(&served).traffic.files;
-        files.insert(path.clone(), found.len());
+        lock(&served).traffic.files.insert(path.clone(), found.len());
         return response;
     }
     // A browser asks for its icon whenever it likes.

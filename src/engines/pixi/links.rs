@@ -3,7 +3,7 @@
 use crate::engines::pack::Entry;
 use crate::engines::pack::links::urls_of_entry;
 use crate::formats::json::Value;
-use crate::formats::url;
+use crate::formats::{FileFormat, url};
 use crate::refs::link::{Base, Link, Strength};
 use crate::refs::readers::json::shapes::JsonLinks;
 
@@ -31,9 +31,9 @@ impl JsonLinks {
             if link.url.starts_with(mount) && text[link.span.clone()].starts_with(mount) {
                 (link.span.start, link.url) = (link.span.start + mount.len(), link.url[mount.len()..].to_owned());
             }
-            let extension = url::split(&link.url).0.rsplit('.').next().unwrap_or_default().to_lowercase();
+            let extension = url::split(&link.url).0.rsplit('.').next().unwrap_or_default();
             // Pixi names a font after its file.
-            if ["ttf", "otf", "woff", "woff2"].contains(&&*extension) && entry.fields()["data"]["family"].is_null() {
+            if FileFormat::Font.has_extension(extension) && entry.fields()["data"]["family"].is_null() {
                 link.strength = Strength::Mention;
             }
             if link.url.contains('{') {
