@@ -204,7 +204,6 @@ impl Diagnostic {
     }
 
     /// The error for something that needs a Cargo feature which is off.
-    #[cfg_attr(all(feature = "server", feature = "encoders"), allow(dead_code))]
     pub(crate) fn missing_feature(what: &str, feature: &str) -> Self {
         Self::error(format!("{what} needs the Cargo feature `{feature}`, and this program was built without it"))
             .help("build it with the default features of `aigrette`")
