@@ -36,8 +36,9 @@ pub fn in_use<'a>(
 /// because buttons have such a state.
 pub fn in_name(path: &ProjectPath) -> Option<String> {
     const WORDS: [&str; 7] = ["nrm", "normals", "normalmap", "lut", "displacement", "msdf", "sdf"];
-    let stem = path.stem().to_lowercase();
-    let is_data = stem.ends_with("_n") || stem.split(|c: char| !c.is_alphanumeric()).any(|word| WORDS.contains(&word));
+    let (stem, is_known) = (path.stem(), |word: &str| WORDS.iter().any(|known| word.eq_ignore_ascii_case(known)));
+    let is_data =
+        matches!(stem.as_bytes(), [.., b'_', b'n' | b'N']) || stem.split(|c: char| !c.is_alphanumeric()).any(is_known);
     is_data.then(|| "its name says that it holds data, such as a normal map".to_owned())
 }
 

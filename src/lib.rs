@@ -77,7 +77,7 @@ pub use globs::Globs;
 pub use pipeline::config::options::read_options;
 pub use pipeline::{Command, Context, Profile, Registry, Seal, Transform, Work, on_file, on_finish};
 pub use plugins::version::hash_names;
-pub use store::cache::{Batch, Cacheable};
+pub use store::cache::{Batch, Cacheable, Compact};
 pub use store::part::Part;
 
 /// A registry with the built-in commands, such as `scan`, `atlas` and `version`.

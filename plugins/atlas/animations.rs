@@ -22,7 +22,8 @@ pub fn without_extension(name: &str) -> &str {
 
 /// `hero/walk@2x` and `7`, of `hero/walk_07@2x.png`.
 pub fn split_number(name: &str) -> Option<(String, &str)> {
-    let (name, scale) = without_extension(name).split_at(split_scale(without_extension(name)).0.len());
+    let name = without_extension(name);
+    let (name, scale) = name.split_at(split_scale(name).0.len());
     let inner = name.strip_suffix(')').unwrap_or(name);
     let start = inner.trim_end_matches(|c: char| c.is_ascii_digit());
     let number = Some(&inner[start.len()..]).filter(|digits| !digits.is_empty())?;

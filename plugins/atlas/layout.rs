@@ -7,8 +7,8 @@ use std::hash::Hash;
 use aigrette::texture::{
     DicedBlock, DicedSprite, Dicing, Item, Layout, LayoutOptions, Mesh, Outline, Shape, Size, Slot, dice, lay_out,
 };
-use aigrette::{Context, Diagnostic, ProjectPath, Result, count};
-use foldhash::HashMap;
+use aigrette::{Compact, Context, Diagnostic, ProjectPath, Result, count};
+use foldhash::{HashMap, HashMapExt};
 use rayon::prelude::*;
 
 use super::animations::{Sequence, split_number};
@@ -86,10 +86,11 @@ impl LayoutJob<'_> {
     }
 
     fn layout(&self, what: &str, cx: &Context) -> Result<Layout> {
-        cx.cached_by_key(&("layout", &self.items, self.limits), |work| {
+        let Compact(layout) = cx.cached_by_key(&("layout", &self.items, self.limits), |work| {
             work.describe(format_args!("{what} of `{}`", self.name), self.sources.iter().map(|source| &source.file));
-            lay_out(&self.items, self.limits)
-        })
+            lay_out(&self.items, self.limits).map(Compact)
+        })?;
+        Ok(layout)
     }
 
     fn outline(&self, source: &MeasuredImage, cx: &Context) -> Result<Option<Outline>> {
@@ -200,12 +201,9 @@ impl Placed {
 /// What the layout is told of each image: the box that it keeps, and its duplicates, neighbours and animation.
 /// `declared` are the animations that the game is told of. They count instead of those that the files' names suggest.
 pub fn items(sources: &[MeasuredImage], declared: &[Sequence], options: &AtlasOptions) -> Vec<Item> {
-    let animations = numbered(sources.iter().map(|source| animation_of(source.file.origin())));
-    let mut animations: Vec<_> = sources
-        .iter()
-        .zip(animations)
-        .map(|(source, number)| animation_of(source.file.origin()).map(|_| number))
-        .collect();
+    let names = Vec::from_iter(sources.iter().map(|source| animation_of(source.file.origin())));
+    let numbers = names.iter().zip(numbered(names.iter()));
+    let mut animations: Vec<_> = numbers.map(|(name, number)| name.as_ref().map(|_| number)).collect();
     for (sequence, number) in declared.iter().zip(sources.len()..) {
         sequence.frames.iter().for_each(|&frame| animations[frame] = Some(number));
     }
@@ -240,7 +238,7 @@ pub fn renumbered(items: &[Item], members: &[usize]) -> Vec<Item> {
 
 /// For each key, the index of the first that equals it.
 fn numbered<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> Vec<usize> {
-    let mut firsts = HashMap::default();
+    let mut firsts = HashMap::with_capacity(keys.size_hint().0);
     keys.enumerate().map(|(index, key)| *firsts.entry(key).or_insert(index)).collect()
 }
 

@@ -9,7 +9,7 @@ use aigrette::formats::nine_patch::is_nine_patch;
 use aigrette::formats::variant::split_scale;
 use aigrette::refs::{References, Use, Uses};
 use aigrette::texture::{Color, EdgeMode, Header, Image, Rect, Resampling, Shape, Size, Sprite};
-use aigrette::{Context, Diagnostic, Digest, File, Result};
+use aigrette::{Compact, Context, Diagnostic, Digest, File, Result};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -203,10 +203,10 @@ impl MeasuredImage {
 pub fn measure(jobs: Vec<ImageJob>, cx: &Context) -> Vec<Result<Result<MeasuredImage, NotMergeable>>> {
     let measure_one = |job: ImageJob| {
         let ImageJob { file, recipe, .. } = &job;
-        let measured: Result<Measured, NotMergeable> =
+        let Compact::<Result<Measured, NotMergeable>>(measured) =
             cx.cached_by_key(&("measure", file.contents(), recipe), |work| {
                 work.describe(format_args!("the measurements of {}", file.path()), [file]);
-                Ok((*cut(file, *recipe, cx)?).as_ref().map(|(_, measured)| *measured).map_err(|unfit| *unfit))
+                Ok(Compact((*cut(file, *recipe, cx)?).as_ref().map(|(_, measured)| *measured).map_err(|unfit| *unfit)))
             })?;
         Ok(measured.map(|measured| MeasuredImage { job, measured }))
     };

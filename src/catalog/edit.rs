@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::{Asset, Catalog, Change, Changes, Kind, Listing, Manifest};
 use crate::engines::egret;
@@ -283,7 +283,7 @@ impl<'a> Edit<'a> {
 
     fn remove_unused_files(&self, cx: &mut Context) -> Result<()> {
         let references = &self.catalog.references;
-        let mut files: BTreeMap<&ProjectPath, &str> = BTreeMap::new();
+        let mut files: HashMap<&ProjectPath, &str> = HashMap::with_capacity(self.leaving.len());
         self.leaving.iter().for_each(|&(asset, how)| files.extend(asset.files().map(|file| (file, how))));
 
         let staying = self.catalog.assets().iter().flat_map(|asset| match self.change_of(asset) {

@@ -53,7 +53,9 @@ impl<'a> Cursor<'a> {
         let end = offset.min(self.text.len());
         let mut passed = &self.text[self.offset..end];
         if let Some(last) = passed.iter().rposition(|&byte| byte == b'\n') {
-            let lines = passed[..=last].iter().filter(|&&byte| byte == b'\n').count();
+            // A count that fits a byte is vectorised much better.
+            let count = |chunk: &[u8]| chunk.iter().map(|&byte| u8::from(byte == b'\n')).sum::<u8>();
+            let lines: usize = passed[..=last].chunks(255).map(count).map(usize::from).sum();
             (self.position, passed) = (Position { line: self.position.line + lines, column: 1 }, &passed[last + 1..]);
         }
         // The others continue a character.

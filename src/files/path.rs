@@ -55,17 +55,26 @@ impl ProjectPath {
 
     /// The name without its last extension.
     pub fn stem(&self) -> &str {
-        self.split_name().0
+        let name = self.name();
+        self.extension().map_or(name, |extension| &name[..name.len() - extension.len() - 1])
     }
 
     /// The last extension as it is written, without its dot.
     pub fn extension(&self) -> Option<&str> {
-        self.split_name().1
+        let bytes = self.0.as_bytes();
+        let dot = bytes.iter().rposition(|&byte| byte == b'.' || byte == b'/')?;
+        // The dot that starts `.htaccess` starts no extension.
+        (bytes[dot] == b'.' && !matches!(bytes[..dot], [] | [.., b'/'])).then(|| &self.0[dot + 1..])
     }
 
     /// Whether the last extension is one of these, in any letter case.
     pub fn has_extension(&self, extensions: &[&str]) -> bool {
-        self.extension().is_some_and(|own| extensions.iter().any(|other| own.eq_ignore_ascii_case(other)))
+        self.has_extension_among(&[extensions])
+    }
+
+    fn has_extension_among(&self, lists: &[&[&str]]) -> bool {
+        let Some(own) = self.extension() else { return false };
+        lists.iter().any(|list| list.iter().any(|other| own.eq_ignore_ascii_case(other)))
     }
 
     /// Whether this is an HTML page.
@@ -84,7 +93,7 @@ impl ProjectPath {
             &["png", "jpg", "jpeg", "gif", "webp", "avif", "bmp", "ico", "ktx", "ktx2", "pvr", "dds", "basis"];
         const SOUNDS: &[&str] = &["mp3", "ogg", "oga", "opus", "wav", "m4a", "aac", "flac"];
         const OTHERS: &[&str] = &["mp4", "m4v", "mov", "ogv", "webm", "otf", "ttf", "woff", "woff2", "zip", "gz", "br"];
-        [IMAGES, SOUNDS, OTHERS].iter().any(|extensions| self.has_extension(extensions))
+        self.has_extension_among(&[IMAGES, SOUNDS, OTHERS])
     }
 
     pub(crate) fn is_named_as_res_manifest(&self) -> bool {
@@ -106,9 +115,7 @@ impl ProjectPath {
         const DRAWINGS: &[&str] = &["afdesign", "ai", "cdr", "fig", "fla", "sketch", "xd"];
         const SOUNDS: &[&str] = &["als", "aup", "aup3", "flp", "mmpz", "rpp"];
         const OTHERS: &[&str] = &["blend", "dbproj", "spine", "tiled-session", "tps"];
-        [BACKUPS, PAINTINGS, PIXEL_ART, DRAWINGS, SOUNDS, OTHERS]
-            .iter()
-            .any(|extensions| self.has_extension(extensions))
+        self.has_extension_among(&[BACKUPS, PAINTINGS, PIXEL_ART, DRAWINGS, SOUNDS, OTHERS])
     }
 
     /// The path of `name` in this file's folder.
@@ -151,18 +158,17 @@ impl ProjectPath {
         path.extend(self.0.split('/'));
         path
     }
-
-    fn split_name(&self) -> (&str, Option<&str>) {
-        match split_at_last(self.name(), b'.') {
-            Some((stem, extension)) if !stem.is_empty() => (stem, Some(extension)),
-            _ => (self.name(), None),
-        }
-    }
 }
 
 /// `rsplit_once` for an ASCII byte. That one takes several times as long on texts as short as paths.
-fn split_at_last(text: &str, byte: u8) -> Option<(&str, &str)> {
-    text.bytes().rposition(|other| other == byte).map(|at| (&text[..at], &text[at + 1..]))
+pub(crate) fn split_at_last(text: &str, byte: u8) -> Option<(&str, &str)> {
+    text.as_bytes().iter().rposition(|&other| other == byte).map(|at| (&text[..at], &text[at + 1..]))
+}
+
+/// Whether a short text has one of these ASCII bytes. The loop has no early exit, so it is vectorised.
+#[inline]
+pub(crate) fn has_byte<const N: usize>(text: &str, bytes: [u8; N]) -> bool {
+    text.as_bytes().iter().fold(false, |found, own| bytes.iter().fold(found, |found, byte| found | (own == byte)))
 }
 
 /// The relative path to a file from `folder`, with `..` where that is needed.
@@ -174,7 +180,7 @@ pub(crate) fn relative_path(file: &str, folder: &str) -> String {
 
 /// `rest` inside `folder`, where the empty folder is the top of the project.
 pub(crate) fn join(folder: &str, rest: &str) -> String {
-    if folder.is_empty() { rest.to_owned() } else { [folder, rest].join("/") }
+    if folder.is_empty() { rest.to_owned() } else { [folder, "/", rest].concat() }
 }
 
 /// The form in which paths are equal that macOS and Windows do not tell apart: lower case, and composed.
@@ -213,6 +219,12 @@ pub(crate) fn normalize(path: &str) -> Option<String> {
         }
     }
     Some(normal)
+}
+
+/// [`normalize`] of `rest` inside `folder`.
+pub(crate) fn resolve(folder: &str, rest: &str) -> Option<String> {
+    let path = join(folder, rest);
+    if is_plain(&path) { Some(path) } else { normalize(&path) }
 }
 
 /// Whether this platform reads `part` as one plain name: Windows finds more in `C:` and in `a\..\..`.
@@ -274,7 +286,9 @@ mod tests {
         let path = ProjectPath::new("a.b/default.res.JSON").unwrap();
         assert_eq!((path.folder(), path.stem(), path.extension()), ("a.b", "default.res", Some("JSON")));
         assert!(path.has_extension(&["json"]));
-        assert_eq!(ProjectPath::new(".htaccess").unwrap().extension(), None);
+        for path in [".htaccess", "a/.htaccess", "a.b/c", "a"].map(|path| ProjectPath::new(path).unwrap()) {
+            assert_eq!((path.stem(), path.extension()), (path.name(), None));
+        }
     }
 
     #[test]

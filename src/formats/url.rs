@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 use crate::ProjectPath;
+use crate::files::path::has_byte;
 
 /// Whether the URL has a scheme or a host, and so names nothing in the project.
 pub fn is_external(url: &str) -> bool {
@@ -12,12 +13,13 @@ pub fn is_external(url: &str) -> bool {
         word.starts_with(|c: char| c.is_ascii_alphabetic())
             && word.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
     };
-    url.starts_with("//") || url.split_once(':').is_some_and(|(word, _)| is_scheme(word))
+    url.starts_with("//") || has_byte(url, [b':']) && url.split_once(':').is_some_and(|(word, _)| is_scheme(word))
 }
 
 /// The path, and the query and fragment that follow it.
 pub fn split(url: &str) -> (&str, &str) {
-    url.split_at(url.bytes().position(|byte| byte == b'?' || byte == b'#').unwrap_or(url.len()))
+    let end = has_byte(url, *b"?#").then(|| url.find(['?', '#'])).flatten();
+    url.split_at(end.unwrap_or(url.len()))
 }
 
 /// Whether the path ends in a dot and a word with a letter.
@@ -29,7 +31,7 @@ pub fn has_extension(path: &str) -> bool {
 
 /// The file path that a server makes of a URL's path.
 pub fn decode(path: &str) -> Cow<'_, str> {
-    if !path.bytes().any(|byte| byte == b'%' || byte == b'\\') {
+    if !has_byte(path, *b"%\\") {
         return Cow::Borrowed(path);
     }
     // Browsers turn a backslash into a slash, but `%5C` stays a part of a name.

@@ -69,7 +69,8 @@ pub fn split_scale(stem: &str) -> (&str, Option<f64>) {
         let number = text.strip_suffix('x').filter(|number| number.bytes().all(|byte| b"0123456789.".contains(&byte)));
         number?.parse().ok().filter(|&scale: &f64| scale > 0.0)
     };
-    stem.rsplit_once('@').and_then(|(name, rest)| Some((name, Some(scale(rest)?)))).unwrap_or((stem, None))
+    let parts = stem.ends_with('x').then(|| stem.rsplit_once('@')).flatten();
+    parts.and_then(|(name, rest)| Some((name, Some(scale(rest)?)))).unwrap_or((stem, None))
 }
 
 /// Splits a file's name before all that Pixi reads from its end: `hero` and `@0.5x.webp.json`.

@@ -83,6 +83,7 @@ impl Globs {
 
     pub(crate) fn matches_text(&self, path: &str) -> bool {
         match self.texts.len() == self.patterns.len() {
+            _ if self.patterns.is_empty() => false,
             true => self.set.is_match(&*composed(path)),
             false => !self.winners(path).is_empty(),
         }

@@ -1,55 +1,90 @@
 //! The files of a chain, in path order. No two have one path, even on a file system that ignores case.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::collections::hash_map::Entry;
+use std::sync::OnceLock;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
 use crate::File;
 use crate::{Contents, Diagnostic, ProjectPath, Result};
 
+/// Commands look files up far more often than they list them, so the order is worked out only for a listing.
 #[derive(Default)]
 pub(super) struct Files {
-    by_path: BTreeMap<ProjectPath, File>,
-    by_lower_case: HashMap<String, ProjectPath>,
+    /// In the order in which they came. A file that was removed leaves a gap.
+    slots: Vec<Option<File>>,
+    by_path: HashMap<ProjectPath, usize>,
+    /// Only the paths that have capital letters.
+    by_lower_case: HashMap<String, usize>,
+    /// The slots in the order of their paths, until a file comes or goes.
+    order: OnceLock<Vec<usize>>,
+}
+
+fn lower_case(path: &str) -> Cow<'_, str> {
+    // Without an early exit this loop is vectorised.
+    let may_change = path.bytes().fold(false, |found, byte| found | byte.is_ascii_uppercase() | !byte.is_ascii());
+    may_change.then(|| path.to_lowercase()).filter(|lower| lower != path).map_or(path.into(), Cow::from)
 }
 
 impl Files {
+    pub fn with_capacity(count: usize) -> Self {
+        Self { slots: Vec::with_capacity(count), by_path: HashMap::with_capacity(count), ..Self::default() }
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &File> {
-        self.by_path.values()
+        let order = self.order.get_or_init(|| {
+            let mut order = Vec::from_iter((0..self.slots.len()).filter(|&slot| self.slots[slot].is_some()));
+            // Most files came in order, and this sort then takes one pass.
+            order.sort_by_key(|&slot| self.at(slot).path());
+            order
+        });
+        order.iter().map(|&slot| self.at(slot))
+    }
+
+    fn at(&self, slot: usize) -> &File {
+        self.slots[slot].as_ref().expect("no index leads to a gap")
     }
 
     pub fn get(&self, path: &str) -> Option<&File> {
-        self.by_path.get(path)
+        self.by_path.get(path).map(|&slot| self.at(slot))
     }
 
     pub fn require(&self, path: &ProjectPath) -> Result<&File> {
-        self.by_path.get(path).ok_or_else(|| absent(path))
+        self.get(path.as_str()).ok_or_else(|| absent(path))
     }
 
     /// The file that has this path, in any letter case.
     pub fn claimant(&self, path: &str) -> Option<&File> {
-        self.get(self.by_lower_case.get(&path.to_lowercase())?.as_str())
+        let lower = lower_case(path);
+        self.by_path.get(&*lower).or_else(|| self.by_lower_case.get(&*lower)).map(|&slot| self.at(slot))
     }
 
     pub fn insert(&mut self, file: File) -> Result<()> {
-        match self.by_lower_case.entry(file.path().as_str().to_lowercase()) {
-            Entry::Occupied(first) => return Err(clash(&self.by_path[first.get()], &file)),
-            Entry::Vacant(free) => free.insert(file.path().clone()),
-        };
-        self.by_path.insert(file.path().clone(), file);
+        if let Some(first) = self.claimant(file.path().as_str()) {
+            return Err(clash(first, &file));
+        }
+        if let Cow::Owned(lower) = lower_case(file.path().as_str()) {
+            self.by_lower_case.insert(lower, self.slots.len());
+        }
+        self.by_path.insert(file.path().clone(), self.slots.len());
+        self.slots.push(Some(file));
+        self.order.take();
         Ok(())
     }
 
     pub fn remove(&mut self, path: &ProjectPath) -> Result<File> {
-        let file = self.by_path.remove(path).ok_or_else(|| absent(path))?;
-        self.by_lower_case.remove(&path.as_str().to_lowercase());
+        let file = self.by_path.remove(path).and_then(|slot| self.slots[slot].take()).ok_or_else(|| absent(path))?;
+        if let Cow::Owned(lower) = lower_case(path.as_str()) {
+            self.by_lower_case.remove(&lower);
+        }
+        self.order.take();
         Ok(file)
     }
 
     pub fn replace(&mut self, path: &ProjectPath, contents: Contents) -> Result<()> {
-        let file = self.by_path.get_mut(path).ok_or_else(|| absent(path))?;
-        *file = file.clone().with_contents(contents);
+        let slot = &mut self.slots[*self.by_path.get(path).ok_or_else(|| absent(path))?];
+        *slot = slot.take().map(|file| file.with_contents(contents));
         Ok(())
     }
 
@@ -70,7 +105,7 @@ impl Files {
 
     /// An error for each file that stands where another needs a folder.
     pub fn folder_clashes(&self) -> Vec<Diagnostic> {
-        let clashes = ProjectPath::folders_of(self.by_path.keys()).into_iter().filter_map(|folder| {
+        let clashes = ProjectPath::folders_of(self.iter().map(File::path)).into_iter().filter_map(|folder| {
             let file = self.claimant(folder)?;
             Some((file, self.iter().filter(|inside| inside.path().ancestors().any(|above| above == folder)).last()?))
         });

@@ -26,7 +26,7 @@ pub(crate) struct Runner {
 
 impl Runner {
     pub fn new(mut sources: Vec<(ProjectPath, Contents)>, environment: Environment) -> Self {
-        let (mut cx, mut files) = (Context::new(environment), Files::default());
+        let (mut cx, mut files) = (Context::new(environment), Files::with_capacity(sources.len()));
         sources.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         cx.record(sources.into_iter().filter_map(|(path, contents)| files.insert(File::new(path, contents)).err()));
         cx.adopt(files);

@@ -11,9 +11,10 @@ use crate::formats::FileFormat;
 
 impl References {
     pub(crate) fn pin_ambiguous(&self, all: &mut [Reference], names: &Names, pages: &HashMap<ProjectPath, Pages>) {
+        let with_links: HashSet<_> =
+            self.documents().filter(|(_, document)| !document.links.is_empty()).map(|(path, _)| path).collect();
         let targets = |all: &[Reference], wanted: &dyn Fn(&Reference) -> bool| -> HashSet<ProjectPath> {
-            let has_links = |path| self.scanned.get(path).is_some_and(|file| !file.document.links.is_empty());
-            all.iter().filter(|to| wanted(to) && has_links(to.to())).map(|to| to.to().clone()).collect()
+            all.iter().filter(|to| wanted(to) && with_links.contains(to.to())).map(|to| to.to().clone()).collect()
         };
         let frozen = targets(all, &|reference| self.link(reference).constraint == Constraint::Contents);
         let listed = std::cell::LazyCell::new(|| {

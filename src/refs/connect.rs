@@ -30,8 +30,9 @@ pub(crate) struct Connector<'a> {
 impl Connector<'_> {
     /// All references in the order of their files and links, and the strong links that lead nowhere.
     pub fn connect(&self) -> (Vec<Reference>, Vec<Unresolved>) {
-        let (mut all, mut unresolved, mut crowds) = (Vec::new(), Vec::new(), HashMap::default());
-        for (from, file) in &self.graph.scanned {
+        let mut all = Vec::with_capacity(self.graph.documents.iter().map(|document| document.links.len()).sum());
+        let (mut unresolved, mut crowds) = (Vec::new(), HashMap::default());
+        for (document, (from, file)) in self.graph.scanned.iter().enumerate() {
             let mut seen = HashSet::default();
             for (index, link) in file.document.links.iter().enumerate() {
                 let is_repeated = link.strength.is_pattern() && !seen.insert((&link.url, link.strength as u8));
@@ -71,7 +72,16 @@ impl Connector<'_> {
                 let listing = link.base == Base::Resources && effect == Effect::Follows;
                 let reference = |found, effect, listing| {
                     let computed = link.strength.is_pattern();
-                    Reference { from: from.clone(), found, link: index, effect, listing, computed, doubt: None }
+                    Reference {
+                        from: from.clone(),
+                        found,
+                        document,
+                        link: index,
+                        effect,
+                        listing,
+                        computed,
+                        doubt: None,
+                    }
                 };
                 all.extend(targets.into_iter().map(|found| reference(found, effect, listing)));
                 all.extend(siblings.into_iter().flatten().map(|found| reference(found, Effect::Pins, false)));

@@ -18,6 +18,8 @@ use crate::{Contents, Diagnostic, ProjectPath};
 /// Who refers to whom, among the files of the chain.
 pub struct References {
     pub(crate) scanned: BTreeMap<ProjectPath, Scanned>,
+    /// The documents of `scanned` in their order, so that a reference finds its link with no search.
+    pub(crate) documents: Vec<Arc<Document>>,
     pub(crate) resolver: Resolver,
     pub(crate) all: Vec<Reference>,
     /// For each target, its indices in `all`.
@@ -51,7 +53,8 @@ pub(crate) struct UnknownKey {
 pub struct Reference {
     pub(crate) from: ProjectPath,
     pub(crate) found: Found,
-    /// The index of the link in its document.
+    /// The index of its document in the graph, and that of the link in the document.
+    pub(crate) document: usize,
     pub(crate) link: usize,
     pub(crate) effect: Effect,
     pub(crate) listing: bool,
@@ -98,7 +101,7 @@ impl Reference {
 
 impl References {
     pub(crate) fn link(&self, reference: &Reference) -> &Link {
-        &self.scanned[&reference.from].document.links[reference.link]
+        &self.documents[reference.document].links[reference.link]
     }
 
     pub(crate) fn role(&self, path: &ProjectPath) -> Option<&Role> {

@@ -16,6 +16,9 @@ impl References {
     /// The files that a descriptor has a loader fetch, such as the pages of an atlas, in their order.
     #[doc(hidden)]
     pub fn companions(&self, descriptor: &ProjectPath) -> Vec<ProjectPath> {
+        if !self.is_descriptor(descriptor) {
+            return Vec::new();
+        }
         let (mut found, mut done) = (vec![descriptor.clone()], 0);
         let mut seen = BTreeSet::from([descriptor]);
         while let Some(next) = found.get(done).cloned() {

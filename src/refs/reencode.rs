@@ -23,7 +23,7 @@ impl References {
     pub fn needs_exact_pixels(&self, image: &ProjectPath) -> Option<&ProjectPath> {
         let says_so = |to: &&Reference| {
             self.link(to).constraint == Constraint::Pixels
-                || !to.computed && self.scanned[to.from()].document.needs_exact_pixels
+                || !to.computed && self.documents[to.document].needs_exact_pixels
         };
         self.to(image).find(says_so).map(Reference::from)
     }

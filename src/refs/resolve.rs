@@ -11,7 +11,7 @@ use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use super::Site;
 use super::link::{Base, Link, Strength};
 use crate::ProjectPath;
-use crate::files::path::{fold, join, normalize};
+use crate::files::path::{fold, join, normalize, resolve, split_at_last};
 use crate::formats::url;
 
 /// Fewer files or folders than this are tried one by one, with no index.
@@ -207,15 +207,20 @@ impl Resolver {
         {
             return Vec::new();
         }
-        let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
-        if !link.strength.is_field() && [&url::decode(name), name].iter().all(|name| self.namesakes(name).is_empty()) {
-            return Vec::new();
+        // Most links of a large game are of this kind.
+        if link.strength.is_field() && link.base == Base::Resources && link.prefix.is_empty() {
+            let root = self.resource_roots(from).first().and_then(|root| normalize(root));
+            return Vec::from_iter(root.and_then(|root| self.find(&root, path)));
         }
         if link.strength.is_field() {
             let first =
                 |reach| self.bases_within(reach, from, link).into_iter().find_map(|base| self.find(&base, path));
             let near = (self.page_folders.len() >= FEW).then(|| first(Reach::Near)).flatten();
             return Vec::from_iter(near.or_else(|| first(Reach::Anywhere)));
+        }
+        let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+        if [&url::decode(name), name].iter().all(|name| self.namesakes(name).is_empty()) {
+            return Vec::new();
         }
         self.resolve_within(Reach::Anywhere, from, link)
     }
@@ -265,8 +270,8 @@ impl Resolver {
     pub fn find(&self, base: &str, path: &str) -> Option<Found> {
         let with_folded = |file: &ProjectPath| (fold(file.as_str()), file.clone());
         [&url::decode(path), path].into_iter().find_map(|path| {
-            let name = path.rsplit('/').next().filter(|name| !["", ".", ".."].contains(name))?;
-            let wanted = normalize(&join(base, path))?;
+            let name = split_at_last(path, b'/').map_or(path, |(_, name)| name);
+            let wanted = resolve(base, path).filter(|_| !matches!(name, "" | "." | ".."))?;
             let in_any_case = || {
                 let namesakes = self.namesakes(name);
                 if namesakes.len() < FEW {

@@ -43,8 +43,18 @@ impl References {
         let mut resolver = Resolver::new(files.iter().map(|file| file.path()), &scanner.rules.site, pages);
         resolver.set_resource_roots(scanner.resource_roots(files, &scanned, &resolver));
         let (all, incoming, unresolved, unknown_keys, users) = Default::default();
-        let mut graph =
-            Self { scanned, resolver, all, incoming, unresolved, unknown_keys, users, engine: scanner.rules.engine };
+        let documents = scanned.values().map(|file| file.document.clone()).collect();
+        let mut graph = Self {
+            scanned,
+            documents,
+            resolver,
+            all,
+            incoming,
+            unresolved,
+            unknown_keys,
+            users,
+            engine: scanner.rules.engine,
+        };
 
         let (names, rules) = (graph.names(), &scanner.rules);
         let (originals, pages) = (scanner.originals(files), graph.pages_by_descriptor());
@@ -53,6 +63,7 @@ impl References {
             rayon::join(|| connector.connect(), || graph.find_unknown_keys(&names));
         graph.pin_ambiguous(&mut all, &names, &pages);
         (graph.all, graph.unresolved, graph.unknown_keys) = (all, unresolved, unknown_keys);
+        graph.incoming.reserve(graph.all.len().min(files.len()));
         for (index, reference) in graph.all.iter().enumerate() {
             graph.incoming.entry(reference.to().clone()).or_default().push(index);
         }

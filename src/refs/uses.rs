@@ -43,6 +43,9 @@ impl Uses {
     /// Like [`user`](Self::user), for an image that code may also know as a frame: `ui/box.png` as `box.png` or `box`.
     #[doc(hidden)]
     pub fn user_of_image(&self, name: &str, how: Use) -> Option<&ProjectPath> {
+        if !self.names.contains_key(&how) && self.patterns.is_empty() {
+            return None;
+        }
         let stem = name
             .rsplit_once('.')
             .filter(|(_, end)| crate::texture::Image::EXTENSIONS.contains(end))

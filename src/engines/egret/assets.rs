@@ -1,15 +1,16 @@
 //! Between the resources of res manifests and the catalog's assets.
 
 use std::collections::BTreeMap;
-use std::ptr;
 
 use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::manifest::{Manifest, Resource};
 use super::names::{Named, Names};
 use crate::ProjectPath;
 use crate::catalog::{Asset, Change, Changes, Group, Kind, Listing};
+use crate::files::path::has_byte;
 use crate::formats::sheet::{read_grid, write_grid};
 use crate::formats::variant::Variant;
 use crate::refs::{References, Use};
@@ -26,18 +27,18 @@ impl Named for Asset {
 
 /// The assets and the groups of all res manifests. A group may name a resource of another manifest.
 pub fn read(references: &References) -> (Vec<Asset>, Vec<Group>) {
-    let (mut assets, mut ids) = (Vec::new(), HashMap::default());
+    let mut assets = Vec::new();
     for (number, (path, manifest)) in references.manifests().enumerate() {
-        for (index, resource) in manifest.resources.iter().enumerate() {
-            ids.insert(ptr::from_ref(resource), assets.len());
-            let listing = Listing { id: assets.len(), manifest: number, index, ..Listing::default() };
-            assets.push(asset_of(resource, listing, path, references));
-        }
+        let first = assets.len();
+        assets.par_extend(manifest.resources.par_iter().enumerate().with_min_len(128).map(|(index, resource)| {
+            let listing = Listing { id: first + index, manifest: number, index, ..Listing::default() };
+            asset_of(resource, listing, path, references)
+        }));
     }
-    let (names, mut groups) = (references.names(), Vec::new());
+    let (names, mut groups) = (Names::new(assets.iter()), Vec::new());
     for (number, (_, manifest)) in references.manifests().enumerate() {
         for group in manifest.groups() {
-            let members = group.keys().filter_map(|key| names.of_key(key)).map(|one| ids[&ptr::from_ref(one)]);
+            let members = group.keys().filter_map(|key| names.of_key(key)).map(|asset| asset.listing.id);
             groups.push(Group { name: group.name().to_owned(), manifest: number, assets: members.collect() });
         }
     }
@@ -45,12 +46,14 @@ pub fn read(references: &References) -> (Vec<Asset>, Vec<Group>) {
 }
 
 fn asset_of(resource: &Resource, listing: Listing, manifest: &ProjectPath, references: &References) -> Asset {
-    let mut listed = resource.variants();
-    if listed.is_empty() {
-        listed.push(Variant::new(resource.url().to_owned(), 1.0, ""));
-    }
+    let listed = resource.variants();
     let locate = |variant: &Variant<String>| Some(variant.at(references.file_at(manifest, &variant.file)?));
-    let mut variants: Vec<Variant> = listed.iter().filter_map(locate).collect();
+    let mut variants: Vec<Variant> = match listed.is_empty() {
+        true => {
+            references.resource_file(manifest, resource).map_or_else(Vec::new, |file| vec![Variant::new(file, 1.0, "")])
+        }
+        false => listed.iter().filter_map(locate).collect(),
+    };
     if let Some(first) = variants.first_mut() {
         first.pivots = resource.parsed("pivots").unwrap_or_default();
         first.scale9grids = resource.parsed("scale9grids").unwrap_or_default();
@@ -58,7 +61,7 @@ fn asset_of(resource: &Resource, listing: Listing, manifest: &ProjectPath, refer
     let (name, grid) = (resource.name(), resource.field("scale9grid"));
     let nine_slice = grid.and_then(read_grid);
     let frames: Vec<String> = resource.subkeys().map(str::to_owned).collect();
-    let fault = if name.contains([',', '#']) || name.is_empty() {
+    let fault = if has_byte(name, *b",#") || name.is_empty() {
         Some(("a name that is empty or has `,` or `#` cannot stand in `subkeys`", "rename the resource"))
     } else {
         let fault = ("its `scale9grid` is not four whole numbers", "write it as \"x,y,width,height\"");
@@ -119,14 +122,14 @@ fn resource_of(asset: &Asset, old: Option<&Resource>, root: &str) -> Resource {
 
 /// The text of a manifest after these changes. `renamed` has the keys that groups must name in the place of others.
 pub fn edit(manifest: &Manifest, root: &str, changes: &Changes, renamed: &HashMap<&str, Vec<&str>>) -> String {
-    let (mut edited, new) = (manifest.clone(), |asset| resource_of(asset, None, root));
+    let new = |asset| resource_of(asset, None, root);
     let resources =
         manifest.resources.iter().enumerate().flat_map(|(index, old)| match changes.entries.get(&(0, index)) {
             None => vec![old.clone()],
             Some(Change::Update(asset)) => vec![resource_of(asset, Some(old), root)],
             Some(Change::Replace(assets)) => assets.iter().map(new).collect(),
         });
-    edited.resources = resources.chain(changes.added.iter().map(new)).collect();
+    let mut edited = manifest.with_resources(resources.chain(changes.added.iter().map(new)).collect());
 
     let mut joining = BTreeMap::<&str, Vec<&str>>::new();
     for asset in &changes.added {

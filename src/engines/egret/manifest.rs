@@ -1,8 +1,10 @@
 //! Egret's res manifest, such as `default.res.json`. Writing one back keeps every byte of what was not
 //! changed: unknown fields, key order, number spelling and layout.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::diagnostic::{Cursor, Position};
 use crate::files::text::splice;
@@ -17,7 +19,7 @@ pub struct Manifest {
     /// The resources. Add, remove and reorder them at will.
     pub resources: Vec<Resource>,
     groups: Vec<Group>,
-    text: String,
+    text: Arc<str>,
     resource_list: List,
     /// `None` when the manifest has no `groups`, which then go where the top object starts.
     group_list: Option<List>,
@@ -28,7 +30,7 @@ pub struct Manifest {
 #[derive(Clone, Debug)]
 pub struct Resource {
     /// Each key, with its value if that is a string, or else the value's JSON.
-    fields: Vec<(String, String)>,
+    fields: Vec<(Cow<'static, str>, String)>,
     json: String,
     pub(crate) position: Option<Position>,
 }
@@ -66,12 +68,19 @@ impl Manifest {
         let manifest = Self {
             resources: entries.iter().flat_map(|entry| shape.resource(entry).map_err(&mut note)).collect(),
             groups: groups.iter().flat_map(|group| shape.group(group).map_err(&mut note)).collect(),
-            text: text.to_owned(),
+            text: text.into(),
             resource_list: List::new(text, json::span(list), entries.iter().map(json::span)),
             group_list: group_list.map(|list| List::new(text, json::span(list), groups.iter().map(json::span))),
             top: root.range.start + 1,
         };
         Ok((manifest, faults))
+    }
+
+    /// The same manifest with other resources.
+    pub fn with_resources(&self, resources: Vec<Resource>) -> Self {
+        let (groups, text) = (self.groups.clone(), self.text.clone());
+        let (resource_list, group_list) = (self.resource_list.clone(), self.group_list.clone());
+        Self { resources, groups, text, resource_list, group_list, top: self.top }
     }
 
     /// The groups.
@@ -114,8 +123,13 @@ impl Manifest {
             None => Some((self.top..self.top, format!("\"groups\": [{}], ", added.join(", ")))),
             Some(list) => list.append(&added),
         });
-        String::from_utf8_lossy(&splice(self.text.as_bytes(), edits)).into_owned()
+        String::from_utf8(splice(self.text.as_bytes(), edits)).expect("each edit replaces whole JSON values")
     }
+}
+
+/// The keys that every resource has need no memory of their own.
+fn field_key(key: &str) -> Cow<'static, str> {
+    ["name", "type", "url"].into_iter().find(|&usual| usual == key).map_or_else(|| key.to_owned().into(), Cow::from)
 }
 
 impl Resource {
@@ -137,7 +151,7 @@ impl Resource {
         };
         drop(old);
         self.json.replace_range(span, &text);
-        self.fields.push((key.to_owned(), value.as_str().map_or_else(|| value.to_string(), str::to_owned)));
+        self.fields.push((field_key(key), value.as_str().map_or_else(|| value.to_string(), str::to_owned)));
         self
     }
 
@@ -188,7 +202,7 @@ impl Resource {
 
     /// The keys of the fields that have a value.
     pub fn keys(&self) -> impl Iterator<Item = &str> {
-        self.fields.iter().filter(|(_, value)| !value.is_empty()).map(|(key, _)| key.as_str())
+        self.fields.iter().filter(|(_, value)| !value.is_empty()).map(|(key, _)| &**key)
     }
 }
 
@@ -272,7 +286,7 @@ impl ManifestShape<'_> {
                 Value::NullKeyword(_) => "",
                 other => &self.text[json::span(other)],
             };
-            (property.name.as_str().to_owned(), value.to_owned())
+            (field_key(property.name.as_str()), value.to_owned())
         });
         Ok(Resource {
             fields: fields.collect(),

@@ -1,10 +1,12 @@
 //! Finds resources and frames by name, as Egret's loader does.
 
 use std::collections::hash_map::Entry;
+use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashMapExt};
 
 use super::manifest::Resource;
+use crate::files::path::has_byte;
 
 /// An entry of a res manifest, or the asset that it stands for.
 pub trait Named {
@@ -26,9 +28,10 @@ impl Named for Resource {
 
 /// The one namespace that all of a game's manifests share.
 pub struct Names<'a, T = Resource> {
-    resources: Lists<'a, &'a T>,
+    all: Vec<&'a T>,
+    resources: OnceLock<Lists<'a, &'a T>>,
     /// For each subkey its holders, each with its place among all resources.
-    frames: Lists<'a, (usize, &'a T)>,
+    frames: OnceLock<Lists<'a, (usize, &'a T)>>,
 }
 
 /// Lists by name, of which nearly all have one item and so need no memory of their own.
@@ -64,37 +67,37 @@ impl Names<'_> {
 
 impl<'a, T: Named> Names<'a, T> {
     pub(crate) fn new(all: impl Iterator<Item = &'a T>) -> Self {
-        let all: Vec<_> = all.map(|resource| (resource.name(), resource)).collect();
-        let keys = all
-            .iter()
-            .enumerate()
-            .flat_map(|(place, &(_, holder))| holder.subkeys().map(move |key| (key, (place, holder))));
-        Self { frames: Lists::new(keys.collect()), resources: Lists::new(all) }
+        Self { all: all.collect(), resources: OnceLock::new(), frames: OnceLock::new() }
+    }
+
+    fn frames(&self, name: &str) -> &[(usize, &'a T)] {
+        let of_holder = |(place, &holder): (usize, &&'a T)| holder.subkeys().map(move |key| (key, (place, holder)));
+        self.frames.get_or_init(|| Lists::new(self.all.iter().enumerate().flat_map(of_holder).collect())).get(name)
     }
 
     /// The resources of this name. Real games have duplicates.
     pub fn resources(&self, name: &str) -> &[&'a T] {
-        self.resources.get(name)
+        self.resources.get_or_init(|| Lists::new(self.all.iter().map(|&one| (one.name(), one)).collect())).get(name)
     }
 
     /// The last resource that holds the frame of this name. Egret registers each alone and as `holder.subkey`.
     pub fn holder(&self, frame: &str) -> Option<&'a T> {
         let dots = frame.bytes().enumerate().filter(|&(_, byte)| byte == b'.');
         let dotted = dots.filter_map(|(dot, _)| {
-            self.frames.get(&frame[dot + 1..]).iter().rfind(|(_, holder)| holder.name() == &frame[..dot])
+            self.frames(&frame[dot + 1..]).iter().rfind(|(_, holder)| holder.name() == &frame[..dot])
         });
-        dotted.chain(self.frames.get(frame).last()).max_by_key(|(place, _)| place).map(|&(_, holder)| holder)
+        dotted.chain(self.frames(frame).last()).max_by_key(|(place, _)| place).map(|&(_, holder)| holder)
     }
 
     /// The resource that a group loads for this key: the last of that name, or else the frame's holder.
     pub fn lookup(&self, key: &str) -> Option<&'a T> {
-        let name = key.split_once('#').map_or(key, |(name, _)| name);
+        let name = has_byte(key, [b'#']).then(|| key.split('#').next()).flatten().unwrap_or(key);
         self.resources(name).last().copied().or_else(|| self.holder(key))
     }
 
     /// Whether several resources or frames have this name. Egret's loaders then differ on which counts.
     pub fn is_ambiguous(&self, name: &str) -> bool {
-        self.resources(name).len() + self.frames.get(name).len() > 1
+        self.resources(name).len() + self.frames(name).len() > 1
     }
 
     /// Like [`lookup`](Self::lookup), for a key of a group that may have spaces around it.

@@ -1,7 +1,8 @@
 //! How a frame's name is spelt, and in which records that spelling is safe.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
+use crate::files::path::has_byte;
 use crate::formats::atlas::PHASERS_NAMES;
 use crate::{Diagnostic, Result};
 
@@ -10,15 +11,15 @@ pub fn check_name(name: &str) -> Result<()> {
     let leaf = split_folder(name).1;
     let cause = if name.is_empty() {
         "it is empty"
-    } else if name.contains('\n') {
+    } else if has_byte(name, [b'\n']) {
         "it has a line break"
     } else if split_index(name).is_some() {
         "a final `~1` to `~5` stands for a file extension"
     } else if PHASERS_NAMES.contains(&name) {
         "Phaser uses that name itself"
-    } else if leaf.contains('|') && leaf.contains([',', '#']) {
+    } else if has_byte(leaf, [b'|']) && has_byte(leaf, *b",#") {
         "it has `|` together with `,` or `#`"
-    } else if leaf.contains('|') && leaf.ends_with('\r') {
+    } else if leaf.ends_with('\r') && leaf.contains('|') {
         "it has `|` and ends in a carriage return"
     } else {
         return Ok(());
@@ -30,6 +31,9 @@ pub fn check_name(name: &str) -> Result<()> {
 /// The longest folder that an `F:` line can hold, and the rest. Any character is safe in that line but a
 /// final carriage return, and an empty folder stands for none.
 fn split_folder(name: &str) -> (&str, &str) {
+    if !has_byte(name, [b'/']) {
+        return ("", name);
+    }
     let slash = name.rmatch_indices('/').map(|(at, _)| at).find(|&at| at > 0 && !name[..at].ends_with('\r'));
     slash.map_or(("", name), |at| (&name[..at], &name[at + 1..]))
 }
@@ -70,17 +74,17 @@ impl<'a> Name<'a> {
 
     /// Whether it can stand in a block's names or among an alias's duplicates.
     pub fn fits_list(&self) -> bool {
-        !self.leaf.contains([',', '#']) && !self.leaf.ends_with('\r')
+        !has_byte(self.leaf, *b",#") && !self.leaf.ends_with('\r')
     }
 
     /// Whether it can lead a frame line.
     pub fn fits_line(&self) -> bool {
-        !self.leaf.contains('|')
+        !has_byte(self.leaf, [b'|'])
     }
 
     /// Whether it can be the original of an alias.
     pub fn fits_original(&self) -> bool {
-        !self.leaf.contains('=')
+        !has_byte(self.leaf, [b'='])
     }
 
     /// The name on its own.

@@ -19,7 +19,7 @@ use self::folder::{CacheFileKind, Folder};
 pub(crate) use self::folder::{clear, is_folder_name};
 pub(crate) use self::table::{Miss, Table};
 pub(crate) use self::value::sealed;
-pub use self::value::{Batch, Cacheable};
+pub use self::value::{Batch, Cacheable, Compact};
 use super::index::Index;
 use crate::{Digest, Result};
 

@@ -18,10 +18,15 @@ impl<T: sealed::Stored> Cacheable for T {}
 #[derive(Clone, Debug, Default)]
 pub struct Batch(pub Vec<(ProjectPath, Contents)>);
 
+/// A value that is stored without the names of its fields, and so is read several times as fast. It must write every field
+/// every time: no `skip_serializing_if`, `flatten` or `untagged`.
+#[doc(hidden)]
+pub struct Compact<T>(pub T);
+
 pub(crate) mod sealed {
     use std::collections::BTreeSet;
 
-    use super::{Batch, Contents, DeserializeOwned, File, Result, Serialize};
+    use super::{Batch, Compact, Contents, DeserializeOwned, File, Result, Serialize};
 
     /// A small value, and bytes that need not be read to be handed on.
     #[derive(Clone)]
@@ -56,6 +61,16 @@ pub(crate) mod sealed {
 
         fn load(entry: Entry) -> Option<Self> {
             rmp_serde::from_slice(&entry.value).ok()
+        }
+    }
+
+    impl<T: Serialize + DeserializeOwned> Stored for Compact<T> {
+        fn store(&self) -> Result<Entry> {
+            Ok(Entry { value: rmp_serde::to_vec(&self.0)?, contents: Vec::new() })
+        }
+
+        fn load(entry: Entry) -> Option<Self> {
+            T::load(entry).map(Self)
         }
     }
 
