@@ -4,40 +4,19 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { pageWith, runtime, solid } from "./art.mjs";
-import { ROOT, aigrette, chain, folderWith, keep, shows, visit, watch } from "./harness.mjs";
+import { pageWith, painted, runtime, solid } from "./art.mjs";
+import { ROOT, aigrette, chain, folderWith, keep, shows } from "./harness.mjs";
+import { BLUE, GREEN, RED, YELLOW, running } from "./live.mjs";
 
-const [RED, GREEN, BLUE, YELLOW] = [
-  [255, 0, 0],
-  [0, 255, 0],
-  [0, 0, 255],
-  [255, 255, 0],
-];
-const PHASER = fs.readFileSync(path.join(ROOT, "node_modules/phaser/dist/phaser.min.js"));
+const [PHASER, PHASER_3] = ["phaser", "phaser3"].map((name) =>
+  fs.readFileSync(path.join(ROOT, "node_modules", name, "dist/phaser.min.js")),
+);
 const ART = {
   "resource/ui/a.png": solid(20, 20, RED),
   "resource/ui/b.png": solid(24, 24, BLUE),
   "resource/later/c.png": solid(10, 10, RED),
   "resource/sky.png": solid(20, 20, RED),
 };
-
-/** Serves a project, and opens it. The page gets a mark that a reload wipes. */
-async function running(project, ...flags) {
-  const watching = await watch(project, ...flags);
-  const opened = await visit(watching.url);
-  const reasons = [];
-  opened.page.on("console", (message) => message.type() === "info" && reasons.push(message.text()));
-  const mark = () => opened.page.evaluate(() => (window.mark = true));
-  await mark();
-  const save = (name, bytes) => {
-    fs.mkdirSync(path.dirname(path.join(project, name)), { recursive: true });
-    fs.writeFileSync(path.join(project, name), bytes);
-    return watching.rebuilt();
-  };
-  const reloads = async () => (await opened.page.waitForFunction(() => !window.mark), mark());
-  const isSamePage = async () => assert.ok(await opened.page.evaluate(() => window.mark), `it reloaded: ${reasons}`);
-  return { ...opened, save, reloads, isSamePage };
-}
 
 for (const profile of ["build", "publish"]) {
   test(`the template shows a repaint with its state kept, and finds a new PNG (${profile})`, async () => {
@@ -158,11 +137,23 @@ for (const [name, commands] of Object.entries(CANVAS_CHAINS)) {
   });
 }
 
-for (const [renderer, format] of [["WEBGL"], ["WEBGL", "pct"], ["WEBGL", "json"], ["CANVAS"], ["CANVAS", "pct"]]) {
-  test(`Phaser's ${renderer} renderer swaps ${format ?? "loose"} images`, async () => {
+const PHASER_GAMES = [
+  [4, "WEBGL"],
+  [4, "WEBGL", "pct"],
+  [4, "WEBGL", "json"],
+  [4, "CANVAS"],
+  [4, "CANVAS", "pct"],
+  [3, "WEBGL"],
+  [3, "WEBGL", "json"],
+  [3, "WEBGL", "phaser", "max-size = 44"],
+  [3, "CANVAS"],
+  [3, "CANVAS", "phaser"],
+];
+for (const [major, renderer, format, options = ""] of PHASER_GAMES) {
+  test(`Phaser ${major}'s ${renderer} renderer swaps ${format ?? "loose"} images`, async () => {
     const code = `window.packUrl = "resource/pack.json"; (${phaserGame})("${renderer}", ${Boolean(format)})`;
-    const files = { "phaser.js": PHASER, "index.html": pageWith(["phaser.js"], code) };
-    const atlas = format ? [ATLAS(`format = "${format}"`), "groups"] : [];
+    const files = { "phaser.js": major === 3 ? PHASER_3 : PHASER, "index.html": pageWith(["phaser.js"], code) };
+    const atlas = format ? [ATLAS(`format = "${format}"\n${options}`), "groups"] : [];
     const page = await repaints(files, ["scan", ...atlas, "phaser-pack", ...(format ? ["version"] : [])], () =>
       window.loadLate(),
     );
@@ -171,29 +162,59 @@ for (const [renderer, format] of [["WEBGL"], ["WEBGL", "pct"], ["WEBGL", "json"]
   });
 }
 
-test("in WebGL an image may stop being a power of two, and a tileset of another size reloads", async () => {
+/** Runs in the page: an image, the second tile of a tileset, and the second frame of a sprite sheet. */
+function gridGame(renderer) {
   function preload() {
-    this.load.image("sky", "sky.png").image("tiles", "tiles.png");
+    this.load.image("sky", "sky.png").image("tiles", "tiles.png").spritesheet("hero", "hero.png", { frameWidth: 16 });
   }
   function create() {
     this.add.image(0, 0, "sky").setOrigin(0);
-    const map = this.make.tilemap({ data: [[1]], tileWidth: 16, tileHeight: 16 });
-    map.createLayer(0, map.addTilesetImage("tiles"), 100, 0);
+    const map = this.make.tilemap({ data: [[1, 0]], tileWidth: 16, tileHeight: 16 });
+    const layer = map.createLayer(0, map.addTilesetImage("tiles"), 100, 0);
+    this.add.sprite(200, 0, "hero", 1).setOrigin(0);
+    window.showThird = () => {
+      layer.getTileAt(1, 0).index = 2;
+      this.add.sprite(216, 0, "hero", 2).setOrigin(0);
+    };
   }
-  const code = `new Phaser.Game({ type: Phaser.WEBGL, mipmapFilter: "LINEAR_MIPMAP_LINEAR", scene: { preload: ${preload}, create: ${create} } })`;
-  const files = { "sky.png": solid(32, 32, RED), "tiles.png": solid(32, 16, BLUE), "aigrette.toml": "" };
-  const { page, save, reloads, isSamePage } = await running(
-    folderWith({ ...files, "phaser.js": PHASER, "index.html": pageWith(["phaser.js"], code) }),
-  );
-  await shows(page, [5, 5, RED], [105, 5, BLUE]);
-  await save("sky.png", solid(40, 30, GREEN));
-  await save("tiles.png", solid(32, 16, YELLOW));
-  await shows(page, [37, 5, GREEN], [105, 5, YELLOW]);
-  await isSamePage();
-  await save("tiles.png", solid(48, 32, RED));
-  await reloads();
-  await shows(page, [105, 5, RED]);
-});
+  const config = { type: Phaser[renderer], width: 300, height: 100, mipmapFilter: "LINEAR_MIPMAP_LINEAR", banner: false };
+  new Phaser.Game({ ...config, scene: { preload, create } });
+}
+
+/** An image of 16×16 cells, from rows of colours. */
+const cells = (...rows) => painted(rows[0].length, rows.length, (x, y) => [...rows[y][x], 255], 16);
+
+for (const [major, renderer] of [[4, "WEBGL"], [3, "WEBGL"], [3, "CANVAS"]]) {
+  test(`Phaser ${major} cuts a tileset and a sprite sheet again when they get another size (${renderer})`, async () => {
+    const { page, save, faults, reloads, isSamePage } = await running(
+      folderWith({
+        "sky.png": solid(32, 32, RED),
+        "tiles.png": cells([RED, BLUE]),
+        "hero.png": cells([RED, GREEN]),
+        "phaser.js": major === 3 ? PHASER_3 : PHASER,
+        "index.html": pageWith(["phaser.js"], `(${gridGame})("${renderer}")`),
+        "aigrette.toml": "",
+      }),
+    );
+    await shows(page, [5, 5, RED], [105, 5, BLUE], [205, 5, GREEN]);
+    // The image is no longer a power of two, so WebGL cannot have mipmaps for it.
+    await save("sky.png", solid(40, 30, GREEN));
+    await save("tiles.png", cells([RED, YELLOW]));
+    await save("hero.png", cells([RED, BLUE]));
+    await shows(page, [37, 5, GREEN], [105, 5, YELLOW], [205, 5, BLUE]);
+    await save("tiles.png", cells([RED], [GREEN], [BLUE]));
+    await save("hero.png", cells([BLUE], [YELLOW], [RED]));
+    await shows(page, [105, 5, GREEN], [205, 5, YELLOW]);
+    await isSamePage();
+    await page.evaluate(() => window.showThird());
+    await shows(page, [121, 5, BLUE], [221, 5, RED]);
+    assert.deepEqual(faults, []);
+    // A sprite may still show the frame that is gone.
+    await save("hero.png", cells([BLUE, GREEN]));
+    await reloads();
+    await shows(page, [205, 5, GREEN]);
+  });
+}
 
 test("a script reloads the page, and so does an image that the game loaded by itself", async () => {
   const code = `const image = Object.assign(new Image(), { src: "resource/sky.png" });

@@ -1,5 +1,5 @@
 // Keeps an open page up to date: asks the server what is new, swaps images where it can, and reloads where it cannot.
-/* global Aigrette, phaserGames, pixiRenderers, showErrors, swapInPhaser, swapInPixi */
+/* global Aigrette, egretImages, phaserGames, pixiRenderers, showErrors, swapInEgret, swapInPhaser, swapInPixi */
 
 /**
  * @typedef {object} Renewal A file that has new bytes, and perhaps a new address.
@@ -68,6 +68,7 @@ async function swap(changes, version) {
     runtime ? Aigrette.refresh((url) => urlOf(changeOf(url))) : [],
     swapInPhaser(renew),
     swapInPixi(renew),
+    swapInEgret(renew, (url) => origins.get(pathOf(url)) ?? pathOf(url)),
   ]);
   replaced.forEach(renew);
   for (const image of [...document.images].filter((each) => !each.srcset && each.currentSrc === each.src)) {
@@ -76,7 +77,7 @@ async function swap(changes, version) {
   }
 
   // An engine that we know loads in plain sight, so what it has not fetched yet needs nothing.
-  const inSight = runtime || phaserGames.size > 0 || (pixiRenderers.size > 0 && "PIXI" in window);
+  const inSight = runtime || phaserGames.size > 0 || egretImages.size > 0 || (pixiRenderers.size > 0 && "PIXI" in window);
   for (const change of changes.filter(({ image }) => image)) {
     const uses = [...fetched].filter(([path]) => origins.get(path) === change.origin);
     const isShown = handled.has(change) ? !uses.some(([, byStyle]) => byStyle) : inSight && uses.length === 0;

@@ -1,19 +1,21 @@
 // Swaps textures in a running Phaser game. Sprites hold on to their Texture and Frame objects, so those stay, and
 // get new insides. Whatever it cannot swap safely is an exception, and the page reloads.
+/* global decodedImage, whenSet */
 /* exported phaserGames, swapInPhaser */
-
-/**
- * Phaser is whichever version the page loads, so its objects have no types here.
- * @typedef {any} Engine
- * @typedef {(url: string) => { url: string, made: boolean } | undefined} Renew Where a file is now, if it changed.
- */
 
 /** @type {Engine} */
 let engine;
 /** @type {Set<Engine>} */
 const phaserGames = new Set();
-/** @type {WeakMap<object, { url: string, type: string, atlas?: { type: string, url?: string } }>} */
+/** @type {WeakMap<object, { url: string, grid?: object, atlas?: { type: string, url?: string } }>} */
 const loadedImages = new WeakMap();
+/** @type {Map<string, string>} The margins and spacings in each loaded map and asset pack, by its URL. */
+const loadedGaps = new Map();
+/** @type {WeakMap<Engine, Set<Engine>>} The tilesets that use each texture. */
+const tilesetsOf = new WeakMap();
+
+/** @type {(json: unknown) => string} */
+const gapsIn = (json) => String(JSON.stringify(json).match(/"(margin|spacing)":\d+/g));
 
 /**
  * Textures do not know their URLs, so the loader is overheard.
@@ -34,53 +36,53 @@ function overhear(phaser) {
       /"(images":true|pivots"|scale9grids")/.test(JSON.stringify(file.data))
     )
       console.error(`Aigrette: the pack "${file.key}" needs \`installPhaser\` for its keys, pivots or borders`);
+    if (["tilemapJSON", "packfile"].includes(file.type) && file.data) loadedGaps.set(urlOf(file), gapsIn(file.data));
     /** @type {Engine[]} */
     const files = file.multiFile?.files ?? [file];
     const descriptor = files.find(({ type }) => type === "pct" || type === "json");
     const atlas = descriptor && { type: file.multiFile?.type, url: urlOf(descriptor) };
     for (const each of files.filter(({ data, type }) => data instanceof HTMLImageElement && type !== "svg")) {
-      loadedImages.set(each.data, { url: urlOf(each), type: each.type, atlas });
+      loadedImages.set(each.data, { url: urlOf(each), grid: each.type === "spritesheet" ? each.config : undefined, atlas });
     }
     return complete.call(this, file);
   };
+  const tileset = phaser.Tilemaps?.Tileset.prototype;
+  const setImage = tileset?.setImage;
+  if (!setImage) return;
+  tileset.setImage = /** @this {Engine} @param {Engine} texture */ function (texture) {
+    tilesetsOf.set(texture, (tilesetsOf.get(texture) ?? new Set()).add(this));
+    return setImage.call(this, texture);
+  };
 }
 
-if (!("Phaser" in window)) {
-  /** @type {Engine} */
-  let phaser;
-  Object.defineProperty(window, "Phaser", {
-    configurable: true,
-    get: () => phaser,
-    set(value) {
-      overhear((phaser = value));
-    },
-  });
-}
+whenSet(window, "Phaser", overhear);
 
-/** @type {(url: string) => Promise<HTMLImageElement>} */
-async function decodedImage(url) {
-  const image = Object.assign(new Image(), { src: url });
-  await image.decode();
-  return image;
+/**
+ * Has Phaser's own parser read an atlas's descriptor.
+ * @type {(texture: Engine, type: string, text: string) => void}
+ */
+function parseAtlas(texture, type, text) {
+  const { PCT, PCTDecode, JSONArray, JSONHash } = engine.Textures.Parsers;
+  if (type === "pctatlas") return PCT(texture, PCTDecode(text));
+  const json = JSON.parse(text);
+  /** @type {Engine[]} */
+  const pages = json.textures ?? [json];
+  pages.forEach((page, at) => (Array.isArray(page.frames) ? JSONArray : JSONHash)(texture, at, page));
 }
 
 /**
- * Has Phaser's own parser read the descriptor again, and moves the results into the frames that sprites hold.
- * @type {(texture: Engine, type: string, text: string) => void}
+ * Has `parse` cut the texture again, and moves the results into the frames that sprites hold. With `mayGrow` the texture can get
+ * more frames, as a sprite sheet does with a new row.
+ * @type {(texture: Engine, parse: () => void, mayGrow?: boolean) => void}
  */
-function reframe(texture, type, text) {
-  const { PCT, PCTDecode, JSONArray, JSONHash } = engine.Textures.Parsers;
+function reframe(texture, parse, mayGrow = false) {
   const { frames, frameTotal, firstFrame } = texture;
   texture.frames = {};
-  if (type === "pctatlas") PCT(texture, PCTDecode(text));
-  else if (type === "atlasjson") JSONHash(texture, 0, JSON.parse(text));
-  else if (type === "multiatlas")
-    JSON.parse(text).textures.forEach((/** @type {object} */ page, /** @type {number} */ at) =>
-      JSONArray(texture, at, page),
-    );
+  parse();
   const fresh = texture.frames;
-  Object.assign(texture, { frames, frameTotal, firstFrame });
-  if (Object.keys(fresh).sort().join() !== Object.keys(frames).sort().join())
+  const added = Object.keys(fresh).filter((name) => !frames[name]);
+  Object.assign(texture, { frames, frameTotal: frameTotal + added.length, firstFrame });
+  if (Object.keys(frames).some((name) => !fresh[name]) || (added.length > 0 && !mayGrow))
     throw new Error(`"${texture.key}" has other frames than its file, perhaps some that the game added`);
   for (const [name, frame] of Object.entries(frames)) {
     const { customPivot, pivotX, pivotY, autoRound, customData } = frame;
@@ -88,6 +90,34 @@ function reframe(texture, type, text) {
     Object.assign(customData, { vertices, verticesUV, triangles, sourceSize });
     Object.assign(frame, fresh[name], { customPivot, pivotX, pivotY, autoRound, customData });
   }
+  for (const name of added) frames[name] = fresh[name];
+}
+
+/**
+ * Phaser 3 has no way to give a texture another image. The WebGL texture stays the same object, since tilesets hold it too.
+ * @type {(source: Engine, image: HTMLImageElement, isPowerOf2: boolean) => void}
+ */
+function uploadInPhaser3(source, image, isPowerOf2) {
+  const [{ glTexture, renderer }, { naturalWidth: width, naturalHeight: height }] = [source, image];
+  Object.assign(source, { source: image, image, width, height, isPowerOf2 });
+  if (!glTexture) return;
+  const { flipY, wrapS, wrapT, minFilter, magFilter, format } = glTexture;
+  if (glTexture.update) return glTexture.update(image, width, height, flipY, wrapS, wrapT, minFilter, magFilter, format);
+
+  // Before Phaser 3.80 it is the browser's own WebGLTexture.
+  /** @type {WebGLRenderingContext} */
+  const gl = renderer.gl;
+  const [target, bound] = [gl.TEXTURE_2D, gl.getParameter(gl.TEXTURE_BINDING_2D)];
+  gl.bindTexture(target, Object.assign(glTexture, { width, height }));
+  gl.pixelStorei(gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL, true);
+  gl.pixelStorei(gl.UNPACK_FLIP_Y_WEBGL, false);
+  gl.texImage2D(target, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, image);
+  if (isPowerOf2) gl.generateMipmap(target);
+  else {
+    for (const axis of [gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T]) gl.texParameteri(target, axis, gl.CLAMP_TO_EDGE);
+    gl.texParameteri(target, gl.TEXTURE_MIN_FILTER, gl.getTexParameter(target, gl.TEXTURE_MAG_FILTER));
+  }
+  gl.bindTexture(target, bound);
 }
 
 /**
@@ -96,18 +126,20 @@ function reframe(texture, type, text) {
  */
 function upload(source, image) {
   const { glTexture, renderer } = source;
-  if (glTexture && !engine.Math.Pow2.IsSize(image.naturalWidth, image.naturalHeight)) {
+  const isPowerOf2 = engine.Math.Pow2.IsSize(image.naturalWidth, image.naturalHeight);
+  if (glTexture && !isPowerOf2) {
     glTexture.wrapS = glTexture.wrapT = renderer.gl.CLAMP_TO_EDGE;
     glTexture.minFilter = glTexture.magFilter;
   }
-  source.updateSource(image);
+  if (source.updateSource) source.updateSource(image);
+  else uploadInPhaser3(source, image, isPowerOf2);
 }
 
 /**
  * Loads what is new for one texture, and gives the step that puts it in place.
- * @type {(texture: Engine, renew: Renew, tiled: Set<Engine>) => Promise<(() => void) | undefined>}
+ * @type {(texture: Engine, renew: Renew) => Promise<(() => void) | undefined>}
  */
-async function prepareTexture(texture, renew, tiled) {
+async function prepareTexture(texture, renew) {
   /** @type {Engine[]} */
   const sources = [...texture.source, ...texture.dataSource];
   const records = sources.map((source) => loadedImages.get(source.image));
@@ -115,26 +147,33 @@ async function prepareTexture(texture, renew, tiled) {
   const atlas = records[0]?.atlas;
   const descriptor = atlas?.url ? renew(atlas.url) : undefined;
   if (!descriptor && !renewals.some(Boolean)) return undefined;
-  if (!atlas?.url && renewals.some((renewal) => renewal?.made))
+  const grid = records[0]?.grid;
+  if (!atlas?.url && !grid && texture.frameTotal > 1 && renewals.some((renewal) => renewal?.made))
     throw new Error(`the frames of "${texture.key}" may have moved`);
 
   const images = await Promise.all(renewals.map((renewal) => renewal && decodedImage(renewal.url)));
   const text = descriptor && (await (await fetch(descriptor.url)).text());
   return () => {
+    let isResized = false;
     images.forEach((image, index) => {
       const [source, record] = [sources[index], records[index]];
       if (!image || !record) return;
       const resized =
         image.naturalWidth !== source.image.naturalWidth || image.naturalHeight !== source.image.naturalHeight;
-      if (resized && ((text === undefined && texture.frameTotal > 1) || tiled.has(texture)))
-        throw new Error(`the frames or tiles of "${texture.key}" were cut for another size`);
+      if (resized && text === undefined && !grid && texture.frameTotal > 1)
+        throw new Error(`the frames of "${texture.key}" were cut for another size`);
+      isResized ||= resized;
       loadedImages.set(image, record);
       upload(source, image);
       if (resized && index === 0) texture.frames.__BASE.setSize(source.width, source.height);
     });
-    if (atlas && text !== undefined) reframe(texture, atlas.type, text);
+    const { width, height } = sources[0];
+    if (atlas && text !== undefined) reframe(texture, () => parseAtlas(texture, atlas.type, text));
+    else if (grid && isResized)
+      reframe(texture, () => engine.Textures.Parsers.SpriteSheet(texture, 0, 0, 0, width, height, grid), true);
     // The runtime puts its scale and its settings back.
     texture.customData.aigrette?.settle();
+    if (isResized) tilesetsOf.get(texture)?.forEach((tileset) => tileset.setImage(texture));
   };
 }
 
@@ -142,20 +181,28 @@ async function prepareTexture(texture, renew, tiled) {
 const withChildren = (objects) =>
   objects.flatMap((each) => [each, ...(Array.isArray(each.list) ? withChildren(each.list) : [])]);
 
+/**
+ * A repaint can decide whether the command `tileset` extrudes an image. The game has read the margin and the spacing already.
+ * @type {(renew: Renew) => Promise<void>}
+ */
+async function checkGaps(renew) {
+  for (const [url, gaps] of loadedGaps) {
+    const renewal = renew(url);
+    if (renewal && gapsIn(await (await fetch(renewal.url)).json()) !== gaps)
+      throw new Error(`${url} has another margin or spacing`);
+  }
+}
+
 /** @type {(renew: Renew) => Promise<void>} */
 async function swapInPhaser(renew) {
+  await checkGaps(renew);
   for (const game of [...phaserGames].filter((each) => each.textures?.game)) {
     /** @type {Engine[]} */
     const textures = Object.values(game.textures.list).filter((texture) => !texture.customData.aigretteAtlas);
     /** @type {() => Engine[]} */
     const objects = () =>
       withChildren(game.scene.scenes.flatMap((/** @type {Engine} */ scene) => scene.sys.displayList?.list ?? []));
-    const tiled = new Set(
-      objects()
-        .flatMap((layer) => layer.tileset ?? [])
-        .map((tileset) => tileset.image),
-    );
-    const steps = await Promise.all(textures.map((texture) => prepareTexture(texture, renew, tiled)));
+    const steps = await Promise.all(textures.map((texture) => prepareTexture(texture, renew)));
     const swapped = new Set(textures.filter((_, index) => steps[index]));
     // A TileSprite has two frames, and the versions of Phaser differ on which is its source.
     const framesOf = objects().flatMap((object) => [object.frame, object.displayFrame].map((frame) => [object, frame]));
@@ -163,9 +210,18 @@ async function swapInPhaser(renew) {
       swapped.has(frame?.texture?.customData.aigretteAtlas ?? frame?.texture),
     );
     const sizes = users.map(([, frame]) => `${frame.realWidth},${frame.realHeight}`);
+    const cornersOf = (/** @type {Engine} */ { u0, v0, u1, v1 }) => [u0, v0, u1, v1].join();
+    const corners = users.map(([, frame]) => cornersOf(frame));
     steps.forEach((step) => step?.());
+    // A tileset of another size has another number of tiles.
+    for (const layer of objects().filter(({ tileset }) => [tileset ?? []].flat().some(({ image }) => swapped.has(image)))) {
+      if (layer.generateLayerDataTexture) layer.generateLayerDataTexture();
+      else layer.setTilesets?.(layer.tileset);
+    }
     // They keep sizes, crops and patterns that they took from their frames.
     users.forEach(([object, frame], index) => {
+      if (["Mesh", "Plane"].includes(object.type) && corners[index] !== cornersOf(frame))
+        throw new Error(`a ${object.type} has the old place of the frame "${frame.name}"`);
       const resized = sizes[index] !== `${frame.realWidth},${frame.realHeight}`;
       object.setFrame?.(frame.name, resized, resized);
       object.updateUVs?.();

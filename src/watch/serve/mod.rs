@@ -28,6 +28,9 @@ const NEWS: &str = "/.aigrette/news";
 const CLIENT_SOURCE: &str = concat!(
     "(() => {\n\"use strict\";\n",
     include_str!("../client/overlay.js"),
+    include_str!("../client/engines.js"),
+    include_str!("../client/egret-sheets.js"),
+    include_str!("../client/egret.js"),
     include_str!("../client/phaser.js"),
     include_str!("../client/pixi.js"),
     include_str!("../client/main.js"),
