@@ -39,6 +39,7 @@ pub mod scales;
 pub mod scan;
 mod scripts;
 mod split;
+mod tileset;
 mod types;
 mod url_map;
 mod variants;
@@ -85,6 +86,7 @@ pub fn builtins() -> Registry {
     add(&mut all, "scan", scan::Scan::checked);
     add(&mut all, "scripts", Ok::<scripts::Scripts, _>);
     add(&mut all, "split", Ok::<split::Split, _>);
+    add(&mut all, "tileset", tileset::Tileset::checked);
     add(&mut all, "types", Ok::<types::Types, _>);
     add(&mut all, "url-map", Ok::<url_map::UrlMap, _>);
     add(&mut all, "variants", variants::Variants::checked);

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-pub use jsonc_parser::ast::{Array, Object, StringLit, Value};
+pub use jsonc_parser::ast::{Array, Object, ObjectProp, StringLit, Value};
 use jsonc_parser::common::Ranged;
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions, ParseResult, Scanner, ScannerOptions};
@@ -141,6 +141,24 @@ pub fn set(object: &Object, key: &str, value: &serde_json::Value) -> (Range<usiz
         (Some(old), _) => (span(old), value.to_string()),
         (None, Some(last)) => (last.range.end..last.range.end, format!(", {}: {value}", quote(key))),
         (None, None) => (span(object), format!("{{{}: {value}}}", quote(key))),
+    }
+}
+
+/// The white space before a property, and its colon with any space after that.
+pub fn layout_of<'t>(text: &'t str, property: &ObjectProp) -> (&'t str, &'static str) {
+    let before = &text[..property.range.start];
+    let gap = &before[before.trim_end().len()..];
+    (gap, if text[..property.value.start()].ends_with(':') { ":" } else { ": " })
+}
+
+/// Like [`set`], but a new key is laid out like the last one: on a line of its own, for example. `object` is a part of `text`.
+pub fn set_in_layout(text: &str, object: &Object, key: &str, value: &serde_json::Value) -> (Range<usize>, String) {
+    match object.properties.last().filter(|_| field(object, key).is_none()) {
+        Some(last) => {
+            let (gap, colon) = layout_of(text, last);
+            (last.range.end..last.range.end, format!(",{gap}{}{colon}{value}", quote(key)))
+        }
+        None => set(object, key, value),
     }
 }
 

@@ -17,6 +17,7 @@ pub mod sheet;
 pub mod source_map;
 mod spine;
 mod starling;
+pub mod tiled;
 mod tk2d;
 mod tpsheet;
 pub(crate) mod truncation;

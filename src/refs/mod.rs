@@ -32,6 +32,8 @@ pub use link::{Link, Reader, Syntax};
 pub use order::Order;
 pub use pin::Pin;
 #[doc(hidden)]
+pub use readers::script::tiles::{Argument, TileCode};
+#[doc(hidden)]
 pub use readers::script::top_level::TopLevel;
 pub use reencode::Reliance;
 #[doc(hidden)]

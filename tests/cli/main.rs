@@ -55,6 +55,7 @@ mod serve;
 mod split;
 mod sprites;
 mod targets;
+mod tileset;
 mod toolbox;
 mod unknown_keys;
 mod unpack;

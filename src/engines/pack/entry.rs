@@ -127,6 +127,16 @@ impl Entry {
         };
     }
 
+    /// Gives a field of the object under `outer` this value. The object keeps its layout.
+    pub fn set_within(&mut self, outer: &str, key: &str, value: Value) {
+        let edit = json::parse(&self.json).ok().and_then(|parsed| {
+            Some(json::set_in_layout(&self.json, json::object(parsed.as_object()?, outer)?, key, &value))
+        });
+        let Some((edit, fields)) = edit.zip(self.value.get_mut(outer).and_then(Value::as_object_mut)) else { return };
+        fields.insert(key.to_owned(), value);
+        self.json = String::from_utf8_lossy(&splice(self.json.as_bytes(), vec![edit])).into_owned();
+    }
+
     /// Points a diagnostic at this entry, in the text from which it was read.
     pub fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {
         diagnostic.position(self.position)

@@ -64,8 +64,26 @@ impl Context {
         Ok(Uses::of(graph.documents().chain(code.iter().map(|(path, document)| (path, &**document)))))
     }
 
-    /// The source files of a game whose page a bundler builds.
+    /// The scripts and HTML pages of the game: those in the chain, and the source files that a bundler compiles. It leaves out
+    /// service workers, which only store files.
+    #[doc(hidden)]
+    pub fn game_code(&self) -> Result<Vec<File>> {
+        let graph = self.references()?;
+        let is_code = |path: &ProjectPath| (path.is_script() || path.is_page()) && !graph.is_service_worker(path);
+        let own = self.files().filter(|file| is_code(file.path()));
+        Ok(own.cloned().chain(self.bundled_sources()?).collect())
+    }
+
+    /// What is known of each of the [`bundled_sources`](Self::bundled_sources).
     pub(in crate::pipeline) fn outside_code(&self) -> Result<Vec<(ProjectPath, Arc<Document>)>> {
+        let files = self.bundled_sources()?;
+        let read = |file: &File| self.with_documents(|documents| Scanner::read_code(file, documents));
+        let code = files.par_iter().map(read).collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
+        Ok(files.iter().map(|file| file.path().clone()).zip(code).collect())
+    }
+
+    /// The source files of a game whose page a bundler builds.
+    fn bundled_sources(&self) -> Result<Vec<File>> {
         const CODE: [&str; 3] = [
             "**/*.{js,jsx,mjs,ts,tsx,mts,vue,svelte,html}",
             "!**/*.d.{ts,mts}",
@@ -80,9 +98,7 @@ impl Context {
             self.list_outside(&Globs::new(CODE)?, Purpose::Code)?
         };
         files.retain(|file| file.contents().size().is_ok_and(|size| size <= LARGEST));
-        let read = |file: &File| self.with_documents(|documents| Scanner::read_code(file, documents));
-        let code = files.par_iter().map(read).collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
-        Ok(files.iter().map(|file| file.path().clone()).zip(code).collect())
+        Ok(files)
     }
 
     pub(in crate::pipeline) fn list_outside(&self, globs: &Globs, purpose: Purpose) -> Result<Vec<File>> {

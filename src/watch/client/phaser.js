@@ -94,21 +94,12 @@ function reframe(texture, parse, mayGrow = false) {
 }
 
 /**
- * Phaser 3 has no way to give a texture another image. The WebGL texture stays the same object, since tilesets hold it too.
- * @type {(source: Engine, image: HTMLImageElement, isPowerOf2: boolean) => void}
+ * Before Phaser 3.80, a source holds the browser's own WebGLTexture.
+ * @type {(gl: WebGLRenderingContext, texture: WebGLTexture, image: HTMLImageElement, isPowerOf2: boolean) => void}
  */
-function uploadInPhaser3(source, image, isPowerOf2) {
-  const [{ glTexture, renderer }, { naturalWidth: width, naturalHeight: height }] = [source, image];
-  Object.assign(source, { source: image, image, width, height, isPowerOf2 });
-  if (!glTexture) return;
-  const { flipY, wrapS, wrapT, minFilter, magFilter, format } = glTexture;
-  if (glTexture.update) return glTexture.update(image, width, height, flipY, wrapS, wrapT, minFilter, magFilter, format);
-
-  // Before Phaser 3.80 it is the browser's own WebGLTexture.
-  /** @type {WebGLRenderingContext} */
-  const gl = renderer.gl;
+function uploadPlainly(gl, texture, image, isPowerOf2) {
   const [target, bound] = [gl.TEXTURE_2D, gl.getParameter(gl.TEXTURE_BINDING_2D)];
-  gl.bindTexture(target, Object.assign(glTexture, { width, height }));
+  gl.bindTexture(target, Object.assign(texture, { width: image.naturalWidth, height: image.naturalHeight }));
   gl.pixelStorei(gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL, true);
   gl.pixelStorei(gl.UNPACK_FLIP_Y_WEBGL, false);
   gl.texImage2D(target, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, image);
@@ -121,18 +112,23 @@ function uploadInPhaser3(source, image, isPowerOf2) {
 }
 
 /**
- * WebGL 1 draws a texture black if it repeats or has mipmaps, unless its sides are powers of two.
+ * Gives a texture's source another image. Its WebGL texture stays the same object, because tilesets hold that too. Phaser 3 has no
+ * method for this, and `updateSource` of Phaser 4 mixes up the two filters.
  * @type {(source: Engine, image: HTMLImageElement) => void}
  */
 function upload(source, image) {
-  const { glTexture, renderer } = source;
-  const isPowerOf2 = engine.Math.Pow2.IsSize(image.naturalWidth, image.naturalHeight);
-  if (glTexture && !isPowerOf2) {
+  const [{ glTexture, renderer }, { naturalWidth: width, naturalHeight: height }] = [source, image];
+  const isPowerOf2 = engine.Math.Pow2.IsSize(width, height);
+  Object.assign(source, { source: image, image, width, height, isPowerOf2 });
+  if (!glTexture) return;
+  if (!glTexture.update) return uploadPlainly(renderer.gl, glTexture, image, isPowerOf2);
+  // WebGL 1 draws a texture black if it repeats or has mipmaps, unless its sides are powers of two.
+  if (!isPowerOf2) {
     glTexture.wrapS = glTexture.wrapT = renderer.gl.CLAMP_TO_EDGE;
     glTexture.minFilter = glTexture.magFilter;
   }
-  if (source.updateSource) source.updateSource(image);
-  else uploadInPhaser3(source, image, isPowerOf2);
+  const { flipY, wrapS, wrapT, minFilter, magFilter, format } = glTexture;
+  glTexture.update(image, width, height, flipY, wrapS, wrapT, minFilter, magFilter, format);
 }
 
 /**

@@ -7,6 +7,7 @@ mod implied;
 mod keys;
 mod lexer;
 mod outline;
+pub(crate) mod tiles;
 pub(crate) mod top_level;
 mod uses;
 mod values;
