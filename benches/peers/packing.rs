@@ -13,6 +13,8 @@ use crate::{TURNS, Targets};
 
 const PEER_FLAGS: [&str; 6] = ["--max-width", "2048", "--max-height", "2048", "--trim", "-q"];
 const EFFORTS: [&str; 3] = ["fast", "balanced", "max"];
+const HEADER: &str = "| set | packer | time | ratio | area, px | over the floor | page bytes | ratio | memory |
+|---|---|---|---|---|---|---|---|---|";
 
 /// The best that any other packer was measured at: `docs/performance.md` names them.
 struct Record {
@@ -55,14 +57,22 @@ pub fn run(corpus: &Path, scratch: &Path, targets: &mut Targets) -> Result<()> {
         targets.hold(max.bytes * 100 <= least * 97, format!("`max` bytes on {set}, 3% below every peer"));
         targets.hold(ours.iter().all(|cost| cost.peak_megabytes < 300.0), format!("memory on {set}, under 300 MB"));
     }
-    OTHERS.iter().try_for_each(|sets| table(sets, corpus, scratch, targets).map(drop))
+    OTHERS.iter().try_for_each(|sets| table(sets, corpus, scratch, targets).map(drop))?;
+
+    // On so little art the start of the program counts.
+    let (few, mut frames) = (tempfile::tempdir()?, Vec::from_iter(files_in(&corpus.join("units"))));
+    frames.sort();
+    for (number, frame) in frames.iter().take(200).enumerate() {
+        fs::copy(frame, few.path().join(format!("frame_{number}.png")))?;
+    }
+    println!("\n{HEADER}");
+    row("200 of units", few.path(), scratch, targets).map(drop)
 }
 
 /// Prints the table of these sets, and holds it to the targets that go for any art.
 fn table(sets: &[&str], corpus: &Path, scratch: &Path, targets: &mut Targets) -> Result<Vec<Row>> {
-    println!("\n| set | packer | time | ratio | area, px | over the floor | page bytes | ratio | memory |");
-    println!("|---|---|---|---|---|---|---|---|---|");
-    let rows = sets.iter().map(|set| row(set, &corpus.join(set), scratch)).collect::<Result<Vec<_>>>()?;
+    println!("\n{HEADER}");
+    let rows = sets.iter().map(|set| row(set, &corpus.join(set), scratch, targets)).collect::<Result<Vec<_>>>()?;
     for (index, (most_time, most_area)) in [(0.6, 1.06), (1.5, 1.02), (f64::INFINITY, 1.015)].into_iter().enumerate() {
         let mean = |ratio: fn(&Row, Cost) -> f64| {
             rows.iter().map(|row| ratio(row, row.ours[index])).product::<f64>().powf(1.0 / rows.len() as f64)
@@ -83,7 +93,7 @@ fn table(sets: &[&str], corpus: &Path, scratch: &Path, targets: &mut Targets) ->
     Ok(rows)
 }
 
-fn row(set: &str, images: &Path, scratch: &Path) -> Result<Row> {
+fn row(set: &str, images: &Path, scratch: &Path, targets: &mut Targets) -> Result<Row> {
     // This also warms the file cache.
     let floor = floor(images)?;
     let mut commands = vec![Command::new(peer()?)];
@@ -94,6 +104,7 @@ fn row(set: &str, images: &Path, scratch: &Path) -> Result<Row> {
     let (quick, slow) = commands.split_at_mut(3);
     let mut ours = [measure(quick, TURNS, scratch)?, measure(slow, 1, scratch)?].concat();
     let peer = ours.remove(0);
+    targets.hold(ours[0].seconds <= peer.seconds, format!("`fast` time on {set}, no more than the peer's"));
     let names = EFFORTS.map(|effort| format!("| | `{effort}`"));
     for (name, cost) in
         [format!("| `{set}` | tex-packer-cli")].iter().chain(&names).zip([&peer].into_iter().chain(&ours))

@@ -8,7 +8,7 @@ mod growth;
 mod watching;
 
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::process::{Command, ExitCode, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant, SystemTime};
 use std::{env, fs};
@@ -55,14 +55,25 @@ fn median(mut values: Vec<f64>) -> f64 {
     values[values.len() / 2]
 }
 
-/// Every file with its time of modification. Making this list is the floor of a run that has nothing to do.
+/// The milliseconds that `find` takes to look at each file of the set. No run that notices every change can do less work.
+fn floor(source: &Path) -> Result<f64> {
+    let start = Instant::now();
+    let status = Command::new("find").arg(source).args(["-type", "f", "-size", "+0"]).stdout(Stdio::null()).status()?;
+    status.success().then(|| start.elapsed().as_secs_f64() * 1e3).ok_or_else(|| "find failed".into())
+}
+
+fn over_floor(time: f64, floor: f64) -> String {
+    format!("{time:.1} ms, {:.2} times `find` ({floor:.1} ms)", time / floor)
+}
+
+/// Every file with its time of modification.
 fn times(folder: &Path) -> Result<Vec<(SystemTime, PathBuf)>> {
     files_in(folder).map(|file| Ok((file.metadata()?.modified()?, file))).collect()
 }
 
 fn publish(source: &Path, scratch: &Path) -> Result<bool> {
     let game = Game::new(source, scratch.join("game"), "balanced")?;
-    let [mut cold, mut idle, mut floor, mut restored] = [const { Vec::new() }; 4];
+    let [mut cold, mut idle, mut floors, mut restored] = [const { Vec::new() }; 4];
     let mut wrote = false;
     for turn in 0..RUNS {
         game.remove(&["dist", ".aigrette"])?;
@@ -70,17 +81,15 @@ fn publish(source: &Path, scratch: &Path) -> Result<bool> {
         cold.push(game.publish(&[])?.0);
         let before = times(&game.0)?;
         idle.push(game.publish(&[])?.0);
-        let start = Instant::now();
-        let after = times(&game.0)?;
-        floor.push(start.elapsed().as_secs_f64() * 1e3);
-        wrote |= after != before;
+        floors.push(floor(source)?);
+        wrote |= times(&game.0)? != before;
 
         let checkout = Game::new(source, scratch.join(format!("checkout-{turn}")), "balanced")?;
         copy(&game.0.join(".aigrette"), &checkout.0.join(".aigrette"))?;
         restored.push(checkout.publish(&[])?.0);
         checkout.remove(&[""])?;
     }
-    let [cold, idle, floor, restored] = [cold, idle, floor, restored].map(median);
+    let [cold, idle, floor, restored] = [cold, idle, floors, restored].map(median);
 
     let (mut repaint, mut pages, mut twins) = (Vec::new(), Vec::new(), Vec::new());
     let duplicates = game.duplicates()?;
@@ -106,9 +115,9 @@ fn publish(source: &Path, scratch: &Path) -> Result<bool> {
     Ok([
         row(
             "`publish`, nothing changed",
-            format!("{idle:.0} ms, {written}; a bare walk takes {floor:.0} ms"),
-            "40 ms, no file written",
-            idle <= 40.0 && !wrote,
+            format!("{}, {written}", over_floor(idle, floor)),
+            "3 times, no file written",
+            idle <= 3.0 * floor && !wrote,
         ),
         row(
             "`publish`, one sprite repainted",
@@ -132,22 +141,34 @@ fn watch(source: &Path, scratch: &Path) -> Result<bool> {
     type Edit = fn(&Path) -> Result<Vec<u8>>;
     let repaint: Edit = |path| repainted(path, 0);
     let cases: [(&str, &str, Edit, f64); 3] = [
-        ("`watch`, loose files", "build", repaint, 50.0),
-        ("`watch --profile publish`, `fast`, a repaint", "publish", repaint, 100.0),
-        ("the same, when the sprite's size changes", "publish", resized, 250.0),
+        ("`watch`, loose files", "build", repaint, 2.0),
+        ("`watch --profile publish`, `fast`, a repaint", "publish", repaint, 4.0),
+        ("the same, when the sprite's size changes", "publish", resized, 25.0),
     ];
     let mut met = true;
     for (work, profile, edit, target) in cases {
         let game = Game::new(source, scratch.join("game"), "fast")?;
         // As on any day but the first, the cache is full and no pixels are in memory.
         game.publish(&[])?;
-        let (mut watching, mut times) = (Watching::start(&game, profile)?, Vec::new());
+        let save = |watching: &mut Watching, sprite: &str| {
+            let last = game.0.join("dist").join(profile).join(if profile == "build" { sprite } else { "index.html" });
+            watching.save(&game.0.join(sprite), &edit(&game.0.join(sprite))?, &last)
+        };
+        let [mut firsts, mut laters, mut floors] = [const { Vec::new() }; 3];
         for sprite in game.sprites(RUNS)? {
-            let last = game.0.join("dist").join(profile).join(if profile == "build" { &sprite } else { "index.html" });
-            times.push(watching.save(&game.0.join(&sprite), &edit(&game.0.join(&sprite))?, &last)?);
+            firsts.push(save(&mut Watching::start(&game, profile)?, &sprite)?);
         }
-        let (slowest, time) = (times.iter().copied().fold(0.0, f64::max), median(times));
-        met &= row(work, format!("{time:.0} ms; the slowest {slowest:.0} ms"), &format!("{target} ms"), time <= target);
+        let mut watching = Watching::start(&game, profile)?;
+        for sprite in game.sprites(RUNS)? {
+            laters.push(save(&mut watching, &sprite)?);
+            floors.push(floor(source)?);
+        }
+        let slowest = laters.iter().copied().fold(0.0, f64::max);
+        let [first, later, floor] = [firsts, laters, floors].map(median);
+        let measured = format!("{}; the slowest {slowest:.0} ms", over_floor(later, floor));
+        met &= row(work, measured, &format!("{target} times"), later <= target * floor);
+        let measured = format!("{first:.1} ms, {:.2} times a later one", first / later);
+        met &= row("the first such save after `watch` starts", measured, "2 times", first <= 2.0 * later);
         drop(watching);
         game.remove(&[""])?;
     }
