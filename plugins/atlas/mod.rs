@@ -4,6 +4,7 @@
 //! The steps are `select`, `measure`, `parts`, `layout`, `pages` and `write`. Measurements, layouts and pages are cached.
 
 mod animations;
+mod canvas;
 mod cells;
 mod checks;
 mod choices;
@@ -19,6 +20,7 @@ mod packer;
 mod pages;
 mod parts;
 mod previous;
+mod repaint;
 mod rules;
 mod select;
 mod texture_merger;

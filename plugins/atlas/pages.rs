@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use aigrette::texture::{Collage, Effort, EncodeOptions, Encoding, Image, Item, LayoutOptions, Size, WorstSprite};
+use aigrette::texture::{Effort, EncodeOptions, Encoding, Image, Item, LayoutOptions, Size, WorstSprite};
 use aigrette::{Batch, Contents, Context, Diagnostic, ProjectPath, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rayon::prelude::*;
@@ -11,12 +11,14 @@ use rayon::prelude::*;
 use super::super::encodings::{self, Fallback, Tier};
 use super::super::palette::Colors;
 use super::animations::Sequence;
-use super::cells::{self, CellHasher};
+use super::canvas::{Canvas, Drawn, look};
+use super::cells::CellHasher;
 use super::choices::{FrameLayout, Trim};
-use super::layout::{LayoutJob, Paste, Placed, items, renumbered};
+use super::layout::{LayoutJob, Placed, items, renumbered};
 use super::measure::{MeasuredImage, Pixels, measure};
 use super::options::AtlasOptions;
 use super::packed::{PageImage, Part, VariantPages};
+use super::repaint;
 
 const HEADER_BYTES: u64 = 500;
 
@@ -40,9 +42,6 @@ pub struct ScaledSources<'a> {
     pub sources: Cow<'a, [MeasuredImage]>,
     pub items: Vec<Item>,
 }
-
-/// A sprite to paste.
-type Drawn<'a> = (&'a MeasuredImage, &'a Paste);
 
 impl<'a> AtlasJob<'a> {
     /// `is_listed` is whether a manifest lists the atlas, so that a loader can choose among its encodings.
@@ -176,40 +175,22 @@ impl<'a> AtlasJob<'a> {
 
     /// `None` if the encoding cannot keep `min-psnr`.
     fn page(&self, index: usize, size: Size, drawn: &[Drawn], encode: &EncodeOptions) -> Result<Option<PageImage>> {
-        let keys = drawn.iter().map(|(source, Paste { shape, slot, outline, .. })| {
-            let (own, is_exact) = (source.measured, source.needs_exact_pixels());
-            (own.shape, own.pixels, is_exact, shape.kept, slot.rect, slot.rotated, slot.mirrored, outline)
-        });
         // `previous` reads the cells of a plain lossless page from its pixels. Any other page has to list them.
         let is_plain =
             encode.encoding == Encoding::Png || encode.encoding.is_lossless() && self.encode.encoding.is_lossless();
         let hasher = (!is_plain && self.options.layout == FrameLayout::Rect).then_some(&self.hasher);
-        let key = ("page", size, self.limits.padding, encode, hasher, keys.collect::<Vec<_>>());
+        let key = ("page", size, self.limits.padding, encode, hasher, Vec::from_iter(drawn.iter().map(look)));
         let Batch(files) = self.cx.cached_by_key(&key, |work| {
-            let runs: Vec<&[Drawn]> = drawn.chunk_by(|a, b| a.1.source == b.1.source).collect();
-            work.describe(format_args!("page {} of `{}`", index + 1, self.name), runs.iter().map(|run| &run[0].0.file));
-            let pixels: Vec<_> = runs.par_iter().map(|run| run[0].0.pixels(self.cx)).collect();
-            let (pixels, mut page) =
-                (pixels.into_iter().collect::<Result<Vec<_>>>()?, Collage::new(size, &self.limits));
-            let mut cells = Vec::new();
-            for (pixels, run) in pixels.iter().zip(runs) {
-                for (source, Paste { shape, slot, outline, .. }) in run {
-                    cells.extend(hasher.map(|hasher| hasher.cell(source, pixels.sprite(), shape.kept, slot)));
-                    match outline {
-                        Some(outline) => page.paste_within(outline, pixels.sprite(), *shape, slot),
-                        None => page.paste(pixels.sprite(), *shape, slot),
-                    }
-                }
-            }
-            let (mut bytes, worst) = match encode.encoding.is_lossless() {
-                true => (page.encode(encode)?, None),
-                false => match page.encode_lossy(encode)? {
-                    Some(file) => (file.bytes, file.worst),
+            let canvas = Canvas { atlas: self.name, index, size, limits: &self.limits, drawn, cx: self.cx };
+            canvas.describe("", work);
+            let (bytes, worst) = match encode.encoding {
+                Encoding::Png => (repaint::png(&canvas, encode, work)?, None),
+                _ => match canvas.encode(encode, hasher)? {
+                    Some(file) => (file.bytes.into(), file.worst),
                     None => return Ok(Batch::default()),
                 },
             };
-            cells::append(&mut bytes, &cells);
-            let mut files = vec![(ProjectPath::new("page")?, bytes.into())];
+            let mut files = vec![(ProjectPath::new("page")?, bytes)];
             if let Some((sprite, source)) = worst {
                 files.push((ProjectPath::new("worst")?, for_report(sprite, &source)?));
             }

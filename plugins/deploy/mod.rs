@@ -11,10 +11,9 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use sha2::Sha256;
 
 use self::changes::ReleaseChanges;
-use super::checksum::checksum;
+use super::checksum::sha256;
 use super::compress;
 use super::media::{content_type, is_served};
 use super::refusal::refuse;
@@ -56,7 +55,7 @@ impl Deploy {
     fn item(&self, file: &File, references: &References, cx: &Context) -> Result<ListedFile> {
         let sha256 = cx.cached_by_key(file.contents(), |work| {
             work.describe(format_args!("the digest of {}", file.path()), [file]);
-            checksum::<Sha256>(file)
+            sha256(file)
         })?;
         let (original, encoding) = compress::original(file, |path| cx.file(path)).unzip();
         Ok(ListedFile {

@@ -8,13 +8,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use aigrette::formats::variant::split_ending;
 use aigrette::refs::Pin;
 use aigrette::{Command, Context, Diagnostic, File, ProjectPath, Result, Seal, count};
-use md5::Md5;
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use sha2::Sha256;
 
-use super::checksum::checksum;
+use super::checksum::sha256;
 
 /// Names files by their hashes, and rewrites the references to them.
 #[derive(Deserialize, JsonSchema)]
@@ -63,8 +61,8 @@ impl Version {
         let mut hash: String = cx.cached_by_key(&(self.algorithm, file.contents()), |work| {
             work.describe(format_args!("the hash of {}", file.path()), [file]);
             match self.algorithm {
-                Algorithm::Md5 => checksum::<Md5>(file),
-                Algorithm::Sha256 => checksum::<Sha256>(file),
+                Algorithm::Md5 => file.contents().md5(),
+                Algorithm::Sha256 => sha256(file),
             }
         })?;
         hash.truncate(self.length);

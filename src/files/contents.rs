@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use md5::{Digest as _, Md5};
 use serde::{Serialize, Serializer};
 
 use crate::files::stamp::Stamp;
@@ -26,6 +27,8 @@ pub struct Contents(Arc<Shared>);
 struct Shared {
     place: Storage,
     digest: OnceLock<Digest>,
+    /// Only of bytes in memory.
+    md5: OnceLock<String>,
     /// Whether a read failed, or found other bytes than the digest says.
     failed: AtomicBool,
 }
@@ -55,7 +58,7 @@ impl Contents {
 
     fn new(place: Storage, digest: Option<Digest>) -> Self {
         let digest = digest.map_or_else(OnceLock::new, OnceLock::from);
-        Self(Arc::new(Shared { place, digest, failed: AtomicBool::new(false) }))
+        Self(Arc::new(Shared { place, digest, md5: OnceLock::new(), failed: AtomicBool::new(false) }))
     }
 
     /// All the bytes. The handle keeps no copy of what it reads from disk. It is an error if that is over 1 GiB.
@@ -127,6 +130,20 @@ impl Contents {
             }
             (Storage::Disk(..), None) => self.stream(|_| Ok(())).and_then(|()| self.digest()),
         }
+    }
+
+    /// The MD5 of the bytes, in hex.
+    #[doc(hidden)]
+    pub fn md5(&self) -> Result<String> {
+        if let Storage::Memory(bytes) = &self.0.place {
+            return Ok(self.0.md5.get_or_init(|| hex::encode(Md5::digest(bytes))).clone());
+        }
+        let mut hasher = Md5::new();
+        self.stream(|bytes| {
+            hasher.update(bytes);
+            Ok(())
+        })?;
+        Ok(hex::encode(hasher.finalize()))
     }
 
     /// The number of bytes.

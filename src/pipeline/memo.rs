@@ -60,12 +60,26 @@ impl CommandCache {
         self.values_read.lock().unwrap_or_else(PoisonError::into_inner).insert(name.to_owned());
     }
 
+    pub fn hint<T: Cacheable>(&self, name: &impl Serialize) -> Option<T> {
+        T::load(self.table.as_ref()?.get(hint_key::<T>(name).ok()?).ok()?.0)
+    }
+
+    pub fn leave_hint<T: Cacheable>(&self, name: &impl Serialize, value: impl FnOnce() -> Result<T>) -> Result<()> {
+        let Some(table) = &self.table else { return Ok(()) };
+        table.put(hint_key::<T>(name)?, value()?.store()?, Vec::new());
+        Ok(())
+    }
+
     /// Has another thread read the table while the command gets ready.
     pub fn prefetch(&self) {
         if let Some(table) = self.table.clone().filter(|_| rayon::current_num_threads() > 1) {
             rayon::spawn(move || table.load());
         }
     }
+}
+
+fn hint_key<T>(name: &impl Serialize) -> Result<Digest> {
+    cache::key(&("hint", type_name::<T>(), name))
 }
 
 impl Memo {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::encode::loss::SpriteArea;
 use super::encode::lossy::{self, LossyFile};
-use super::encode::{Picture, encode};
+use super::encode::{FreshStrips, Picture, PngFile, StripTable, encode, png};
 use super::image::Pixel;
 use super::spans::Spans;
 use super::{EncodeOptions, Image, LayoutOptions, Outline, Rect, Shape, Size, Slot, Sprite};
@@ -20,13 +20,20 @@ use crate::{Digest, Result};
 pub struct Collage<'a> {
     size: Size,
     border: u32,
+    /// Whether a sprite that was left out has transparency.
+    omits_alpha: bool,
     sprites: Vec<(&'a Sprite, Shape, Slot, Option<&'a Outline>)>,
 }
 
 impl<'a> Collage<'a> {
     /// An empty page of a layout that was made with these options.
     pub fn new(size: Size, options: &LayoutOptions) -> Self {
-        Self { size: Size { w: size.w.max(1), h: size.h.max(1) }, border: options.padding, sprites: Vec::new() }
+        Self {
+            size: Size { w: size.w.max(1), h: size.h.max(1) },
+            border: options.padding,
+            omits_alpha: false,
+            sprites: Vec::new(),
+        }
     }
 
     /// Puts a sprite into the slot that `shape` got, which may be any part of its source.
@@ -37,6 +44,30 @@ impl<'a> Collage<'a> {
     /// Like [`paste`](Self::paste), and leaves the rest of the slot's box to the sprites that nest in it.
     pub fn paste_within(&mut self, outline: &'a Outline, sprite: &'a Sprite, shape: Shape, slot: &Slot) {
         self.sprites.push((sprite, shape, *slot, Some(outline).filter(|outline| !outline.is_quad())));
+    }
+
+    /// Notes a sprite of the page that is not pasted, for [`encode_strips`](Self::encode_strips).
+    pub fn omit(&mut self, is_opaque: bool) {
+        self.omits_alpha |= !is_opaque;
+    }
+
+    /// Encodes the page as a lossless PNG.
+    pub fn encode_png(&self, options: &EncodeOptions) -> Result<PngFile> {
+        options.check_for(self.size)?;
+        png::encode(&self.page(options), options.effort, false)
+    }
+
+    /// Like [`encode_png`](Self::encode_png), for only the `stale` strips of an earlier version of the page. Only the sprites
+    /// that touch a stale strip have to be pasted.
+    ///
+    /// `None` if those sprites have so few colours that the whole page might be stored in another form.
+    pub fn encode_strips(
+        &self,
+        options: &EncodeOptions,
+        earlier: &StripTable,
+        stale: &[bool],
+    ) -> Result<Option<FreshStrips>> {
+        png::encode_strips(&self.page(options), options.effort, earlier, stale)
     }
 
     /// Encodes the page. It is an error to ask for a JPEG unless every sprite [is opaque](Sprite::is_opaque).
@@ -59,7 +90,7 @@ impl<'a> Collage<'a> {
     }
 
     fn page(&self, options: &EncodeOptions) -> Page<'a> {
-        let is_opaque = self.sprites.iter().all(|(sprite, ..)| sprite.is_opaque());
+        let is_opaque = !self.omits_alpha && self.sprites.iter().all(|(sprite, ..)| sprite.is_opaque());
         let shown = self.sprites.par_iter().filter(|(sprite, ..)| !sprite.is_blank());
         let patches = shown.map(|&(sprite, shape, slot @ Slot { rect, rotated, mirrored, .. }, outline)| {
             let (own, border) = (sprite.shape(), self.border);

@@ -33,7 +33,7 @@ pub use encode::loss::WorstSprite;
 pub use encode::lossy::LossyFile;
 #[cfg(feature = "encoders")]
 pub use encode::recompress_png;
-pub use encode::{EncodeOptions, Encoding};
+pub use encode::{EncodeOptions, Encoding, FreshStrips, PngFile, StripTable};
 pub use geometry::{Rect, Size};
 pub use image::Image;
 pub use layout::{Capacity, Item, Layout, LayoutOptions, Packer, Slot, lay_out, sweep};

@@ -48,6 +48,19 @@ impl Context {
         outcome
     }
 
+    /// What [`leave_hint`](Self::leave_hint) last stored under this name, in any run. It may be from other input or other
+    /// options. So work may use it only to reach the same result sooner.
+    #[doc(hidden)]
+    pub fn hint<T: Cacheable>(&self, name: &impl Serialize) -> Option<T> {
+        self.shelf.hint(name)
+    }
+
+    /// Stores a value for the [`hint`](Self::hint) of later runs.
+    #[doc(hidden)]
+    pub fn leave_hint<T: Cacheable>(&self, name: &impl Serialize, value: impl FnOnce() -> Result<T>) -> Result<()> {
+        self.shelf.leave_hint(name, value)
+    }
+
     /// Keeps what `make` builds from a file's bytes in memory, for this run and for the rebuilds of watch mode. It is
     /// for values that are too large for [`cached`](Self::cached), such as decoded pixels, and its key is of the same
     /// kind. `make` also gives the bytes that the value takes, since this memory is bounded.

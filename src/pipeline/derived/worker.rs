@@ -2,8 +2,6 @@
 //! that we rewrite names other hashed files in each release, so the worker gets a last line that changes with it. Workbox
 //! also lists each file's MD5 as its `revision`, and that is updated.
 
-use md5::{Digest as _, Md5};
-
 use super::origins::{by_origin, replace_digests};
 use crate::store::cache;
 use crate::{Context, File, ProjectPath, Result};
@@ -81,6 +79,6 @@ impl Worker {
 fn md5(file: &File, cx: &Context) -> Result<String> {
     cx.cached_by_key(&("revision", file.contents()), |work| {
         work.describe(format_args!("the revision of {}", file.path()), [file]);
-        Ok(hex::encode(Md5::digest(file.contents().bytes()?)))
+        file.contents().md5()
     })
 }

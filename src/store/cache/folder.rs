@@ -7,6 +7,7 @@ use std::io::{self, ErrorKind, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -98,7 +99,7 @@ impl Folder {
         let size = lock.read_to_end(&mut bytes).ok().and_then(|_| decode(Digest::of(LOCK.as_bytes()), &bytes));
         // Until the writer has finished the size is unknown, so that after a killed run it is counted again.
         lock.set_len(0).map_err(|error| unwritable(&self.0, &error))?;
-        Ok(CacheWriter { folder: self, lock, size })
+        Ok(CacheWriter { folder: self, lock, size, blobs: HashSet::default() })
     }
 }
 
@@ -109,6 +110,8 @@ pub(super) struct CacheWriter<'a> {
     lock: File,
     /// No less than the bytes that the files take, if that is known.
     pub size: Option<u64>,
+    /// The blobs that it has written. Several rows may name one.
+    blobs: HashSet<Digest>,
 }
 
 impl CacheWriter<'_> {
@@ -116,7 +119,17 @@ impl CacheWriter<'_> {
         self.write_contents(name, kind, &encode(name, record)?.into())
     }
 
-    pub fn write_contents(&mut self, name: Digest, kind: CacheFileKind, contents: &Contents) -> Result<()> {
+    /// Gives the name of the blob.
+    pub fn write_blob(&mut self, contents: &Contents) -> Result<Digest> {
+        let digest = contents.digest()?;
+        if !self.blobs.contains(&digest) {
+            self.write_contents(digest, CacheFileKind::Blob, contents)?;
+            self.blobs.insert(digest);
+        }
+        Ok(digest)
+    }
+
+    fn write_contents(&mut self, name: Digest, kind: CacheFileKind, contents: &Contents) -> Result<()> {
         let (unfinished, target) = (self.folder.0.join(UNFINISHED), self.folder.file(name, kind));
         let failed = |error| unwritable(&self.folder.0, &error);
         let mut file = File::create(&unfinished).map_err(failed)?;

@@ -168,7 +168,5 @@ fn store(contents: &Contents, writer: &mut CacheWriter) -> Result<StoredBytes> {
     if size <= LARGEST_INLINE {
         return Ok(StoredBytes::Here(contents.bytes()?.into_owned()));
     }
-    let digest = contents.digest()?;
-    writer.write_contents(digest, CacheFileKind::Blob, contents)?;
-    Ok(StoredBytes::Blob(digest, size))
+    Ok(StoredBytes::Blob(writer.write_blob(contents)?, size))
 }

@@ -20,7 +20,7 @@ pub(super) fn encode(pixels: &[Pixel], size: Size, options: &EncodeOptions) -> R
         Encoding::Webp | Encoding::WebpLossy => webp(pixels, size, options),
         Encoding::Jpeg => jpeg(pixels, size, options),
         Encoding::Avif | Encoding::Auto => Err(failed("this encoding has to be measured for each sprite")),
-        _ => png::encode(&quantize(pixels, size, options.dither)?, options.effort, true),
+        _ => Ok(png::encode(&quantize(pixels, size, options.dither)?, options.effort, true)?.bytes),
     }
 }
 

@@ -34,5 +34,5 @@ pub(in crate::texture) fn encode(picture: &dyn Picture, options: &EncodeOptions)
     if options.encoding != Encoding::Png {
         return codecs::encode(picture.strip(0..size.h).as_chunks().0, size, options);
     }
-    png::encode(picture, options.effort, false)
+    Ok(png::encode(picture, options.effort, false)?.bytes)
 }

@@ -11,7 +11,7 @@ pub(super) mod loss;
 pub(super) mod lossy;
 mod options;
 mod picture;
-mod png;
+pub(super) mod png;
 mod quick;
 #[cfg(feature = "encoders")]
 mod recompress;
@@ -19,8 +19,10 @@ mod samples;
 #[cfg(feature = "avif")]
 mod search;
 mod splice;
+mod strips;
 
 pub use self::options::{EncodeOptions, Encoding};
+pub use self::strips::{FreshStrips, PngFile, StripTable};
 #[cfg(feature = "encoders")]
 pub use recompress::recompress_png;
 

@@ -82,7 +82,7 @@ impl EncodeOptions {
     }
 
     /// An error if a picture of this size cannot be written so.
-    pub(super) fn check_for(&self, size: Size) -> Result<()> {
+    pub(in crate::texture) fn check_for(&self, size: Size) -> Result<()> {
         self.check()?;
         let longest = self.encoding.longest_side();
         if size.w.max(size.h) > longest {

@@ -16,7 +16,8 @@ use super::filter::{Filter, scanlines};
 use super::picture::Picture;
 use super::quick;
 use super::samples::Samples;
-use super::splice::{Strip, reopen, splice};
+use super::splice::{Strip, reopen};
+use super::strips::{FreshStrips, PngFile, StripTable};
 use crate::{Diagnostic, Result};
 
 /// Up to this many bytes of a strip, or pixels of a picture, every choice is tried on all of it.
@@ -44,14 +45,37 @@ impl PngPlan {
     }
 }
 
-pub(super) fn encode(picture: &dyn Picture, effort: Effort, needs_palette: bool) -> Result<Vec<u8>> {
+pub(in crate::texture) fn encode(picture: &dyn Picture, effort: Effort, needs_palette: bool) -> Result<PngFile> {
     let is_thorough = effort == Effort::Max || effort == Effort::Balanced && picture.size().area() <= SMALL as u64;
     let candidates = Samples::candidates(&picture.colors(), needs_palette);
-    let files = candidates
-        .iter()
-        .take(if is_thorough { 2 } else { 1 })
-        .map(|samples| Encoder { picture, samples, effort }.file());
-    Ok(files.collect::<Result<Vec<_>>>()?.into_iter().min_by_key(Vec::len).unwrap_or_default())
+    let files = candidates.iter().take(if is_thorough { 2 } else { 1 }).map(|samples| {
+        let strips = Encoder { picture, samples, effort }.strips(|_| true)?;
+        let mut file = PngFile::of(picture.size(), samples, &strips)?;
+        file.strips.take_if(|_| candidates.len() > 1);
+        Ok(file)
+    });
+    Ok(files.collect::<Result<Vec<_>>>()?.into_iter().min_by_key(|file| file.bytes.len()).unwrap_or_default())
+}
+
+/// Compresses only the `stale` strips of an earlier file of this size and effort. So the picture has to be right only there.
+///
+/// `None` unless the picture's own colours prove that the whole image needs the same samples as the earlier file.
+pub(in crate::texture) fn encode_strips(
+    picture: &dyn Picture,
+    effort: Effort,
+    earlier: &StripTable,
+    stale: &[bool],
+) -> Result<Option<FreshStrips>> {
+    let Ok([samples @ (Samples::Rgba | Samples::Rgb)]) =
+        <[_; 1]>::try_from(Samples::candidates(&picture.colors(), false))
+    else {
+        return Ok(None);
+    };
+    if samples.bits() != earlier.bits {
+        return Ok(None);
+    }
+    let strips = Encoder { picture, samples: &samples, effort }.strips(|index| stale.get(index) == Some(&true))?;
+    Ok(Some(FreshStrips { size: picture.size(), samples, strips }))
 }
 
 struct Encoder<'a> {
@@ -61,22 +85,13 @@ struct Encoder<'a> {
 }
 
 impl Encoder<'_> {
-    fn file(&self) -> Result<Vec<u8>> {
-        let size = self.picture.size();
-        let count =
-            (self.row_length() * size.h as usize).div_ceil(PngPlan::of(self.effort).strip).min(size.h as usize) as u64;
-        let start = |strip: u64| (u64::from(size.h) * strip / count) as u32;
-        let strips = (0..count as u32).into_par_iter().with_max_len(1).map(u64::from);
-        let stream =
-            splice(&strips.map(|strip| self.strip(start(strip)..start(strip + 1))).collect::<Result<Vec<_>>>()?);
-
-        let mut file = Vec::with_capacity(stream.len() + 1100);
-        let mut encoder = png::Encoder::new(&mut file, size.w, size.h);
-        self.samples.declare(&mut encoder);
-        let mut writer = encoder.write_header()?;
-        writer.write_chunk(png::chunk::IDAT, &stream)?;
-        writer.finish()?;
-        Ok(file)
+    /// The strips that are wanted, by their indices.
+    fn strips(&self, is_wanted: impl Fn(usize) -> bool) -> Result<Vec<Strip<'static>>> {
+        let height = self.picture.size().h as usize;
+        let count = (self.row_length() * height).div_ceil(PngPlan::of(self.effort).strip).min(height);
+        let start = |strip: usize| (height as u64 * strip as u64 / count as u64) as u32;
+        let wanted = Vec::from_iter((0..count).filter(|&index| is_wanted(index)));
+        wanted.into_par_iter().with_max_len(1).map(|index| self.strip(start(index)..start(index + 1))).collect()
     }
 
     fn row_length(&self) -> usize {
@@ -88,7 +103,7 @@ impl Encoder<'_> {
         self.samples.bits().div_ceil(8)
     }
 
-    fn strip(&self, rows: Range<u32>) -> Result<Strip> {
+    fn strip(&self, rows: Range<u32>) -> Result<Strip<'static>> {
         let (plan, size, length) = (PngPlan::of(self.effort), self.picture.size(), self.row_length());
         let pixels = self.picture.strip(rows.start.saturating_sub(1)..rows.end);
         let mut stored = self.samples.convert(pixels.as_chunks().0, size.w as usize);
@@ -111,7 +126,7 @@ impl Encoder<'_> {
             let stream = deflate(&lines, plan.levels.1)?;
             reopen(stream).ok_or_else(|| Diagnostic::error("a strip of the page does not inflate"))?
         };
-        Ok(Strip { blocks, length: lines.len(), sum: libdeflater::adler32(&lines) })
+        Ok(Strip { blocks: blocks.into(), rows, length: lines.len(), sum: libdeflater::adler32(&lines) })
     }
 
     /// The best filter for all these rows but the first, and whether the quick coder does as well as a search.

@@ -1,30 +1,39 @@
 //! Makes one zlib stream of strips that were compressed side by side, so that a page is compressed on all cores.
 
+use std::borrow::Cow;
+use std::ops::Range;
+
 use miniz_oxide::inflate::TINFLStatus;
 use miniz_oxide::inflate::core::inflate_flags::TINFL_FLAG_STOP_ON_BLOCK_BOUNDARY;
 use miniz_oxide::inflate::core::{BlockBoundaryState, DecompressorOxide, decompress};
 
 const MODULUS: u64 = 65521;
+pub(super) const ZLIB_HEADER: [u8; 2] = [0x78, 0x9C];
 
-/// Deflate blocks that end on a byte, with the length and the Adler-32 of their data.
-pub(super) struct Strip {
-    pub blocks: Vec<u8>,
+/// Deflate blocks that end on a byte, with the rows that they hold, and the length and the Adler-32 of their data.
+pub(super) struct Strip<'a> {
+    pub blocks: Cow<'a, [u8]>,
+    pub rows: Range<u32>,
     pub length: usize,
     pub sum: u32,
 }
 
-pub(super) fn splice(strips: &[Strip]) -> Vec<u8> {
-    let mut joined = Vec::with_capacity(strips.iter().map(|strip| strip.blocks.len()).sum::<usize>() + 6);
-    joined.extend([0x78, 0x9C]);
+/// The bytes of the stream of these strips.
+pub(super) fn spliced_length(strips: &[Strip]) -> usize {
+    ZLIB_HEADER.len() + strips.iter().map(|strip| strip.blocks.len()).sum::<usize>() + 4
+}
+
+/// Adds the stream of these strips to `joined`.
+pub(super) fn splice(strips: &[Strip], joined: &mut Vec<u8>) {
+    joined.extend(ZLIB_HEADER);
     let (mut low, mut high) = (1, 0);
-    for Strip { blocks, length, sum } in strips {
+    for Strip { blocks, length, sum, .. } in strips {
         joined.extend_from_slice(blocks);
         // The two halves of Adler-32, continued from what came before instead of from 1 and 0.
         high = (high + u64::from(sum >> 16) + *length as u64 % MODULUS * (low + MODULUS - 1)) % MODULUS;
         low = (low + u64::from(sum & 0xFFFF) + MODULUS - 1) % MODULUS;
     }
     joined.extend(((high << 16 | low) as u32).to_be_bytes());
-    joined
 }
 
 /// Lets more blocks follow a finished deflate stream. Only inflating it tells where its last block starts and ends.
