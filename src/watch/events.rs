@@ -20,6 +20,8 @@ use crate::store::outside::Outside;
 const QUIET: Duration = Duration::from_millis(5);
 const QUIET_GONE: Duration = Duration::from_millis(120);
 const QUIET_OPEN: Duration = Duration::from_secs(1);
+/// Enough to read the events that have come already.
+const GLANCE: Duration = Duration::from_micros(100);
 /// The longest that a stream of events puts a look off.
 const PATIENCE: Duration = Duration::from_secs(3);
 /// Without events: the time between looks, and between the two that must agree.
@@ -50,6 +52,8 @@ pub struct Events {
     held: HashSet<PathBuf>,
     /// When to look though no event asks for it.
     due: Option<Instant>,
+    /// Until when nothing must happen for the look that follows a wait to count.
+    quiet_at: Option<Instant>,
 }
 
 impl Events {
@@ -75,6 +79,7 @@ impl Events {
             open,
             held,
             due: None,
+            quiet_at: None,
         }
     }
 
@@ -138,20 +143,35 @@ impl Events {
         self.due = Some(Instant::now());
     }
 
-    /// Sleeps until there is reason to look.
+    /// Sleeps until there is reason to look, and no save is known to be unfinished. Another save may follow at once, so
+    /// ask [`stayed_quiet`](Self::stayed_quiet) after listing the input.
     pub fn wait(&mut self) -> Result<(), Stopped> {
         if self.watcher.is_none() {
             let due = Instant::now() + POLL;
             return self.next(|_| Some(due)).map(drop);
         }
         self.next(|events| events.due)?;
-        self.settle()
+        self.settle_until(|events| events.quiet() == QUIET)?;
+        self.quiet_at = Some(Instant::now() + QUIET);
+        Ok(())
+    }
+
+    /// Whether nothing has happened for a moment after the last [`wait`](Self::wait). If something has, it sleeps until
+    /// that has come to rest. Listing a large project takes longer than this moment, so the artist does not wait for both.
+    pub fn stayed_quiet(&mut self) -> Result<bool, Stopped> {
+        let Some(quiet_at) = self.quiet_at.take() else { return Ok(true) };
+        let deadline = quiet_at.max(Instant::now() + GLANCE);
+        if self.next(|_| Some(deadline))? { self.settle().map(|()| false) } else { Ok(true) }
     }
 
     /// Sleeps until nothing has happened for a moment.
     pub fn settle(&mut self) -> Result<(), Stopped> {
+        self.settle_until(|_| false)
+    }
+
+    fn settle_until(&mut self, is_enough: impl Fn(&Self) -> bool) -> Result<(), Stopped> {
         let latest = Instant::now() + PATIENCE;
-        loop {
+        while !is_enough(self) {
             let deadline = latest.min(Instant::now() + self.quiet());
             if !self.next(|_| Some(deadline))? || Instant::now() >= latest {
                 break;
@@ -208,7 +228,7 @@ impl Events {
             self.held.remove(path);
             concerns = true;
             match event.kind {
-                EventKind::Access(AccessKind::Close(_)) if is_draft(path) => {}
+                EventKind::Access(AccessKind::Close(_)) if is_temporary_copy(path) => {}
                 EventKind::Access(AccessKind::Close(_)) => drop(self.open.remove(path)),
                 EventKind::Modify(ModifyKind::Data(_)) => self.open.extend(INOTIFY.then(|| path.clone())),
                 // Its two halves come as events of their own too.
@@ -222,7 +242,7 @@ impl Events {
                             let is_new = event.kind == EventKind::Create(CreateKind::File) && found.is_file();
                             self.open.extend((INOTIFY && is_new).then(|| path.clone()));
                         }
-                        Err(_) if is_draft(path) => {}
+                        Err(_) if is_temporary_copy(path) => {}
                         Err(_) => drop(self.gone.insert(path.clone())),
                     }
                 }
@@ -235,7 +255,7 @@ impl Events {
 }
 
 /// Whether this looks like a save that is about to be renamed onto a file beside it: `logo.png.aBcDeF`.
-fn is_draft(path: &Path) -> bool {
+fn is_temporary_copy(path: &Path) -> bool {
     let original = path.with_extension("");
     path.extension().is_some_and(|suffix| suffix.len() >= 6) && original.extension().is_some() && original.is_file()
 }

@@ -23,6 +23,8 @@ use crate::store::index::{FileChange, FileChanges};
 
 /// How often to look again at input that is still moving, before building what is there.
 const LOOKS: usize = 10;
+/// How long to go on repeating a rebuild that failed because a file was saved during it, after the first `LOOKS`.
+const RETRY_TIME: Duration = Duration::from_secs(3);
 
 pub struct Options {
     pub poll: bool,
@@ -88,10 +90,13 @@ pub fn run(request: &Request, options: &Options, tell: &mut Listener) -> Result<
 impl Watch<'_> {
     /// Rebuilds if anything has changed.
     fn look(&mut self, tell: &mut Listener) -> Result<(), Stopped> {
-        let mut changed = false;
+        let (mut changed, first_look) = (false, Instant::now());
         for looks in 1.. {
             let start = Instant::now();
             let survey = self.session.config().map(|config| self.session.snapshot_input(config));
+            if !self.events.stayed_quiet()? {
+                continue;
+            }
             let (outside, changes) = self.session.note_outside().unzip();
             let news = self.compare(&survey, changes.unwrap_or_default());
             changed |= news;
@@ -108,7 +113,7 @@ impl Watch<'_> {
                 break;
             }
             let report = match survey {
-                Ok(survey) => self.rebuild(&survey, looks < LOOKS),
+                Ok(survey) => self.rebuild(&survey, looks < LOOKS || first_look.elapsed() < RETRY_TIME),
                 Err(errors) => Some(Report::new(Outcome::Refused, errors)),
             };
             if crate::pipeline::interrupt::is_requested() {
@@ -154,12 +159,16 @@ impl Watch<'_> {
             None => Report::new(Outcome::Failed, errors),
             Some(Err(error)) => Report::new(Outcome::Refused, vec![error]),
             Some(Ok(output)) => {
-                let _writing = self.site.as_ref().map(|site| site.pause());
-                let run = self.session.run(survey, Some(output));
-                if let (Outcome::Done { out, .. }, Some(release)) = (&run.report.outcome, &run.report.release) {
-                    self.site.iter().for_each(|site| site.publish(out, survey, release));
-                    self.gate.accept(&survey.listing);
-                }
+                // Requests wait while the output is written, but not while the cache is saved.
+                let run = {
+                    let _writing = self.site.as_ref().map(|site| site.pause());
+                    let run = self.session.run(survey, Some(output));
+                    if let (Outcome::Done { out, .. }, Some(release)) = (&run.report.outcome, &run.report.release) {
+                        self.site.iter().for_each(|site| site.publish(out, survey, release));
+                        self.gate.accept(&survey.listing);
+                    }
+                    run
+                };
                 self.session.finish(survey, run)
             }
         };

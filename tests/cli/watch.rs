@@ -203,10 +203,6 @@ fn an_edit_during_a_rebuild_is_not_lost() {
     for (step, seed) in (30..60).enumerate() {
         project.write("resource/fx.a.png", art(seed));
         sleep(Duration::from_millis(step as u64));
-        // After ten spoilt rebuilds in a row, `watch` reports the file. Four saves cannot spoil so many.
-        if step % 4 == 3 {
-            watching.catches_up("publish");
-        }
     }
     watching.catches_up("publish");
     let said = watching.stop();
