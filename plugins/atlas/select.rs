@@ -8,6 +8,7 @@ use aigrette::refs::{Use, Uses};
 use aigrette::texture::{Encoding, Image};
 use aigrette::{Context, Diagnostic, File, ProjectPath, Result};
 use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 
 use super::super::refusal::refuse;
 use super::super::rule_globs::GlobIndex;
@@ -79,6 +80,17 @@ enum AtlasTarget<'a> {
     Found { folder: Option<String>, groups: &'a [usize] },
 }
 
+/// What is known of one image before the others are looked at.
+struct Candidate<'a> {
+    image: InputImage,
+    /// The list under `atlases` that has the name of its atlas.
+    list: Option<&'a str>,
+    /// The globs of the rules that match it.
+    globs: BTreeSet<(usize, usize)>,
+    /// Its atlas, or why it stays loose.
+    target: Result<AtlasTarget<'a>, String>,
+}
+
 struct AtlasSelection<'a> {
     options: &'a AtlasOptions,
     catalog: &'a Catalog,
@@ -111,38 +123,29 @@ pub fn plans<'a>(
     let (mut unused_lists, mut unused_globs) =
         (BTreeSet::from_iter(selection.list_names.clone()), selection.rules.patterns());
     let (mut atlases, mut dropped_fields) = (BTreeMap::<_, Vec<Member>>::new(), HashSet::default());
-    for asset in catalog.assets().iter().filter(|asset| asset.is_plain_image()) {
+    let images = Vec::from_iter(catalog.assets().iter().filter(|asset| asset.is_plain_image()));
+    let candidates: Vec<_> =
+        images.par_iter().with_min_len(64).map(|asset| selection.candidate(asset, merged, cx)).collect();
+    for (asset, candidate) in images.into_iter().zip(candidates) {
         let (manifest, key) = (catalog.manifest_of(asset), asset.key());
-        let Some(file) = asset.file().and_then(|file| cx.file(file)).cloned() else {
+        let Some(Candidate { image, list, globs, target }) = candidate else {
             let reason =
                 if asset.is_external() { "is on another host" } else { "is missing, or lies in several roots" };
             cx.report(asset.locate(Diagnostic::note(format!("`{key}` stays loose: it {reason}")).file(&manifest.path)));
             continue;
         };
-        let target = selection.target(asset, &file, merged);
-        if let Ok(AtlasTarget::Chosen(name)) = &target {
-            unused_lists.remove(name.as_str());
-        }
-        let atlas =
-            target.as_ref().ok().filter(|_| !options.rules.is_empty()).map(|target| selection.name(target, manifest));
-        let globs = selection.rules.matching(&file, &atlas.unwrap_or_default());
+        list.into_iter().for_each(|name| _ = unused_lists.remove(name));
         globs.iter().for_each(|glob| _ = unused_globs.remove(glob));
-        let (rules, mut settings) = (BTreeSet::from_iter(globs.into_iter().map(|(rule, _)| rule)), options.settings());
-        rules.iter().for_each(|&rule| options.rules[rule].set_for_image(&mut settings));
-        let mut image = InputImage::new(file, settings, cx);
-        image.learn(asset, &catalog.references, uses);
-
-        let target = target.and_then(|target| selection.why_loose(asset, &image, cx).map_or(Ok(target), Err));
-        let mut members = asset.keys.iter().map(|key| Member {
-            name: &key[asset.listing.key_prefix..],
-            asset,
-            image: image.clone(),
-            rules: rules.clone(),
-        });
+        let (rules, is_loose) = (BTreeSet::from_iter(globs.into_iter().map(|(rule, _)| rule)), image.settings.is_loose);
+        let mut members = asset
+            .keys
+            .iter()
+            .zip(std::iter::repeat_n((image, rules), asset.keys.len()))
+            .map(|(key, (image, rules))| Member { name: &key[asset.listing.key_prefix..], asset, image, rules });
         let mut warn = |cause: String, remedy: &str| {
             cx.report(asset.locate(Diagnostic::warning(cause).file(&manifest.path).help(remedy)))
         };
-        match (if settings.is_loose { Err("a rule says so".to_owned()) } else { target }, asset.listing.fault) {
+        match (if is_loose { Err("a rule says so".to_owned()) } else { target }, asset.listing.fault) {
             (Err(reason), _) => members.next().into_iter().for_each(|first| cx.report(first.stays_loose(&reason))),
             (Ok(_), Some((fault, remedy))) => warn(format!("`{key}` stays loose: {fault}"), remedy),
             (Ok(target), None) => {
@@ -185,6 +188,25 @@ pub fn plans<'a>(
 }
 
 impl<'a> AtlasSelection<'a> {
+    /// `None` if the asset's file is not in the chain.
+    fn candidate(&self, asset: &'a Asset, merged: &Members, cx: &Context) -> Option<Candidate<'a>> {
+        let (options, file) = (self.options, cx.file(asset.file()?)?.clone());
+        let target = self.target(asset, &file, merged);
+        let list = match &target {
+            Ok(AtlasTarget::Chosen(name)) => options.atlases.get_key_value(name).map(|(name, _)| name.as_str()),
+            _ => None,
+        };
+        let atlas = target.as_ref().ok().filter(|_| !options.rules.is_empty());
+        let atlas = atlas.map(|target| self.name(target, self.catalog.manifest_of(asset)));
+        let (globs, mut settings) = (self.rules.matching(&file, &atlas.unwrap_or_default()), options.settings());
+        let rules = BTreeSet::from_iter(globs.iter().map(|&(rule, _)| rule));
+        rules.into_iter().for_each(|rule| options.rules[rule].set_for_image(&mut settings));
+        let mut image = InputImage::new(file, settings, cx);
+        image.learn(asset, &self.catalog.references, self.uses);
+        let target = target.and_then(|target| self.why_loose(asset, &image, cx).map_or(Ok(target), Err));
+        Some(Candidate { image, list, globs, target })
+    }
+
     /// A format may bring its own conventions, as Egret's sheets do.
     fn conventions(&self, manifest: &Manifest) -> Conventions {
         self.options.format().loader().conventions.filter(|_| !manifest.is_pack).unwrap_or(manifest.conventions)

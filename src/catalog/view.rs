@@ -25,7 +25,7 @@ use crate::{Context, ProjectPath, Result};
 /// # aigrette::Result::<()>::Ok(())
 /// ```
 pub struct Catalog {
-    assets: Vec<Asset>,
+    assets: Arc<Vec<Asset>>,
     /// The res manifests, and then the packs.
     #[doc(hidden)]
     pub manifests: Vec<Manifest>,
@@ -35,8 +35,16 @@ pub struct Catalog {
     pub references: Arc<References>,
 }
 
+/// All that a catalog reads from the manifests.
+struct Listed {
+    assets: Arc<Vec<Asset>>,
+    manifests: Vec<Manifest>,
+    groups: Vec<Group>,
+}
+
 /// A res manifest, a Phaser pack or a Pixi manifest.
 #[doc(hidden)]
+#[derive(Clone)]
 pub struct Manifest {
     pub path: ProjectPath,
     /// The folder at which its URLs start, and in which new atlases lie.
@@ -75,8 +83,8 @@ impl Context {
     }
 }
 
-impl Catalog {
-    pub(crate) fn of(references: Arc<References>) -> Self {
+impl Listed {
+    fn read(references: &References) -> Self {
         let res_manifest = |(path, _): (&ProjectPath, _)| {
             let file = &references.scanned[path];
             let engine = references.engine.of_manifest(file.is_generated, &file.origin);
@@ -86,11 +94,11 @@ impl Catalog {
             Manifest { path: path.clone(), folder, engine, conventions, is_pack: false }
         };
         let mut manifests: Vec<_> = references.manifests().map(res_manifest).collect();
-        let (mut assets, mut groups) = egret::assets::read(&references);
+        let (mut assets, mut groups) = egret::assets::read(references);
         for (path, listed) in references.packs() {
             let (engine, number) = (listed.engine(), manifests.len());
             if let Some(rules) = engine.rules().pack() {
-                pack::assets::read((number, path, listed), rules, &references, (&mut assets, &mut groups));
+                pack::assets::read((number, path, listed), rules, references, (&mut assets, &mut groups));
                 let (folder, conventions) = (path.folder().to_owned(), Conventions::NAMED_BY_PACK);
                 manifests.push(Manifest { path: path.clone(), folder, engine, conventions, is_pack: true });
             }
@@ -104,7 +112,14 @@ impl Catalog {
                 }
             }
         }
-        Self { assets, manifests, groups, references }
+        Self { assets: assets.into(), manifests, groups }
+    }
+}
+
+impl Catalog {
+    pub(crate) fn of(references: Arc<References>) -> Self {
+        let Listed { assets, manifests, groups } = &*references.view(|| Listed::read(&references));
+        Self { assets: assets.clone(), manifests: manifests.clone(), groups: groups.clone(), references }
     }
 
     /// Gives each asset the keys that `aliases` makes of its own, except those that another asset has or would get. It changes no file.
@@ -113,7 +128,7 @@ impl Catalog {
         let wanted = |asset: &Asset| asset.keys.iter().flat_map(|key| aliases(key)).collect::<BTreeSet<_>>();
         let mut claims = BTreeMap::<String, usize>::new();
         self.assets.iter().flat_map(wanted).for_each(|key| *claims.entry(key).or_default() += 1);
-        for asset in &mut self.assets {
+        for asset in Arc::make_mut(&mut self.assets) {
             let free = wanted(asset).into_iter().filter(|key| claims[key] == 1 && !asset.keys.contains(key));
             asset.keys.extend(Vec::from_iter(free));
         }

@@ -19,6 +19,11 @@ impl Digest {
         Self(blake3::hash(bytes).into())
     }
 
+    /// The first bytes.
+    pub(crate) fn start<const N: usize>(&self) -> [u8; N] {
+        std::array::from_fn(|index| self.0[index])
+    }
+
     pub(crate) fn finish(hasher: &blake3::Hasher) -> Self {
         Self(hasher.finalize().into())
     }

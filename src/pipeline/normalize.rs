@@ -15,6 +15,8 @@ use crate::{Diagnostic, Result};
 /// A pointer has a version, a digest and a size, on lines of any ending.
 const LFS_POINTER_SIZES: RangeInclusive<u64> = 110..=145;
 
+struct ManifestMistakes(Vec<Diagnostic>);
+
 /// Gives the references that lead nowhere. They are reported at the end, unless a command has supplied their files.
 pub(super) fn prepare(cx: &mut Context) -> Result<Vec<(BrokenReference, Diagnostic)>> {
     let (graph, pointers) = rayon::join(|| cx.graph(), || lfs_pointers(cx));
@@ -26,9 +28,11 @@ pub(super) fn prepare(cx: &mut Context) -> Result<Vec<(BrokenReference, Diagnost
     make_manifests_strict(cx)?;
 
     let graph = cx.graph();
-    let (mistakes, (misspellings, fixed)) =
-        rayon::join(|| graph.manifest_mistakes(), || (graph.misspellings(), graph.fix_urls()));
-    cx.record(mistakes.into_iter().chain(misspellings));
+    let (mistakes, (misspellings, fixed)) = rayon::join(
+        || graph.view(|| ManifestMistakes(graph.manifest_mistakes())),
+        || (graph.misspellings(), graph.fix_urls()),
+    );
+    cx.record(mistakes.0.iter().cloned().chain(misspellings));
     cx.apply(fixed?)?;
     tidy_group_keys(cx)?;
     cx.graph().rebase_packs().into_iter().try_for_each(|(path, contents)| cx.replace(&path, contents))?;

@@ -1,5 +1,5 @@
 //! Spares the reference graph from reading a file that an earlier run has read: a game's engine alone is megabytes of
-//! script. Watch mode keeps every document in memory, and those of large files also go into the cache.
+//! script. Watch mode keeps every document in memory, and where their links lead. The documents of large files also go into the cache.
 
 use std::sync::Arc;
 
@@ -9,11 +9,15 @@ use serde_bytes::ByteBuf;
 use super::Work;
 use super::environment::Environment;
 use super::memo::{CommandCache, KeyScope};
-use crate::refs::{Document, ParseCache};
+use crate::refs::{Connections, Document, ParseCache};
+use crate::store::cache;
 use crate::{File, Result};
 
 /// A smaller file is read sooner than looked up.
 const SMALLEST_CACHED: u64 = 32 << 10;
+
+/// About what a file takes in the connections of a graph, with its asset in the catalog.
+const BYTES_PER_FILE: usize = 1500;
 
 pub(super) struct Documents<'a> {
     pub environment: &'a Environment,
@@ -46,6 +50,22 @@ impl ParseCache for Documents<'_> {
         memo.kept(shelf, file.contents(), key, || {
             // A larger file is only searched, and what is found takes little memory.
             Ok((if is_cached { through_cache()? } else { read()? }, 4 * size.min(16 << 20) as usize))
+        })
+    }
+
+    fn connections(
+        &self,
+        key: &impl Serialize,
+        files: usize,
+        connect: impl FnOnce() -> Arc<Connections>,
+    ) -> Arc<Connections> {
+        // A single run never has the same files twice.
+        let Some(key) = self.environment.is_preview.then(|| cache::key(key).ok()).flatten() else { return connect() };
+        let memory = &self.environment.memo.memory;
+        memory.get((key, key)).unwrap_or_else(|| {
+            let connections = connect();
+            memory.put((key, key), connections.clone(), files * BYTES_PER_FILE);
+            connections
         })
     }
 }

@@ -1,7 +1,9 @@
 //! The references between one set of files. It is a snapshot: a change to the files calls for a new one.
 
+use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
+use std::ops::Deref;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 
@@ -20,15 +22,32 @@ pub struct References {
     pub(crate) scanned: BTreeMap<ProjectPath, Scanned>,
     /// The documents of `scanned` in their order, so that a reference finds its link with no search.
     pub(crate) documents: Vec<Arc<Document>>,
+    pub(crate) connections: Arc<Connections>,
+    pub(crate) users: OnceLock<Uses>,
+    /// What the config says of the engine.
+    pub(crate) engine: EngineHint,
+}
+
+/// Where the links lead. That follows from the paths and the documents alone, so a repaint in watch mode keeps it.
+#[doc(hidden)]
+pub struct Connections {
     pub(crate) resolver: Resolver,
     pub(crate) all: Vec<Reference>,
     /// For each target, its indices in `all`.
     pub(crate) incoming: HashMap<ProjectPath, Vec<usize>>,
     pub(crate) unresolved: Vec<Unresolved>,
     pub(crate) unknown_keys: Vec<UnknownKey>,
-    pub(crate) users: OnceLock<Uses>,
-    /// What the config says of the engine.
-    pub(crate) engine: EngineHint,
+    /// See [`References::view`].
+    pub(crate) views: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
+}
+
+#[doc(hidden)]
+impl Deref for References {
+    type Target = Connections;
+
+    fn deref(&self) -> &Connections {
+        &self.connections
+    }
 }
 
 /// A strong link that leads to no file from where its format says.
@@ -100,6 +119,18 @@ impl Reference {
 }
 
 impl References {
+    /// The value of this type that `make` derives from the graph alone. It is made once, and lasts as long as the connections.
+    pub(crate) fn view<T: Any + Send + Sync>(&self, make: impl FnOnce() -> T) -> Arc<T> {
+        let views = || self.views.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = views().get(&TypeId::of::<T>()).cloned().and_then(|view| view.downcast().ok());
+        // `make` may wait for other threads, so it runs without the lock.
+        known.unwrap_or_else(|| {
+            let view = Arc::new(make());
+            views().insert(TypeId::of::<T>(), view.clone());
+            view
+        })
+    }
+
     pub(crate) fn link(&self, reference: &Reference) -> &Link {
         &self.documents[reference.document].links[reference.link]
     }

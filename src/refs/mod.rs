@@ -42,6 +42,7 @@ pub use symbols::Use;
 pub use uses::Uses;
 
 pub(crate) use broken::BrokenReference;
+pub(crate) use graph::Connections;
 pub(crate) use link::Document;
 pub(crate) use readers::inline_code;
 pub(crate) use rewrite::Edited;

@@ -5,12 +5,13 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foldhash::{HashMap, HashSet};
 
-use crate::ProjectPath;
 use crate::files::path::fold;
 use crate::formats::url;
+use crate::{Digest, ProjectPath};
 
 pub(crate) struct Originals {
     paths: Vec<ProjectPath>,
+    digest: Digest,
     /// The files by their folded paths, in the order of those.
     files: OnceLock<Vec<(String, ProjectPath)>>,
     folders: OnceLock<Folders>,
@@ -28,11 +29,17 @@ struct Folders {
 impl Originals {
     pub fn new(mut paths: Vec<ProjectPath>) -> Self {
         paths.sort();
-        Self { paths, files: OnceLock::new(), folders: OnceLock::new(), answers: Mutex::default() }
+        let digest = Digest::of(Vec::from_iter(paths.iter().map(ProjectPath::as_str)).join("\0").as_bytes());
+        Self { paths, digest, files: OnceLock::new(), folders: OnceLock::new(), answers: Mutex::default() }
     }
 
     pub fn with(self, more: Vec<ProjectPath>) -> Self {
         Self::new([self.paths, more].concat())
+    }
+
+    /// The digest of all paths.
+    pub fn digest(&self) -> Digest {
+        self.digest
     }
 
     pub fn has(&self, path: &ProjectPath) -> bool {

@@ -1,13 +1,13 @@
 //! Reads each version of a file once, however often the graph is asked for.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::connect::Connector;
-use super::graph::{Scanned, UnknownKey};
+use super::graph::{Connections, Scanned, UnknownKey};
 use super::link::{Document, Role};
 use super::originals::Originals;
 use super::resolve::Resolver;
@@ -23,6 +23,14 @@ pub(crate) trait ParseCache: Sync {
     /// `key` is what the reading depends on besides the contents.
     fn document(&self, file: &File, key: &impl Serialize, read: &dyn Fn() -> Result<Document>)
     -> Result<Arc<Document>>;
+
+    /// `key` is all that the connections depend on. `files` is the number of files in the graph.
+    fn connections(
+        &self,
+        key: &impl Serialize,
+        files: usize,
+        connect: impl FnOnce() -> Arc<Connections>,
+    ) -> Arc<Connections>;
 }
 
 /// Remembers nothing.
@@ -32,29 +40,60 @@ impl ParseCache for NoCache {
     fn document(&self, _: &File, _: &impl Serialize, read: &dyn Fn() -> Result<Document>) -> Result<Arc<Document>> {
         read().map(Arc::new)
     }
+
+    fn connections(
+        &self,
+        _: &impl Serialize,
+        _: usize,
+        connect: impl FnOnce() -> Arc<Connections>,
+    ) -> Arc<Connections> {
+        connect()
+    }
 }
 
 impl References {
-    pub(crate) fn new(files: &[File], scanned: BTreeMap<ProjectPath, Scanned>, scanner: &Scanner) -> Self {
+    fn new(
+        files: &[File],
+        scanned: BTreeMap<ProjectPath, Scanned>,
+        scanner: &Scanner,
+        cache: &impl ParseCache,
+    ) -> Self {
+        let (site, paths) = (&scanner.rules.site, Vec::from_iter(files.iter().map(File::path)));
+        let documents = Vec::from_iter(scanned.iter().map(|(path, file)| {
+            (
+                path,
+                &file.origin,
+                file.is_generated,
+                &file.contents,
+                file.document.links.len(),
+                file.document.errors.len(),
+            )
+        }));
+        let state = (scanner.originals(files).digest(), scanner.known_roots().clone(), &site.root, &site.base_url);
+        let connect = || Self::connect(files, scanned.clone(), scanner).connections;
+        let connections = cache.connections(&(paths, documents, state), files.len(), connect);
+        for path in connections.resolver.manifests() {
+            let roots = || connections.resolver.resource_roots(path).to_vec();
+            scanner.known_roots().entry(scanned[path].origin.clone()).or_insert_with(roots);
+        }
+        Self::with(scanned, connections, scanner)
+    }
+
+    fn with(scanned: BTreeMap<ProjectPath, Scanned>, connections: Arc<Connections>, scanner: &Scanner) -> Self {
+        let documents = scanned.values().map(|file| file.document.clone()).collect();
+        Self { scanned, documents, connections, users: OnceLock::new(), engine: scanner.rules.engine }
+    }
+
+    fn connect(files: &[File], scanned: BTreeMap<ProjectPath, Scanned>, scanner: &Scanner) -> Self {
         let pages = scanned.iter().filter(|(_, file)| file.document.format == FileFormat::Page);
         // Beside another's page they are parts that the game loads.
         let pages = pages.filter(|_| scanner.rules.site.base_url.is_none());
         let pages = pages.map(|(path, _)| path.folder().to_owned()).collect();
         let mut resolver = Resolver::new(files.iter().map(|file| file.path()), &scanner.rules.site, pages);
         resolver.set_resource_roots(scanner.resource_roots(files, &scanned, &resolver));
-        let (all, incoming, unresolved, unknown_keys, users) = Default::default();
-        let documents = scanned.values().map(|file| file.document.clone()).collect();
-        let mut graph = Self {
-            scanned,
-            documents,
-            resolver,
-            all,
-            incoming,
-            unresolved,
-            unknown_keys,
-            users,
-            engine: scanner.rules.engine,
-        };
+        let (all, incoming, unresolved, unknown_keys, views) = Default::default();
+        let unconnected = Connections { resolver, all, incoming, unresolved, unknown_keys, views };
+        let mut graph = Self::with(scanned, unconnected.into(), scanner);
 
         let (names, rules) = (graph.names(), &scanner.rules);
         let (originals, pages) = (scanner.originals(files), graph.pages_by_descriptor());
@@ -62,11 +101,12 @@ impl References {
         let ((mut all, unresolved), unknown_keys) =
             rayon::join(|| connector.connect(), || graph.find_unknown_keys(&names));
         graph.pin_ambiguous(&mut all, &names, &pages);
-        (graph.all, graph.unresolved, graph.unknown_keys) = (all, unresolved, unknown_keys);
-        graph.incoming.reserve(graph.all.len().min(files.len()));
-        for (index, reference) in graph.all.iter().enumerate() {
-            graph.incoming.entry(reference.to().clone()).or_default().push(index);
+        let connections = Arc::get_mut(&mut graph.connections).expect("the connections are not shared yet");
+        connections.incoming.reserve(all.len().min(files.len()));
+        for (index, reference) in all.iter().enumerate() {
+            connections.incoming.entry(reference.to().clone()).or_default().push(index);
         }
+        (connections.all, connections.unresolved, connections.unknown_keys) = (all, unresolved, unknown_keys);
         graph
     }
 
@@ -118,7 +158,7 @@ impl Scanner {
         unknown.retain(|file| readers::may_name_files(file.path()));
         let mut scanned = self.scan_all(&next, cache);
         loop {
-            let mut graph = References::new(files, scanned, self);
+            let mut graph = References::new(files, scanned, self, cache);
             // Text of an unknown format counts once the game is seen to load it.
             next = unknown.extract_if(.., |file| graph.to(file.path()).next().is_some()).collect();
             let mut more = self.scan_all(&next, cache);
@@ -144,6 +184,10 @@ impl Scanner {
         self.originals.get_or_init(|| Originals::new(files.iter().map(|file| file.origin.clone()).collect()))
     }
 
+    fn known_roots(&self) -> MutexGuard<'_, BTreeMap<ProjectPath, Vec<String>>> {
+        self.roots.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     pub(crate) fn resource_roots(
         &self,
         files: &[File],
@@ -151,7 +195,7 @@ impl Scanner {
         resolver: &Resolver,
     ) -> BTreeMap<ProjectPath, Vec<String>> {
         let named = std::cell::LazyCell::new(|| roots::named_folders(scanned.values(), self.originals(files)));
-        let mut known = self.roots.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = self.known_roots();
         let of_manifests = scanned.iter().filter_map(|(path, file)| {
             let Role::ResManifest(manifest) = &file.document.role else { return None };
             let roots = known.entry(file.origin.clone()).or_insert_with(|| roots::of(path, manifest, &named, resolver));

@@ -29,7 +29,7 @@ pub struct Record {
     hashed: Paths,
     /// What each file held when we wrote it. Bookkeeping from before this field has none.
     #[serde(default)]
-    digests: BTreeMap<ProjectPath, String>,
+    digests: BTreeMap<ProjectPath, ShortDigest>,
 }
 
 impl Default for Record {
@@ -69,12 +69,13 @@ impl Record {
     }
 
     pub fn set_digests(&mut self, files: impl IntoIterator<Item = (ProjectPath, Digest)>) {
-        self.digests.extend(files.into_iter().map(|(path, digest)| (path, shortened(digest))));
+        // Joining two sorted maps takes one pass.
+        self.digests.append(&mut files.into_iter().map(|(path, digest)| (path, digest.into())).collect());
     }
 
     /// Whether we wrote these bytes to this path. `None` if the record does not say.
     pub fn wrote(&self, path: &ProjectPath, digest: Digest) -> Option<bool> {
-        self.digests.get(path).map(|known| *known == shortened(digest))
+        self.digests.get(path).map(|known| *known == digest.into())
     }
 
     /// The record of a folder in which only these of our files are left.
@@ -104,7 +105,7 @@ impl Record {
         files.extend(releases.iter().flatten().cloned());
         let kept = || files.difference(present);
         let hashed = present.intersection(hashed).chain(kept()).cloned().collect();
-        let digests = kept().filter_map(|path| Some((path.clone(), self.digests.get(path)?.clone()))).collect();
+        let digests = kept().filter_map(|path| Some((path.clone(), *self.digests.get(path)?))).collect();
         Self { version: VERSION, files, releases, parts, hashed, digests }
     }
 
@@ -130,7 +131,7 @@ impl Record {
         for path in after.files.difference(&self.files) {
             journal.files.insert(path.clone());
             journal.hashed.extend(after.hashed.get(path).cloned());
-            journal.digests.extend(after.digests.get(path).map(|digest| (path.clone(), digest.clone())));
+            journal.digests.extend(after.digests.get(path).map(|digest| (path.clone(), *digest)));
         }
         journal
     }
@@ -140,9 +141,29 @@ impl Record {
     }
 }
 
-/// 64 bits are enough to notice an edit.
-fn shortened(digest: Digest) -> String {
-    format!("{digest}")[..16].to_owned()
+/// The start of a digest, written as 16 hex digits. 64 bits are enough to notice an edit.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+struct ShortDigest([u8; 8]);
+
+impl TryFrom<String> for ShortDigest {
+    type Error = hex::FromHexError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        hex::FromHex::from_hex(text).map(Self)
+    }
+}
+
+impl From<ShortDigest> for String {
+    fn from(digest: ShortDigest) -> Self {
+        format!("{:016x}", u64::from_be_bytes(digest.0))
+    }
+}
+
+impl From<Digest> for ShortDigest {
+    fn from(digest: Digest) -> Self {
+        Self(digest.start())
+    }
 }
 
 /// The record of this folder, or `None` if it has no bookkeeping.
@@ -161,12 +182,15 @@ pub fn read(folder: &Path) -> Result<Option<Record>> {
             .file(path.display())
             .help("delete the output folder, and run again")
     };
-    if serde_json::from_slice::<Version>(&bytes).map_err(damaged)?.version > VERSION {
+    // A newer version may have other fields.
+    let record = serde_json::from_slice::<Record>(&bytes);
+    let version_alone = |_| serde_json::from_slice::<Version>(&bytes).map(|only| only.version);
+    if record.as_ref().map(|record| record.version).or_else(version_alone).map_err(damaged)? > VERSION {
         return Err(Diagnostic::error("a newer version of Aigrette wrote this output")
             .file(path.display())
             .help("upgrade Aigrette, or delete the output folder"));
     }
-    serde_json::from_slice(&bytes).map(Record::migrated).map(Some).map_err(damaged)
+    record.map(Record::migrated).map(Some).map_err(damaged)
 }
 
 /// The files of the newest release in a copy of an output folder. Without bookkeeping those are all files in it.

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
 use std::time::SystemTime;
 
 use rayon::prelude::*;
@@ -22,6 +23,12 @@ pub const REPORT_START: &str = "<!doctype html><!-- A report by Aigrette -->";
 
 /// A few symbolic links can make a small folder endless.
 const MOST_ENTRIES: usize = 250_000;
+
+/// How many files one thread looks at in one go.
+const BATCH: usize = 48;
+
+/// A file's path in the project and its place on disk. For a symbolic link, also why its target is private.
+type WalkedFile = (ProjectPath, PathBuf, Option<Private>);
 
 /// What a folder held at one moment.
 pub struct Listing {
@@ -52,7 +59,7 @@ pub fn list(folder: &Path, selection: &Selection, known: &Stamps) -> Listing {
     let (files, folders, targets, left_out, problems) = Default::default();
     let mut listing = Listing { files, folders, targets, left_out, problems, time: SystemTime::now() };
     let logs = own_logs();
-    let stamp = |(path, place, of_target): (ProjectPath, PathBuf, Option<Private>)| match place.metadata() {
+    let stamp = |(path, place, of_target): WalkedFile| match place.metadata() {
         Ok(found) if identity(&found).is_some_and(|file| logs.contains(&file)) => None,
         Ok(_) if path.is_page() && is_report(&place) => None,
         Ok(found) => {
@@ -66,8 +73,22 @@ pub fn list(folder: &Path, selection: &Selection, known: &Stamps) -> Listing {
         Err(error) if error.kind() == ErrorKind::NotFound => None,
         Err(error) => Some(Err(Diagnostic::io("read the file", &place, &error))),
     };
-    let stamped: Vec<_> = listing.walk(folder, selection).into_par_iter().filter_map(stamp).collect();
-    for outcome in stamped {
+    // The walk takes one thread. The others look at the files that it has found so far.
+    let (sender, stamped) = mpsc::channel();
+    let is_whole = rayon::scope(|scope| {
+        let (mut batch, stamp) = (Vec::new(), &stamp);
+        let hand_over = |batch: Vec<WalkedFile>| {
+            let sender = sender.clone();
+            scope.spawn(move |_| _ = sender.send(Vec::from_iter(batch.into_iter().filter_map(stamp))));
+        };
+        let is_whole = listing.walk(folder, selection, |file| {
+            batch.push(file);
+            (batch.len() == BATCH).then(|| hand_over(std::mem::take(&mut batch)));
+        });
+        hand_over(batch);
+        is_whole
+    });
+    for outcome in stamped.try_iter().flatten().filter(|_| is_whole) {
         match outcome {
             Ok(source) => listing.files.push(source),
             Err(error) => listing.problems.push(error),
@@ -80,20 +101,20 @@ pub fn list(folder: &Path, selection: &Selection, known: &Stamps) -> Listing {
 }
 
 impl Listing {
-    /// Notes the folders, links and problems. It gives each file with its place, and for a link what its target is.
-    fn walk(&mut self, folder: &Path, selection: &Selection) -> Vec<(ProjectPath, PathBuf, Option<Private>)> {
-        let (mut files, mut walk) = (Vec::new(), WalkDir::new(folder).follow_links(true).into_iter());
+    /// Notes the folders, links and problems, and hands each file to `take`. It gives false if there are too many.
+    fn walk(&mut self, folder: &Path, selection: &Selection, mut take: impl FnMut(WalkedFile)) -> bool {
+        let (mut files, mut walk) = (0, WalkDir::new(folder).follow_links(true).into_iter());
         // The indices of the folders around the present entry.
         let mut around: Vec<usize> = Vec::new();
         while let Some(entry) = walk.next() {
-            if files.len() + self.folders.len() > MOST_ENTRIES {
+            if files + self.folders.len() > MOST_ENTRIES {
                 let error = Diagnostic::error(format!("the globs match over {MOST_ENTRIES} files and folders"));
                 self.problems.push(
                     error
                         .file(folder.display())
                         .help("narrow the globs, or remove symbolic links that repeat a folder"),
                 );
-                return Vec::new();
+                return false;
             }
             let entry = match entry {
                 Ok(entry) => entry,
@@ -132,13 +153,14 @@ impl Listing {
                 around.push(self.folders.len());
                 self.folders.push((real, path));
             } else {
+                files += 1;
                 match project_path(&path, entry.path(), folder) {
-                    Ok(path) => files.push((path, entry.into_path(), of_target)),
+                    Ok(path) => take((path, entry.into_path(), of_target)),
                     Err(error) => self.problems.push(error),
                 }
             }
         }
-        files
+        true
     }
 
     fn takes_file(&mut self, path: &str, selection: &Selection) -> bool {
@@ -248,7 +270,8 @@ fn relative(path: &Path, folder: &Path) -> String {
 }
 
 fn project_path(text: &str, place: &Path, folder: &Path) -> Result<ProjectPath> {
-    if text.contains(char::REPLACEMENT_CHARACTER)
+    if !text.is_ascii()
+        && text.contains(char::REPLACEMENT_CHARACTER)
         && place.strip_prefix(folder).is_ok_and(|inside| inside.to_str().is_none())
     {
         return Err(Diagnostic::error("the file's name is not Unicode, so no URL can name it")

@@ -105,10 +105,10 @@ impl Output {
                 .file(path)
                 .help("rename the file"));
         }
-        if path.as_str().split('/').any(|part| part.len() > 255) {
+        if path.as_str().len() > 255 && path.as_str().split('/').any(|part| part.len() > 255) {
             return Err(Diagnostic::error("the name is longer than file systems allow").file(path).help("shorten it"));
         }
-        if let Some(folder) = path.ancestors().find(|folder| plan.obstacles.contains(folder)) {
+        if let Some(folder) = plan.obstacles.iter().find(|folder| path.lies_under(folder)) {
             return Err(taken(&self.folder.join(folder)));
         }
         let turn = match fs::symlink_metadata(&target) {
