@@ -39,6 +39,14 @@ pub struct GameCode {
     pub sets_spacing: Option<ProjectPath>,
     /// A script that draws Tiled maps by itself, and knows no spacing.
     pub ignores_spacing: Option<ProjectPath>,
+    /// Whether the engine is known to be Phaser 3, from its script in the chain or from the installed package.
+    pub is_phaser_3: bool,
+}
+
+fn installed_phaser(cx: &Context) -> Result<Option<String>> {
+    let Some(package) = cx.outside_file("node_modules/phaser/package.json")? else { return Ok(None) };
+    let fields: serde_json::Value = serde_json::from_slice(&package.bytes()?).unwrap_or_default();
+    Ok(fields["version"].as_str().map(str::to_owned))
 }
 
 impl GameCode {
@@ -68,6 +76,8 @@ impl GameCode {
         if game.tilesets.is_empty() && !scripts.iter().any(|(_, code)| code.reads_spacing) {
             game.ignores_spacing = scripts.iter().find(|(_, code)| code.reads_tilesets).map(|(path, _)| path.clone());
         }
+        game.is_phaser_3 = scripts.iter().any(|(_, code)| code.is_phaser_3)
+            || !game.tilesets.is_empty() && installed_phaser(cx)?.is_some_and(|version| version.starts_with("3."));
         Ok(game)
     }
 

@@ -200,6 +200,11 @@ impl Game<'_> {
             } else if sides.any(|(given, own)| *given != Argument::Missing && *given != Argument::Number(own)) {
                 let cause = format!("{script} passes its own tile size to `addTilesetImage`");
                 Some(in_code(cause, "pass only the name and the key, and Phaser takes the rest from the map"))
+            } else if !self.code.is_phaser_3 && self.may_hand_sprite_sheet(call, layout) {
+                let cause = format!(
+                    "{script} may hand a sprite sheet to `addTilesetImage`, and Phaser 4 then counts its margin twice"
+                );
+                Some(in_code(cause, "for the map, list the same file as an `image` under a second key"))
             } else {
                 None
             }
@@ -212,6 +217,14 @@ impl Game<'_> {
             .filter(is_meant)
             .filter_map(|(_, layout)| Some((layout, obstacle(layout)?)));
         meant.flat_map(|(layout, why)| layout.images.iter().map(move |image| (image, why.clone()))).collect()
+    }
+
+    fn may_hand_sprite_sheet(&self, call: &TilesetUse, layout: &Layout) -> bool {
+        let mut sheets = self.catalog.assets().iter().filter(|asset| asset.kind == Kind::Spritesheet);
+        sheets.any(|sheet| match &call.key {
+            Some(key) => sheet.keys.contains(key),
+            None => sheet.files().any(|file| layout.images.contains(file)),
+        })
     }
 
     /// The frames of a sprite sheet follow its entry. An image under any other key is drawn whole, with its new borders.

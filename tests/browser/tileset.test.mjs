@@ -91,6 +91,17 @@ for (const engine of ["phaser3", "phaser"]) {
   });
 }
 
+for (const [engine, extruded] of [["phaser3", "2 of 2"], ["phaser", "1 of 2"]]) {
+  test(`${engine} draws a map from a sprite sheet after \`tileset\``, async () => {
+    const folder = project(engine);
+    const pack = JSON.parse(fs.readFileSync(path.join(folder, "pack.json")));
+    Object.assign(pack.level.files[0], { type: "spritesheet", frameConfig: { frameWidth: 16 } });
+    fs.writeFileSync(path.join(folder, "pack.json"), JSON.stringify(pack));
+    assert.match(aigrette("publish", folder), new RegExp(`${extruded} images extruded`));
+    assert.deepEqual((await played(path.join(folder, "dist/publish"), `sheet-map-${engine}`)).seams, [0, 0]);
+  });
+}
+
 test("an extruded tileset is swapped, and the page reloads when the tileset is no longer extruded", async () => {
   const config = `input = ["*.{html,js,json}", "art/**", "maps/**"]\n${chain("tileset\nmax-size = 64", "version")}`;
   const { page, save, reloads, isSamePage } = await running(project("phaser3", { "aigrette.toml": config }), "--profile", "publish");

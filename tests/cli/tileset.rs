@@ -317,6 +317,16 @@ fn a_sprite_sheet_of_a_pack_survives_the_later_commands() {
 }
 
 #[test]
+fn a_sprite_sheet_that_is_a_tileset_too_is_extruded_only_for_phaser_3() {
+    let sheet =
+        json!({ "type": "spritesheet", "key": "tiles", "url": "art/tiles.png", "frameConfig": { "frameWidth": 8 } });
+    let project = game("", USE).file("art/pack.json", json!({ "level": { "files": [sheet] } }).to_string());
+    assert_skipped(&project, "Phaser 4 then counts its margin twice");
+    project.write("node_modules/phaser/package.json", r#"{"version": "3.90.0"}"#);
+    project.publish().says("1 of 1 image extruded");
+}
+
+#[test]
 fn a_colour_profile_is_applied() {
     let bytes = include_bytes!("../seeds/image/shifted-profile.png");
     let stored = Image::decode(bytes).unwrap();

@@ -29,7 +29,8 @@ pub(super) fn read(text: &str) -> Result<TiledFile> {
     let root = Element::parse(text)?;
     let mut file = TiledFile { is_map: root.name == "map", ..TiledFile::default() };
     for (set, image) in cut_tilesets(&root) {
-        let field = |name| (name, set.value(name).map(|value| value.trim().parse().unwrap_or(f64::NAN)));
+        let stated = |name: &str| set.attributes.iter().find(|attribute| attribute.name == name);
+        let field = |name| (name, stated(name).map(|attribute| attribute.value.trim().parse().unwrap_or(f64::NAN)));
         let grid = Grid::checked(["tilewidth", "tileheight", "margin", "spacing"].map(field));
         let [w, h] = ["width", "height"].map(|name| image.value(name)?.parse().ok());
         file.tilesets.push(Tileset {

@@ -77,6 +77,8 @@ pub struct TileCode {
     pub reads_tilesets: bool,
     /// Whether it has the word `spacing`.
     pub reads_spacing: bool,
+    /// Whether it has Phaser 3 itself, by the `VERSION` that the engine states.
+    pub is_phaser_3: bool,
 }
 
 /// The tokens of a script. An expression is a range of them.
@@ -248,6 +250,7 @@ impl TileCode {
                 reading.call(at, word);
             }
         }
+        reading.code.is_phaser_3 &= tokens.all.contains(&Token::Word(b"addTilesetImage"));
         reading.code
     }
 }
@@ -268,6 +271,7 @@ impl Reading<'_, '_> {
         self.code.paths.extend(paths.map(|path| (path.to_owned(), holder.clone().unwrap_or_default())));
 
         let Some(holder) = holder else { return };
+        self.code.is_phaser_3 |= holder == ".VERSION" && string.starts_with("3.");
         let is_alone = matches!(tokens.all.get(at + 1), None | Some(Token::Sign(b',' | b';' | b'}') | Token::Word(_)));
         let value = Some(tokens.argument(Some(at..at + 1)));
         let value = value.filter(|value| is_alone && matches!(value, Argument::Text(_) | Argument::Number(_)));
