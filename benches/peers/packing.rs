@@ -61,12 +61,12 @@ pub fn run(corpus: &Path, scratch: &Path, targets: &mut Targets) -> Result<()> {
 
     // On so little art the start of the program counts.
     let (few, mut frames) = (tempfile::tempdir()?, Vec::from_iter(files_in(&corpus.join("units"))));
-    frames.sort();
+    frames.sort_by_cached_key(|frame| (frame.metadata().map_or(0, |found| found.len()), frame.clone()));
     for (number, frame) in frames.iter().take(200).enumerate() {
         fs::copy(frame, few.path().join(format!("frame_{number}.png")))?;
     }
     println!("\n{HEADER}");
-    row("200 of units", few.path(), scratch, targets).map(drop)
+    row("200 small frames", few.path(), scratch, targets).map(drop)
 }
 
 /// Prints the table of these sets, and holds it to the targets that go for any art.

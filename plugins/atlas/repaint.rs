@@ -19,10 +19,11 @@ pub fn png(canvas: &Canvas, options: &EncodeOptions, work: &mut Work) -> Result<
     let whole = || canvas.draw(|_| true, |page, _| page.encode_png(options));
     let PngFile { bytes, strips } = repainted.map_or_else(whole, Ok)?;
     let page = Contents::from(bytes);
-    if is_repaint && canvas.cx.is_followed_by("version") {
-        // The hash for its name now takes longer than the repaint, and another core is idle meanwhile.
+    if is_repaint && canvas.cx.is_followed_by("version") && rayon::current_num_threads() > 1 {
+        // The hash for the page's name takes as long as the repaint, and the rest of the chain leaves a core idle. A job of
+        // rayon could be picked up by the very thread that has to go on. Without a thread, `version` computes the hash.
         let page = page.clone();
-        rayon::spawn(move || drop(page.md5()));
+        let _ = std::thread::Builder::new().spawn(move || drop(page.md5()));
     }
     if let Some(table) = strips {
         canvas.cx.leave_hint(&name, || {
