@@ -41,11 +41,11 @@ impl<'a> GlobIndex<'a> {
         Ok(Self { all: Globs::new(patterns)?, owners: owners.collect(), lists })
     }
 
-    /// The patterns that match the file's present or first path, or the name of its atlas.
+    /// The patterns that match one of the file's known paths, or the name of its atlas.
     pub fn matching(&self, file: &File, atlas: &str) -> BTreeSet<(usize, usize)> {
-        let (mut found, paths) = (BTreeSet::new(), [file.path(), file.origin()]);
+        let (mut found, paths) = (BTreeSet::new(), file.known_paths());
         let atlas = (!self.lists.is_empty() && !atlas.is_empty()).then(|| ProjectPath::new(atlas).ok()).flatten();
-        for path in paths.into_iter().chain(&atlas).filter(|_| !self.lists.is_empty()) {
+        for path in paths.chain(&atlas).filter(|_| !self.lists.is_empty()) {
             let candidates = self.all.matching(path).into_iter().map(|index| self.owners[index]);
             // A list may take the file out again with a `!`.
             found.extend(candidates.filter(|&(list, _)| self.lists[list].matches(path)));

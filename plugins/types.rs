@@ -48,6 +48,8 @@ impl KeyLists {
                 Default::default()
             };
             all.animations.extend(inside.animations);
+            all.animations
+                .extend(asset.animations.iter().filter(|_| asset.is_plain_image()).map(|one| one.name.clone()));
             if asset.listing.frames_are_keys || !has_packs {
                 let prefix = &asset.key()[..asset.listing.key_prefix];
                 all.keys

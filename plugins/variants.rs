@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{exact_pixels, scales};
+use super::{drawing, exact_pixels, scales};
 
 /// Writes loose images in other scales and in WebP.
 #[derive(Deserialize, JsonSchema)]
@@ -62,8 +62,12 @@ impl Variants {
     }
 
     fn one(&self, file: &File, scale: f64, encoding: Encoding, cx: &Context) -> Result<Contents> {
-        cx.cached_by_key(&(file.contents(), scale / self.source_scale, self.encode(encoding), self.resample), |work| {
+        let (factor, svg) = (scale / self.source_scale, drawing::of(file));
+        cx.cached_by_key(&(file.contents(), svg, factor, self.encode(encoding), self.resample), |work| {
             work.describe(format_args!("{} at {scale}", file.path()), [file]);
+            if let Some(svg) = svg {
+                return Ok(drawing::draw(svg, factor, EdgeMode::Edge)?.encode(&self.encode(encoding))?.into());
+            }
             let bytes = file.contents().bytes()?;
             let stored = Image::decode(&bytes)?;
             // The new file has no gamma or profile, so its samples have to be those that a browser shows.
@@ -71,7 +75,7 @@ impl Variants {
             if scale != self.source_scale {
                 // It may be tiled or fill the screen, so its edges must not fade.
                 let resample = exact_pixels::resampling(&image, self.resample);
-                image = image.resized(scale / self.source_scale, resample, EdgeMode::Edge)?;
+                image = image.resized(factor, resample, EdgeMode::Edge)?;
             }
             Ok(Contents::from(image.encode(&self.encode(encoding))?))
         })
@@ -168,6 +172,7 @@ impl Command for Variants {
             for &image in &listings[file.path()] {
                 let mut new = image.clone();
                 new.variants = made.iter().map(|(variant, _)| variant.clone()).collect();
+                new.variants.iter_mut().for_each(|variant| variant.pivots.clone_from(&image.variants[0].pivots));
                 edit.replace(image, new);
             }
             (images, written) = (images + 1, written + made.len());

@@ -52,6 +52,8 @@ declare namespace Aigrette {
     frameRate: number;
     /** How often it plays again, or -1 for ever. */
     repeat: number;
+    /** The milliseconds for each of `frames`, if the animation comes from an Aseprite file. */
+    durations?: number[];
   }
 
   /** One image of an atlas, with its frames by name. */
@@ -88,7 +90,7 @@ declare namespace Aigrette {
   /** From `assets.js`. Where a loaded image lies on its page, for renderers that draw from the page itself. */
   function getFrame(name: string): Frame;
 
-  /** From `assets.js`. An animation that `atlas` made of numbered frames. It throws when the name is unknown. */
+  /** From `assets.js`. An animation of numbered frames, or of an Aseprite file. It throws when the name is unknown. */
   function getAnimation(name: string): Animation;
 
   /**
@@ -135,10 +137,27 @@ declare namespace Aigrette {
     textures: Record<string, Texture>;
     animations: Record<string, Texture[]>;
     linkedSheets: PixiSheet<Texture>[];
+    data: PixiSheetData;
   }
 
   /** From `pixi.js`. The frames and the animations of all pages of an atlas. Pixi keeps them page by page. */
-  function wholeSheet<Texture>(sheet: PixiSheet<Texture>): Omit<PixiSheet<Texture>, "linkedSheets">;
+  function wholeSheet<Texture>(sheet: PixiSheet<Texture>): Pick<PixiSheet<Texture>, "textures" | "animations">;
+
+  /** The part of a sheet's JSON that has the timing of an Aseprite file. */
+  interface PixiSheetData {
+    frames: Record<string, object>;
+    animations?: Record<string, string[]>;
+    meta: object;
+  }
+
+  /**
+   * From `pixi.js`. The options for an `AnimatedSprite` that plays an animation with the durations and the repeat count of its
+   * Aseprite file. Other frames last 1/24 of a second. It throws when the name is unknown.
+   */
+  function timedAnimation<Texture>(
+    sheet: PixiSheet<Texture>,
+    name: string,
+  ): { textures: { texture: Texture; time: number }[]; loop: boolean };
 
   /** What `pixiMesh` adds to a `Mesh`. */
   interface PixiMesh {

@@ -1,4 +1,5 @@
-// Pixi loads our atlases unaided. This only spares a game from knowing on which page something lies.
+// Pixi loads our atlases unaided. This spares a game from knowing on which page something lies, and reads the timing
+// that Pixi ignores.
 (() => {
   "use strict";
 
@@ -11,5 +12,16 @@
     };
   }
 
-  Object.assign(globalThis, { Aigrette: Object.assign(globalThis.Aigrette ?? {}, { wholeSheet }) });
+  /** @type {typeof Aigrette.timedAnimation} */
+  function timedAnimation(sheet, name) {
+    const page = [sheet, ...sheet.linkedSheets].find(({ data }) => data.animations?.[name]);
+    if (!page) throw new Error(`Aigrette: the atlas has no animation "${name}"`);
+    const frames = /** @type {Record<string, { duration?: number }>} */ (page.data.frames);
+    const repeat = /** @type {{ repeats?: Record<string, number> }} */ (page.data.meta).repeats?.[name];
+    const keys = page.data.animations?.[name] ?? [];
+    const once = keys.map((key) => ({ texture: page.textures[key], time: frames[key].duration ?? 1000 / 24 }));
+    return { textures: Array.from({ length: (repeat ?? 0) + 1 }, () => once).flat(), loop: repeat === undefined };
+  }
+
+  Object.assign(globalThis, { Aigrette: Object.assign(globalThis.Aigrette ?? {}, { timedAnimation, wholeSheet }) });
 })();

@@ -1,4 +1,4 @@
 // `pixi.js` as an ES module.
 import "./pixi.js";
 
-export const { wholeSheet } = Aigrette;
+export const { timedAnimation, wholeSheet } = Aigrette;

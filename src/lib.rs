@@ -24,6 +24,7 @@
 //! | `encoders` | Pages are lossless PNG only, and `optimize` and Brotli are errors. |
 //! | `avif` | The encodings `avif` and `auto` are errors. |
 //! | `audio`, `font` | The command of that name is an error. |
+//! | `svg` | An SVG in `import` or `pack` is an error. |
 //! | `mimalloc` | The `aigrette` binary has the system's allocator. The library never sets one. |
 
 // The built-in commands import by public paths, as yours do.
@@ -70,7 +71,7 @@ pub use cli::run;
 pub use diagnostic::count;
 pub use diagnostic::{Diagnostic, Result, Severity};
 #[doc(hidden)]
-pub use files::Bytes;
+pub use files::{Bytes, Drawing, Imported};
 pub use files::{Contents, Digest, File, ProjectPath};
 pub use globs::Globs;
 #[doc(hidden)]

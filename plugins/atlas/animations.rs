@@ -1,11 +1,15 @@
-//! Frames whose names differ only in a final number are an animation, in the order of those numbers.
+//! Frames whose names differ only in a final number are an animation, in the order of those numbers. The frames of an
+//! Aseprite file have the animations of its tags instead.
 
 use std::collections::BTreeMap;
 
+use aigrette::Diagnostic;
 use aigrette::formats::animation::Animation;
+use aigrette::formats::artwork::ArtFormat;
 use aigrette::formats::variant::split_scale;
 use aigrette::texture::Image;
 
+use super::super::tags::{self, TaggedFrames};
 use super::measure::MeasuredImage;
 
 /// An animation, by the indices of its frames.
@@ -13,10 +17,12 @@ pub struct Sequence {
     /// What the full names of its frames start with.
     pub name: String,
     pub frames: Vec<usize>,
+    tag: Option<TaggedFrames>,
 }
 
 pub fn without_extension(name: &str) -> &str {
-    let is_extension = |(_, end): &(&str, &str)| Image::EXTENSIONS.iter().any(|known| end.eq_ignore_ascii_case(known));
+    let known = || Image::EXTENSIONS.iter().chain(ArtFormat::EXTENSIONS);
+    let is_extension = |(_, end): &(&str, &str)| known().any(|known| end.eq_ignore_ascii_case(known));
     name.rsplit_once('.').filter(is_extension).map_or(name, |(stem, _)| stem)
 }
 
@@ -34,7 +40,7 @@ pub fn split_number(name: &str) -> Option<(String, &str)> {
 pub fn find(names: &[&str], sources: &[MeasuredImage], atlas: &str, is_default: bool) -> Vec<Sequence> {
     let mut found = BTreeMap::<String, Vec<_>>::new();
     for (index, (name, source)) in names.iter().zip(sources).enumerate() {
-        let counts = source.settings.is_animated(is_default);
+        let counts = source.settings.is_animated(is_default) && !tags::is_frame(&source.file);
         if let Some((start, number)) = counts.then(|| split_number(name)).flatten() {
             found.entry(if start.is_empty() { atlas.to_owned() } else { start }).or_default().push((
                 number.len(),
@@ -45,15 +51,27 @@ pub fn find(names: &[&str], sources: &[MeasuredImage], atlas: &str, is_default: 
     }
     let sequences = found.into_iter().filter(|(_, frames)| frames.len() > 1).map(|(name, mut frames)| {
         frames.sort_unstable();
-        Sequence { name, frames: frames.into_iter().map(|(.., index)| index).collect() }
+        Sequence { name, frames: frames.into_iter().map(|(.., index)| index).collect(), tag: None }
     });
-    sequences.collect()
+    let of_tag = |tag: TaggedFrames| Sequence { name: tag.name(names), frames: tag.frames.clone(), tag: Some(tag) };
+    sequences.chain(tagged(sources).0.into_iter().map(of_tag)).collect()
+}
+
+/// The tags of the imported images, and a warning for each tag of which some frames are missing. The artist has asked for these
+/// animations, so only `animations = false` turns them off.
+pub fn tagged(sources: &[MeasuredImage]) -> (Vec<TaggedFrames>, Vec<Diagnostic>) {
+    let wanted = sources.iter().enumerate().filter(|(_, source)| source.settings.is_animated(true));
+    tags::find(wanted.map(|(index, source)| (index, &source.file)))
 }
 
 impl Sequence {
-    /// Under its full name, for an engine that has all animations in one table. Its first frame's rules give its pace.
+    /// Under its full name, for an engine that has all animations in one table. Its tag gives its pace, or else the rules
+    /// of its first frame.
     pub fn global(&self, keys: &[&str], sources: &[MeasuredImage]) -> Animation {
         let mut animation = Animation::new(&self.name, self.frames.iter().map(|&at| keys[at].to_owned()).collect());
+        if let Some(tag) = &self.tag {
+            return tag.timed(animation);
+        }
         let first = &sources[self.frames[0]].settings;
         animation.frame_rate = first.frame_rate.unwrap_or(animation.frame_rate);
         animation.repeat = first.repeat.unwrap_or(animation.repeat);
@@ -64,7 +82,7 @@ impl Sequence {
     pub fn local(&self, keys: &[&str], sources: &[MeasuredImage]) -> Animation {
         let start = split_number(keys[self.frames[0]]).map(|(start, _)| start).filter(|start| !start.is_empty());
         let mut animation = self.global(keys, sources);
-        animation.name = start.unwrap_or(animation.name);
+        animation.name = self.tag.as_ref().map(|tag| tag.name(keys)).or(start).unwrap_or(animation.name);
         animation
     }
 }

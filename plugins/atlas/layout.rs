@@ -205,6 +205,11 @@ pub fn items(sources: &[MeasuredImage], declared: &[Sequence], options: &AtlasOp
     let numbers = names.iter().zip(numbered(names.iter()));
     let mut animations: Vec<_> = numbers.map(|(name, number)| name.as_ref().map(|_| number)).collect();
     for (sequence, number) in declared.iter().zip(sources.len()..) {
+        // Tags can share frames. Such tags count as one animation, so that one page holds each of them whole.
+        let shared = sequence.frames.iter().filter_map(|&frame| animations[frame].filter(|&own| own >= sources.len()));
+        for earlier in std::collections::BTreeSet::from_iter(shared) {
+            animations.iter_mut().filter(|own| **own == Some(earlier)).for_each(|own| *own = Some(number));
+        }
         sequence.frames.iter().for_each(|&frame| animations[frame] = Some(number));
     }
     let mut shapes: Vec<Shape> = sources.iter().map(MeasuredImage::shape).collect();

@@ -9,11 +9,11 @@ use aigrette::formats::nine_patch::is_nine_patch;
 use aigrette::formats::variant::split_scale;
 use aigrette::refs::{References, Use, Uses};
 use aigrette::texture::{Color, EdgeMode, Header, Image, Rect, Resampling, Shape, Size, Sprite};
-use aigrette::{Compact, Context, Diagnostic, Digest, File, Result};
+use aigrette::{Compact, Context, Diagnostic, Digest, Drawing, File, Result};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::super::exact_pixels;
+use super::super::{drawing, exact_pixels};
 use super::choices::{FrameLayout, Trim};
 use super::options::AtlasOptions;
 use super::rules::SpriteSettings;
@@ -24,7 +24,7 @@ pub struct InputImage {
     pub file: File,
     pub settings: SpriteSettings,
     pub is_nine_patch: bool,
-    /// The `scale9grid` that its manifest has.
+    /// The `scale9grid` that its manifest has, or else the centre that the artist's file has.
     pub grid: Option<Rect>,
     /// Whether the game tiles, slices or bends it.
     pub is_stretched: bool,
@@ -36,13 +36,14 @@ impl InputImage {
     pub fn new(file: File, settings: SpriteSettings, cx: &Context) -> Self {
         let is_nine_patch = is_nine_patch(file.path(), |other| cx.file(other).is_some());
         let needs_exact_pixels = exact_pixels::in_name(file.origin()).is_some();
-        Self { file, settings, is_nine_patch, grid: None, is_stretched: false, needs_exact_pixels }
+        let grid = file.imported().and_then(|imported| imported.picture.nine_slice);
+        Self { file, settings, is_nine_patch, grid, is_stretched: grid.is_some(), needs_exact_pixels }
     }
 
     /// Takes in what the image's manifest and the game's code say of it.
     pub fn learn(&mut self, asset: &Asset, references: &References, uses: &Uses) {
         let keys = || asset.keys.iter().map(String::as_str);
-        self.grid = asset.nine_slice;
+        self.grid = asset.nine_slice.or(self.grid);
         // The manifest's own grid is meant for the image as it is, border and all.
         self.is_nine_patch &= self.grid.is_none();
         self.is_stretched = self.grid.is_some() || keys().any(|key| uses.user_of_image(key, Use::Stretches).is_some());
@@ -151,7 +152,8 @@ impl MeasuredImage {
 
     /// The pivot, on the same spot of the picture even where scaling has rounded a side up.
     pub fn pivot(&self) -> Option<Pivot> {
-        let (Pivot { x, y }, Measured { unscaled, shape, is_fitted, .. }) = (self.settings.pivot?, self.measured);
+        let pivot = self.settings.pivot.or_else(|| self.file.imported()?.picture.pivot)?;
+        let (Pivot { x, y }, Measured { unscaled, shape, is_fitted, .. }) = (pivot, self.measured);
         let moved = |part: f64, old: u32, new: u32| match is_fitted {
             true => part,
             false => (part * f64::from(old) * self.recipe.factor / f64::from(new) * 1e6).round() / 1e6,
@@ -204,7 +206,7 @@ pub fn measure(jobs: Vec<ImageJob>, cx: &Context) -> Vec<Result<Result<MeasuredI
     let measure_one = |job: ImageJob| {
         let ImageJob { file, recipe, .. } = &job;
         let Compact::<Result<Measured, NotMergeable>>(measured) =
-            cx.cached_by_key(&("measure", file.contents(), recipe), |work| {
+            cx.cached_by_key(&("measure", file.contents(), drawing::of(file), recipe), |work| {
                 work.describe(format_args!("the measurements of {}", file.path()), [file]);
                 Ok(Compact((*cut(file, *recipe, cx)?).as_ref().map(|(_, measured)| *measured).map_err(|unfit| *unfit)))
             })?;
@@ -291,14 +293,15 @@ impl Pixels {
 
 /// The trimmed pixels. They wait in memory for the page, and for the next repaint.
 pub fn cut(file: &File, recipe: Recipe, cx: &Context) -> Result<Arc<CutSprite>> {
-    cx.kept(file.contents(), &recipe, |bytes| {
-        let cut = decode(bytes, recipe)?;
+    let svg = drawing::of(file);
+    cx.kept(file.contents(), &(recipe, svg), |bytes| {
+        let cut = decode(bytes, svg, recipe)?;
         let size = cut.as_ref().map_or(0, |(sprite, _)| sprite.shape().kept.size().area() as usize * 4);
         Ok((cut, size))
     })
 }
 
-fn decode(bytes: &[u8], recipe: Recipe) -> Result<CutSprite> {
+fn decode(bytes: &[u8], svg: Option<&Drawing>, recipe: Recipe) -> Result<CutSprite> {
     let Recipe { is_trimmed, color, skips_unprofitable, factor, .. } = recipe;
     let header = match Header::read(bytes)? {
         None => return Ok(Err(NotMergeable::Format)),
@@ -316,7 +319,10 @@ fn decode(bytes: &[u8], recipe: Recipe) -> Result<CutSprite> {
     if factor != 1.0 {
         let is_sprite = marked.is_none() && !image.is_opaque();
         beyond = recipe.stretch.unwrap_or(if is_sprite { EdgeMode::Nothing } else { EdgeMode::Edge });
-        image = image.resized(factor, exact_pixels::resampling(&image, recipe.resample), beyond)?;
+        image = match svg.filter(|_| marked.is_none()) {
+            Some(svg) => drawing::draw(svg, factor, beyond)?,
+            None => image.resized(factor, exact_pixels::resampling(&image, recipe.resample), beyond)?,
+        };
     }
     let sprite = Sprite::cut(&image);
     let (shape, is_blank, is_opaque) = (sprite.shape(), sprite.is_blank(), sprite.is_opaque());

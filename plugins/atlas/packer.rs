@@ -4,10 +4,12 @@ use std::sync::mpsc::Sender;
 
 use aigrette::catalog::Asset;
 use aigrette::formats::animation;
-use aigrette::texture::{Capacity, sweep};
+use aigrette::formats::artwork::ArtFormat;
+use aigrette::texture::{Capacity, Effort, sweep};
 use aigrette::{Command, Context, Diagnostic, File, ProjectPath, Result, read_options};
 use serde::{Deserialize, Serialize};
 
+use super::super::import::{self, FileSettings, ImageOutput};
 use super::super::refusal::refuse;
 use super::animations::{self, natural_key};
 use super::choices::FrameLayout;
@@ -164,12 +166,17 @@ pub struct PackRequest {
     options: AtlasOptions,
     /// Where to tell what pages of other sizes would hold.
     sweep: Option<Sender<Vec<Capacity>>>,
-    images: Vec<(String, InputImage)>,
+    /// How to make images of Aseprite, Photoshop and SVG files.
+    import: FileSettings,
 }
 
 impl PackRequest {
-    pub fn new(name: Option<ProjectPath>, options: AtlasOptions, sweep: Option<Sender<Vec<Capacity>>>) -> Result<Self> {
-        options.check()?;
+    pub fn new(
+        name: Option<ProjectPath>,
+        (options, import): (AtlasOptions, FileSettings),
+        sweep: Option<Sender<Vec<Capacity>>>,
+    ) -> Result<Self> {
+        options.check().and_then(|()| import.check())?;
         // There is no manifest here that could hold what the descriptor cannot.
         let (can, format) = (options.format().capabilities(), &options.format.0);
         if options.pivot.is_some() && !can.pivots {
@@ -182,23 +189,32 @@ impl PackRequest {
                 "drop those, or choose the format `phaser`",
             )
         } else {
-            Ok(Self { name, options, sweep, images: Vec::new() })
+            Ok(Self { name, options, sweep, import })
         }
+    }
+
+    /// Takes every file out of the chain, and gives the images with their frames' names. `None` if an error was reported.
+    fn take_images(&self, cx: &mut Context) -> Result<Option<Vec<(String, InputImage)>>> {
+        let files: Vec<File> = cx.files().cloned().collect();
+        let (art, plain): (Vec<_>, Vec<_>) =
+            files.iter().cloned().partition(|file| ArtFormat::of(file.path()).is_some());
+        let output = ImageOutput { effort: Effort::Fast, keeps_extension: true };
+        let art = art.into_iter().map(|file| (file, self.import)).collect();
+        let Some(conversions) = import::convert_all(art, output, cx) else { return Ok(None) };
+        let image = |file: File| (file.path().to_string(), InputImage::new(file, self.options.settings(), cx));
+        let images = plain.into_iter().chain(conversions.into_iter().flat_map(|one| one.images)).map(image).collect();
+        files.iter().try_for_each(|file| cx.remove(file.path()).map(drop)).map(|()| Some(images))
     }
 }
 
 impl Command for PackRequest {
-    fn on_file(&mut self, file: File, cx: &mut Context) -> Result<Option<File>> {
-        self.images.push((file.path().to_string(), InputImage::new(file, self.options.settings(), cx)));
-        Ok(None)
-    }
-
     fn on_finish(&mut self, cx: &mut Context) -> Result<()> {
         let (options, format) = (&self.options, self.options.format());
         let remedy = self.name.as_ref().map(|_| "raise `--max-size`, or move the image out of the folder");
-        let (keys, sources) = measure_all(std::mem::take(&mut self.images), options, remedy, cx)?;
+        let Some(images) = self.take_images(cx)? else { return Ok(()) };
+        let (keys, sources) = measure_all(images, options, remedy, cx)?;
         if let Some(sliced) =
-            sources.iter().find(|source| source.nine_slice().is_some() && !format.capabilities().nine_slices)
+            sources.iter().find(|source| source.measured.marked.is_some() && !format.capabilities().nine_slices)
         {
             let error = Diagnostic::error(format!(
                 "the format `{}` has no field for the borders of a nine-patch",

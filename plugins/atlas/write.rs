@@ -1,14 +1,14 @@
 //! The files of an atlas, and the assets that stand for it. Pages are `ui.png`, `ui-1.png` and so on, beside their descriptor.
 
 use aigrette::catalog::{Asset, Kind, Variant};
-use aigrette::formats::atlas::{Loader, Placement};
+use aigrette::formats::atlas::{Capabilities, Loader, Placement};
 use aigrette::formats::sheet::write_grid;
 use aigrette::formats::variant::scale_mark;
 use aigrette::formats::{Atlas, Frame, Page};
-use aigrette::{Context, Diagnostic, ProjectPath, Result};
+use aigrette::{Context, Diagnostic, Imported, ProjectPath, Result};
 use foldhash::{HashMap, HashSet};
 
-use super::animations::without_extension;
+use super::animations::{tagged, without_extension};
 use super::checks::is_one_asset;
 use super::layout::Spot;
 use super::measure::MeasuredImage;
@@ -102,6 +102,7 @@ impl PackedAtlas {
             assets[holder].animations.extend(is_whole.then(|| animation.global(keys, &self.sources)));
         }
         self.rotation_notice().into_iter().chain(self.remarks.clone()).for_each(|notice| cx.report(notice));
+        tagged(&self.sources).1.into_iter().chain(self.lost_settings(to)).for_each(|warning| cx.report(warning));
 
         let mut written = HashSet::default();
         for (variant, sheets) in self.variants.iter().enumerate() {
@@ -142,18 +143,39 @@ impl PackedAtlas {
         Ok(assets)
     }
 
+    /// A warning for each thing in an artist's file for which neither the descriptor nor a manifest has a place.
+    fn lost_settings(&self, to: Destination) -> Vec<Diagnostic> {
+        let (can, loader) = (self.options.format().capabilities(), self.options.format().loader());
+        let is_in_manifest = to.is_listed && loader.has_runtime_settings;
+        let lost = |Imported { source, picture, .. }: &Imported| {
+            let (what, has): (_, fn(Capabilities) -> bool) = match () {
+                () if picture.nine_slice.is_some() && !can.nine_slices => ("nine-slice", |can| can.nine_slices),
+                () if picture.pivot.is_some() && !can.pivots => ("pivot", |can| can.pivots),
+                () => return None,
+            };
+            let cause = format!("the format `{}` has no field for the {what} of its slice", self.options.format.0);
+            Some(
+                Diagnostic::warning(cause)
+                    .file(source)
+                    .help(format!("set it in the game, or {}", self.options.advice(has))),
+            )
+        };
+        self.sources.iter().filter(|_| !is_in_manifest).filter_map(|source| lost(source.file.imported()?)).collect()
+    }
+
     /// The pages of one variant, with their frames and animations.
     fn pages(&self, sheets: &VariantPages, images: &[String], keys: &[&str], cx: &mut Context) -> Vec<Page> {
         let (mut pages, can) = (Vec::new(), self.options.format().capabilities());
         for (name, &size) in images.iter().zip(&sheets.placed.pages) {
             pages.push_mut(Page::new(name, size, self.options.padding)).scale = sheets.scale;
         }
-        for ((Spot { shape, slot, mesh }, &(nine_slice, pivot)), &name) in
-            sheets.placed.frames.iter().zip(&sheets.frames).zip(keys)
+        for ((Spot { shape, slot, mesh }, &(nine_slice, pivot)), (&name, source)) in
+            sheets.placed.frames.iter().zip(&sheets.frames).zip(keys.iter().zip(&self.sources))
         {
             let mut frame = Frame::new(name, slot.rect.x, slot.rect.y, *shape);
             (frame.nine_slice, frame.pivot, frame.rotated, frame.mesh) =
                 (nine_slice, pivot, slot.rotated, mesh.clone());
+            frame.duration = source.file.imported().and_then(|imported| imported.picture.duration);
             frame.page = if can.several_pages { slot.page } else { 0 };
             pages[slot.page].frames.push(frame);
         }

@@ -12,6 +12,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use self::unlisted::Unlisted;
+use super::import;
 
 const EMPTY_MANIFEST: &str = "{\n  \"groups\": [],\n  \"resources\": []\n}\n";
 
@@ -48,6 +49,12 @@ impl Command for Scan {
             names::give(unlisted::find(&catalog, only, self.kind.as_deref(), cx)?, self.names, &catalog, cx);
         names::clashes(&found, &catalog).into_iter().for_each(|clash| cx.report(clash));
         found.sort_by_key(|one| one.manifest);
+        let imported = found.iter_mut().filter(|one| one.file.imported().is_some() && one.asset.is_plain_image());
+        import::describe(&mut imported.map(|one| (&mut one.asset, &one.file)).collect::<Vec<_>>(), true, cx);
+        if cx.is_followed_by("import") && !cx.is_followed_by("scan") {
+            let warning = Diagnostic::warning("`import` runs after `scan`, so no manifest gets its new images");
+            cx.report(warning.file("aigrette.toml").help("put `import` before `scan`"));
+        }
         let mut edit = catalog.edit();
         for own in found.chunk_by(|a, b| a.manifest == b.manifest) {
             let manifest = &catalog.manifests[own[0].manifest];

@@ -92,9 +92,14 @@ fn place(catalog: &Catalog, only: Option<usize>, cx: &Context) -> Vec<(File, usi
     };
     let is_sibling =
         |file: &File| Compression::of(file.path().as_str()).is_some_and(|(original, _)| cx.file(original).is_some());
+    // An imported SVG stays if code may compute its path. The key is for its image.
+    let is_imported = |file: &File| {
+        let image = || cx.file(file.path().sibling(&format!("{}.png", file.path().stem())).ok()?)?.imported();
+        file.path().has_extension(&["svg"]) && image().is_some_and(|image| image.source == *file.origin())
+    };
     let unlisted =
         cx.files().filter(|file| cx.selects(file) && !is_listed(file.path(), &catalog.references) && !is_sibling(file));
-    unlisted.filter_map(|file| Some((file.clone(), nearest(file)?))).collect()
+    unlisted.filter(|file| !is_imported(file)).filter_map(|file| Some((file.clone(), nearest(file)?))).collect()
 }
 
 /// Whether it is a manifest, or a manifest lists it, or it is a page of what a pack lists.

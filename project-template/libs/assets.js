@@ -171,7 +171,8 @@
     if (type === "image") {
       const image = await requestImage(url);
       const whole = regionOf({ x: 0, y: 0, w: image.naturalWidth, h: image.naturalHeight });
-      return (resource.frames = new Map([[name, frameOf(whole, image, scale9grid)]]));
+      const pivot = resource.pivots?.[name];
+      return (resource.frames = new Map([[name, Object.assign(frameOf(whole, image, scale9grid), pivot && { pivot })]]));
     }
     const response = await request(url);
     const decode = ATLAS_DECODERS.get(type);
@@ -262,9 +263,11 @@
 
   /** @type {typeof Aigrette.getAnimation} */
   function getAnimation(name) {
-    for (const atlas of configs.flatMap(({ resources }) => resources)) {
-      const found = atlas.animations?.find((animation) => animation.name === name);
-      if (found) return { ...found, frames: found.frames.map((key) => `${atlas.name}/${key}`) };
+    for (const holder of configs.flatMap(({ resources }) => resources)) {
+      const found = holder.animations?.find((animation) => animation.name === name);
+      // An animation of loose images is listed with the first of them.
+      const prefix = holder.type === "image" ? "" : `${holder.name}/`;
+      if (found) return { ...found, frames: found.frames.map((key) => prefix + key) };
     }
     throw new Error(`Aigrette: no manifest has an animation "${name}"`);
   }

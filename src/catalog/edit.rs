@@ -40,6 +40,8 @@ pub struct Edit<'a> {
     leaving: Vec<(&'a Asset, &'static str)>,
     /// The keys that a plugin brings into each manifest.
     new_keys: Vec<(usize, String, Kind)>,
+    /// Likewise the keys that `expand` brings, each once.
+    expanded_keys: BTreeMap<(usize, String), Kind>,
     /// Why a plugin's merge would break the game.
     fault: Option<Diagnostic>,
 }
@@ -47,8 +49,8 @@ pub struct Edit<'a> {
 impl Catalog {
     /// Starts a list of changes.
     pub fn edit(&self) -> Edit<'_> {
-        let (changes, unplaced, successors, leaving) = Default::default();
-        Edit { catalog: self, changes, unplaced, successors, leaving, new_keys: Vec::new(), fault: None }
+        let (changes, unplaced, successors, leaving, expanded_keys) = Default::default();
+        Edit { catalog: self, changes, unplaced, successors, leaving, new_keys: Vec::new(), expanded_keys, fault: None }
     }
 }
 
@@ -100,6 +102,19 @@ impl<'a> Edit<'a> {
     #[doc(hidden)]
     pub fn update(&mut self, old: &Asset, new: Asset) {
         self.change(old, Change::Update(Box::new(Asset { listing: old.listing.clone(), ..new })));
+    }
+
+    /// Puts several assets in the place of one, and in all its groups. Their keys lack the prefix of a Phaser section. All
+    /// files stay.
+    #[doc(hidden)]
+    pub fn expand(&mut self, old: &Asset, new: Vec<Asset>) {
+        let (manifest, prefix) = (old.listing.manifest, old.key().get(..old.listing.key_prefix).unwrap_or_default());
+        // A pack may list one file in several sections.
+        for (key, kind) in new.iter().map(|asset| ([prefix, asset.key()].concat(), asset.kind)) {
+            self.expanded_keys.entry((manifest, key)).or_insert(kind);
+        }
+        self.successors.insert(old.listing.id, new.iter().map(|asset| asset.key().to_owned()).collect());
+        self.change(old, Change::Replace(new));
     }
 
     /// Puts an atlas in the place of these images, which are its frames now. Every group that loaded one of the images loads the
@@ -209,6 +224,8 @@ impl<'a> Edit<'a> {
 
     fn check(&mut self) -> Result<()> {
         self.fault.take().map_or(Ok(()), Err)?;
+        let expanded = std::mem::take(&mut self.expanded_keys).into_iter();
+        self.new_keys.extend(expanded.map(|((manifest, key), kind)| (manifest, key, kind)));
         if self.new_keys.is_empty() {
             return Ok(());
         }

@@ -10,6 +10,7 @@ use crate::engines::preset::Preset;
 use crate::pipeline::CACHE;
 use crate::pipeline::config::check_base_url;
 use crate::plugins::atlas::{AtlasOptions, named};
+use crate::plugins::import::FileSettings;
 use crate::texture::Effort;
 use crate::verify::VerifyOptions;
 use crate::{Profile, Registry};
@@ -249,6 +250,11 @@ pub struct PackArguments {
     pub format: Option<String>,
     #[command(flatten)]
     pub options: AtlasOptions,
+    #[command(flatten)]
+    pub import: FileSettings,
+    /// Leave out Aseprite, Photoshop and SVG files, as when the folder has their exported images too
+    #[arg(long, help_heading = "Aseprite, Photoshop and SVG")]
+    pub no_import: bool,
     /// Accepted for scripts that pass it to every command: `pack` keeps no cache
     #[arg(long, hide = true)]
     pub no_cache: bool,

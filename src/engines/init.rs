@@ -10,12 +10,24 @@ use super::init_text::is_prose;
 use super::pack::init::{self as pack, Package};
 use super::preset::Preset;
 use super::starters::{self, StarterFiles};
-use super::{Engine, egret, web};
+use super::{Engine, egret, init_art, web};
 use crate::pipeline::config;
 use crate::{Diagnostic, Result};
 
 /// The files to write into this folder. `said` gets what was found, and what is left to do.
 pub fn files(
+    dir: &Path,
+    given: Option<Engine>,
+    preset: Option<Preset>,
+    said: &mut Vec<Diagnostic>,
+) -> Result<StarterFiles> {
+    let files = of_game(dir, given, preset, said)?;
+    let config = files.iter().find(|(path, _)| path == config::NAME);
+    said.extend(config.and_then(|(_, text)| init_art::hint(dir, &String::from_utf8_lossy(text))));
+    Ok(files)
+}
+
+fn of_game(
     dir: &Path,
     given: Option<Engine>,
     preset: Option<Preset>,

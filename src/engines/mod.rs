@@ -4,6 +4,7 @@
 pub mod egret;
 mod engine;
 pub mod init;
+mod init_art;
 pub mod init_text;
 pub mod pack;
 mod phaser;

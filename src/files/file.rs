@@ -1,5 +1,6 @@
 //! The handle that moves along the chain.
 
+use super::Imported;
 use crate::formats::Atlas;
 use crate::{Contents, ProjectPath};
 use std::sync::Arc;
@@ -27,6 +28,7 @@ pub struct File {
     /// For the report, as JSON: the sprite that lost most, if the file is a lossy page.
     pub(crate) worst_sprite: Option<Contents>,
     pub(crate) offers: Vec<File>,
+    imported: Option<Arc<Imported>>,
 }
 
 impl File {
@@ -40,7 +42,14 @@ impl File {
             atlas: None,
             worst_sprite: None,
             offers: Vec::new(),
+            imported: None,
         }
+    }
+
+    /// An image that is made from an artist's file, and counts as a file of the project.
+    #[doc(hidden)]
+    pub fn of_import(path: ProjectPath, contents: Contents, imported: Imported) -> Self {
+        Self { imported: Some(Arc::new(imported)), ..Self::new(path, contents) }
     }
 
     pub(crate) fn generated(path: ProjectPath, contents: Contents) -> Self {
@@ -67,6 +76,18 @@ impl File {
         &self.contents
     }
 
+    /// What the artist's file says of this image, if `import` made it.
+    #[doc(hidden)]
+    pub fn imported(&self) -> Option<&Imported> {
+        self.imported.as_deref()
+    }
+
+    /// The paths by which a glob of the config matches it: its path, its origin, and the file that it was imported from.
+    #[doc(hidden)]
+    pub fn known_paths(&self) -> impl Iterator<Item = &ProjectPath> {
+        [&self.path, &self.origin].into_iter().chain(self.imported().map(|imported| &imported.source))
+    }
+
     /// See [`Context::offer`](crate::Context::offer).
     #[doc(hidden)]
     pub fn offers(&self) -> &[Self] {
@@ -81,7 +102,11 @@ impl File {
 
     /// The same file with other bytes.
     #[must_use]
-    pub fn with_contents(self, contents: impl Into<Contents>) -> Self {
+    pub fn with_contents(mut self, contents: impl Into<Contents>) -> Self {
+        if let Some(imported) = self.imported.as_mut().filter(|imported| imported.drawing.is_some()) {
+            // Drawing the SVG again would undo the change.
+            Arc::make_mut(imported).drawing = None;
+        }
         Self { contents: contents.into(), offers: Vec::new(), ..self }
     }
 }

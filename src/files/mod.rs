@@ -3,6 +3,7 @@
 mod contents;
 mod digest;
 mod file;
+mod imported;
 pub(crate) mod path;
 mod size;
 pub(crate) mod stamp;
@@ -11,5 +12,6 @@ pub(crate) mod text;
 pub use contents::Contents;
 pub use digest::Digest;
 pub use file::File;
+pub use imported::{Drawing, Imported};
 pub use path::ProjectPath;
 pub use size::Bytes;

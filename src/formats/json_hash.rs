@@ -62,6 +62,9 @@ struct Meta<'a> {
     format: &'static str,
     size: Size,
     scale: String,
+    /// How often each imported animation plays again, unless it loops.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    repeats: BTreeMap<&'a str, i32>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     related_multi_packs: Vec<Value>,
 }
@@ -73,7 +76,9 @@ fn by_name<S: Serializer>(page: &Page, serializer: S) -> Result<S::Ok, S::Error>
 /// Writes the descriptor of one page. `others` is its `related_multi_packs`.
 pub(crate) fn write(page: &Page, others: Vec<Value>) -> Result<String> {
     let (image, size, scale) = (&*page.file, page.size, page.scale.to_string());
-    let meta = Meta { image, format: "RGBA8888", size, scale, related_multi_packs: others };
+    let ending = page.animations.iter().filter(|animation| animation.repeat >= 0 && !animation.durations.is_empty());
+    let repeats = ending.map(|animation| (&*animation.name, animation.repeat)).collect();
+    let meta = Meta { image, format: "RGBA8888", size, scale, repeats, related_multi_packs: others };
     let animations = page.animations.iter().map(|animation| (&*animation.name, &*animation.frames)).collect();
     Ok(serde_json::to_string(&JsonHashFile { frames: page, animations, meta })?)
 }

@@ -1,6 +1,7 @@
 //! File formats: text in, data out, and back, with no I/O. An error has a position, and the caller adds the file's name.
 
 pub mod animation;
+pub mod artwork;
 pub mod atlas;
 mod cocos;
 pub mod compressed;
@@ -21,7 +22,7 @@ pub mod tiled;
 mod tk2d;
 mod tpsheet;
 pub(crate) mod truncation;
-pub(crate) mod url;
+pub mod url;
 mod utage;
 pub mod variant;
 

@@ -10,12 +10,20 @@ use crate::store::selection::Selection;
 use crate::store::source::Listing;
 use crate::{Diagnostic, Globs, ProjectPath, Result};
 
-pub(super) fn run(selection: &Selection, listing: &Listing, cx: &mut Context) -> Result<()> {
+/// `is_taken` tells the working files that a command will take out of the chain, as `import` does.
+pub(super) fn run(
+    selection: &Selection,
+    listing: &Listing,
+    is_taken: impl Fn(&File) -> bool,
+    cx: &mut Context,
+) -> Result<()> {
     let packages = listing.left_out.iter().filter(|(_, kind)| *kind == Private::Packages);
     let packages: Vec<String> = packages.map(|(folder, _)| format!("{folder}/")).collect();
     while !packages.is_empty() && add_package_files(&packages, selection, cx)? {}
 
-    let private: BTreeMap<_, _> = listing.files.iter().filter_map(|file| Some((&file.path, file.private?))).collect();
+    let mut private: BTreeMap<_, _> =
+        listing.files.iter().filter_map(|file| Some((&file.path, file.private?))).collect();
+    private.retain(|path, kind| *kind != Private::WorkingFile || !cx.file(path).is_some_and(&is_taken));
     let mut left_out: Vec<(&str, Private)> = listing.left_out.iter().map(|(path, kind)| (&**path, *kind)).collect();
     if !private.is_empty() {
         let graph = cx.graph();

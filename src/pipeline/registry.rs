@@ -44,6 +44,8 @@ pub struct Registry {
     /// The options whose placeholders a command fills in itself, by the command's name.
     own_placeholders: BTreeMap<String, &'static [&'static str]>,
     /// The name and the version of the program, if it is not Aigrette itself.
+    /// The extensions of the working files that each command takes out of the chain.
+    working_files: BTreeMap<String, &'static [&'static str]>,
     pub(crate) program: Option<(&'static str, &'static str)>,
 }
 
@@ -77,6 +79,7 @@ impl Registry {
         self.built_in.remove(name);
         self.schemas.remove(name);
         self.own_placeholders.remove(name);
+        self.working_files.remove(name);
         self
     }
 
@@ -129,6 +132,18 @@ impl Registry {
     pub fn leave_placeholders(&mut self, name: &str, options: &'static [&'static str]) -> &mut Self {
         self.own_placeholders.insert(name.to_owned(), options);
         self
+    }
+
+    /// Lets the working files with these extensions into a chain in which this command selects them, although `input` does
+    /// not name them. The command must remove them.
+    #[doc(hidden)]
+    pub fn take_working_files(&mut self, name: &str, extensions: &'static [&'static str]) -> &mut Self {
+        self.working_files.insert(name.to_owned(), extensions);
+        self
+    }
+
+    pub(super) fn working_files_of(&self, name: &str) -> &[&str] {
+        self.working_files.get(name).copied().unwrap_or_default()
     }
 
     pub(super) fn fills_itself(&self, name: &str, option: &str) -> bool {

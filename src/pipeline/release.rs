@@ -25,6 +25,9 @@ pub(crate) struct Release {
     /// The graph of those files, if the chain was a game's.
     pub references: Option<Arc<References>>,
     pub scopes: Vec<Scope>,
+    /// The images that were made from artists' files, including those that became frames.
+    #[cfg_attr(not(feature = "server"), expect(dead_code))]
+    pub imported: Vec<File>,
     #[cfg_attr(not(feature = "server"), expect(dead_code))]
     pub outside: Arc<Outside>,
 }

@@ -6,7 +6,7 @@ use super::derived::Derived;
 use super::environment::Environment;
 use super::files::{Files, Passing};
 use super::guard::Guard;
-use super::{Command, Context, Release, Trace, admission, inspection, normalize, panics, unknown_keys};
+use super::{Command, Context, Registry, Release, Trace, admission, inspection, normalize, panics, unknown_keys};
 use crate::diagnostic::fails;
 use crate::pipeline::interrupt;
 use crate::pipeline::progress::Timing;
@@ -34,10 +34,16 @@ impl Runner {
         Self { diagnostics: cx.drain(), scopes: Vec::from_iter(cx.own_scope()), cx, timings: Vec::new(), trace: None }
     }
 
-    /// Takes out the private files that the game does not refer to.
-    pub fn admit(&mut self, selection: &Selection, listing: &Listing) {
+    /// Takes out the private files that the game does not refer to, and that none of the steps takes.
+    pub fn admit(&mut self, selection: &Selection, listing: &Listing, steps: &[Step], registry: &Registry) {
+        let is_taken = |file: &File| {
+            let takes = |step: &Step| file.path().has_extension(registry.working_files_of(&step.name));
+            steps.iter().any(|step| takes(step) && step.settings.selects(file))
+        };
         if !listing.left_out.is_empty() || listing.files.iter().any(|file| file.private.is_some()) {
-            self.timed("input", |runner| runner.stage(Some("input"), |cx| admission::run(selection, listing, cx)));
+            self.timed("input", |runner| {
+                runner.stage(Some("input"), |cx| admission::run(selection, listing, is_taken, cx))
+            });
         }
     }
 

@@ -216,7 +216,7 @@ impl<'a> Session<'a> {
             is_preview: request.is_preview,
         };
         let mut runner = Runner::new(listing.contents(), environment);
-        runner.admit(selection, listing);
+        runner.admit(selection, listing, &steps, request.setup.registry);
         let is_release = request.profile == Profile::Publish && !request.is_preview && run.output.is_some();
         let sources = is_release.then(|| runner.files());
         runner.run_game(steps);

@@ -101,7 +101,8 @@ impl References {
     }
 
     /// Whether the text has the file's extension, and so does not match it just for lying in a folder.
-    pub(crate) fn spells_kind(&self, reference: &Reference) -> bool {
+    #[doc(hidden)]
+    pub fn spells_kind(&self, reference: &Reference) -> bool {
         if reference.computed { url::has_extension(&self.link(reference).url) } else { self.is_direct(reference) }
     }
 

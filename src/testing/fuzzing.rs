@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use crate::engines::egret::manifest::Manifest;
 use crate::files::text;
+use crate::formats::artwork::{self, Artwork, Outline};
 use crate::formats::atlas::read;
 use crate::formats::truncation;
 use crate::formats::{json, pct, sheet};
@@ -37,6 +38,18 @@ pub fn run(target: &str, bytes: &[u8]) {
         }
         "atlas" => atlas(bytes),
         "image" => image(bytes),
+        "aseprite" => [false, true].into_iter().for_each(|slices| draw(artwork::read_aseprite(bytes, slices))),
+        "psd" => {
+            draw(artwork::read_psd(bytes));
+            draw(artwork::read_psd_layers(bytes, true));
+        }
+        #[cfg(feature = "svg")]
+        "svg" => drop((
+            artwork::svg::links(bytes),
+            artwork::svg::draw(bytes, &[], 0.05, (1.5, crate::texture::EdgeMode::Nothing)),
+        )),
+        #[cfg(not(feature = "svg"))]
+        "svg" => {}
         _ => panic!("there is no target `{target}`"),
     }
 }
@@ -128,6 +141,19 @@ fn image(bytes: &[u8]) {
         drop(truncation::check(&path("x.png"), &contents));
         if let Some((image, shown)) = Image::decode(bytes).ok().and_then(|image| Some((image.to_srgb(bytes)?, image))) {
             assert_eq!(image.size(), shown.size());
+        }
+    }
+}
+
+/// Each picture must hold its nine-slice centre, and each tag must name frames that are there.
+fn draw(read: crate::Result<Box<dyn Artwork + '_>>) {
+    let Ok(artwork) = read else { return };
+    let Outline { pictures, tags, .. } = artwork.outline();
+    let last = pictures.last().unwrap().number;
+    assert!(tags.iter().all(|tag| !tag.frames.is_empty() && tag.frames.iter().max().copied() <= last));
+    for (index, picture) in pictures.iter().enumerate().take(4) {
+        if let Some((image, centre)) = artwork.draw(index).ok().zip(picture.nine_slice) {
+            assert!(centre.right() <= image.size().w && centre.bottom() <= image.size().h);
         }
     }
 }

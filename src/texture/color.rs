@@ -118,6 +118,11 @@ pub(super) fn convert(image: &Image, profile: &ColorProfile) -> Option<Image> {
 }
 
 impl Image {
+    /// The image in sRGB, if its samples are in this ICC profile. `None` when that makes no difference.
+    pub(crate) fn with_profile_applied(&self, icc: &[u8], is_grey: bool) -> Option<Self> {
+        convert(self, &of_icc(icc, is_grey)?)
+    }
+
     /// The most by which a visible colour differs from that in another image of this size, out of 255.
     #[doc(hidden)]
     pub fn difference(&self, other: &Self) -> u8 {

@@ -38,6 +38,17 @@ pub enum EdgeMode {
 /// Of 65535. The rest is room for the filter's overshoot, which would brighten edges if alpha were cut off.
 const FULL: u32 = 255 * 255 * 3 / 4;
 
+impl Size {
+    /// The size of an image after scaling. It is an error if that is past the limits of [`Image::decode`].
+    pub(crate) fn scaled(self, factor: f64, beyond: EdgeMode) -> Result<Self> {
+        let side = |side: u32| match (f64::from(side) * factor, beyond) {
+            (exact, EdgeMode::Nothing) => (exact - 1e-6).ceil().max(1.0) as u32,
+            (exact, _) => exact.round().max(1.0) as u32,
+        };
+        checked_size(side(self.w), side(self.h))
+    }
+}
+
 impl Image {
     /// The image at this factor of its size. It is an error if that is past the limits of [`Image::decode`], or the factor
     /// below 1/1024.
@@ -47,11 +58,7 @@ impl Image {
             return Err(Diagnostic::error(format!("cannot scale an image by {factor}")).help("choose 1/1024 or more"));
         }
         let Size { w, h } = self.size();
-        let side = |side: u32| match (f64::from(side) * factor, beyond) {
-            (exact, EdgeMode::Nothing) => (exact - 1e-6).ceil().max(1.0) as u32,
-            (exact, _) => exact.round().max(1.0) as u32,
-        };
-        let size = checked_size(side(w), side(h))?;
+        let size = self.size().scaled(factor, beyond)?;
         let covered =
             |side: u32, new: u32| if beyond == EdgeMode::Nothing { f64::from(new) / factor } else { side.into() };
         // Enough for the filter's reach. Before the first row and column an edge continues, as it does in a sampler.

@@ -1,19 +1,31 @@
 //! After any edits, the output of a run that has a cache and an earlier output is that of a clean build.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::path::Path;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
+use crate::art_files::{Aseprite, psd, svg};
 use crate::project::{Project, let_stamps_settle, picture, png, tree, write_unnoticeably};
 use crate::watching::Watching;
 
 const FOLDERS: [&str; 4] = ["ui", "fx", "ui/deep", "Map"];
-const STEMS: [&str; 5] = ["a", "b", "A", "walk_1", "walk_2"];
-const OPTIONS: [&str; 7] =
-    ["", "format = 'egret'", "format = 'json'", "max-size = 32", "padding = 0", "trim = 'none'", "effort = 'fast'"];
+const STEMS: [&str; 8] = ["a", "b", "A", "walk_1", "walk_2", "icon", "paint", "run"];
+/// A file of the stem at the same index has this extension.
+const EXTENSIONS: [&str; 8] = ["png", "png", "png", "png", "png", "svg", "psd", "aseprite"];
+const OPTIONS: [&str; 8] = [
+    "",
+    "scales = [1, 2]",
+    "format = 'egret'",
+    "format = 'json'",
+    "max-size = 32",
+    "padding = 0",
+    "trim = 'none'",
+    "effort = 'fast'",
+];
 
 /// A number picks one of the files that are there.
 #[derive(Clone, Debug)]
@@ -50,26 +62,48 @@ fn edits() -> impl Strategy<Value = Vec<Edit>> {
     prop::collection::vec(edit, 16)
 }
 
-/// A PNG whose length depends on its width alone.
-fn sprite(width: u32, seed: u32) -> Vec<u8> {
-    let mut bytes = png(&picture(width * 2, 14, 1, seed));
+/// A file of the format that its path tells, whose length depends on its width alone.
+fn sprite(path: impl AsRef<Path>, width: u32, seed: u32) -> Vec<u8> {
+    let small = |seed: u32| picture(width, 10, 1, seed);
+    let mut bytes = match path.as_ref().extension().unwrap().to_str().unwrap() {
+        "aseprite" => {
+            // The seed also decides the number of frames, a tag and a pivot.
+            let frames = Aseprite::of(&Vec::from_iter((0..2 + seed % 2).map(|frame| small(seed + frame))));
+            frames
+                .tag("go", [0, 1], seed as u8 % 4, 0)
+                .slice("feet", [0, 0, 8, 8], None, Some([seed as i32 % 3, 8]))
+                .bytes()
+        }
+        "psd" => psd(&small(seed), &[], true),
+        "svg" => svg(width, 9, &format!("<circle r='{}.{seed}' fill='red'/>", seed % 5 + 2)).into_bytes(),
+        _ => png(&picture(width * 2, 14, 1, seed)),
+    };
     assert!(bytes.len() < width as usize * 250);
-    bytes.resize(width as usize * 250, 0);
+    bytes.resize(width as usize * 250, b' ');
     bytes
 }
 
 fn configure(project: &Project, option: usize, hashed: bool) {
     let table = |name: &str, options: &str| format!("[[publish.commands]]\nuse = '{name}'\n{options}\n");
-    let tables = [table("scan", ""), table("atlas", OPTIONS[option]), table("groups", ""), table("version", "")];
-    project.write("aigrette.toml", tables[..3 + usize::from(hashed)].concat());
+    let tables = [
+        table("import", ""),
+        table("scan", ""),
+        table("atlas", OPTIONS[option]),
+        table("groups", ""),
+        table("version", ""),
+    ];
+    project.write("aigrette.toml", tables[..4 + usize::from(hashed)].concat());
 }
 
 fn start() -> Project {
-    let project = Project::empty().game().file("resource/sky.png", sprite(8, 9));
-    ["ui/b", "ui/walk_1", "fx/b"]
+    let project = Project::empty()
+        .game()
+        .file("js/main.js", "load('resource/default.res.json')")
+        .file("resource/sky.png", sprite("sky.png", 8, 9));
+    ["ui/b.png", "ui/walk_1.png", "fx/b.png", "fx/run.aseprite", "ui/icon.svg", "ui/paint.psd"]
         .into_iter()
         .zip(0..)
-        .for_each(|(name, seed)| project.write(&format!("resource/{name}.png"), sprite(9, seed)));
+        .for_each(|(name, seed)| project.write(&format!("resource/{name}"), sprite(name, 9, seed)));
     configure(&project, 0, true);
     project
 }
@@ -78,27 +112,31 @@ fn apply(project: &Project, edit: &Edit) {
     let images: Vec<String> = tree(&project.path("resource")).into_keys().filter(|path| path.contains('/')).collect();
     let pick =
         |number: usize| images.get(number % images.len().max(1)).map(|path| project.path(&format!("resource/{path}")));
-    let place = |folder: usize, stem: usize| format!("resource/{}/{}.png", FOLDERS[folder], STEMS[stem]);
-    let width = |file: &std::path::Path| (file.metadata().unwrap().len() as u32 / 250).max(8);
+    let place =
+        |folder: usize, stem: usize| format!("resource/{}/{}.{}", FOLDERS[folder], STEMS[stem], EXTENSIONS[stem]);
+    let width = |file: &Path| (file.metadata().unwrap().len() as u32 / 250).max(8);
     match *edit {
-        Edit::Add(folder, stem, width, seed) => project.write(&place(folder, stem), sprite(width, seed)),
+        Edit::Add(folder, stem, width, seed) => {
+            project.write(&place(folder, stem), sprite(place(folder, stem), width, seed))
+        }
         Edit::Repaint(file, seed) => {
-            pick(file).into_iter().for_each(|file| fs::write(&file, sprite(width(&file), seed)).unwrap())
+            pick(file).into_iter().for_each(|file| fs::write(&file, sprite(&file, width(&file), seed)).unwrap())
         }
         Edit::KeepSizeAndTime(number) => {
             pick(number)
                 .into_iter()
-                .for_each(|file| write_unnoticeably(&file, &sprite(width(&file), 10 + number as u32)));
+                .for_each(|file| write_unnoticeably(&file, &sprite(&file, width(&file), 10 + number as u32)));
         }
         Edit::Break(file) => {
             pick(file).into_iter().for_each(|file| fs::write(&file, vec![7; width(&file) as usize * 250]).unwrap())
         }
         Edit::Rename(file, folder, stem) => {
             fs::create_dir_all(project.path(&place(folder, stem)).parent().unwrap()).unwrap();
-            pick(file).into_iter().for_each(|file| fs::rename(file, project.path(&place(folder, stem))).unwrap());
+            let new = |old: &Path| project.path(&place(folder, stem)).with_extension(old.extension().unwrap());
+            pick(file).into_iter().for_each(|file| fs::rename(&file, new(&file)).unwrap());
         }
         Edit::Swap(a, b) => {
-            if let Some((a, b)) = pick(a).zip(pick(b)).filter(|(a, b)| a != b) {
+            if let Some((a, b)) = pick(a).zip(pick(b)).filter(|(a, b)| a != b && a.extension() == b.extension()) {
                 let aside = project.path("resource/.aside");
                 [(&a, &aside), (&b, &a), (&aside, &b)].into_iter().for_each(|(from, to)| fs::rename(from, to).unwrap());
             }
@@ -109,7 +147,10 @@ fn apply(project: &Project, edit: &Edit) {
             drop(fs::rename(project.path("resource").join(FOLDERS[from]), project.path("resource").join(FOLDERS[to])))
         }
         Edit::Script(file) => {
-            let used = images.get(file % (images.len() + 1)).map_or("", String::as_str);
+            // A script cannot load a working file. An SVG that it names stays an SVG.
+            let used =
+                images.get(file % (images.len() + 1)).filter(|path| path.ends_with(".png") || path.ends_with(".svg"));
+            let used = used.map_or("", String::as_str);
             project.write("js/main.js", format!("load('resource/default.res.json', 'resource/{used}')"));
         }
         Edit::Options(option, hashed) => configure(project, option, hashed),
@@ -122,10 +163,12 @@ fn apply(project: &Project, edit: &Edit) {
     }
 }
 
-/// Takes back what makes a build fail: broken images, and names that differ only by case.
+/// Takes back what makes a build fail: broken images, names that differ only by case, and files that would have one key.
 fn fix(project: &Project) {
+    let mut stems = BTreeSet::new();
     for (path, bytes) in tree(&project.path("resource")) {
-        if bytes[0] == 7 || path.ends_with("A.png") {
+        let is_broken = bytes.iter().all(|&byte| byte == 7);
+        if is_broken || path.contains("/A.") || !stems.insert(path.split('.').next().unwrap().to_owned()) {
             fs::remove_file(project.path("resource").join(path)).unwrap();
         }
     }

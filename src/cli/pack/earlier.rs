@@ -65,7 +65,7 @@ fn has_our_form(text: &str) -> bool {
     }
     match (&keys(&top)[..], &keys(&top["meta"])[..]) {
         (["frames", .., "meta"], ["image", "format", "size", "scale", rest @ ..]) => {
-            matches!(rest, [] | ["related_multi_packs"])
+            matches!(rest.strip_prefix(&["repeats"]).unwrap_or(rest), [] | ["related_multi_packs"])
         }
         (["textures"], _) => true,
         (["file", "frames"], _) => serde_json::to_string(&top).is_ok_and(|compact| compact == text.trim_end()),

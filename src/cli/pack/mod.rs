@@ -12,6 +12,7 @@ use self::earlier::Earlier;
 use super::Invocation;
 use super::args::PackArguments;
 use crate::files::stamp::Stamp;
+use crate::formats::artwork::ArtFormat;
 use crate::formats::atlas::AtlasFormats;
 use crate::pipeline::config::Settings;
 use crate::pipeline::{Environment, Outcome, Release, Report, Runner, Step};
@@ -81,7 +82,8 @@ fn prepare<'a>(
     (options.format, options.formats) = (FormatName(format.to_owned()), formats.clone());
     // The command takes paths from the folder of the images.
     options.previous = options.previous.map(|folder| real_path(&folder));
-    let command = PackRequest::new(target.as_ref().map(|target| target.name.clone()), options, sweep)?;
+    let command =
+        PackRequest::new(target.as_ref().map(|target| target.name.clone()), (options, arguments.import), sweep)?;
     Ok((target, command))
 }
 
@@ -101,7 +103,7 @@ fn target(out: &Path) -> Result<Target<'_>> {
 }
 
 fn pack(
-    PackArguments { dir, overwrite, .. }: &PackArguments,
+    PackArguments { dir, overwrite, no_import, .. }: &PackArguments,
     target: Option<Target>,
     command: PackRequest,
     invocation: &Invocation,
@@ -120,11 +122,11 @@ fn pack(
         let is_page = path.has_extension(Image::EXTENSIONS) && ours.contains(&*path.under(&real_dir));
         diagnostics
             .extend(is_page.then(|| Diagnostic::note("is not packed: it is a page of an earlier atlas").file(path)));
-        path.has_extension(Image::EXTENSIONS) && !is_page
+        path.has_extension(Image::EXTENSIONS) && !is_page || !no_import && ArtFormat::of(path).is_some()
     });
     if images.is_empty() {
         let error = Diagnostic::error("the folder has no images").file(dir.display());
-        return Err(error.help("name a folder with PNG, JPEG, GIF, WebP or BMP files"));
+        return Err(error.help("name a folder with PNG, JPEG, GIF, WebP, BMP, Aseprite, Photoshop or SVG files"));
     }
     let sources: Vec<ProjectPath> = images.iter().map(|(path, _)| path.clone()).collect();
     let progress = invocation.progress.clone();

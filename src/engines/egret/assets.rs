@@ -67,7 +67,8 @@ fn asset_of(resource: &Resource, listing: Listing, manifest: &ProjectPath, refer
         let fault = ("its `scale9grid` is not four whole numbers", "write it as \"x,y,width,height\"");
         (grid.is_some() && nine_slice.is_none()).then_some(fault)
     };
-    let others = resource.keys().filter(|key| !["name", "type", "url", "scale9grid"].contains(key));
+    let others =
+        resource.keys().filter(|key| !["name", "type", "url", "scale9grid", "pivots", "animations"].contains(key));
     Asset {
         keys: [name.to_owned()]
             .into_iter()

@@ -28,7 +28,10 @@ pub fn of(asset: &Asset, section: &Section, writer: &Writer, cx: &mut Context) -
     let own = || writer.own_animations.get_or_init(|| own_animations(writer.references, cx));
     let animations: Vec<_> = asset.animations.iter().filter(|one| !own().contains(&one.name)).cloned().collect();
     if let Some(descriptor) = asset.file().filter(|_| !animations.is_empty()) {
-        let text = animation::write(&[section.key_prefix(), asset.key()].concat(), &animations);
+        let text = match asset.is_plain_image() {
+            true => animation::write_loose(section.key_prefix(), &animations),
+            false => animation::write(&[section.key_prefix(), asset.key()].concat(), &animations),
+        };
         let url = writer.url(&place(descriptor, text, cx)?, section);
         entries.push(json!({ "type": "animation", "key": format!("{}.anims", asset.key()), "url": url }));
     }
@@ -164,7 +167,12 @@ fn for_runtime(asset: &Asset, mut variants: Vec<Variant<String>>) -> Option<(Val
     match asset.type_name.as_str() {
         "pct" | "spritesheet" => {}
         "multiatlas" => variants.iter_mut().for_each(|one| (one.pivots, one.scale9grids) = Default::default()),
-        "image" => variants[0].scale9grids.extend(asset.nine_slice.map(|grid| ("__BASE".into(), write_grid(grid)))),
+        "image" => {
+            variants[0].scale9grids.extend(asset.nine_slice.map(|grid| ("__BASE".into(), write_grid(grid))));
+            for Variant { pivots, .. } in &mut variants {
+                *pivots = pivots.values().map(|&pivot| ("__BASE".to_owned(), pivot)).collect();
+            }
+        }
         _ => return None,
     }
     let what = match &variants[..] {

@@ -16,6 +16,9 @@ pub(crate) struct Fields<'a> {
     /// Phaser and Pixi both read it under this name.
     #[serde(skip_serializing_if = "Option::is_none")]
     anchor: Option<Pivot>,
+    /// In milliseconds, as in the JSON that Aseprite exports.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    duration: Option<u32>,
     /// The nine-slice centre, as Phaser reads it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scale9_borders: Option<Rect>,
@@ -61,6 +64,7 @@ impl<'a> Fields<'a> {
             sprite_source_size: frame.shape.kept,
             source_size: frame.shape.source,
             anchor: frame.pivot,
+            duration: frame.duration,
             scale9_borders: frame.nine_slice,
             borders,
             mesh: mesh.map(|mesh| Triangles { vertices: &mesh.vertices, uvs: &mesh.uvs, triangles: &mesh.triangles }),

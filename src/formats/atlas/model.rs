@@ -84,6 +84,8 @@ pub struct Frame {
     pub nine_slice: Option<Rect>,
     /// The point around which it turns, if the atlas states one.
     pub pivot: Option<Pivot>,
+    /// How long an animation shows it, in milliseconds, if the artist's file says so.
+    pub duration: Option<u32>,
     /// Whether it is stored a quarter turn clockwise.
     pub rotated: bool,
     /// The triangles that show it, if it is not a plain rectangle. Its rectangle may then hold parts of other frames.
@@ -93,7 +95,8 @@ pub struct Frame {
 impl Frame {
     #[doc(hidden)]
     pub fn new(name: impl Into<String>, x: u32, y: u32, shape: Shape) -> Self {
-        Self { name: name.into(), page: 0, x, y, shape, nine_slice: None, pivot: None, rotated: false, mesh: None }
+        let (nine_slice, pivot, duration, mesh) = Default::default();
+        Self { name: name.into(), page: 0, x, y, shape, nine_slice, pivot, duration, rotated: false, mesh }
     }
 
     /// Where it lies on the page. The width and the height of a rotated frame are swapped.

@@ -18,7 +18,7 @@ pub(crate) struct Settings {
 }
 
 fn matches(globs: &Globs, file: &File) -> bool {
-    globs.matches(file.path()) || globs.matches(file.origin())
+    file.known_paths().any(|path| globs.matches(path))
 }
 
 impl Settings {

@@ -2,6 +2,7 @@
 
 mod caching;
 mod edits;
+mod imports;
 mod outside;
 mod rename;
 mod stages;
@@ -60,8 +61,10 @@ pub struct Context {
     sealed: BTreeMap<ProjectPath, (File, Seal)>,
     /// The second outputs that files go to, by their origins.
     parts: BTreeMap<ProjectPath, Part>,
-    /// For each file that is gone because it was one version of another, the path of that other file.
+    /// For each file that is gone because it was one version of another, or was imported, the path of the file in its place.
     pub(super) stand_ins: BTreeMap<ProjectPath, ProjectPath>,
+    /// The images that were made from artists' files, as they entered the chain.
+    imported: Vec<File>,
     /// The names of the commands that are still to run.
     pub(super) later: Vec<String>,
     diagnostics: Mutex<Vec<Diagnostic>>,

@@ -31,6 +31,7 @@ impl Context {
             sealed: BTreeMap::new(),
             parts: BTreeMap::new(),
             stand_ins: BTreeMap::new(),
+            imported: Vec::new(),
             later: Vec::new(),
             diagnostics,
         }
@@ -62,6 +63,7 @@ impl Context {
             hashed,
             references,
             scopes,
+            imported: self.imported.clone(),
             outside: self.environment.outside.clone(),
         }
     }

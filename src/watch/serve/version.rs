@@ -17,7 +17,7 @@ use crate::{Digest, File, ProjectPath};
 pub struct Build {
     pub number: u64,
     site: Site,
-    /// The digest of the config, of what commands read outside the chain, and of all the input but working files and the pixels of images.
+    /// The digest of the config, of what commands read outside the chain, of the tags and slices of imported files, and of all the input but working files and the pixels of images.
     rest: Option<Digest>,
     /// By their origins, which stay when a hash changes their paths.
     files: BTreeMap<ProjectPath, Published>,
@@ -63,10 +63,13 @@ impl Build {
         let mut outside = release.outside.digests();
         outside
             .retain(|(path, _)| !ProjectPath::new(path).is_ok_and(|path| is_swapped(&path) || path.is_working_file()));
+        // A game reads tags, durations and slices once, when it starts. All frames of a file have the same tags.
+        let settings = release.imported.iter().filter_map(File::imported);
+        let settings = settings.map(|one| (&one.picture, (one.picture.number == Some(0)).then_some(&one.tags)));
         let published = |file: &File| Published {
             path: file.path().clone(),
             digest: file.contents().known_digest(),
-            made: input.listing.file(file.origin().as_str()).is_none(),
+            made: input.listing.file(file.origin().as_str()).is_none() && file.imported().is_none(),
             refers: release.references.as_ref().is_some_and(|graph| graph.from(file.path()).next().is_some()),
         };
         let concerns_pages = |file: &&File| {
@@ -76,7 +79,8 @@ impl Build {
         Self {
             number,
             site: input.rules.site.clone(),
-            rest: cache::key(&(&input.config.text, sources.collect::<Vec<_>>(), outside)).ok(),
+            rest: cache::key(&(&input.config.text, sources.collect::<Vec<_>>(), outside, settings.collect::<Vec<_>>()))
+                .ok(),
             files: release
                 .files
                 .iter()

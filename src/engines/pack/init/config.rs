@@ -80,7 +80,7 @@ trim = "none"  # "tight" makes pages smaller; give what the game tiles or slices
 }
 
 fn of_folder(
-    GameCode { folder, has_namesakes, backgrounds }: &GameCode,
+    GameCode { folder, has_namesakes, backgrounds, import }: &GameCode,
     engine: Engine,
     format: &str,
     preset: Preset,
@@ -96,7 +96,7 @@ fn of_folder(
     let rule = line(!backgrounds.is_empty(), rule);
     let convert = if engine == Engine::Pixi { "pixi-manifest" } else { "phaser-pack" };
     format!(
-        r#"# Each file gets a name, and each first folder becomes a group.
+        r#"{import}# Each file gets a name, and each first folder becomes a group.
 [[publish.commands]]
 use = "scan"
 folder = {folder}

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Package;
 use crate::catalog::Asset;
-use crate::engines::Engine;
 use crate::engines::init_text::entry_of;
+use crate::engines::{Engine, init_art};
 use crate::files::path::join;
 use crate::formats::FileFormat;
 use crate::globs::escape;
@@ -40,6 +40,8 @@ pub struct GameCode {
     pub has_namesakes: bool,
     /// Globs.
     pub backgrounds: Vec<String>,
+    /// The text of the command `import`, or nothing.
+    pub import: String,
 }
 
 impl Sources {
@@ -148,6 +150,6 @@ impl GameCode {
             is_large && file.path.folder() != place && !file.path.has_extension(&["jpg", "jpeg"])
         });
         let backgrounds = backgrounds.map(|file| escape(file.path.as_str())).collect();
-        Self { folder: place.to_owned(), has_namesakes, backgrounds }
+        Self { folder: place.to_owned(), has_namesakes, backgrounds, import: init_art::import_command(place, listing) }
     }
 }
