@@ -16,6 +16,7 @@ fn chain() -> Chain {
     });
     Chain::new(aigrette::builtins())
         .setting("input", ["index.html", "manifest.json", "libs/*.js", "js/**", "resource/**"])
+        .step("import")
         .step("scan")
         .step("atlas")
         .option("max-size", 1024)

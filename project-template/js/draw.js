@@ -30,11 +30,11 @@ class Painter {
       const fish = `marsh.fish_${Math.floor(world.distance / 24) % 4}`;
       if (!gate.caught) this.sprite(fish, gate.x + World.FISH_OFFSET, gate.fishY, 0.3 * Math.sin(gate.x / 40));
     }
-    const wing = world.phase === "over" ? 1 : Math.floor(world.time * 12) % 8;
+    const egret = world.phase === "over" ? "marsh.egret_1" : this.frameAt("marsh.egret", world.time);
     const tilt = world.phase === "flying" ? Math.min(world.fall / 1400, 0.5) : 0;
-    this.sprite(`marsh.egret_${wing}`, World.BIRD_X, world.y, tilt);
+    this.sprite(egret, World.BIRD_X, world.y, tilt);
     this.strip("marsh.water", World.WATER - 10, world.distance);
-    for (const { x, y, age } of world.sparkles) this.sprite(`marsh.sparkle_${Math.floor(age * 10)}`, x, y);
+    for (const { x, y, age } of world.sparkles) this.sprite(this.frameAt("marsh.sparkle/burst", age), x, y);
     this.overlay(world);
   }
 
@@ -54,6 +54,15 @@ class Painter {
       this.text(`Best: ${best}`, 282);
       this.sprite("ui.btn_play", 480, 350);
     }
+  }
+
+  /** @type {(animation: string, seconds: number) => string} The picture to show, by the durations set in Aseprite. */
+  frameAt(animation, seconds) {
+    const { frames, repeat, frameRate, durations = frames.map(() => 1000 / frameRate) } = Aigrette.getAnimation(animation);
+    const length = durations.reduce((sum, duration) => sum + duration);
+    const hasEnded = repeat >= 0 && seconds * 1000 >= length * (repeat + 1);
+    let left = hasEnded ? Infinity : (seconds * 1000) % length;
+    return frames.find((_, index) => (left -= durations[index]) < 0) ?? frames[frames.length - 1];
   }
 
   /** @type {(name: string, x: number, y: number, angle?: number) => void} Draws a picture around its centre. */

@@ -12,10 +12,10 @@ const EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/embedded.
 const ART: [(&str, &str); 9] = [
     ("icon.png", "public/icon.png"),
     ("sky.png", "assets/sky.png"),
-    ("marsh/egret_", "assets/egret/fly_"),
+    ("marsh/egret.aseprite", "assets/egret/fly.aseprite"),
     ("marsh/fish_", "assets/fish/swim_"),
     ("marsh/hills.png", "assets/marsh/hills.png"),
-    ("marsh/sun.png", "assets/marsh/sun.png"),
+    ("marsh/sun.svg", "assets/marsh/sun.svg"),
     ("marsh/water.png", "assets/marsh/water.png"),
     ("ui/fish.png", "assets/ui/fish.png"),
     ("ui/panel.png", "assets/ui/panel.png"),

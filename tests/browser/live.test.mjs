@@ -25,7 +25,7 @@ for (const profile of ["build", "publish"]) {
     const { page, faults, save, reloads, isSamePage } = await running(project, "--profile", profile);
     await page.waitForFunction(() => typeof world === "object" && world.time > 0);
     await page.evaluate(() => (world.best = 77));
-    await save("resource/ui/btn_play.psd", "8BPS");
+    await save("resource/ui/btn_play.xcf", "gimp xcf");
     await save("resource/ui/btn_play.png", solid(200, 80, GREEN));
     await shows(page, [480, 280, GREEN]);
     keep(`live-${profile}-repainted`, await page.screenshot());

@@ -82,7 +82,7 @@ for (const engine of ["phaser", "pixi"]) {
     assert.deepEqual(faults, []);
     await page.close();
 
-    fs.rmSync(path.join(project, "assets/marsh/sun.png"));
+    fs.rmSync(path.join(project, "assets/marsh/sun.svg"));
     edit(project, "src/main.ts", '"egret/fly"', '"egret/fyl"');
     aigrette("build", project);
     const said = tool(project, "tsc").stdout;
