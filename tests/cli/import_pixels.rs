@@ -192,8 +192,10 @@ fn what_cannot_be_drawn_or_is_too_large_is_an_error_that_says_so() {
         ("hairline.svg", drawing("<path style='vector-effect: non-scaling-stroke'/>")),
         ("html.svg", drawing("<foreignObject/>")),
         ("huge.svg", svg(100_000, 100_000, "").into_bytes()),
+        ("percent.svg", drawing("<rect fill='rgba(0, 9, 0, 50%)'/>")),
         ("symbol.svg", drawing("<use href='icons.svg#ok'/>")),
         ("text.svg", drawing("\n<text><tspan>Play</tspan></text>")),
+        ("unit.svg", drawing("<rect width='2rem'/>")),
         ("variable.svg", drawing("<style>/* theme */ rect { fill: var(--ink) }</style>")),
     ];
     let project =
@@ -230,6 +232,8 @@ fn what_cannot_be_drawn_or_is_too_large_is_an_error_that_says_so() {
       help: scale it down, or cut it into pieces
     error[import]: long.ase: its images have 656 megapixels together, and the limit is 512
       help: split it into several files, or make the canvas smaller
+    error[import]: percent.svg:1:62: cannot draw `fill: rgba(0, 9, 0, 50%)`
+      help: save the drawing without it, or keep the file an SVG with `svg = "keep"`
     error[import]: swatches.ase: this is a palette in Adobe's Swatch Exchange format, and no Aseprite file
       help: leave it out, for example with `exclude`
     error[import]: symbol.svg:1:62: cannot draw the link to `icons.svg#ok`
@@ -238,6 +242,8 @@ fn what_cannot_be_drawn_or_is_too_large_is_an_error_that_says_so() {
       help: convert the text to paths (in Inkscape: Path > Object to Path), so that no font is needed
     error[import]: twins.psd: the layers `dot` and `dot` would both become twins_dot.png
       help: rename one of them
+    error[import]: unit.svg:1:62: cannot draw `width: 2rem`
+      help: save the drawing without it, or keep the file an SVG with `svg = "keep"`
     error[import]: variable.svg:1:62: cannot draw `fill: var(--ink)`
       help: save the drawing without it, or keep the file an SVG with `svg = "keep"`
     error[import]: vector.psd: cannot draw the vector mask of the layer `dot`

@@ -109,6 +109,18 @@ fn of_css((name, value): (&str, &str)) -> Option<Unknown> {
     if is_unknown { Some((format!("`{name}: {value}` in CSS"), SIMPLIFY)) } else { of_property(name, value) }
 }
 
+/// Whether a length has a unit that SVG 1.1 lacks, such as `rem` or `vw`.
+fn has_new_unit(length: &str) -> bool {
+    const UNITS: [&str; 13] = ["cap", "ch", "ic", "lh", "Q", "rem", "rlh", "vb", "vh", "vi", "vmax", "vmin", "vw"];
+    length.trim().rsplit(|c: char| c.is_ascii_digit()).next().is_some_and(|unit| UNITS.contains(&unit))
+}
+
+/// Whether it is a colour such as `rgba(0, 127, 0, 50%)` or `rgb(0 127 0 / 50%)`, which the renderer would draw black.
+fn has_alpha_in_percent(color: &str) -> bool {
+    let alpha = color.split_once('/').map(|(_, alpha)| alpha).or_else(|| color.split(',').nth(3));
+    alpha.is_some_and(|alpha| alpha.contains('%')) && !color.contains("url(")
+}
+
 fn of_property(name: &str, value: &str) -> Option<Unknown> {
     const FUNCTIONS: [&str; 9] =
         ["var(", "calc(", "color(", "color-mix(", "hwb(", "lab(", "lch(", "light-dark(", "-gradient("];
@@ -121,7 +133,13 @@ fn of_property(name: &str, value: &str) -> Option<Unknown> {
         "transform-box" => value != "view-box",
         "clip-path" => value.contains('(') && !value.contains("url("),
         "in" | "in2" => ["BackgroundImage", "BackgroundAlpha", "FillPaint", "StrokePaint"].contains(&value),
+        "color" | "fill" | "flood-color" | "stop-color" | "stroke" if has_alpha_in_percent(value) => true,
         "mix-blend-mode" => value.starts_with("plus-"),
+        "cx" | "cy" | "font-size" | "height" | "r" | "rx" | "ry" | "stroke-width" | "width" | "x" | "y"
+            if has_new_unit(value) =>
+        {
+            true
+        }
         // A custom property does nothing until `var` reads it.
         _ => !name.starts_with("--") && FUNCTIONS.iter().any(|function| value.contains(function)),
     };
