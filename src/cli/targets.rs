@@ -41,7 +41,8 @@ impl Invocation<'_> {
         profile: Profile,
         run: impl Fn(Request, bool, &mut Handover) -> Report,
     ) -> ControlFlow<Result<ExitCode>, Report> {
-        let (request, mut handover) = (self.request(&arguments.project, profile), Handover::default());
+        let request = Request { may_skip: true, ..self.request(&arguments.project, profile) };
+        let mut handover = Handover::default();
         let targets = match chosen(arguments, &request) {
             Ok(targets) if targets.is_empty() => return Continue(run(request, false, &mut handover)),
             Ok(targets) => targets,

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::catalog::{Catalog, Kind};
 use crate::formats::compressed::Compression;
@@ -19,23 +19,23 @@ const KINDS: [&str; 5] = ["images", "audio", "fonts", "data", "scripts"];
 /// Advice has to save at least this many bytes, and this share of the download in percent.
 const WORTH_SAYING: (u64, u64) = (20_000, 5);
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Download {
     kinds: Vec<KindDownload>,
     advice: Option<Advice>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct KindDownload {
-    name: &'static str,
+    name: String,
     /// The bytes of the input, and of the release.
     before: u64,
     after: u64,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Advice {
-    setting: &'static str,
+    setting: String,
     /// An estimate, from what the setting saves in real games.
     saves: u64,
 }
@@ -103,7 +103,7 @@ impl Download {
     pub fn new(sources: &[File], (release, graph): (&[File], Arc<References>), commands: &[&str]) -> Self {
         let catalog = Catalog::of(graph);
         let (before, after) = (downloaded(sources, None), downloaded(release, Some(&catalog)));
-        let mut kinds = KINDS.map(|name| KindDownload { name, before: 0, after: 0 });
+        let mut kinds = KINDS.map(|name| KindDownload { name: name.to_owned(), before: 0, after: 0 });
         before.iter().for_each(|(path, size)| kinds[kind_of(path)].before += size);
         after.iter().for_each(|(path, size)| kinds[kind_of(path)].after += size);
 
@@ -131,7 +131,7 @@ impl Download {
             .filter(|&(_, is_in_use, saves)| !is_in_use && saves >= least)
             .max_by_key(|&(.., saves)| saves);
         let kinds = kinds.into_iter().filter(|kind| kind.before + kind.after > 0).collect();
-        Self { kinds, advice: best.map(|(setting, _, saves)| Advice { setting, saves }) }
+        Self { kinds, advice: best.map(|(setting, _, saves)| Advice { setting: setting.to_owned(), saves }) }
     }
 
     /// The line of the summary.

@@ -1,6 +1,6 @@
 //! What stays the same for a whole run.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::memo::Memo;
@@ -13,7 +13,6 @@ use crate::store::outside::Outside;
 
 pub(crate) struct Environment {
     pub profile: Profile,
-    pub project: PathBuf,
     pub values: Values,
     pub atlas_formats: AtlasFormats,
     pub memo: Memo,
@@ -33,7 +32,6 @@ impl Environment {
     pub fn bare(project: &Path, profile: Profile) -> Self {
         Self {
             profile,
-            project: project.to_owned(),
             values: Values::default(),
             atlas_formats: AtlasFormats::default(),
             memo: Memo::default(),

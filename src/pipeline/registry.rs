@@ -41,6 +41,7 @@ pub struct Registry {
     pub(super) schemas: BTreeMap<String, fn() -> serde_json::Value>,
     pub(crate) readers: Vec<Arc<dyn Reader>>,
     atlas_formats: AtlasFormats,
+    has_own_formats: bool,
     /// The options whose placeholders a command fills in itself, by the command's name.
     own_placeholders: BTreeMap<String, &'static [&'static str]>,
     /// The name and the version of the program, if it is not Aigrette itself.
@@ -108,6 +109,7 @@ impl Registry {
     /// Makes `format = "name"` write this format, in `atlas` and in `pack`.
     pub fn add_atlas_format(&mut self, name: &str, format: impl AtlasFormat + 'static) -> &mut Self {
         self.atlas_formats.add(name, format);
+        self.has_own_formats = true;
         self
     }
 
@@ -157,7 +159,7 @@ impl Registry {
 
     /// Whether the program has added commands or readers.
     pub(super) fn has_own_code(&self) -> bool {
-        self.factories.len() > self.built_in.len() || !self.readers.is_empty()
+        self.factories.len() > self.built_in.len() || !self.readers.is_empty() || self.has_own_formats
     }
 
     pub(super) fn make(&self, name: &str, table: toml::Table) -> Result<Box<dyn Command>, OptionError> {

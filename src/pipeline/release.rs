@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::files::Files;
 use crate::File;
@@ -33,7 +33,7 @@ pub(crate) struct Release {
 }
 
 /// What a page that is not ours must be told.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Addresses {
     /// Where it finds the output folder.
     pub base_url: Option<String>,

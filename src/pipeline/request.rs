@@ -36,6 +36,8 @@ pub struct Request<'a> {
     pub is_preview: bool,
     /// Whether the report is to have a trace.
     pub is_traced: bool,
+    /// Whether the chain may be skipped if nothing has changed since the last run. The report then has no `release`.
+    pub may_skip: bool,
     pub progress: Progress,
     /// Called with the output folder when another run has it.
     pub on_wait: fn(&Path),
@@ -57,6 +59,7 @@ impl<'a> Request<'a> {
             explain: false,
             is_preview: false,
             is_traced: false,
+            may_skip: false,
             progress: Progress::default(),
             on_wait: |_| {},
         }

@@ -92,7 +92,7 @@ impl Runner {
             }
             false => {
                 self.cx.record(guard.finish(dangling));
-                let exists = |path: &str| self.cx.project_dir().join(path).is_file();
+                let exists = |path: &str| self.cx.is_on_disk(path);
                 self.cx.record(self.cx.graph().left_behind(exists));
                 self.cx.record(self.cx.graph().left_out(exists));
                 self.cx.record(self.cx.values().misspelt());

@@ -8,6 +8,8 @@ use std::time::SystemTime;
 
 use super::config::{self, Config};
 use super::download::Download;
+use super::input::InputSnapshot;
+use super::last_run::{self, LastRun};
 use super::memo::{History, Memo};
 use super::release::PartOutput;
 use super::{Environment, Outcome, Profile, Report, Request, Runner};
@@ -21,16 +23,8 @@ use crate::store::output::{Keep, Output};
 use crate::store::outside::Outside;
 use crate::store::real_path;
 use crate::store::selection::{Purpose, Selection};
-use crate::store::source::{self, Listing};
+use crate::store::source;
 use crate::{Contents, Diagnostic, Digest, Part, Result, Severity};
-
-/// The config and the input at one moment.
-pub struct InputSnapshot {
-    pub config: Config,
-    pub rules: Rules,
-    pub selection: Selection,
-    pub listing: Listing,
-}
 
 /// A run whose output is in place, or that failed. It has the lock until it is finished.
 pub struct Attempt {
@@ -90,7 +84,7 @@ impl<'a> Session<'a> {
         match self.config().and_then(|config| Ok((open(&self, &config).map_err(|error| vec![error])?, config))) {
             Ok((output, config)) => {
                 let input = self.snapshot_input(config);
-                let run = self.run(&input, output);
+                let run = self.run_unless_unchanged(&input, output);
                 let report = self.finish(&input, run);
                 *handover = Handover { sources: self.index.sources, memory: self.memory };
                 report
@@ -171,9 +165,35 @@ impl<'a> Session<'a> {
         self.memory = Arc::default();
     }
 
+    fn run_unless_unchanged(&mut self, input: &InputSnapshot, mut output: Option<Output>) -> Attempt {
+        let Some(key) = output.as_ref().and_then(|_| last_run::key(self.request, input)) else {
+            return self.run(input, output);
+        };
+        let outside = Arc::new(self.new_outside(input));
+        let repeated =
+            self.index.last_run::<LastRun>(key).zip(output.as_mut()).and_then(|(last, output)| {
+                last.repeat((self.request, input), &outside, output, &mut self.index.outputs)
+            });
+        if let Some(report) = repeated {
+            self.outside = Some(outside);
+            return Attempt { report, cache: self.open_cache(), output };
+        }
+        let run = self.run(input, output);
+        let last = self.outside.as_ref().and_then(|outside| LastRun::of(&run.report, input, outside));
+        last.into_iter().for_each(|last| self.index.set_last_run(key, &last));
+        run
+    }
+
+    fn open_cache(&self) -> Option<Arc<Cache>> {
+        self.request.cache.as_ref().map(|place| Arc::new(Cache::open(place)))
+    }
+
+    fn new_outside(&self, input: &InputSnapshot) -> Outside {
+        Outside::new(self.request.project, input.selection.outputs.clone(), self.index.outside.clone())
+    }
+
     pub fn run(&mut self, input: &InputSnapshot, output: Option<Output>) -> Attempt {
-        let cache = self.request.cache.as_ref().map(|place| Arc::new(Cache::open(place)));
-        let run = self.attempt(input, output, cache);
+        let run = self.attempt(input, output, self.open_cache());
         match run.cache.as_ref().and_then(|cache| cache.after_damage()) {
             Some(wary) => self.attempt(input, run.output, Some(Arc::new(wary))),
             None => run,
@@ -200,11 +220,10 @@ impl<'a> Session<'a> {
             self.note_changes(input);
             History { scopes: self.index.scopes.clone(), changes: self.noted.clone() }
         });
-        let outside = Outside::new(request.project, selection.outputs.clone(), self.index.outside.clone());
+        let outside = self.new_outside(input);
         let (cache, memory) = (run.cache.clone(), self.memory.clone());
         let environment = Environment {
             profile: request.profile,
-            project: request.project.to_owned(),
             values,
             atlas_formats: request.setup.registry.atlas_formats().clone(),
             memo: Memo { cache, memory, program: self.program, history, tally: Arc::default() },

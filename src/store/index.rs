@@ -6,7 +6,9 @@ use std::time::SystemTime;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 
 use crate::files::stamp::Stamp;
 use crate::{Contents, Digest};
@@ -22,6 +24,8 @@ pub struct Index {
     pub program: Stamps,
     /// What the commands of the last run were keyed by, to explain a miss.
     pub scopes: Vec<Scope>,
+    /// The key of an earlier run's input, and what that run gave.
+    last_run: Option<(Digest, ByteBuf)>,
     #[serde(skip)]
     dirty: bool,
 }
@@ -87,6 +91,14 @@ impl Index {
         let stamps =
             [&mut self.sources, &mut self.outside, &mut self.program].into_iter().chain(self.outputs.values_mut());
         stamps.fold(std::mem::take(&mut self.dirty), |dirty, stamps| dirty | std::mem::take(&mut stamps.dirty))
+    }
+
+    pub fn last_run<T: DeserializeOwned>(&self, key: Digest) -> Option<T> {
+        rmp_serde::from_slice(&self.last_run.as_ref().filter(|(own, _)| *own == key)?.1).ok()
+    }
+
+    pub fn set_last_run(&mut self, key: Digest, run: &impl Serialize) {
+        (self.last_run, self.dirty) = (rmp_serde::to_vec(run).ok().map(|bytes| (key, bytes.into())), true);
     }
 
     pub fn set_scopes(&mut self, scopes: &[Scope]) {

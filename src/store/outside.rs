@@ -1,4 +1,5 @@
-//! What commands read besides the input. Each question is noted with its answer, so that watch mode can ask it again.
+//! What commands read besides the input. Each question is noted with its answer, so that watch mode, or a later
+//! run, can ask it again.
 
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
@@ -7,7 +8,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
+use super::cache;
 use super::index::{FileChanges, IndexEntry, Stamps};
 use super::selection::{Purpose, Selection};
 use super::source::{self, Listing};
@@ -28,6 +31,18 @@ pub struct Outside {
 pub struct Answers {
     files: BTreeMap<PathBuf, Result<Option<(Stamp, Contents)>>>,
     pub listings: BTreeMap<Question, (Selection, Arc<Listing>)>,
+    /// Whether there is a file at each of these paths. Only messages depend on that, so watch mode does not ask again.
+    presence: BTreeMap<String, bool>,
+    /// Whether a command may have read the disk by itself.
+    is_incomplete: bool,
+}
+
+/// All that a run asked, in a form that can be stored.
+#[derive(Serialize, Deserialize)]
+pub struct Questions {
+    files: Vec<PathBuf>,
+    listings: Vec<Vec<(bool, String)>>,
+    presence: Vec<String>,
 }
 
 /// The patterns of a listing, and whether it has dotfiles.
@@ -83,6 +98,53 @@ impl Outside {
             .iter()
             .find(|problem| problem.severity() == Severity::Error && !matches!(selection.purpose, Purpose::Code));
         error.cloned().map_or_else(|| Ok(listing.contents()), Err)
+    }
+
+    pub fn is_file(&self, path: &str) -> bool {
+        *self.answers().presence.entry(path.to_owned()).or_insert_with(|| self.project.join(path).is_file())
+    }
+
+    /// The project's folder. Whoever has it can read anything, so the questions no longer tell all that the run depends on.
+    pub fn project(&self) -> &Path {
+        self.answers().is_incomplete = true;
+        &self.project
+    }
+
+    /// `None` if they do not tell all that the run depends on.
+    pub fn questions(&self) -> Option<Questions> {
+        let answers = self.answers();
+        let listings =
+            answers.listings.keys().map(|(patterns, has_dotfiles)| (!has_dotfiles).then(|| patterns.clone()));
+        let (files, presence) = (answers.files.keys().cloned().collect(), answers.presence.keys().cloned().collect());
+        Some(Questions { files, listings: listings.collect::<Option<_>>()?, presence })
+            .filter(|_| !answers.is_incomplete)
+    }
+
+    /// Asks what an earlier run asked.
+    pub fn ask(&self, Questions { files, listings, presence }: &Questions) {
+        files.iter().for_each(|path| drop(self.file(path)));
+        presence.iter().for_each(|path| _ = self.is_file(path));
+        for patterns in listings {
+            let written =
+                patterns.iter().map(|(is_negated, text)| format!("{}./{text}", if *is_negated { "!" } else { "" }));
+            drop(Globs::new(written).and_then(|globs| self.files(&globs, Purpose::Read)));
+        }
+    }
+
+    /// The digest of all questions and their answers. `None` if something could not be read.
+    pub fn digest_of_answers(&self) -> Option<Digest> {
+        let answers = self.answers();
+        let file = |(path, found): (_, &Result<Option<(Stamp, Contents)>>)| match found.as_ref().ok()? {
+            Some((_, contents)) => Some((path, Some(contents.known_digest()?))),
+            None => Some((path, None)),
+        };
+        let listings = answers.listings.iter().map(|(question, (_, listing))| {
+            let files = listing.files.iter().map(|file| Some((&file.path, file.contents.known_digest()?)));
+            let problems = Vec::from_iter(listing.problems.iter().map(|problem| &*problem.0));
+            Some((question, files.collect::<Option<Vec<_>>>()?, problems))
+        });
+        let files = answers.files.iter().map(file).collect::<Option<Vec<_>>>()?;
+        cache::key(&(files, listings.collect::<Option<Vec<_>>>()?, &answers.presence)).ok()
     }
 
     /// The same questions, asked now.

@@ -4,13 +4,15 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use serde::Serialize;
+
 use crate::ProjectPath;
 
 /// A file that is searched for a private key is at most this large. The largest usual key, of RSA 4096, takes 3.3 kB.
 const LARGEST_KEY_FILE: u64 = 32 << 10;
 
 /// Why a file or a folder is left out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub enum Private {
     Key,
     Environment,

@@ -12,7 +12,7 @@ use notify::{Event, EventKind, EventKindMask, RecommendedWatcher, Watcher};
 
 use super::places::{INOTIFY, WatchedPaths};
 use crate::Diagnostic;
-use crate::pipeline::session::InputSnapshot;
+use crate::pipeline::input::InputSnapshot;
 use crate::store::outside::Outside;
 
 /// How long nothing must have happened: as a rule, while a file is gone that a save may bring back, and while one is

@@ -17,7 +17,8 @@ use self::events::{Events, Stopped};
 use self::gate::Gate;
 use self::serve::Server;
 use crate::Diagnostic;
-use crate::pipeline::session::{InputSnapshot, Session};
+use crate::pipeline::input::InputSnapshot;
+use crate::pipeline::session::Session;
 use crate::pipeline::{Outcome, Report, Request, config};
 use crate::store::index::{FileChange, FileChanges};
 

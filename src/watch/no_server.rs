@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::pipeline::session::InputSnapshot;
+use crate::pipeline::input::InputSnapshot;
 use crate::pipeline::{Release, Report};
 use crate::{Diagnostic, Result};
 

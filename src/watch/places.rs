@@ -8,7 +8,7 @@ use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
 use crate::files::path::join;
 use crate::pipeline::config;
-use crate::pipeline::session::InputSnapshot;
+use crate::pipeline::input::InputSnapshot;
 use crate::store::outside::Outside;
 use crate::store::real_path;
 use crate::store::selection::Selection;

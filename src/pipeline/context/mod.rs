@@ -90,7 +90,7 @@ impl Context {
 
     /// The folder that holds `aigrette.toml`.
     pub fn project_dir(&self) -> &Path {
-        &self.environment.project
+        self.environment.outside.project()
     }
 
     /// The value given with `--set NAME=VALUE`. The command's [`cached`](Self::cached) work then depends on that value.

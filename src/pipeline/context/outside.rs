@@ -101,6 +101,11 @@ impl Context {
         Ok(files)
     }
 
+    /// Whether the project's folder has this file, input or not.
+    pub(in crate::pipeline) fn is_on_disk(&self, path: &str) -> bool {
+        self.environment.outside.is_file(path)
+    }
+
     pub(in crate::pipeline) fn list_outside(&self, globs: &Globs, purpose: Purpose) -> Result<Vec<File>> {
         let found = self.environment.outside.files(globs, purpose)?;
         Ok(found.into_iter().map(|(path, contents)| File::new(path, contents)).collect())

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use tokio::sync::watch::Sender;
 
 use super::version::Build;
-use crate::pipeline::session::InputSnapshot;
+use crate::pipeline::input::InputSnapshot;
 use crate::pipeline::{Outcome, Release, Report};
 use crate::store::real_path;
 use crate::{Diagnostic, ProjectPath, Severity};

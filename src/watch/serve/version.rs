@@ -8,7 +8,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 
 use crate::pipeline::Release;
-use crate::pipeline::session::InputSnapshot;
+use crate::pipeline::input::InputSnapshot;
 use crate::refs::Site;
 use crate::store::cache;
 use crate::texture::Image;
