@@ -149,6 +149,7 @@ pub fn json_line(command: &str, report: &Report, diagnostics: &[&Diagnostic], to
         "download": report.download,
         "baseUrl": report.addresses.base_url,
         "manifests": report.addresses.manifests,
+        "replacedSources": report.addresses.replaced_sources,
         "cache": { "hits": hits, "misses": misses },
         "stages": report.timings.iter().map(stage).collect::<Vec<_>>(),
         "diagnostics": diagnostics.iter().map(|diagnostic| diagnostic.to_json()).collect::<Vec<_>>(),

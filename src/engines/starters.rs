@@ -42,10 +42,9 @@ pub fn template() -> StarterFiles {
 
 /// What a game of this engine may import.
 pub fn runtime(engine: Engine, has_vite: bool) -> StarterFiles {
-    let parts = ["aigrette".to_owned(), "mesh".to_owned(), engine.name()]
-        .into_iter()
-        .chain(has_vite.then(|| "vite".to_owned()));
-    parts.flat_map(|part| moved(&format!("runtime/{part}."), &format!("aigrette/{part}."))).collect()
+    let own = format!("{}.", engine.name());
+    let starts = ["aigrette.", "mesh.", &own].into_iter().chain(has_vite.then_some("vite"));
+    starts.flat_map(|start| moved(&format!("runtime/{start}"), &format!("aigrette/{start}"))).collect()
 }
 
 pub fn starter(engine: Engine) -> StarterFiles {

@@ -21,6 +21,7 @@ pub(crate) mod panics;
 mod parse_cache;
 mod profile;
 pub(crate) mod progress;
+mod public_sources;
 mod registry;
 mod release;
 mod request;

@@ -39,6 +39,8 @@ pub(crate) struct Addresses {
     pub base_url: Option<String>,
     /// The paths of the manifests in the output, by those that they had before any hash.
     pub manifests: BTreeMap<String, String>,
+    /// The sources in the bundler's public folder that need not be deployed.
+    pub replaced_sources: Vec<ProjectPath>,
 }
 
 /// A second output that a run wrote.
@@ -80,10 +82,10 @@ impl Release {
         taken.folder_clashes().into_iter().next().map_or(Ok(places), Err)
     }
 
-    pub fn addresses(&self, site: &Site) -> Addresses {
+    pub fn addresses(&self, site: &Site, replaced_sources: Vec<ProjectPath>) -> Addresses {
         let is_manifest = |file: &&File| self.references.as_ref().is_some_and(|graph| graph.is_manifest(file.path()));
         let placed = |path: &ProjectPath| site.output_path(path.as_str()).to_owned();
         let manifests = self.files.iter().filter(is_manifest).map(|file| (placed(file.origin()), placed(file.path())));
-        Addresses { base_url: site.base_url.clone(), manifests: manifests.collect() }
+        Addresses { base_url: site.base_url.clone(), manifests: manifests.collect(), replaced_sources }
     }
 }

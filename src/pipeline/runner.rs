@@ -6,7 +6,9 @@ use super::derived::Derived;
 use super::environment::Environment;
 use super::files::{Files, Passing};
 use super::guard::Guard;
-use super::{Command, Context, Registry, Release, Trace, admission, inspection, normalize, panics, unknown_keys};
+use super::{
+    Command, Context, Registry, Release, Trace, admission, inspection, normalize, panics, public_sources, unknown_keys,
+};
 use crate::diagnostic::fails;
 use crate::pipeline::interrupt;
 use crate::pipeline::progress::Timing;
@@ -115,6 +117,11 @@ impl Runner {
             }
             self.diagnostics.extend(self.cx.drain());
         }
+    }
+
+    /// See [`public_sources`].
+    pub fn replaced_sources(&mut self, listing: &Listing) -> Vec<ProjectPath> {
+        self.stage(None, |cx| public_sources::replaced(listing, cx)).unwrap_or_default()
     }
 
     /// Runs one step over files that are no game.

@@ -239,6 +239,8 @@ impl<'a> Session<'a> {
         let is_release = request.profile == Profile::Publish && !request.is_preview && run.output.is_some();
         let sources = is_release.then(|| runner.files());
         runner.run_game(steps);
+        let is_deployed = request.profile == Profile::Publish && run.output.is_some();
+        let replaced_sources = if is_deployed { runner.replaced_sources(listing) } else { Vec::new() };
         (run.report.timings, run.report.trace) = (std::mem::take(&mut runner.timings), runner.trace.take());
         let Some(release) = runner.finish(diagnostics, request.strict) else { return run };
         let Ok(places) = release.places(&rules.site).map_err(|error| diagnostics.push(error)) else { return run };
@@ -269,7 +271,7 @@ impl<'a> Session<'a> {
                     .iter()
                     .map(|(part, files)| PartOutput::of(part, files, &self.request.out(config)))
                     .collect();
-                run.report.addresses = release.addresses(&rules.site);
+                run.report.addresses = release.addresses(&rules.site, replaced_sources);
                 run.report.outcome = Outcome::Done { out: self.request.out(config), synced };
                 run.report.release = Some(release);
             }

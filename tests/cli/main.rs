@@ -47,6 +47,7 @@ mod pixels;
 mod previous;
 mod private;
 mod project;
+mod public_sources;
 mod readers;
 mod repaint;
 mod report;

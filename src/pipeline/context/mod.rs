@@ -12,6 +12,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 
+pub(super) use self::outside::BUNDLED_CODE;
 use super::config::Settings;
 use super::files::{Files, Passing};
 use super::memo::CommandCache;

@@ -10,6 +10,9 @@ use crate::store::bookkeeping;
 use crate::store::selection::Purpose;
 use crate::{Contents, Context, File, Globs, ProjectPath, Result};
 
+/// The source files of a game whose page a bundler builds.
+pub(in crate::pipeline) const BUNDLED_CODE: &str = "**/*.{js,jsx,mjs,ts,tsx,mts,vue,svelte,html}";
+
 impl Context {
     /// A file that is no input, by its path from the project's folder or an absolute one. `None` if it is not there.
     ///
@@ -82,23 +85,22 @@ impl Context {
         Ok(files.iter().map(|file| file.path().clone()).zip(code).collect())
     }
 
-    /// The source files of a game whose page a bundler builds.
+    /// The files of [`BUNDLED_CODE`] that are the game's own.
     fn bundled_sources(&self) -> Result<Vec<File>> {
-        const CODE: [&str; 3] = [
-            "**/*.{js,jsx,mjs,ts,tsx,mts,vue,svelte,html}",
-            "!**/*.d.{ts,mts}",
-            "!{aigrette,android,build,coverage,dist,docs,ios,out,src-tauri,target}",
-        ];
         // A larger file is a library, or what a bundler made.
         const LARGEST: u64 = 1 << 20;
         let graph = self.references()?;
-        let mut files = if graph.base_url().is_empty() {
-            Vec::new()
-        } else {
-            self.list_outside(&Globs::new(CODE)?, Purpose::Code)?
-        };
+        let mut files =
+            if graph.base_url().is_empty() { Vec::new() } else { self.list_beside_bundler(&[BUNDLED_CODE])? };
         files.retain(|file| file.contents().size().is_ok_and(|size| size <= LARGEST));
         Ok(files)
+    }
+
+    /// The files of these globs that a bundler may compile or deploy. It leaves out the folders that hold builds.
+    pub(in crate::pipeline) fn list_beside_bundler(&self, globs: &[&str]) -> Result<Vec<File>> {
+        const LEFT_OUT: [&str; 2] =
+            ["!**/*.d.{ts,mts}", "!{aigrette,android,build,coverage,dist,docs,ios,out,src-tauri,target}"];
+        self.list_outside(&Globs::new(globs.iter().chain(&LEFT_OUT))?, Purpose::Code)
     }
 
     /// Whether the project's folder has this file, input or not.

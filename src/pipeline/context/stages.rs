@@ -85,7 +85,7 @@ impl Context {
         self.graph.get_or_init(|| Arc::new(graph)).clone()
     }
 
-    pub(super) fn with_documents<T>(&self, read: impl FnOnce(&Documents) -> T) -> T {
+    pub(in crate::pipeline) fn with_documents<T>(&self, read: impl FnOnce(&Documents) -> T) -> T {
         let report = |work: Work| self.record(work.diagnostics);
         read(&Documents { environment: &self.environment, shelf: &self.documents, report: &report })
     }
