@@ -18,4 +18,5 @@ export default [
   },
   // The Vite plugin and the tests run in Node, and the tests hand functions to the browser.
   { files: ["**/*.mjs"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ["**/*.cjs"], languageOptions: { globals: globals.node } },
 ];

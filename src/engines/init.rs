@@ -7,6 +7,7 @@ use std::path::Path;
 use walkdir::{DirEntry, WalkDir};
 
 use super::init_text::is_prose;
+use super::npm::{Installation, is_package_file};
 use super::pack::init::{self as pack, Package};
 use super::preset::Preset;
 use super::starters::{self, StarterFiles};
@@ -35,6 +36,14 @@ fn of_game(
 ) -> Result<StarterFiles> {
     let config = |text: String| vec![(config::NAME.to_owned(), text.into_bytes())];
     let (package, usual) = (Package::read(dir), preset.unwrap_or(Preset::Exact));
+    let installation = Installation::around(dir);
+    // After `npm install -D aigrette`, a folder is still empty of any game.
+    let has_npm_files = installation.as_ref().is_some_and(|own| own.is_in(dir));
+    let sample = |files| sample(dir, files, has_npm_files);
+    let starter = |engine| match Installation::around(dir).or_else(Installation::of_this_program) {
+        Some(installation) => sample(installation.apply(starters::starter(engine), dir)),
+        None => sample(starters::starter(engine)),
+    };
     let engine = match given {
         Some(Engine::Phaser | Engine::Pixi) => given,
         Some(Engine::None) => None,
@@ -44,19 +53,28 @@ fn of_game(
         },
     };
     let mut by_url = || web::config(dir, engine.unwrap_or(Engine::None), &package, usual, said).map(config);
-    let Some(engine) = engine else { return sample(dir, starters::template()).or_else(|error| by_url().ok_or(error)) };
+    let Some(engine) = engine else { return sample(starters::template()).or_else(|error| by_url().ok_or(error)) };
+    if let Some(files) = has_npm_files.then(|| starter(engine).ok()).flatten() {
+        return Ok(files);
+    }
     if let Some(files) = pack::loads_by_url(dir, engine, &package).then(by_url).flatten() {
         return Ok(files);
     }
-    match pack::config(dir, engine, &package, preset, said) {
+    // A page with script tags cannot import a package.
+    let uses_package = installation.is_some() && package.has_bundler();
+    match pack::config(dir, engine, (&package, uses_package), preset, said) {
+        Some(text) if uses_package => Ok(config(text)),
         Some(text) => Ok([config(text), starters::runtime(engine, package.has("vite"))].concat()),
-        None => sample(dir, starters::starter(engine)),
+        None => starter(engine),
     }
 }
 
 /// The files of a sample game, unless the folder holds anything that may belong to another game.
-fn sample(dir: &Path, files: StarterFiles) -> Result<StarterFiles> {
-    let is_visible = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+fn sample(dir: &Path, files: StarterFiles, has_npm_files: bool) -> Result<StarterFiles> {
+    let is_visible = |entry: &DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0 || !(name.starts_with('.') || has_npm_files && entry.depth() == 1 && is_package_file(&name))
+    };
     let entries = WalkDir::new(dir).sort_by_file_name().into_iter().filter_entry(is_visible).flatten();
     let is_foreign = |entry: &DirEntry| {
         let is_ours = |(path, bytes): &(String, Vec<u8>)| {

@@ -6,6 +6,7 @@ mod engine;
 pub mod init;
 mod init_art;
 pub mod init_text;
+pub(crate) mod npm;
 pub mod pack;
 mod phaser;
 mod pixi;

@@ -57,3 +57,43 @@ fn the_sample_game_never_goes_into_the_folder_of_another_game() {
     assert_eq!(tree(&project.path("game")), [("main.lua".to_owned(), b"mine".to_vec())].into());
     project.run(&["init", "fresh", "--strict"]).exits(0);
 }
+
+#[test]
+fn the_runtime_and_the_crate_have_one_version() {
+    let package: serde_json::Value = serde_json::from_slice(&checkout("runtime")["package.json"]).unwrap();
+    assert_eq!(package["version"], env!("CARGO_PKG_VERSION"));
+}
+
+const INSTALLED: &str = r#"{"name": "mine", "scripts": {"dev": "my own"}, "dependencies": {"vite": "8.0.0"},
+    "devDependencies": {"@aigrette/linux-x64": "file:vendor/b.tgz", "aigrette": "file:vendor/a.tgz"}}"#;
+
+#[test]
+fn a_starter_uses_the_npm_package_where_the_project_has_it() {
+    for (engine, dir) in [("phaser", "."), ("pixi", "games/new")] {
+        let project = Project::empty().file("package.json", INSTALLED).file("node_modules/aigrette/vite.mjs", "");
+        project.run(&["init", dir, "--engine", engine, "--strict"]).exits(0).says("`npm install`");
+        let files = tree(&project.path(dir));
+        for (path, bytes) in files.iter().filter(|(path, _)| !path.starts_with("node_modules")) {
+            let text = String::from_utf8_lossy(bytes);
+            let words = ["./aigrette/", "aigrette/aigrette.d.ts", "`aigrette/`", "PATH"];
+            assert!(!path.starts_with("aigrette/") && words.iter().all(|word| !text.contains(word)), "{path}");
+        }
+        let package: serde_json::Value = serde_json::from_slice(&files["package.json"]).unwrap();
+        let got = [&package["scripts"]["dev"], &package["scripts"]["preview"], &package["devDependencies"]["aigrette"]];
+        match dir {
+            "." => assert!(
+                got == ["my own", "vite preview", "file:vendor/a.tgz"] && package["devDependencies"]["vite"].is_null()
+            ),
+            _ => assert_eq!(got, ["vite", "vite preview", "file:../../vendor/a.tgz"]),
+        }
+    }
+}
+
+#[test]
+fn a_bundled_game_with_the_npm_package_gets_no_copy_of_the_runtime_and_keeps_its_package_json() {
+    let project = Project::empty().file("package.json", INSTALLED).file("assets/a.txt", "").file("src/main.js", "");
+    project.run(&["init", "--engine", "pixi"]).exits(0).says("import aigrette from \"aigrette/vite\"");
+    let files = tree(&project.path(""));
+    assert!(files.keys().eq(["aigrette.toml", "assets/a.txt", "package.json", "src/main.js"]));
+    assert_eq!(files["package.json"], INSTALLED.as_bytes());
+}

@@ -73,7 +73,7 @@ fn list(folder: &Path, package: &Package) -> Option<Listing> {
 pub fn config(
     folder: &Path,
     engine: Engine,
-    package: &Package,
+    (package, uses_npm_package): (&Package, bool),
     preset: Option<Preset>,
     said: &mut Vec<Diagnostic>,
 ) -> Option<String> {
@@ -93,7 +93,7 @@ pub fn config(
     lines.extend(sources.scanned.iter().filter(is_renamed).map(|_| kept.to_owned()));
     lines.push(format!("input: {}", sources.input.join(", ")));
     lines.extend(
-        steps(&sources, &listing, engine, package)
+        steps(&sources, &listing, engine, package, uses_npm_package)
             .into_iter()
             .chain(assetpack.iter().map(|own| own.retirement(package)))
             .zip(1..)
@@ -106,7 +106,13 @@ pub fn config(
 }
 
 /// What the user has to change, since `init` changes no file.
-fn steps(sources: &Sources, listing: &Listing, engine: Engine, package: &Package) -> Vec<String> {
+fn steps(
+    sources: &Sources,
+    listing: &Listing,
+    engine: Engine,
+    package: &Package,
+    uses_npm_package: bool,
+) -> Vec<String> {
     let name = if engine == Engine::Pixi { "manifest.json" } else { "pack.json" };
     let made = sources.scanned.iter().map(|scanned| format!("{}/{name}", scanned.folder));
     let manifests: Vec<String> = sources.packs.iter().map(|(path, _)| path.to_string()).chain(made).collect();
@@ -115,7 +121,8 @@ fn steps(sources: &Sources, listing: &Listing, engine: Engine, package: &Package
     };
     let mut steps = vec![format!("add {public}/packed/ and .aigrette/ to .gitignore")];
     if package.has("vite") {
-        let import = "import aigrette from \"./aigrette/vite.mjs\"";
+        let from = if uses_npm_package { "aigrette/vite" } else { "./aigrette/vite.mjs" };
+        let import = format!("import aigrette from \"{from}\"");
         steps.push(match listing.files.iter().any(|file| file.path.as_str().starts_with("vite")) {
             true => format!("add `aigrette()` to Vite's `plugins`, with `{import}`"),
             false => format!("write vite.config.mjs: `{import}; export default {{ plugins: [aigrette()] }};`"),
@@ -128,7 +135,9 @@ fn steps(sources: &Sources, listing: &Listing, engine: Engine, package: &Package
         steps.push(format!("have the bundler copy {public}/packed/ to packed/, beside the page"));
     }
     if package.has("vite") && listing.file("tsconfig.json").is_some() {
-        steps.push("add \"aigrette/aigrette.d.ts\" to `include` in tsconfig.json".to_owned());
+        let (entry, list) =
+            if uses_npm_package { ("aigrette/client", "types") } else { ("aigrette/aigrette.d.ts", "include") };
+        steps.push(format!("add \"{entry}\" to `{list}` in tsconfig.json"));
     }
     for manifest in &manifests {
         let path = manifest.strip_prefix(&format!("{}/", sources.root)).unwrap_or(manifest);
@@ -152,7 +161,8 @@ fn steps(sources: &Sources, listing: &Listing, engine: Engine, package: &Package
         let base = if engine == Engine::Pixi { "; give `Assets.init` no `basePath`" } else { "" };
         steps.push(format!("{verb} the manifest{place} from {url}{base}"));
     }
-    if sources.input.iter().any(|glob| glob.starts_with(&format!("{public}/"))) {
+    // The Vite plugin leaves those out by itself.
+    if !package.has("vite") && sources.input.iter().any(|glob| glob.starts_with(&format!("{public}/"))) {
         steps.push(format!(
             "once no code loads them by their paths, move the sources out of {public}/ and correct `input`, so that they are not deployed too"
         ));
