@@ -84,13 +84,22 @@ fn is_premultiplied(image: &Image) -> bool {
     near >= 8
 }
 
+/// Whether most visible pixels are roughly vectors of length 1 that face the viewer. That is enough for a file that is also named
+/// as a normal map.
+pub fn has_normals(image: &Image) -> bool {
+    let visible = pixels(image).iter().filter(|pixel| pixel[3] > 0);
+    let units = visible.clone().filter(|pixel| pixel[2] >= 127 && (0.75..1.25).contains(&squared_length(pixel)));
+    units.count() * 10 > visible.count() * 8
+}
+
+fn squared_length(pixel: &[u8; 4]) -> f32 {
+    pixel[..3].iter().map(|&sample| (f32::from(sample) / 127.5 - 1.0).powi(2)).sum()
+}
+
 /// Whether nearly all visible pixels are vectors of length 1 that face the viewer, and not all the same one.
 fn is_normal_map(image: &Image) -> bool {
     let samples = pixels(image).iter().step_by((pixels(image).len() / 1024) | 1).filter(|pixel| pixel[3] == 255);
-    let is_unit = |pixel: &&[u8; 4]| {
-        let length: f32 = pixel[..3].iter().map(|&sample| (f32::from(sample) / 127.5 - 1.0).powi(2)).sum();
-        pixel[2] >= 128 && (0.92..1.08).contains(&length)
-    };
+    let is_unit = |pixel: &&[u8; 4]| pixel[2] >= 128 && (0.92..1.08).contains(&squared_length(pixel));
     let (all, mut units) = (samples.clone().count(), samples.filter(is_unit).map(|pixel| [pixel[0], pixel[1]]));
     let leans_both_ways =
         |axis: usize| units.clone().any(|at| at[axis] < 120) && units.clone().any(|at| at[axis] > 136);

@@ -161,10 +161,11 @@ prop_compose! {
         multiple_of in prop::sample::select(&[1, 1, 1, 4, 7]),
         [power_of_two, square, is_shelf, blocks] in prop::array::uniform4(prop::bool::weighted(0.25)),
         keep_animations: bool,
+        edge_padding in prop::bool::weighted(0.7),
     ) -> LayoutOptions {
         let mut options = within(w, h, padding, effort);
         (options.power_of_two, options.square, options.multiple_of) = (power_of_two, square, multiple_of);
-        (options.keep_animations, options.blocks) = (keep_animations, blocks);
+        (options.keep_animations, options.blocks, options.edge_padding) = (keep_animations, blocks, edge_padding);
         options.packer = if is_shelf { Packer::Shelf } else { Packer::Best };
         options
     }
@@ -200,13 +201,14 @@ proptest! {
         prop_assert_eq!(outcome.is_err(), options.power_of_two && options.multiple_of == 7);
         let Ok(Layout { pages, slots, .. }) = outcome else { return Ok(()) };
         let (padding, mut used) = (options.padding, vec![Size::default(); pages.len()]);
+        let edge = if options.edge_padding { padding } else { 0 };
         for (index, (slot, sprite)) in slots.iter().zip(&sprites).enumerate() {
             let (a, Rect { w, h, .. }) = (slot.rect, sprite.shape.kept);
             prop_assert_eq!((a.w, a.h), if slot.rotated { (h, w) } else { (w, h) });
-            prop_assert!(a.x.min(a.y) >= padding);
+            prop_assert!(a.x.min(a.y) >= edge);
             prop_assert!(!slot.rotated || sprite.may_rotate && options.packer == Packer::Best);
             let page = &mut used[slot.page];
-            *page = Size { w: page.w.max(a.x + a.w + padding), h: page.h.max(a.y + a.h + padding) };
+            *page = Size { w: page.w.max(a.x + a.w + edge), h: page.h.max(a.y + a.h + edge) };
             let mut drawn = 0;
             for (other_index, (other, other_sprite)) in slots.iter().zip(&sprites).enumerate() {
                 let (b, gap) = (other.rect, 2 * padding);

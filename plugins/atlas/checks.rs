@@ -57,6 +57,8 @@ impl AtlasOptions {
             )
         } else if self.trim_margin.is_some_and(|margin| margin > 0) && trim == Some(Trim::None) {
             refuse("there is no `trim-margin` where nothing is trimmed", "drop it, or choose another `trim`")
+        } else if self.trim_threshold.is_some() && trim == Some(Trim::None) {
+            refuse("there is no `trim-threshold` where nothing is trimmed", "drop it, or choose another `trim`")
         } else if self.group_growth.is_some() && trim.is_some_and(|trim| trim != Trim::Group) {
             refuse("`group-growth` limits the `trim` called `group`", "drop it, or choose that `trim`")
         } else {
@@ -107,6 +109,12 @@ impl AtlasOptions {
             FrameLayout::Polygon if self.packer == Packer::Shelf => {
                 refuse("the packer `shelf` does not nest polygons", "drop the `packer` or the `layout`")
             }
+            FrameLayout::Polygon | FrameLayout::Dice if self.edge_padding == Some(false) => {
+                refuse("meshes need the padding at the page's edge", "drop `edge-padding` or the `layout`")
+            }
+            FrameLayout::Dice if self.normal_maps == Some(true) => {
+                refuse("the layout `dice` cannot have `normal-maps`", "drop one of the two")
+            }
             _ if self.cell_size.is_some_and(|side| !(2..=16384).contains(&side)) => {
                 refuse("`cell-size` is out of range", "choose from 2 to 16384")
             }
@@ -134,6 +142,16 @@ impl AtlasOptions {
         }
     }
 
+    /// Whether to look for normal maps. `is_listed` is whether a manifest lists the atlas: its loader then has to find their page.
+    pub fn looks_for_normal_maps(&self, is_listed: bool) -> Result<bool> {
+        let can = !is_listed || self.format().capabilities().normal_maps;
+        if !can && self.normal_maps == Some(true) {
+            let cause = format!("no loader of the format `{}` finds a page of `normal-maps`", self.format.0);
+            return refuse(&cause, &self.advice(|can| can.normal_maps));
+        }
+        Ok(can && self.layout != FrameLayout::Dice && self.normal_maps != Some(false))
+    }
+
     /// Names the formats that have a capability.
     pub fn advice(&self, has: fn(Capabilities) -> bool) -> String {
         self.formats.advice(|format| has(format.capabilities()))
@@ -148,6 +166,8 @@ impl SpriteSettings {
             ("`frame-rate` is out of range", "choose more than 0, and up to 1000")
         } else if self.max_vertices.is_some_and(|most| !(4..=256).contains(&most)) {
             ("`max-vertices` is out of range", "choose from 4 to 256")
+        } else if self.trim_threshold == Some(0) {
+            ("`trim-threshold` is out of range", "choose from 1 to 255, or set `trim = \"none\"` to keep everything")
         } else if self.repeat.is_some_and(|repeat| repeat < -1) {
             ("`repeat` is out of range", "choose 0 or more, or -1 for ever")
         } else {

@@ -53,7 +53,14 @@ pub struct LayoutJob<'a> {
 }
 
 impl LayoutJob<'_> {
-    pub fn place(mut self, cx: &Context) -> Result<Placed> {
+    pub fn place(self, cx: &Context) -> Result<Placed> {
+        let fixed = self.options.fixed_size.then(|| self.limits.largest_page()).transpose()?;
+        let mut placed = self.place_tightly(cx)?;
+        fixed.into_iter().for_each(|size| placed.pages.fill(size));
+        Ok(placed)
+    }
+
+    fn place_tightly(mut self, cx: &Context) -> Result<Placed> {
         Ok(match self.options.layout {
             FrameLayout::Rect => {
                 let boxes = self.layout("the layout", cx)?;
@@ -215,9 +222,10 @@ pub fn items(sources: &[MeasuredImage], declared: &[Sequence], options: &AtlasOp
     let mut shapes: Vec<Shape> = sources.iter().map(MeasuredImage::shape).collect();
     share_boxes(sources, &animations, &mut shapes, options);
     // Pixels count only as "the same as those of sprite N", so a repaint finds the same layout.
-    let pictures = numbered(sources.iter().zip(&shapes).map(|(MeasuredImage { measured, .. }, shape)| {
+    let pictures = numbered(sources.iter().zip(&shapes).map(|(source @ MeasuredImage { measured, .. }, shape)| {
         let own = measured.shape.kept;
-        (!measured.is_blank).then(|| (measured.pixels, own.size(), own.x - shape.kept.x, own.y - shape.kept.y))
+        let normals = source.normal_map.as_ref().map(|map| (map.contents().digest().ok(), own));
+        (!measured.is_blank).then(|| (measured.pixels, own.size(), own.x - shape.kept.x, own.y - shape.kept.y, normals))
     }));
     let folders = numbered(sources.iter().map(|source| source.file.origin().folder()));
     let item = |(index, source): (usize, &MeasuredImage)| {
@@ -267,8 +275,8 @@ fn share_boxes(sources: &[MeasuredImage], animations: &[Option<usize>], shapes: 
         let own: u64 = frames.iter().map(|&frame| shapes[frame].kept.size().area()).sum();
         let growth = shared.kept.size().area() * frames.len() as u64 - own;
         let is_cheap = u128::from(growth) * 100 <= u128::from(own) * u128::from(options.group_growth());
-        if is_cheap && options.limits().check(&shared, frames.iter().all(|&frame| sources[frame].may_rotate())).is_ok()
-        {
+        let may_rotate = frames.iter().all(|&frame| sources[frame].may_rotate());
+        if is_cheap && options.limits_for(std::iter::empty()).check(&shared, may_rotate).is_ok() {
             frames.iter().for_each(|&frame| shapes[frame] = shared);
         }
     }

@@ -30,6 +30,7 @@ pub struct InputImage {
     pub is_stretched: bool,
     /// Whether its name, or what refers to it, says that lossy encoding would spoil it.
     pub needs_exact_pixels: bool,
+    pub normal_map: Option<Arc<File>>,
 }
 
 impl InputImage {
@@ -37,7 +38,7 @@ impl InputImage {
         let is_nine_patch = is_nine_patch(file.path(), |other| cx.file(other).is_some());
         let needs_exact_pixels = exact_pixels::in_name(file.origin()).is_some();
         let grid = file.imported().and_then(|imported| imported.picture.nine_slice);
-        Self { file, settings, is_nine_patch, grid, is_stretched: grid.is_some(), needs_exact_pixels }
+        Self { file, settings, is_nine_patch, grid, is_stretched: grid.is_some(), needs_exact_pixels, normal_map: None }
     }
 
     /// Takes in what the image's manifest and the game's code say of it.
@@ -61,6 +62,7 @@ pub struct ImageJob {
     grid: Option<Rect>,
     /// Whether its name, or what refers to it, says that lossy encoding would spoil it.
     needs_exact_pixels: bool,
+    pub normal_map: Option<Arc<File>>,
 }
 
 /// A measured image.
@@ -91,8 +93,17 @@ impl ImageJob {
         let factor = options.largest_factor();
         // One that has a setting of its own is wanted as a frame.
         let skips_unprofitable = skips_unprofitable && settings.needs_frame.is_none();
-        let recipe = Recipe { stretch, is_trimmed, is_nine_patch, color, skips_unprofitable, factor, resample };
-        Self { file: image.file.clone(), recipe, settings, grid, needs_exact_pixels }
+        let trim_threshold = settings.trim_threshold.filter(|_| is_trimmed).unwrap_or(1);
+        let recipe =
+            Recipe { stretch, is_trimmed, trim_threshold, is_nine_patch, color, skips_unprofitable, factor, resample };
+        Self {
+            file: image.file.clone(),
+            recipe,
+            settings,
+            grid,
+            needs_exact_pixels,
+            normal_map: image.normal_map.clone(),
+        }
     }
 
     pub fn at(&self, factor: f64) -> Self {
@@ -125,7 +136,7 @@ impl MeasuredImage {
     }
 
     pub fn may_rotate(&self) -> bool {
-        self.settings.rotate && !self.is_stretched()
+        self.settings.rotate && !self.is_stretched() && self.normal_map.is_none()
     }
 
     /// The centre that stretches, at its scale.
@@ -164,6 +175,11 @@ impl MeasuredImage {
     /// An error if it is too large for a page.
     pub fn check_size(&self, options: &AtlasOptions) -> Result<()> {
         options.limits().check(&self.shape(), self.may_rotate())
+    }
+
+    /// Whether it fits a page with the padding that the atlas would have without it.
+    pub fn fits_easily(&self, options: &AtlasOptions) -> bool {
+        options.limits_for(std::iter::empty()).check(&self.shape(), self.may_rotate()).is_ok()
     }
 
     /// Itself, unless the format cannot hold its name or its settings, or it is too large for a page, for which `remedy` is.
@@ -226,6 +242,8 @@ pub struct Recipe {
     /// What lies beyond it, if it is drawn in nine slices or repeated. Trimming or rotating would spoil that.
     pub stretch: Option<EdgeMode>,
     pub is_trimmed: bool,
+    /// The least alpha that trimming keeps.
+    pub trim_threshold: u8,
     /// Whether its name says that it has a border with marks.
     pub is_nine_patch: bool,
     pub color: Color,
@@ -324,7 +342,7 @@ fn decode(bytes: &[u8], svg: Option<&Drawing>, recipe: Recipe) -> Result<CutSpri
             None => image.resized(factor, exact_pixels::resampling(&image, recipe.resample), beyond)?,
         };
     }
-    let sprite = Sprite::cut(&image);
+    let sprite = Sprite::cut_below(&image, if marked.is_some() { 1 } else { recipe.trim_threshold });
     let (shape, is_blank, is_opaque) = (sprite.shape(), sprite.is_blank(), sprite.is_opaque());
     let area = if is_trimmed { shape.kept.size() } else { shape.source }.area();
     if skips_unprofitable && (area >= BACKGROUND || area >= BACKGROUND / 2 && is_opaque) {

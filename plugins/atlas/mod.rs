@@ -14,6 +14,7 @@ mod layout;
 mod live;
 mod measure;
 mod names;
+mod normal_maps;
 mod options;
 mod packed;
 mod packer;
@@ -31,7 +32,8 @@ pub use options::AtlasOptions;
 pub use packer::{AtlasPacker, PackRequest};
 pub use select::prefix;
 
-use aigrette::catalog::Catalog;
+use aigrette::catalog::{Asset, Catalog};
+use aigrette::refs::{Use, Uses};
 use aigrette::{Command, Context, Diagnostic, Registry, Result, Severity, count};
 use foldhash::HashSet;
 use rayon::prelude::*;
@@ -63,6 +65,7 @@ impl Command for Atlas {
         let (catalog, uses) = rayon::join(|| cx.catalog(), || cx.uses());
         let (catalog, uses) = (catalog?, uses?);
         let mut plans = select::plans(&self.0, &catalog, &uses, &merged, cx)?;
+        let normal_assets = take_normal_maps(&mut plans, &uses, cx)?;
         group_split::split(&mut plans, &catalog, cx)?;
         let sources = measure_all(&mut plans, cx);
 
@@ -93,17 +96,46 @@ impl Command for Atlas {
             }
             packed.push(atlas);
         }
-        cx.report(summary(&plans, &packed, &catalog));
+        // The normal map of an image that stays loose stays in the manifest.
+        let merged_maps = plans.iter().flat_map(|plan| &plan.members).filter_map(|one| one.image.normal_map.as_ref());
+        let merged_maps = HashSet::from_iter(merged_maps.map(|map| map.path()));
+        let is_merged = |asset: &&Asset| asset.file().is_some_and(|file| merged_maps.contains(file));
+        let normal_assets = Vec::from_iter(normal_assets.into_iter().filter(is_merged));
+        cx.report(summary(&plans, &packed, normal_assets.len(), &catalog));
 
         let (mut namer, mut edit) = (Namer::new(&plans, &catalog, cx), catalog.edit());
         for (plan, packed) in plans.iter().zip(&packed).filter_map(|(plan, packed)| Some((plan, packed.as_ref()?))) {
             edit.merge_checked(plan.members.iter().map(|member| member.asset), namer.publish(plan, packed, cx)?);
         }
+        normal_assets.into_iter().for_each(|asset| edit.remove(asset));
         edit.apply(cx)?;
         let has_choice =
             |atlas: &PackedAtlas| atlas.variants.iter().any(|one| one.extension != atlas.variants[0].extension);
         if packed.iter().flatten().any(has_choice) { format_chooser::add(cx) } else { Ok(()) }
     }
+}
+
+/// Takes the normal maps out of the plans and gives each to its image. It gives their assets.
+fn take_normal_maps<'a>(plans: &mut [AtlasPlan<'a>], uses: &Uses, cx: &mut Context) -> Result<Vec<&'a Asset>> {
+    let mut assets = Vec::new();
+    for AtlasPlan { options, members, .. } in plans {
+        if !options.looks_for_normal_maps(true).map_err(|error| error.file("aigrette.toml"))? {
+            continue;
+        }
+        // Code that asks for a normal map by its key needs it as a frame.
+        let is_asked_for = |member: &&Member| {
+            member.image.file.path().stem().contains("_n")
+                && [Use::Gets, Use::Shows].into_iter().any(|how| uses.user_of_image(member.name, how).is_some())
+        };
+        let files = Vec::from_iter(members.iter().filter(|one| !is_asked_for(one)).map(|one| one.image.file.clone()));
+        let pairs = normal_maps::pairs(&files, options.normal_maps == Some(true), cx)?;
+        let maps = HashSet::from_iter(pairs.values().map(|map| map.path()));
+        assets.extend(
+            members.extract_if(.., |member| maps.contains(member.image.file.path())).map(|member| member.asset),
+        );
+        members.iter_mut().for_each(|one| one.image.normal_map = pairs.get(one.image.file.path()).cloned());
+    }
+    Ok(assets)
 }
 
 fn order<'a>(
@@ -124,6 +156,7 @@ fn order<'a>(
             && image.settings.needs_frame.is_none()
             && image.settings.pivot.is_none()
             && !image.is_nine_patch
+            && image.normal_map.is_none()
             && asset.keys.len() == 1
     };
     let mut may_leave: Vec<bool> = members.iter().map(can_be_loose).collect();
@@ -185,7 +218,7 @@ fn admit(
     let checked = match outcome {
         Ok(Err(unfit)) => return Err(member.stays_loose(unfit.reason())),
         Ok(Ok(source)) if source.measured.is_animated => return Err(member.stays_loose("it is animated")),
-        Ok(Ok(source)) if !is_chosen && source.check_size(&plan.options).is_err() => {
+        Ok(Ok(source)) if !is_chosen && !source.fits_easily(&plan.options) => {
             return Err(member.stays_loose(NotMergeable::TooLarge.reason()));
         }
         Ok(Ok(source)) => {
@@ -201,10 +234,10 @@ fn admit(
     })
 }
 
-fn summary(plans: &[AtlasPlan], packed: &[Option<PackedAtlas>], catalog: &Catalog) -> Diagnostic {
+fn summary(plans: &[AtlasPlan], packed: &[Option<PackedAtlas>], normal_maps: usize, catalog: &Catalog) -> Diagnostic {
     let listed: usize =
         catalog.assets().iter().filter(|asset| asset.is_plain_image()).map(|image| image.keys.len()).sum();
-    let merged = plans.iter().map(|plan| plan.members.len()).sum();
+    let merged = normal_maps + plans.iter().map(|plan| plan.members.len()).sum::<usize>();
     let filled = layout::fullness(packed.iter().flatten().map(|packed| &*packed.variants[0].placed));
     let filled = if merged > 0 { format!(", {filled}") } else { String::new() };
     Diagnostic::info(format!("{} merged, {} unmerged{filled}", count(merged, "image"), listed - merged))

@@ -1,6 +1,7 @@
 //! Names an atlas's files, resources and frames so that they hide nothing in the game's one namespace.
 
 use aigrette::catalog::{Asset, Catalog, Names};
+use aigrette::formats::normal_page;
 use aigrette::{Context, Diagnostic, Result, count};
 use foldhash::{HashMap, HashSet};
 
@@ -120,7 +121,11 @@ impl<'a> Namer<'a> {
     /// unique in the whole project, and so must that form of it.
     fn stem(&mut self, atlas: &str, packed: &PackedAtlas, to: Destination) -> String {
         let files_of = |stem: &str| {
-            let of_variant = |variant| <[_; 2]>::from(packed.file_names(variant, Destination { stem, ..to })).concat();
+            let of_variant = |variant: usize| {
+                let (descriptors, pages) = packed.file_names(variant, Destination { stem, ..to });
+                let with_normals = pages.iter().filter(|_| packed.variants[variant].pages[0].normals.is_some());
+                [with_normals.map(|page| normal_page::name_for(page)).collect(), descriptors, pages].concat()
+            };
             (0..packed.variants.len()).flat_map(of_variant).map(|name| name.to_lowercase()).collect::<Vec<_>>()
         };
         let stem = first_free(&write::file_stem(atlas), |stem| {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use aigrette::catalog::Grouping;
 use aigrette::formats::Pivot;
 use aigrette::formats::atlas::{AtlasFormat, AtlasFormats};
-use aigrette::texture::{Color, Effort, EncodeOptions, Encoding, LayoutOptions, Packer, Resampling};
+use aigrette::texture::{Color, Effort, EncodeOptions, Encoding, LayoutOptions, Packer, Resampling, Shape};
 use aigrette::{Globs, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -85,6 +85,9 @@ pub struct AtlasOptions {
     #[schemars(extend("default" = 2048))]
     #[arg(long, value_name = "SIZE", default_value = "2048", help_heading = "Layout")]
     pub max_size: MaxSize,
+    /// Give every page the whole size of `max-size`, even if its frames need less
+    #[arg(long, help_heading = "Layout")]
+    pub fixed_size: bool,
     /// Make each side of a page a power of two
     #[arg(long, help_heading = "Layout")]
     pub power_of_two: bool,
@@ -97,6 +100,10 @@ pub struct AtlasOptions {
     /// The border around each frame, so that frames stand twice as far apart
     #[arg(long, value_name = "PX", default_value_t = 1, help_heading = "Layout")]
     pub padding: u32,
+    /// Keep the padding at the page's edge too [default: true, unless an image fits the page only without it]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(help_heading = "Layout")]
+    pub edge_padding: Option<bool>,
     /// What to cut off; `group` gives a numbered animation one box [default: tight; none for the images of a game's own
     /// manifest that no prefix or list puts into an atlas]
     #[arg(long, value_parser = named::<Trim>(), help_heading = "Layout")]
@@ -104,6 +111,9 @@ pub struct AtlasOptions {
     /// The transparent pixels to keep around a trimmed picture. With 0, a scaled frame loses its soft edge [default: 1]
     #[arg(long, value_name = "PX", help_heading = "Layout")]
     pub trim_margin: Option<u32>,
+    /// The least alpha that trimming keeps, from 1 to 255. Rows and columns that are fainter are cut off [default: 1]
+    #[arg(long, value_name = "ALPHA", help_heading = "Layout")]
+    pub trim_threshold: Option<u8>,
     /// By how much one box may grow an animation's area, in percent, under the trim `group` [default: 40]
     #[arg(long, value_name = "PERCENT", help_heading = "Layout")]
     pub group_growth: Option<u32>,
@@ -167,6 +177,11 @@ pub struct AtlasOptions {
     /// Leave an image's extension out of its frame's name; in a project, only for images that `scan` has named
     #[arg(long, help_heading = "Frames")]
     pub strip_extensions: bool,
+    /// Pack `hero_n.png` as the normal map of `hero.png`, on a second page with the same layout [default: if its pixels are normals;
+    /// in a project, only in the format phaser]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(help_heading = "Frames")]
+    pub normal_maps: Option<bool>,
     /// The pivot of every frame, in parts of its size: 0.5,1 is the middle of the bottom edge
     #[arg(long, value_name = "X,Y", value_parser = pair, allow_hyphen_values = true, help_heading = "Frames")]
     pub pivot: Option<[f64; 2]>,
@@ -229,6 +244,7 @@ impl AtlasOptions {
             is_tiled: false,
             trim,
             trim_margin,
+            trim_threshold: self.trim_threshold,
             rotate,
             max_vertices: self.max_vertices,
             color,
@@ -243,13 +259,22 @@ impl AtlasOptions {
         self.group_growth.unwrap_or(GROUP_GROWTH)
     }
 
+    /// The widest limits that an atlas can have.
     pub fn limits(&self) -> LayoutOptions {
         let mut layout = LayoutOptions::new(self.max_size.0, self.padding, self.effort);
+        layout.edge_padding = self.edge_padding.unwrap_or(self.layout != FrameLayout::Rect);
         (layout.power_of_two, layout.square, layout.multiple_of) = (self.power_of_two, self.square, self.multiple_of);
         (layout.packer, layout.keep_animations) = (self.packer, self.keep_animations);
         layout.mirror =
             self.layout == FrameLayout::Polygon && self.mirror.unwrap_or(self.format().capabilities().meshes);
         layout
+    }
+
+    /// The limits of an atlas that has these shapes, each with whether it may rotate.
+    pub fn limits_for(&self, mut shapes: impl Iterator<Item = (Shape, bool)>) -> LayoutOptions {
+        let mut padded = self.limits();
+        padded.edge_padding = self.edge_padding.unwrap_or(true);
+        if shapes.all(|(shape, may_rotate)| padded.check(&shape, may_rotate).is_ok()) { padded } else { self.limits() }
     }
 
     pub fn scales(&self) -> Result<Vec<f64>> {

@@ -51,6 +51,8 @@ pub struct PageImage {
     pub number: Option<usize>,
     /// For a lossy page, what the report shows of its worst sprite.
     pub worst: Option<Contents>,
+    /// The page with the normal maps. Either all pages of an atlas have one, or none: Phaser pairs them by their order.
+    pub normals: Option<Contents>,
 }
 
 impl VariantPages {
@@ -122,7 +124,12 @@ impl PackedAtlas {
     }
 
     pub fn summary(&self) -> String {
-        let more = [(self.animations.len(), "animation", 1), (self.variants.len(), "variant", 2)];
+        let normal_maps = self.sources.iter().filter(|source| source.normal_map.is_some()).count();
+        let more = [
+            (self.animations.len(), "animation", 1),
+            (normal_maps, "normal map", 1),
+            (self.variants.len(), "variant", 2),
+        ];
         let more = more.into_iter().filter(|(number, _, least)| number >= least);
         let more: String = more.map(|(number, noun, _)| format!(", {}", count(number, noun))).collect();
         let sized = self.variants.iter().filter(|one| one.scale == self.variants[0].scale);

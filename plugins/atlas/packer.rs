@@ -16,6 +16,7 @@ use super::choices::FrameLayout;
 use super::layout::items;
 use super::live::LiveRelease;
 use super::measure::{self, ImageJob, InputImage, MeasuredImage};
+use super::normal_maps;
 use super::options::AtlasOptions;
 use super::parts::AtlasOrder;
 use super::write::{self, Destination};
@@ -56,7 +57,7 @@ impl AtlasPacker {
         frames: impl IntoIterator<Item = (impl Into<String>, impl AsRef<str>)>,
         cx: &mut Context,
     ) -> Result<Vec<Asset>> {
-        const SELECTING: [&str; 11] = [
+        const SELECTING: [&str; 12] = [
             "by",
             "texture-merger",
             "ungrouped",
@@ -68,6 +69,7 @@ impl AtlasPacker {
             "split-by-group",
             "may-grow",
             "previous",
+            "normal-maps",
         ];
         if let Some(key) = SELECTING.into_iter().find(|key| self.0.contains_key(*key)) {
             return refuse(&format!("`{key}` is an option of `atlas` that this command does not have"), "remove it");
@@ -201,8 +203,16 @@ impl PackRequest {
         let output = ImageOutput { effort: Effort::Fast, keeps_extension: true };
         let art = art.into_iter().map(|file| (file, self.import)).collect();
         let Some(conversions) = import::convert_all(art, output, cx) else { return Ok(None) };
-        let image = |file: File| (file.path().to_string(), InputImage::new(file, self.options.settings(), cx));
-        let images = plain.into_iter().chain(conversions.into_iter().flat_map(|one| one.images)).map(image).collect();
+        let mut all = Vec::from_iter(plain.into_iter().chain(conversions.into_iter().flat_map(|one| one.images)));
+        let candidates = if self.options.looks_for_normal_maps(false)? { &all[..] } else { &[] };
+        let pairs = normal_maps::pairs(candidates, self.options.normal_maps == Some(true), cx)?;
+        let maps = foldhash::HashSet::from_iter(pairs.values().map(|map| map.path()));
+        all.retain(|file| !maps.contains(file.path()));
+        let image = |file: File| {
+            let (name, normal_map) = (file.path().to_string(), pairs.get(file.path()).cloned());
+            (name, InputImage { normal_map, ..InputImage::new(file, self.options.settings(), cx) })
+        };
+        let images = all.into_iter().map(image).collect();
         files.iter().try_for_each(|file| cx.remove(file.path()).map(drop)).map(|()| Some(images))
     }
 }
@@ -225,7 +235,10 @@ impl Command for PackRequest {
                 .help(options.advice(|can| can.nine_slices) + ", or use `atlas` in a project"));
         }
         if let Some(listener) = &self.sweep {
-            listener.send(sweep(&items(&sources, &[], options), &options.limits())?)?;
+            listener.send(sweep(
+                &items(&sources, &[], options),
+                &options.limits_for(sources.iter().map(|one| (one.shape(), one.may_rotate()))),
+            )?)?;
         }
         let Some(name) = &self.name else { return Ok(()) };
         let stem = name.stem();

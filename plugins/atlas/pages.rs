@@ -18,7 +18,7 @@ use super::layout::{LayoutJob, Placed, items, renumbered};
 use super::measure::{MeasuredImage, Pixels, measure};
 use super::options::AtlasOptions;
 use super::packed::{PageImage, Part, VariantPages};
-use super::repaint;
+use super::{normal_maps, repaint};
 
 const HEADER_BYTES: u64 = 500;
 
@@ -33,6 +33,7 @@ pub struct AtlasJob<'a> {
     pub scales: Vec<ScaledSources<'a>>,
     /// Under `auto`, whether each sprite has to stay lossless. Otherwise it is empty.
     pub lossless: Vec<bool>,
+    pub has_normal_maps: bool,
     pub cx: &'a Context,
 }
 
@@ -51,7 +52,10 @@ impl<'a> AtlasJob<'a> {
         animations: &[Sequence],
         cx: &'a Context,
     ) -> Result<Self> {
-        let (format, mut limits) = (options.format(), options.limits());
+        let format = options.format();
+        let mut limits = options.limits_for(sources.iter().map(|source| (source.shape(), source.may_rotate())));
+        let has_normal_maps = sources.iter().any(|source| source.normal_map.is_some());
+        limits.mirror &= !has_normal_maps;
         limits.blocks =
             format.loader().has_blocks && sources.iter().any(|source| source.settings.trim == Some(Trim::Group));
         // An engine looks for an animation's frames on the page that names it.
@@ -70,7 +74,7 @@ impl<'a> AtlasJob<'a> {
         }
         let scales = options.scales()?.into_iter().map(at_scale).collect::<Result<_>>()?;
         let lossless = if encode.encoding == Encoding::Auto { lossless(sources, cx)? } else { Vec::new() };
-        Ok(Self { name, options, limits, encode, tiers, hasher, scales, lossless, cx })
+        Ok(Self { name, options, limits, encode, tiers, hasher, scales, lossless, has_normal_maps, cx })
     }
 
     /// The layout of these sources, with those sources.
@@ -125,11 +129,14 @@ impl<'a> AtlasJob<'a> {
         let images: Vec<_> =
             distinct.par_iter().with_max_len(1).map(|one| self.page(index, size, drawn, one)).collect();
         let images = images.into_iter().collect::<Result<Vec<_>>>()?;
+        let canvas = Canvas { atlas: self.name, index, size, limits: &self.limits, drawn, cx: self.cx };
+        let normals = self.has_normal_maps.then(|| normal_maps::page(&canvas, self.encode.effort)).transpose()?;
         let smallest = |(candidates, warning): (Vec<EncodeOptions>, _)| {
             let own =
                 candidates.iter().filter_map(|one| images[distinct.iter().position(|other| other == one)?].clone());
             let page = own.min_by_key(|page| self.cost(page.extension, &page.contents));
-            (page.expect("only a tier that has a lossless candidate has a `min-psnr`"), warning)
+            let page = page.expect("only a tier that has a lossless candidate has a `min-psnr`");
+            (PageImage { normals: normals.clone(), ..page }, warning)
         };
         Ok(tiers.into_iter().map(smallest).collect())
     }
@@ -198,7 +205,13 @@ impl<'a> AtlasJob<'a> {
         })?;
         let mut files = files.into_iter().map(|(_, contents)| contents);
         let extension = encode.encoding.extension();
-        Ok(files.next().map(|contents| PageImage { contents, extension, number: None, worst: files.next() }))
+        Ok(files.next().map(|contents| PageImage {
+            contents,
+            extension,
+            number: None,
+            worst: files.next(),
+            normals: None,
+        }))
     }
 }
 

@@ -37,6 +37,9 @@ struct KeptPages<'a> {
 
 /// The part that stays, or why the atlas is packed afresh. The sources of each of `units` must share a page.
 pub fn keep(job: &AtlasJob, live: &[LivePage], units: &[Vec<usize>]) -> Result<Result<Part, String>> {
+    if job.has_normal_maps {
+        return Ok(Err("it has normal maps".to_owned()));
+    }
     let scales: Vec<KeptPages> = job.scales.iter().map(|all| KeptPages::new(job, live, all.scale)).collect();
     let mut slots = Vec::new();
     for (all, pages) in job.scales.iter().zip(&scales) {
@@ -154,7 +157,7 @@ impl<'a> KeptPages<'a> {
             let image = |&page: &usize| {
                 let (LiveFile { extension, contents, .. }, number) =
                     (self.pages[page].1[index], self.pages[page].0.number);
-                PageImage { contents: contents.clone(), extension, number: Some(number), worst: None }
+                PageImage { contents: contents.clone(), extension, number: Some(number), worst: None, normals: None }
             };
             let sources = slots.iter().map(|&(source, _)| &all.sources[source]);
             VariantPages {
@@ -192,5 +195,6 @@ fn is_allowed(job: &AtlasJob, Size { w, h }: Size) -> bool {
     let fits = |side: u32, most: u32| {
         side <= most && side.is_multiple_of(limits.multiple_of) && (!limits.power_of_two || side.is_power_of_two())
     };
-    fits(w, limits.max_size.w) && fits(h, limits.max_size.h) && (!limits.square || w == h)
+    let has_fixed_size = !job.options.fixed_size || limits.largest_page().is_ok_and(|page| page == Size { w, h });
+    has_fixed_size && fits(w, limits.max_size.w) && fits(h, limits.max_size.h) && (!limits.square || w == h)
 }

@@ -35,6 +35,8 @@ macro_rules! rule {
             /// As the options of these names, for each image.
             trim_margin: Option<u32>,
             /// As the options of these names, for each image.
+            trim_threshold: Option<u8>,
+            /// As the options of these names, for each image.
             rotate: Option<bool>,
             /// As the options of these names, for each image.
             max_vertices: Option<u32>,
@@ -61,6 +63,7 @@ macro_rules! with_atlas_options {
     ($declare:ident) => {
         $declare! {
             format: FormatName, keys: Keys, strip_extensions: bool, effort: Effort, max_size: MaxSize, power_of_two: bool,
+            fixed_size: bool, edge_padding: bool, normal_maps: bool,
             square: bool, multiple_of: u32, padding: u32, group_growth: u32, keep_animations: bool, packer: Packer,
             encoding: Encoding, fallback: Fallback, quality: u8, min_psnr: f64, dither: bool, bleed: bool, premultiply: bool,
             scales: Vec<f64>, source_scale: f64, layout: FrameLayout, mirror: bool, cell_size: u32,
@@ -84,6 +87,7 @@ pub struct SpriteSettings {
     pub is_tiled: bool,
     pub trim: Option<Trim>,
     pub trim_margin: Option<u32>,
+    pub trim_threshold: Option<u8>,
     pub rotate: bool,
     pub max_vertices: Option<u32>,
     pub color: Color,
@@ -107,6 +111,7 @@ impl Rule {
             is_tiled: self.tiled.unwrap_or(to.is_tiled),
             trim: self.trim.or(to.trim),
             trim_margin: self.trim_margin.or(to.trim_margin),
+            trim_threshold: self.trim_threshold.or(to.trim_threshold),
             rotate: self.rotate.unwrap_or(to.rotate),
             max_vertices: self.max_vertices.or(to.max_vertices),
             color: self.color.unwrap_or(to.color),
@@ -130,7 +135,7 @@ impl std::fmt::Display for Rule {
 
 impl SpriteSettings {
     pub fn asks_for_trim(&self) -> bool {
-        self.trim.is_some() || self.trim_margin.is_some()
+        self.trim.is_some() || self.trim_margin.is_some() || self.trim_threshold.is_some()
     }
 
     /// A scaled image fades out over the first transparent pixel around it, so a frame keeps that pixel by default.

@@ -4,7 +4,7 @@ use aigrette::catalog::{Asset, Kind, Variant};
 use aigrette::formats::atlas::{Capabilities, Loader, Placement};
 use aigrette::formats::sheet::write_grid;
 use aigrette::formats::variant::scale_mark;
-use aigrette::formats::{Atlas, Frame, Page};
+use aigrette::formats::{Atlas, Frame, Page, normal_page};
 use aigrette::{Context, Diagnostic, Imported, ProjectPath, Result};
 use foldhash::{HashMap, HashSet};
 
@@ -125,7 +125,9 @@ impl PackedAtlas {
                     listed.scale9grids.extend(frame.nine_slice.map(|centre| (frame.name.clone(), write_grid(centre))));
                 }
                 for page in pages.iter().filter(|_| variant == 0) {
-                    asset.companions.push(path(&page.file)?);
+                    for name in [&page.file].into_iter().chain(&page.normal_map) {
+                        asset.companions.push(path(name)?);
+                    }
                 }
                 let text = format.write(&atlas).map_err(|error| error.file(&file))?;
                 // A tpsheet does not record what was trimmed away.
@@ -138,6 +140,12 @@ impl PackedAtlas {
             // Two variants share a page that is smallest in the older format.
             for (name, page) in images.iter().zip(&sheets.pages).filter(|(name, _)| written.insert((*name).clone())) {
                 cx.create_page(path(name)?, page.contents.clone(), page.worst.clone())?;
+            }
+            for (name, normals) in
+                images.iter().zip(&sheets.pages).filter_map(|(name, page)| Some((name, page.normals.clone()?)))
+            {
+                let name = normal_page::name_for(name);
+                written.insert(name.clone()).then(|| cx.create_file(path(&name)?, normals)).transpose()?;
             }
         }
         Ok(assets)
@@ -166,8 +174,9 @@ impl PackedAtlas {
     /// The pages of one variant, with their frames and animations.
     fn pages(&self, sheets: &VariantPages, images: &[String], keys: &[&str], cx: &mut Context) -> Vec<Page> {
         let (mut pages, can) = (Vec::new(), self.options.format().capabilities());
-        for (name, &size) in images.iter().zip(&sheets.placed.pages) {
-            pages.push_mut(Page::new(name, size, self.options.padding)).scale = sheets.scale;
+        for ((name, &size), image) in images.iter().zip(&sheets.placed.pages).zip(&sheets.pages) {
+            let page = pages.push_mut(Page::new(name, size, self.options.padding));
+            (page.scale, page.normal_map) = (sheets.scale, image.normals.as_ref().map(|_| normal_page::name_for(name)));
         }
         for ((Spot { shape, slot, mesh }, &(nine_slice, pivot)), (&name, source)) in
             sheets.placed.frames.iter().zip(&sheets.frames).zip(keys.iter().zip(&self.sources))

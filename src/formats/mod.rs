@@ -11,6 +11,8 @@ pub(crate) mod list;
 pub(crate) mod markup;
 mod multiatlas;
 pub mod nine_patch;
+#[doc(hidden)]
+pub mod normal_page;
 pub mod pct;
 mod pixi_sheet;
 mod recognize;

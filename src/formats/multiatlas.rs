@@ -30,6 +30,7 @@ impl AtlasFormat for Multiatlas {
             meshes: true,
             pivots: true,
             nine_slices: true,
+            normal_maps: true,
             ..Default::default()
         }
     }
@@ -58,6 +59,8 @@ struct MultiatlasFile<'a> {
 #[derive(Serialize)]
 struct Texture<'a> {
     image: &'a str,
+    #[serde(rename = "normalMap", skip_serializing_if = "Option::is_none")]
+    normal_map: Option<&'a str>,
     format: &'static str,
     size: Size,
     scale: serde_json::Number,
@@ -86,5 +89,6 @@ fn texture<'a>(page: &'a Page) -> Result<Texture<'a>> {
         Ok(NamedFrame { filename: &frame.name, fields })
     };
     let frames = page.frames.iter().map(named).collect::<Result<_>>()?;
-    Ok(Texture { image: &page.file, format: "RGBA8888", size: page.size, scale: json::number(page.scale), frames })
+    let (image, normal_map) = (&*page.file, page.normal_map.as_deref());
+    Ok(Texture { image, normal_map, format: "RGBA8888", size: page.size, scale: json::number(page.scale), frames })
 }

@@ -97,15 +97,21 @@ impl<'a> Collage<'a> {
             let is_as_it_is = !rotated && mirrored == [false; 2] && !options.bleed && !options.premultiply;
             if is_as_it_is && outline.is_none() && shape.joined(own) == shape {
                 let (x, y) = (rect.x + own.kept.x - shape.kept.x, rect.y + own.kept.y - shape.kept.y);
-                let borders = own.edges().map(|on_edge| if on_edge { border } else { 0 });
+                let room = [x, y, self.size.w - x - own.kept.w, self.size.h - y - own.kept.h];
+                let borders = std::array::from_fn(|side| if own.edges()[side] { border.min(room[side]) } else { 0 });
                 return Patch { pixels: Cow::Borrowed(&sprite.pixels), x, y, borders, mask: None };
             }
             let mut cell = sprite.window(shape.kept, border);
             cell.treat_alpha(options);
             cell.mirror(mirrored);
-            let pixels = Cow::Owned(if rotated { cell.turned() } else { cell });
+            let mut cell = if rotated { cell.turned() } else { cell };
+            // Without edge padding, the border may lie beyond the page.
+            let on_page = Shape::new(self.size, rect).widened(border).kept;
+            if on_page.size() != cell.size() {
+                cell = cell.cropped(Rect::at(on_page.x + border - rect.x, on_page.y + border - rect.y, on_page.size()));
+            }
             let mask = outline.map(|outline| outline.footprint(&slot, border));
-            Patch { pixels, x: rect.x - border, y: rect.y - border, borders: [0; 4], mask }
+            Patch { pixels: Cow::Owned(cell), x: on_page.x, y: on_page.y, borders: [0; 4], mask }
         });
         Page { size: self.size, ground: [[0, 0, 0, if is_opaque { 255 } else { 0 }]], patches: patches.collect() }
     }
@@ -126,12 +132,22 @@ impl Sprite {
 }
 
 impl Image {
-    /// The digest of the cell of the frame that lies here. `None` if the cell is not inside the image.
+    /// The digest of the cell of the frame that lies here. Beyond the image its edge goes on, as it does on a GPU. `None` if the
+    /// frame is not inside the image.
     #[doc(hidden)]
     pub fn cell_digest(&self, frame: Rect, border: u32) -> Option<Digest> {
-        let cell = Rect::at(frame.x.checked_sub(border)?, frame.y.checked_sub(border)?, frame.size().padded(border));
-        let is_inside = cell.x.checked_add(cell.w)? <= self.size().w && cell.y.checked_add(cell.h)? <= self.size().h;
-        (is_inside && cell.size().area() > 0).then(|| cell_digest(&self.cropped(cell)))
+        let (Size { w, h }, size) = (self.size(), frame.size().padded(border));
+        let is_inside = frame.x.checked_add(frame.w)? <= w && frame.y.checked_add(frame.h)? <= h;
+        if !is_inside || frame.size().area() == 0 {
+            return None;
+        }
+        let mut cell = Image::blank(size);
+        for row in 0..size.h {
+            let from = self.row((frame.y + row).saturating_sub(border).min(h - 1));
+            let pixels = (frame.x..).map(|x| from[x.saturating_sub(border).min(w - 1) as usize]);
+            cell.row_mut(row).iter_mut().zip(pixels).for_each(|(to, pixel)| *to = pixel);
+        }
+        Some(cell_digest(&cell))
     }
 }
 

@@ -69,7 +69,21 @@ pub struct Sprite {
 impl Sprite {
     /// Cuts off every fully transparent row and column. Of a blank image it keeps a pixel, since engines reject empty frames.
     pub fn cut(image: &Image) -> Self {
-        let kept = visible_bounds(image).unwrap_or(Rect { x: 0, y: 0, w: 1, h: 1 });
+        Self::of_part(image, visible_bounds(image))
+    }
+
+    /// Like [`cut`](Self::cut), but also cuts off the rows and columns in which every alpha is below `least_alpha`.
+    #[doc(hidden)]
+    pub fn cut_below(image: &Image, least_alpha: u8) -> Self {
+        if least_alpha <= 1 {
+            return Self::cut(image);
+        }
+        let mask = image.pixels().iter().flat_map(|pixel| [0, 0, 0, u8::from(pixel[3] >= least_alpha)]).collect();
+        Self::of_part(image, Image::from_rgba(image.size(), mask).as_ref().and_then(visible_bounds))
+    }
+
+    fn of_part(image: &Image, kept: Option<Rect>) -> Self {
+        let kept = kept.unwrap_or(Rect { x: 0, y: 0, w: 1, h: 1 });
         let mut pixels = Vec::with_capacity(kept.size().area() as usize);
         for row in (kept.y..kept.bottom()).map(|y| &image.row(y)[kept.x as usize..kept.right() as usize]) {
             let words = row.iter().map(|pixel| u32::from_le_bytes(*pixel));

@@ -128,11 +128,11 @@ fn broken_manifests() {
 #[test]
 fn a_sprite_larger_than_a_page() {
     let spoil =
-        |p: Project| p.png("resource/a.png", &picture(3002, 12, 1, 0)).png("resource/b.png", &picture(2048, 1, 0, 0));
+        |p: Project| p.png("resource/a.png", &picture(3002, 12, 1, 0)).png("resource/b.png", &picture(2049, 1, 0, 0));
     assert_snapshot!(refused(spoil), @"
     error[atlas]: resource/a.png: the image is 3002×12, and a page holds 2048×2048
       help: raise `max-size`, or list the image under `exclude`
-    error[atlas]: resource/b.png: the image is 2048×1, or 2050×3 with its padding, and a page holds 2048×2048
+    error[atlas]: resource/b.png: the image is 2049×1, and a page holds 2048×2048
       help: raise `max-size`, or list the image under `exclude`
     ");
 }

@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::formats::FileFormat;
 use crate::formats::atlas::read;
 use crate::formats::atlas::regions::PageHint;
 use crate::formats::variant::{split_ending, split_scale};
+use crate::formats::{FileFormat, normal_page};
 use crate::texture::Header;
 
 /// Each descriptor with its pages.
@@ -48,12 +48,12 @@ fn pages_of(descriptor: &Path) -> Option<Vec<PathBuf>> {
     let pages = has_our_form(&text).then(|| read::read(text.as_bytes()).ok())???.pages;
     let is_named_so = |page: &PageHint| page.file.as_deref().is_some_and(|page| is_page_name(page, name));
     pages.iter().all(is_named_so).then_some(())?;
-    Some(
-        pages
-            .iter()
-            .filter_map(|page| Some(descriptor.with_file_name(page.file.as_ref()?)).filter(|path| fits(page, path)))
-            .collect(),
-    )
+    let own = pages
+        .iter()
+        .filter_map(|page| Some(descriptor.with_file_name(page.file.as_ref()?)).filter(|path| fits(page, path)));
+    let normals =
+        pages.iter().filter_map(|page| Some(descriptor.with_file_name(normal_page::name_for(page.file.as_ref()?))));
+    Some(own.chain(normals.filter(|path| start_of(path).is_some_and(|start| normal_page::is_marked(&start)))).collect())
 }
 
 fn has_our_form(text: &str) -> bool {
@@ -86,8 +86,11 @@ fn is_page_name(page: &str, descriptor: &str) -> bool {
 
 /// False if another picture has taken the page's name. A broken page is still ours.
 fn fits(page: &PageHint, path: &Path) -> bool {
+    start_of(path)
+        .is_some_and(|start| page.size.zip(Header::size_of(&start)).is_none_or(|(stated, found)| stated == found))
+}
+
+fn start_of(path: &Path) -> Option<Vec<u8>> {
     let mut start = Vec::new();
-    let is_read = fs::File::open(path).and_then(|file| file.take(1 << 16).read_to_end(&mut start)).is_ok();
-    let found = Header::size_of(&start);
-    is_read && page.size.zip(found).is_none_or(|(stated, found)| stated == found)
+    fs::File::open(path).and_then(|file| file.take(1 << 16).read_to_end(&mut start)).ok().map(|_| start)
 }

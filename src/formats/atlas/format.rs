@@ -51,6 +51,8 @@ pub struct Capabilities {
     pub animations: bool,
     /// The frame rate and the repeat count of an animation.
     pub frame_rates: bool,
+    /// The name of each page's [`normal_map`](super::Page::normal_map).
+    pub normal_maps: bool,
 }
 
 /// How the engine of a built-in format loads it.

@@ -38,6 +38,8 @@ pub struct Placement {
 pub struct Page {
     /// The image's URL, from the descriptor's folder.
     pub file: String,
+    /// The URL of the image that has the normal maps of its frames, in the same places.
+    pub normal_map: Option<String>,
     /// The image's size.
     pub size: Size,
     /// The border around each frame.
@@ -53,7 +55,15 @@ pub struct Page {
 impl Page {
     #[doc(hidden)]
     pub fn new(file: impl Into<String>, size: Size, padding: u32) -> Self {
-        Self { file: file.into(), size, padding, frames: Vec::new(), scale: 1.0, animations: Vec::new() }
+        Self {
+            file: file.into(),
+            normal_map: None,
+            size,
+            padding,
+            frames: Vec::new(),
+            scale: 1.0,
+            animations: Vec::new(),
+        }
     }
 }
 

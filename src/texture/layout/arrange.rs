@@ -182,7 +182,8 @@ impl<'a> Cells<'a> {
                 let mut along = 0;
                 for &cell in cells {
                     let (x, y) = if rotated { (row * height, along) } else { (along, row * height) };
-                    let (size, padding) = (self.cells[cell].item.shape.kept.size(), self.options.padding);
+                    let size = self.cells[cell].item.shape.kept.size();
+                    let padding = self.options.padding - self.options.overhang();
                     let size = if rotated { size.turned() } else { size };
                     let rect = Rect::at(rect.x + x + padding, rect.y + y + padding, size);
                     self.assign(cell, Slot { page, rect, rotated, ..Slot::default() }, &mut slots);
@@ -190,7 +191,8 @@ impl<'a> Cells<'a> {
                 }
             }
         }
-        Layout { pages: pages.iter().map(|page| self.options.round_up(page.size)).collect(), slots }
+        let size = |page: &Fill| self.options.without_overhang(self.options.round_up(page.size));
+        Layout { pages: pages.iter().map(size).collect(), slots }
     }
 
     fn assign(&self, cell: usize, slot: Slot, slots: &mut [Slot]) {

@@ -21,7 +21,7 @@ pub use options::{LayoutOptions, Packer};
 pub use sweep::{Capacity, sweep};
 
 use self::arrange::Cells;
-use crate::Result;
+use crate::{Diagnostic, Result};
 
 /// Places sprites on as few pages as the effort finds, and on as little area. Give the frames of an animation in order:
 /// they then form rows, which compress well and which descriptors can state briefly.
@@ -29,6 +29,9 @@ pub fn lay_out(sprites: &[Item], options: &LayoutOptions) -> Result<Layout> {
     options.largest_page()?;
     sprites.iter().try_for_each(|sprite| options.check(&sprite.shape, sprite.may_rotate))?;
     let cells = Cells::new(sprites, options);
+    if cells.has_outlines() && !options.edge_padding {
+        return Err(Diagnostic::error("polygons need the padding at the page's edge").help("turn `edge-padding` on"));
+    }
     // Nesting takes long, and is sure to part an animation here.
     let is_hopeless = cells.has_outlines() && cells.area() > options.largest_page()?.area();
     if is_hopeless && options.keep_animations && sprites.iter().any(|sprite| sprite.animation.is_some()) {

@@ -29,6 +29,9 @@ pub struct LayoutOptions {
     pub max_size: Size,
     /// The border around each sprite, so that neighbours stand twice as far apart.
     pub padding: u32,
+    /// Whether that border is also kept at the page's edge. Without it, rectangles are laid out on a page that is larger by the
+    /// border on each side, and then moved up and left by the border. Outlines and dice always need it.
+    pub edge_padding: bool,
     /// How many arrangements to try.
     pub effort: Effort,
     /// How to place sprites.
@@ -52,7 +55,19 @@ impl LayoutOptions {
     pub fn new(max_size: Size, padding: u32, effort: Effort) -> Self {
         let (packer, multiple_of) = (Packer::Best, 1);
         let [power_of_two, square, keep_animations, blocks, mirror] = [false; 5];
-        Self { max_size, padding, effort, packer, power_of_two, square, multiple_of, keep_animations, blocks, mirror }
+        Self {
+            max_size,
+            padding,
+            edge_padding: true,
+            effort,
+            packer,
+            power_of_two,
+            square,
+            multiple_of,
+            keep_animations,
+            blocks,
+            mirror,
+        }
     }
 
     /// The largest page that keeps every limit, or an error that says which of them clash.
@@ -69,7 +84,7 @@ impl LayoutOptions {
             let cause = format!("no power of two is a multiple of {multiple_of}");
             return refuse(cause, "drop `power-of-two` or `multiple-of`");
         }
-        let page = self.largest();
+        let page = self.allowed_within(max_size);
         if page.area() == 0 {
             let cause = format!("no page within {max_size} has sides that are multiples of {multiple_of}");
             return refuse(cause, "lower `multiple-of`, or raise `max-size`");
@@ -86,7 +101,7 @@ impl LayoutOptions {
         let (size, page) = (shape.kept.size(), self.largest_page()?);
         let fits =
             |size: Size| page.holds(size) || may_rotate && self.packer == Packer::Best && page.holds(size.turned());
-        if fits(size.padded(self.padding)) {
+        if fits(size.padded(self.padding - self.overhang())) {
             return Ok(());
         }
         let trimmed = if shape.is_trimmed() { " after trimming" } else { "" };
@@ -95,21 +110,39 @@ impl LayoutOptions {
         Err(Diagnostic::error(format!("the image is {size}{trimmed}{padded}, and a page holds {page}")))
     }
 
+    /// How far the borders of sprites may reach beyond each edge of a page. The packers' page sizes include that.
+    pub(super) fn overhang(&self) -> u32 {
+        if self.edge_padding { 0 } else { self.padding }
+    }
+
+    /// The page itself, of a size that includes the overhang.
+    pub(super) fn without_overhang(&self, Size { w, h }: Size) -> Size {
+        Size { w: w.saturating_sub(2 * self.overhang()), h: h.saturating_sub(2 * self.overhang()) }
+    }
+
     /// The smallest page that holds this size.
-    pub(super) fn round_up(&self, Size { w, h }: Size) -> Size {
+    pub(super) fn round_up(&self, size: Size) -> Size {
+        let Size { w, h } = self.without_overhang(size);
         let up = |side: u32| match self.power_of_two {
             true => side.max(self.multiple_of).next_power_of_two(),
             false => side.next_multiple_of(self.multiple_of),
         };
-        if self.square { Size { w: up(w.max(h)), h: up(w.max(h)) } } else { Size { w: up(w), h: up(h) } }
+        let page = if self.square { Size { w: up(w.max(h)), h: up(w.max(h)) } } else { Size { w: up(w), h: up(h) } };
+        page.padded(self.overhang())
     }
 
     pub(super) fn largest(&self) -> Size {
-        self.round_down(self.max_size)
+        self.allowed_within(self.max_size).padded(self.overhang())
     }
 
     /// The largest page within this size, which may be empty.
-    pub(super) fn round_down(&self, Size { w, h }: Size) -> Size {
+    pub(super) fn round_down(&self, size: Size) -> Size {
+        let Size { w, h } = self.allowed_within(self.without_overhang(size));
+        let widened = |side: u32| if side == 0 { 0 } else { side + 2 * self.overhang() };
+        Size { w: widened(w), h: widened(h) }
+    }
+
+    fn allowed_within(&self, Size { w, h }: Size) -> Size {
         let down = |side: u32| match side / self.multiple_of * self.multiple_of {
             side if self.power_of_two && side > 0 => 1 << side.ilog2(),
             side => side,
@@ -119,12 +152,9 @@ impl LayoutOptions {
 
     /// The tallest page of at most this area that is about this wide.
     pub(super) fn within(&self, area: u64, width: u32) -> Size {
-        let w = if self.square {
-            area.isqrt() as u32
-        } else {
-            self.round_down(Size { w: width.min(self.max_size.w), h: 0 }).w
-        };
-        let h = (area / u64::from(w.max(1))).min(self.max_size.h.into()) as u32;
-        self.round_down(Size { w: w.min(self.max_size.w), h })
+        let most = self.max_size.padded(self.overhang());
+        let w = if self.square { area.isqrt() as u32 } else { self.round_down(Size { w: width.min(most.w), h: 0 }).w };
+        let h = (area / u64::from(w.max(1))).min(most.h.into()) as u32;
+        self.round_down(Size { w: w.min(most.w), h })
     }
 }

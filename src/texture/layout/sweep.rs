@@ -34,7 +34,8 @@ pub fn sweep(sprites: &[Item], options: &LayoutOptions) -> Result<Vec<Capacity>>
     let try_side = |power: u32| {
         let side = power / options.multiple_of * options.multiple_of;
         let page = Size { w: side, h: side };
-        let one = LayoutOptions { packer: options.packer, ..LayoutOptions::new(page, options.padding, options.effort) };
+        let LayoutOptions { packer, edge_padding, .. } = *options;
+        let one = LayoutOptions { packer, edge_padding, ..LayoutOptions::new(page, options.padding, options.effort) };
         let layout = Cells::new(sprites, &one).first_page();
         let placed = || layout.slots.iter().filter(|slot| slot.rect.w > 0);
         let rows = || placed().map(|slot| slot.rect.y).collect::<std::collections::BTreeSet<_>>().len();
