@@ -4,45 +4,12 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { deflateSync } from "node:zlib";
 import { pageWith, runtime } from "./art.mjs";
 import { ROOT, aigrette, chain, folderWith, keep, open, shows, visit, watch } from "./harness.mjs";
+import { BLUE, GREEN, RED, YELLOW } from "./live.mjs";
+import { aseprite, repainted, square, svg } from "./working-files.mjs";
 
-const [RED, GREEN, BLUE, YELLOW] = [
-  [255, 0, 0],
-  [0, 255, 0],
-  [0, 0, 255],
-  [255, 255, 0],
-];
 const library = (name) => fs.readFileSync(path.join(ROOT, "node_modules", name));
-
-const words = (...values) => Buffer.from(Uint16Array.from(values).buffer);
-const longs = (...values) => Buffer.from(Uint32Array.from(values).buffer);
-const text = (name) => Buffer.concat([words(name.length), Buffer.from(name)]);
-const sized = (...parts) => Buffer.concat([longs(Buffer.concat(parts).length + 4), ...parts]);
-
-/** The chunk of an Aseprite file that fills the first layer with one colour. */
-function cel(width, height, colour) {
-  const pixels = deflateSync(Buffer.alloc(width * height * 4, Buffer.from([...colour, 255])));
-  return sized(words(0x2005, 0, 0, 0), Buffer.from([255]), words(2, 0), Buffer.alloc(5), words(width, height), pixels);
-}
-
-/** An Aseprite file whose frames each have one colour and a duration. Its tag `go` plays them all twice, and its pivot is the top left. */
-function aseprite(width, height, frames) {
-  const start = [
-    sized(words(0x2004, 1, 0, 0, 0, 0, 0, 255, 0), text("paint")),
-    sized(words(0x2018, 1, 0, 0, 0, 0, 0, frames.length - 1), Buffer.from([0]), words(2), Buffer.alloc(10), text("go")),
-    sized(words(0x2022), longs(1, 2, 0), text("corner"), longs(0, 0, 0, width, height, 0, 0)),
-  ];
-  const body = frames.map(([colour, duration], index) => {
-    const chunks = [...(index === 0 ? start : []), cel(width, height, colour)];
-    return sized(words(0xf1fa, chunks.length, duration, 0), longs(0), ...chunks);
-  });
-  return sized(words(0xa5e0, frames.length, width, height, 32), longs(1), Buffer.alloc(110), ...body);
-}
-
-const svg = (width, height, body) => `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}">${body}</svg>`;
-const square = (side, colour) => svg(side, side, `<rect width="${side}" height="${side}" fill="rgb(${colour})"/>`);
 
 /** Serves a project and opens it. `loads` counts how often the page has loaded. */
 async function watched(project, profile) {
@@ -70,17 +37,6 @@ for (const profile of ["build", "publish"]) {
     keep(`import-${profile}-repainted`, await page.screenshot());
     assert.deepEqual([game.loads, await page.evaluate(() => world.best), game.faults], [1, 77, []]);
   });
-}
-
-/** The Aseprite file with a cel of one colour in the place of each frame's last chunk, which is its only cel. */
-function repainted(file, colour) {
-  const [width, height, frames] = [file.readUInt16LE(8), file.readUInt16LE(10), []];
-  for (let frame = 128; frame < file.length; frame += file.readUInt32LE(frame)) {
-    let last = frame + 16;
-    for (let chunk = 1; chunk < file.readUInt16LE(frame + 6); chunk++) last += file.readUInt32LE(last);
-    frames.push(sized(file.subarray(frame + 4, last), cel(width, height, colour)));
-  }
-  return sized(file.subarray(4, 128), ...frames);
 }
 
 /** Runs in the page. The first frame hangs from its pivot, and `timing` is how the engine plays the tag. */
@@ -127,7 +83,8 @@ async function pixiGame(isMerged) {
 }
 
 const ENGINES = {
-  Phaser: { file: "phaser/dist/phaser.min.js", ours: "phaser.js", game: phaserGame, format: "pct", manifest: "phaser-pack" },
+  "Phaser 3": { file: "phaser3/dist/phaser.min.js", ours: "phaser.js", game: phaserGame, format: "phaser", manifest: "phaser-pack" },
+  "Phaser 4": { file: "phaser/dist/phaser.min.js", ours: "phaser.js", game: phaserGame, format: "pct", manifest: "phaser-pack" },
   Pixi: { file: "pixi.js/dist/pixi.min.js", ours: "pixi.js", game: pixiGame, format: "pixi", manifest: "pixi-manifest" },
 };
 for (const [name, { file, ours, game: start, format, manifest }] of Object.entries(ENGINES)) {
@@ -149,7 +106,7 @@ for (const [name, { file, ours, game: start, format, manifest }] of Object.entri
         const isNear = (wanted) => window.timing?.length === wanted.length && wanted.every((time, at) => Math.abs(window.timing[at] - time) <= 1);
         await page.waitForFunction(isNear, wanted).catch(async () => assert.deepEqual(await page.evaluate(() => window.timing), wanted));
       };
-      const hasAnimations = isMerged || name === "Phaser";
+      const hasAnimations = isMerged || name !== "Pixi";
       await shows(page, [8, 8, [255, 255, 255]], [27, 27, RED], [105, 5, BLUE]);
       if (hasAnimations) await playsFor(50, 200, 50, 200);
 

@@ -6,6 +6,7 @@ import { test } from "node:test";
 import { painted, pageWith, runtime, solid } from "./art.mjs";
 import { chain, folderWith, keep, shows } from "./harness.mjs";
 import { BLUE, GREEN, RED, YELLOW, running } from "./live.mjs";
+import { aseprite, square } from "./working-files.mjs";
 
 const ENGINE = { "assetsmanager.js": fs.readFileSync(new URL("egret-stand-in.js", import.meta.url)) };
 const WHITE = [255, 255, 255];
@@ -45,7 +46,7 @@ function start(renderMode, commands, more = {}) {
     "resource/ui/b.png": solid(24, 24, BLUE),
     "resource/later/c.png": solid(10, 10, RED),
     "resource/sky.png": solid(20, 20, RED),
-    "aigrette.toml": `engine = "egret"\n${chain("scan", ...commands)}`,
+    "aigrette.toml": `engine = "egret"\n${chain("import", "scan", ...commands)}`,
     ...more,
   });
   return running(project, "--profile", "publish");
@@ -80,6 +81,22 @@ for (const [renderMode, name, commands] of CHAINS) {
     assert.equal(await page.evaluate(() => window.show("later.c", 150).then(window.showWaiting)), 40);
     await shows(page, [155, 5, GREEN], [237, 37, YELLOW]);
     keep(`live-egret-${name.replaceAll(" ", "-")}`, await page.screenshot());
+    await isSamePage();
+    assert.deepEqual(faults, []);
+  });
+}
+
+for (const commands of [[], [atlas('format = "egret"'), "version"]]) {
+  test(`Egret swaps imported ${commands.length ? "frames" : "loose images"}`, async () => {
+    const hero = (colour) => aseprite(20, 20, [[colour, 50], [BLUE, 50]]);
+    const files = { "resource/ui/hero.aseprite": hero(RED), "resource/ui/ok.svg": square(20, BLUE) };
+    const { page, save, faults, isSamePage } = await start("webgl", commands, files);
+    await shows(page, [105, 5, BLUE]);
+    await page.evaluate(() => Promise.all([window.show("ui.hero_0", 300), window.show("ui.ok", 350)]));
+    await shows(page, [305, 5, RED], [355, 5, BLUE]);
+    await save("resource/ui/hero.aseprite", hero(GREEN));
+    await save("resource/ui/ok.svg", square(30, YELLOW));
+    await shows(page, [305, 5, GREEN], [377, 27, YELLOW]);
     await isSamePage();
     assert.deepEqual(faults, []);
   });
