@@ -143,7 +143,7 @@ fn watch(source: &Path, scratch: &Path) -> Result<bool> {
     let cases: [(&str, &str, Edit, f64); 3] = [
         ("`watch`, loose files", "build", repaint, 2.0),
         ("`watch --profile publish`, `fast`, a repaint", "publish", repaint, 4.0),
-        ("the same, when the sprite's size changes", "publish", resized, 25.0),
+        ("the same, when the sprite's size changes", "publish", resized, 12.0),
     ];
     let mut met = true;
     for (work, profile, edit, target) in cases {
