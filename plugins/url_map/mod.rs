@@ -28,9 +28,8 @@ fn is_wanted(file: &File, references: &References, cx: &Context) -> bool {
         return !file.offers().is_empty();
     }
     let is_needed = match references.pin(path) {
-        Some(Pin::Reference { .. } | Pin::Computed { .. }) => true,
-        Some(Pin::Unreferenced) => path.is_media() && !file.is_generated(),
-        Some(_) => false,
+        Some(Pin::Unreferenced) if file.is_generated() => false,
+        Some(pin) => pin.needs_url_map(path),
         None => !file.offers().is_empty(),
     };
     // A file that names others changes when those get their hashes, and a hashed file must not change.

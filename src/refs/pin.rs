@@ -49,6 +49,14 @@ pub enum Pin {
     Unreferenced,
 }
 
+impl Pin {
+    /// Whether the game asks for this file by a URL that only a script can redirect.
+    #[doc(hidden)]
+    pub fn needs_url_map(&self, path: &ProjectPath) -> bool {
+        matches!(self, Self::Reference { .. } | Self::Computed { .. }) || *self == Self::Unreferenced && path.is_media()
+    }
+}
+
 impl References {
     /// Whether the file lies at the top of the site, under a name that is asked for with no link.
     #[doc(hidden)]

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::bundler::Bundler;
+use crate::catalog::Asset;
 use crate::engines::init_text::{entry_of, is_prose};
 use crate::engines::pack::init::Package;
 use crate::formats::FileFormat;
 use crate::globs::escape;
-use crate::refs::{Pin, References, Rules, Site};
+use crate::refs::{References, Rules, Site};
 use crate::store::selection::Selection;
 use crate::store::source::{self, Listing};
 use crate::{Globs, ProjectPath};
@@ -108,9 +109,8 @@ impl WebGame {
         };
         let exclude = Vec::from_iter(paths().filter_map(glob_against).collect::<BTreeSet<_>>());
         let files: Vec<ProjectPath> = paths().filter(|path| glob_against(path).is_none()).cloned().collect();
-        let is_pinned = |path: &&ProjectPath| match references.pin(path) {
-            Some(Pin::Reference { .. } | Pin::Computed { .. }) => crate::catalog::Asset::is_possible(path),
-            pin => pin == Some(Pin::Unreferenced) && path.is_media(),
+        let is_pinned = |path: &&ProjectPath| {
+            Asset::is_possible(path) && references.pin(path).is_some_and(|pin| pin.needs_url_map(path))
         };
         let pinned = files.iter().filter(is_pinned).count();
         Some(Self { root, bundler, pages, exclude, files, pinned })

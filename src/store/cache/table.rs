@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::folder::{CacheFileKind, CacheWriter, Folder};
-use super::sealed::Entry;
+use super::value::sealed::Entry;
 use crate::diagnostic::DiagnosticFields;
 use crate::{Contents, Diagnostic, Digest, Result};
 
