@@ -167,6 +167,11 @@ fn every_format_gives_back_its_frames_pivots_meshes_and_pixels() {
         ("egret", json!({ "by": "prefix" })),
         ("tpsheet", json!({ "layout": "rect" })),
         ("json", json!({ "pivot": [0.5, 1], "rotate": true, "max-size": "128x40" })),
+        ("libgdx", json!({ "rotate": true, "max-size": "128x40" })),
+        ("starling", json!({ "pivot": [0.5, 1], "rotate": true, "max-size": "128x40" })),
+        ("cocos", json!({ "pivot": [0.5, 1], "layout": "polygon" })),
+        ("css", json!({ "pivot": [0.5, 1], "scales": [1, 0.5] })),
+        ("godot", json!({})),
         ("phaser", json!({ "pivot": [0.5, 1], "layout": "dice" })),
         ("pixi", json!({ "pivot": [0.5, 1], "layout": "polygon", "scales": [1, 0.5] })),
     ];

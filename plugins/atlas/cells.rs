@@ -38,8 +38,8 @@ impl CellHasher {
     }
 
     /// The digest of the cell's pixels.
-    pub fn pixels(&self, sprite: &Sprite, kept: Rect, rotated: bool) -> Digest {
-        sprite.cell_digest(kept, self.padding, rotated, &self.encode)
+    pub fn pixels(&self, sprite: &Sprite, kept: Rect, slot: &Slot) -> Digest {
+        sprite.cell_digest(kept, self.padding, slot, &self.encode)
     }
 
     /// What a page's list has for a cell with these pixels. It must stay the same in later versions of Aigrette.
@@ -58,7 +58,7 @@ impl CellHasher {
     }
 
     pub fn cell(&self, source: &MeasuredImage, sprite: &Sprite, kept: Rect, slot: &Slot) -> Cell {
-        let fingerprint = self.listed(source, self.pixels(sprite, kept, slot.rotated));
+        let fingerprint = self.listed(source, self.pixels(sprite, kept, slot));
         Cell { corner: [slot.rect.x, slot.rect.y], fingerprint }
     }
 }

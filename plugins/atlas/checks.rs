@@ -212,6 +212,9 @@ impl SpriteSettings {
                 "meshes cannot share a box, as the `trim` called `group` has it",
                 "drop the `trim` or the `layout`",
             ),
+            FrameLayout::Polygon if self.rotate && options.format().capabilities().counter_clockwise => {
+                refuse("polygons `rotate` only clockwise", "drop `rotate` or the `layout`")
+            }
             FrameLayout::Dice if self.rotate => refuse("the layout `dice` does not `rotate`", "drop one of the two"),
             _ => Ok(()),
         }

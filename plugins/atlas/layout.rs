@@ -112,7 +112,10 @@ impl LayoutJob<'_> {
         source.is_trimmed().then(traced).transpose()
     }
 
-    fn placed(self, Layout { pages, slots, .. }: Layout) -> Placed {
+    fn placed(self, Layout { pages, mut slots, .. }: Layout) -> Placed {
+        if self.options.format().capabilities().counter_clockwise {
+            slots.iter_mut().for_each(Slot::reverse_rotation);
+        }
         Placed::of_slots(pages, self.items.into_iter().zip(slots))
     }
 

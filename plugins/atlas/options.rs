@@ -120,7 +120,7 @@ pub struct AtlasOptions {
     /// Keep each numbered animation on one page where it fits, even if that costs area
     #[arg(long, help_heading = "Layout")]
     pub keep_animations: bool,
-    /// Let frames lie rotated, in the formats pixi and json
+    /// Let frames lie rotated, in the formats pixi, json, libgdx, starling and cocos
     #[arg(long, help_heading = "Layout")]
     pub rotate: bool,
     /// How to place frames: by a search, or in plain rows
@@ -130,7 +130,7 @@ pub struct AtlasOptions {
     /// The most vertices of a polygon, from 4 to 256 [default: 40]
     #[arg(long, value_name = "N", help_heading = "Meshes")]
     pub max_vertices: Option<u32>,
-    /// Let polygons lie mirrored, which their meshes undo [default: true, except in the format tpsheet]
+    /// Let polygons lie mirrored, which their meshes undo [default: true, except in the formats tpsheet and cocos]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     #[arg(help_heading = "Meshes")]
     pub mirror: Option<bool>,
@@ -185,12 +185,12 @@ pub struct AtlasOptions {
     /// The pivot of every frame, in parts of its size: 0.5,1 is the middle of the bottom edge
     #[arg(long, value_name = "X,Y", value_parser = pair, allow_hyphen_values = true, help_heading = "Frames")]
     pub pivot: Option<[f64; 2]>,
-    /// Make animations of numbered frames [default: true for pixi; in a project also for phaser, and after `scan` for
+    /// Make animations of numbered frames [default: true for pixi and godot; in a project also for phaser, and after `scan` for
     /// engines other than Egret; false for the images of a game's own pack]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     #[arg(help_heading = "Frames")]
     pub animations: Option<bool>,
-    /// The frames that an animation shows in a second, in Phaser [default: 24]
+    /// The frames that an animation shows in a second, in Phaser and Godot [default: 24]
     #[arg(long, value_name = "N", help_heading = "Frames")]
     pub frame_rate: Option<f64>,
     /// How often it plays again, or -1 for ever [default: -1]

@@ -123,19 +123,22 @@ impl<'a> KeptPages<'a> {
         for rotated in
             [false, true].into_iter().filter(|&rotated| !self.pages.is_empty() && (!rotated || item.may_rotate))
         {
-            let key = ("cell", source.measured.shape, source.measured.pixels, kept, rotated, &job.hasher);
+            let mut turned = Slot::default();
+            turned.rotated = rotated;
+            job.options.format().capabilities().counter_clockwise.then(|| turned.reverse_rotation());
+            let key = ("cell", source.measured.shape, source.measured.pixels, kept, turned, &job.hasher);
             let pixels: Digest = job.cx.cached_by_key(&key, |work| {
                 work.describe(format_args!("the cell of {}", source.file.path()), [&source.file]);
-                Ok(job.hasher.pixels(source.pixels(job.cx)?.sprite(), kept, rotated))
+                Ok(job.hasher.pixels(source.pixels(job.cx)?.sprite(), kept, &turned))
             })?;
             let (plain, listed) = (cells::fingerprint(pixels), job.hasher.listed(source, pixels));
             for &(page, corner @ [x, y]) in [plain, listed].iter().filter_map(|one| self.places.get(one)).flatten() {
                 let wanted = |file: &LiveFile| if file.page.is_listed { listed } else { plain };
                 let mut files = self.pages[page].1.iter().enumerate();
                 if files.all(|(tier, file)| self.cells.contains(&(page, tier, corner, wanted(file)))) {
-                    let slot = slots.push_mut(Slot::default());
+                    let slot = slots.push_mut(turned);
                     let rect = if rotated { Rect { x, y, w: h, h: w } } else { Rect { x, y, w, h } };
-                    (slot.page, slot.rect, slot.rotated) = (page, rect, rotated);
+                    (slot.page, slot.rect) = (page, rect);
                 }
             }
         }

@@ -1,10 +1,11 @@
 //! The files of an atlas, and the assets that stand for it. Pages are `ui.png`, `ui-1.png` and so on, beside their descriptor.
 
 use aigrette::catalog::{Asset, Kind, Variant};
-use aigrette::formats::atlas::{Capabilities, Loader, Placement};
+use aigrette::formats::atlas::{Capabilities, Placement};
 use aigrette::formats::sheet::write_grid;
 use aigrette::formats::variant::scale_mark;
 use aigrette::formats::{Atlas, Frame, Page, normal_page};
+use aigrette::texture::Resampling;
 use aigrette::{Context, Diagnostic, Imported, ProjectPath, Result};
 use foldhash::{HashMap, HashSet};
 
@@ -114,7 +115,7 @@ impl PackedAtlas {
                 let texture_scale = to.texture_scale.filter(|_| format.loader().has_texture_scale);
                 atlas.placement =
                     Placement { descriptors: descriptors.clone(), index, is_listed: to.is_listed, texture_scale };
-                atlas.pages = pages.to_vec();
+                (atlas.name, atlas.pages) = (names[0].clone(), pages.to_vec());
                 let asset = &mut assets[index.min(names.len() - 1)];
                 if index < names.len() {
                     asset.variants.push(Variant::new(file.clone(), sheets.scale, sheets.extension));
@@ -130,8 +131,7 @@ impl PackedAtlas {
                     }
                 }
                 let text = format.write(&atlas).map_err(|error| error.file(&file))?;
-                // A tpsheet does not record what was trimmed away.
-                if [Loader::PLAIN.resource_type, "tpsheet"].contains(&format.loader().resource_type) {
+                if format.loader().needs_model() {
                     cx.create_descriptor(&file, text, atlas)?;
                 } else {
                     cx.create_file(&file, text)?;
@@ -177,6 +177,8 @@ impl PackedAtlas {
         for ((name, &size), image) in images.iter().zip(&sheets.placed.pages).zip(&sheets.pages) {
             let page = pages.push_mut(Page::new(name, size, self.options.padding));
             (page.scale, page.normal_map) = (sheets.scale, image.normals.as_ref().map(|_| normal_page::name_for(name)));
+            page.is_premultiplied = self.options.premultiply;
+            page.is_pixel_art = self.sources.iter().all(|source| source.settings.resample == Resampling::Nearest);
         }
         for ((Spot { shape, slot, mesh }, &(nine_slice, pivot)), (&name, source)) in
             sheets.placed.frames.iter().zip(&sheets.frames).zip(keys.iter().zip(&self.sources))
@@ -185,6 +187,7 @@ impl PackedAtlas {
             (frame.nine_slice, frame.pivot, frame.rotated, frame.mesh) =
                 (nine_slice, pivot, slot.rotated, mesh.clone());
             frame.duration = source.file.imported().and_then(|imported| imported.picture.duration);
+            frame.is_counter_clockwise = can.counter_clockwise;
             frame.page = if can.several_pages { slot.page } else { 0 };
             pages[slot.page].frames.push(frame);
         }

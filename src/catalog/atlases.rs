@@ -138,15 +138,8 @@ impl Context {
             let mut atlas = AtlasFile { path: first.path().clone(), key, frames: Vec::new(), pages: Vec::new() };
             for file in [first].into_iter().chain(linked(first.path())) {
                 let regions = match &file.atlas {
-                    // A tpsheet does not record what was trimmed away.
-                    Some(written)
-                        if references
-                            .format(file.path())
-                            .is_none_or(|format| !format.is_atlas() || format == FileFormat::Tpsheet) =>
-                    {
-                        Some((&**written).into())
-                    }
-                    _ => read(&file.contents().bytes()?).map_err(|error| error.file(file.path()))?,
+                    Some(written) => Some((&**written).into()),
+                    None => read(&file.contents().bytes()?).map_err(|error| error.file(file.path()))?,
                 };
                 // Phaser takes the page from the pack, and a stale name in the descriptor does no harm there.
                 let named = references.from(file.path()).filter(|to| !to.is_computed()).map(|to| to.to());
@@ -169,7 +162,8 @@ impl Context {
         descriptors.into_iter().filter(is_first).filter(|file| self.selects(file)).map(read_one).collect()
     }
 
-    /// Adds a descriptor in a plugin's atlas format. We cannot parse that, so the file remembers what it holds.
+    /// Adds a descriptor that we may not be able to read back in full, such as one in a plugin's format. The file remembers
+    /// what it holds.
     #[doc(hidden)]
     pub fn create_descriptor(&mut self, path: &ProjectPath, text: String, atlas: Atlas) -> Result<()> {
         let mut file = File::generated(path.clone(), Contents::from(text));

@@ -67,7 +67,9 @@ fn plain_type(format: FileFormat) -> &'static str {
     match format {
         Binary | BinaryPlist | SpineBinary | Video => "bin",
         Xml | Skin | TiledXml | XmlFont | XmlParticles | StarlingAtlas | CocosPlist => "xml",
-        Text | TextFont | SpineAtlas | Tpsheet | Page | HtmlPart | Script | Stylesheet => "text",
+        Text | TextFont | SpineAtlas | Tpsheet | Page | HtmlPart | Script | Stylesheet | CssAtlas | GodotAtlas => {
+            "text"
+        }
         _ => "json",
     }
 }

@@ -245,7 +245,7 @@ pub struct PackArguments {
     /// Print what square pages of several sizes would hold; without `--out`, write nothing
     #[arg(long)]
     pub sweep: bool,
-    /// The descriptor's format [default: pct for .pct, json for .json, tpsheet for .tpsheet]
+    /// The descriptor's format [default: by the extension: .pct, .json, .atlas, .xml, .plist, .css, .tres or .tpsheet]
     #[arg(long)]
     pub format: Option<String>,
     #[command(flatten)]

@@ -23,7 +23,7 @@ pub struct File {
     pub(crate) is_generated: bool,
     /// See [`Context::create_index`](crate::Context::create_index).
     pub(crate) is_index: bool,
-    /// What it holds, if it is a descriptor in a plugin's atlas format, which we cannot parse.
+    /// What it holds, if it is a descriptor from [`Context::create_descriptor`](crate::Context::create_descriptor).
     pub(crate) atlas: Option<Arc<Atlas>>,
     /// For the report, as JSON: the sprite that lost most, if the file is a lossy page.
     pub(crate) worst_sprite: Option<Contents>,

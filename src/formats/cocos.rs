@@ -1,13 +1,97 @@
-//! The property lists of cocos2d, in the formats 0 to 3.
+//! The property lists of cocos2d, in the formats 0 to 3. Aigrette writes format 3.
 
 use std::io::{self, Cursor, Read, Seek, SeekFrom};
 
 use plist::{Dictionary, Value};
 
-use super::atlas::fields::{size, spelt};
+use super::atlas::fields::{rounded, size, spelt};
+use super::atlas::names::{check_printable, unfit};
 use super::atlas::regions::{PageHint, Regions, broken, corners, quad, triangles};
+use super::atlas::signature::SIGNATURE;
+use super::atlas::{Atlas, AtlasFormat, Capabilities, Loader};
+use super::{Frame, Pivot};
 use crate::Result;
-use crate::texture::FrameGeometry;
+use crate::texture::{FrameGeometry, Rect, Shape};
+
+const FORMAT: &str = "a cocos2d atlas";
+
+/// The format `cocos`.
+pub(super) struct Cocos;
+
+impl AtlasFormat for Cocos {
+    fn extension(&self) -> &str {
+        "plist"
+    }
+
+    fn write(&self, atlas: &Atlas) -> Result<String> {
+        let page = &atlas.pages[0];
+        check_printable(FORMAT, &page.file)?;
+        let entry = |frame: &Frame| self.check_name(&frame.name).map(|()| (frame.name.clone(), fields(frame)));
+        let frames: Dictionary = page.frames.iter().map(entry).collect::<Result<_>>()?;
+        let metadata = Dictionary::from_iter([
+            ("comment", Value::from(SIGNATURE)),
+            ("format", 3.into()),
+            ("pixelFormat", "RGBA8888".into()),
+            ("premultiplyAlpha", page.is_premultiplied.into()),
+            ("size", pair(page.size.w, page.size.h).into()),
+            ("textureFileName", page.file.as_str().into()),
+        ]);
+        let mut bytes = Vec::new();
+        Value::from(Dictionary::from_iter([("metadata", metadata), ("frames", frames)])).to_writer_xml(&mut bytes)?;
+        Ok(String::from_utf8(bytes)? + "\n")
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { rotation: true, outlines: true, pivots: true, ..Default::default() }
+    }
+
+    fn check_name(&self, frame: &str) -> Result<()> {
+        match frame {
+            "__proto__" => Err(unfit(FORMAT, frame, "JavaScript uses that name itself")),
+            _ if frame.ends_with(".9.png") => {
+                Err(unfit(FORMAT, frame, "cocos2d-x would look for nine-patch marks in it"))
+            }
+            _ => check_printable(FORMAT, frame),
+        }
+    }
+
+    fn loader(&self) -> Loader {
+        Loader {
+            description: "The property lists of cocos2d: a descriptor for each page.",
+            engine: "cocos2d",
+            ..Loader::PLAIN
+        }
+    }
+}
+
+fn pair(x: impl Into<f64>, y: impl Into<f64>) -> String {
+    format!("{{{},{}}}", rounded(x.into()), rounded(y.into()))
+}
+
+/// The offset leads from the centre of the source to the centre of the trimmed box. In it and in the anchor, y points up.
+fn fields(frame: &Frame) -> Dictionary {
+    let (Rect { x, y, .. }, Shape { source, kept }) = (frame.rect(), frame.shape);
+    let [left, top, right, bottom] = kept.margins_in(source).map(f64::from);
+    let size = pair(kept.w, kept.h);
+    let mut fields = Dictionary::from_iter([
+        ("aliases", Value::Array(Vec::new())),
+        ("spriteOffset", pair((left - right) / 2.0, (bottom - top) / 2.0).into()),
+        ("spriteSize", size.as_str().into()),
+        ("spriteSourceSize", pair(source.w, source.h).into()),
+        ("textureRect", format!("{{{},{size}}}", pair(x, y)).into()),
+        ("textureRotated", frame.rotated.into()),
+    ]);
+    if let Some(Pivot { x, y }) = frame.pivot {
+        fields.insert("anchor".to_owned(), pair(x, 1.0 - y).into());
+    }
+    if let Some(mesh) = &frame.mesh {
+        let lists = [mesh.triangles.as_flattened(), mesh.vertices.as_flattened(), mesh.uvs.as_flattened()];
+        for (key, numbers) in ["triangles", "vertices", "verticesUV"].into_iter().zip(lists) {
+            fields.insert(key.to_owned(), Vec::from_iter(numbers.iter().map(u32::to_string)).join(" ").into());
+        }
+    }
+    fields
+}
 
 /// Values in a binary plist can share their children, so a few bytes can stand for any number of values. Each use of a
 /// value reads it again, so a limit on the reads bounds time and memory.
@@ -68,7 +152,8 @@ fn of_dictionary(top: &Dictionary) -> Option<Regions> {
         let aliases = frame.get("aliases").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_string);
         // Some tools list each alias as a frame too.
         for name in [name.as_str()].into_iter().chain(aliases.filter(|alias| !frames.contains_key(alias))) {
-            all.push(name, page, geometry(frame));
+            all.push(name, page, geometry(frame)).pivot =
+                fixed(frame, "anchor").ok().map(|[x, y]| Pivot { x, y: 1.0 - y });
         }
     }
     Some(all)

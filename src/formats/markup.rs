@@ -34,6 +34,22 @@ impl Tag {
     }
 }
 
+/// The characters that XML text and attributes cannot hold, and what stands for each.
+const ESCAPES: [(&str, &str); 5] = [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;"), ("'", "&#39;")];
+
+pub(crate) fn escape(text: &str) -> String {
+    ESCAPES.iter().fold(text.to_owned(), |text, (plain, escaped)| text.replace(plain, escaped))
+}
+
+/// Undoes the escapes that Aigrette writes.
+pub(crate) fn unescape(text: &str) -> String {
+    let others = [("'", "&apos;"), ("\"", "&#34;"), ("<", "&#60;"), (">", "&#62;")];
+    others
+        .iter()
+        .chain(ESCAPES.iter().rev())
+        .fold(text.to_owned(), |text, (plain, escaped)| text.replace(escaped, plain))
+}
+
 /// Every span that `visit` gets lies within `bytes`.
 pub(crate) fn walk(bytes: &[u8], is_html: bool, mut visit: impl FnMut(Node)) {
     // `foreign` counts the open `<svg>` and `<math>` elements.

@@ -5,6 +5,8 @@ pub mod artwork;
 pub mod atlas;
 mod cocos;
 pub mod compressed;
+pub(crate) mod css;
+pub(crate) mod godot;
 pub(crate) mod json;
 pub mod json_hash;
 pub(crate) mod list;

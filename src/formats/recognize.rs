@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::json::{self, Text};
 use super::markup::{self, Node};
+use super::{css, godot};
 use crate::ProjectPath;
 use crate::files::text;
 
@@ -44,6 +45,10 @@ pub enum FileFormat {
     CocosPlist,
     /// Any property list in binary form. It may be an atlas of cocos2d.
     BinaryPlist,
+    /// A style sheet that Aigrette wrote as an atlas.
+    CssAtlas,
+    /// Likewise a resource of Godot.
+    GodotAtlas,
     Tk2d,
     Utage,
     DragonBonesAtlas,
@@ -103,6 +108,7 @@ impl FileFormat {
         let has_script = || bytes.windows(7).any(|tag| tag.eq_ignore_ascii_case(b"<script"));
         match Self::of_name(path) {
             Some(Self::Page) if path.stem() != "index" && !has_script() => Self::HtmlPart,
+            Some(Self::Stylesheet) if css::is_atlas(bytes) => Self::CssAtlas,
             Some(format) => format,
             None => match Self::of_contents(bytes) {
                 Self::Text if Self::is_named_as_spine_atlas(path) => Self::SpineAtlas,
@@ -130,6 +136,8 @@ impl FileFormat {
         }
         let text = text::lossy(bytes);
         match text.trim_start().as_bytes() {
+            start if css::is_atlas(start) => Self::CssAtlas,
+            start if godot::is_atlas(start) => Self::GodotAtlas,
             [b'{' | b'[' | b'/', ..] => of_json(&text),
             [b'<', ..] => of_markup(&text),
             _ => of_lines(&text),
@@ -141,7 +149,16 @@ impl FileFormat {
         use FileFormat::*;
         matches!(
             self,
-            Pct | EgretSheet | JsonAtlas | Aseprite | Multiatlas | StarlingAtlas | SpineAtlas | Tpsheet | CocosPlist
+            Pct | EgretSheet
+                | JsonAtlas
+                | Aseprite
+                | Multiatlas
+                | StarlingAtlas
+                | SpineAtlas
+                | Tpsheet
+                | CocosPlist
+                | CssAtlas
+                | GodotAtlas
         )
     }
 }

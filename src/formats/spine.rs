@@ -1,9 +1,92 @@
-//! The `.atlas` of Spine and libGDX, in the old form and the new.
+//! The `.atlas` of Spine and libGDX, in the old form and the new. Aigrette writes the new form, of libGDX 1.9.13 and Spine 4.
 
+use std::fmt::Write;
+
+use super::Frame;
 use super::atlas::fields::{size, spelt};
+use super::atlas::names::{check_animations, check_printable, unfit};
 use super::atlas::regions::{PageHint, Regions, broken, quad};
+use super::atlas::signature::{SIGNATURE, is_signed};
+use super::atlas::{Atlas, AtlasFormat, Capabilities, Loader};
 use crate::Result;
-use crate::texture::{FrameGeometry, Image};
+use crate::texture::{FrameGeometry, Image, Rect, Shape};
+
+const FORMAT: &str = "a libGDX atlas";
+
+/// The format `libgdx`.
+pub(super) struct LibGdx;
+
+impl AtlasFormat for LibGdx {
+    fn extension(&self) -> &str {
+        "atlas"
+    }
+
+    fn write(&self, atlas: &Atlas) -> Result<String> {
+        check_animations(FORMAT, atlas)?;
+        // Readers skip the fields before the first page.
+        let mut text = format!("comment: {SIGNATURE}\n");
+        for page in &atlas.pages {
+            self.check_name(&page.file)?;
+            let filter = if page.is_pixel_art { "Nearest" } else { "Linear" };
+            writeln!(text, "\n{}\nsize: {}, {}\nfilter: {filter}, {filter}", page.file, page.size.w, page.size.h)?;
+            text += if page.is_premultiplied { "pma: true\n" } else { "" };
+            for frame in &page.frames {
+                self.check_name(&frame.name)?;
+                write!(text, "{}\n{}", frame.name, fields(frame)?)?;
+            }
+            // An animation is regions that share its name. Its frames keep their own names too.
+            let frames: foldhash::HashMap<_, _> = page.frames.iter().map(|frame| (&frame.name, frame)).collect();
+            for animation in &page.animations {
+                self.check_name(&animation.name)?;
+                for (index, frame) in animation.frames.iter().filter_map(|name| frames.get(name)).enumerate() {
+                    writeln!(text, "{}\n{}index: {index}", animation.name, fields(frame)?)?;
+                }
+            }
+        }
+        Ok(text)
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            several_pages: true,
+            rotation: true,
+            counter_clockwise: true,
+            nine_slices: true,
+            animations: true,
+            ..Default::default()
+        }
+    }
+
+    fn check_name(&self, frame: &str) -> Result<()> {
+        if frame.contains(':') {
+            return Err(unfit(FORMAT, frame, "a line with a colon is read as a field"));
+        }
+        check_printable(FORMAT, frame)
+    }
+
+    fn loader(&self) -> Loader {
+        Loader {
+            description: "The text atlas of libGDX and Spine: one descriptor for all pages.",
+            engine: "libGDX",
+            resource_type: "spineAtlas",
+            ..Loader::PLAIN
+        }
+    }
+}
+
+/// The lines after a region's name. The size in `bounds` is upright, even if the region is rotated.
+fn fields(frame: &Frame) -> Result<String> {
+    let Shape { source, kept } = frame.shape;
+    let mut text = format!("bounds: {}, {}, {}, {}\n", frame.x, frame.y, kept.w, kept.h);
+    if frame.shape.is_trimmed() {
+        writeln!(text, "offsets: {}, {}, {}, {}", kept.x, source.h - kept.bottom(), source.w, source.h)?;
+    }
+    text += if frame.rotated { "rotate: true\n" } else { "" };
+    if let Some([left, top, right, bottom]) = frame.nine_slice.map(|centre| centre.margins_in(source)) {
+        writeln!(text, "split: {left}, {right}, {top}, {bottom}")?;
+    }
+    Ok(text)
+}
 
 /// A page or a region: a name, and the `key: value` lines after it.
 struct SpineSection<'a> {
@@ -12,8 +95,7 @@ struct SpineSection<'a> {
     fields: Vec<(&'a str, &'a str)>,
 }
 
-/// `None` when the text is no atlas.
-pub(super) fn regions(text: &str) -> Option<Regions> {
+fn sections(text: &str) -> Vec<SpineSection<'_>> {
     let (mut entries, mut is_page) = (Vec::<SpineSection>::new(), true);
     let (lines, next_lines) = (text.lines(), text.lines().skip(1).chain([""]));
     for (written, next) in lines.zip(next_lines) {
@@ -28,6 +110,12 @@ pub(super) fn regions(text: &str) -> Option<Regions> {
             }
         }
     }
+    entries
+}
+
+/// `None` when the text is no atlas.
+pub(super) fn regions(text: &str) -> Option<Regions> {
+    let (entries, is_ours) = (sections(text), is_signed(text.as_bytes()));
     let is_placed = |entry: &SpineSection| entry.numbers::<4>("bounds").is_some() || entry.numbers::<2>("xy").is_some();
     let has_page = entries.first()?.fields.iter().any(|(key, _)| ["size", "filter", "format"].contains(key));
     entries.iter().find(|entry| !entry.is_page).filter(|first| has_page || is_placed(first))?;
@@ -43,6 +131,8 @@ pub(super) fn regions(text: &str) -> Option<Regions> {
                 is_premultiplied,
                 ..PageHint::default()
             });
+        } else if is_ours && entry.get("index").is_some() {
+            all.animations.extend((entry.get("index") == Some("0")).then(|| entry.name.to_owned()));
         } else {
             // The packer takes the number of an animation's frame off its name.
             let index = entry.numbers("index").filter(|&[index]| index >= 0.0);
@@ -50,7 +140,8 @@ pub(super) fn regions(text: &str) -> Option<Regions> {
                 index.map_or(entry.name.to_owned(), |[index]| format!("{}_{index}", entry.name)),
                 page,
                 entry.geometry(),
-            );
+            )
+            .nine_slice = entry.nine_slice();
         }
     }
     Some(all)
@@ -78,6 +169,11 @@ impl SpineSection<'_> {
     fn four(&self, key: &str, halves: [&str; 2]) -> Option<[f64; 4]> {
         let both = || self.numbers(halves[0]).zip(self.numbers(halves[1])).map(|([a, b], [c, d])| [a, b, c, d]);
         self.numbers(key).or_else(both)
+    }
+
+    fn nine_slice(&self) -> Option<Rect> {
+        let ([left, right, top, bottom], [.., w, h]) = (self.numbers("split")?, self.four("bounds", ["xy", "size"])?);
+        Some(Rect::at(left as u32, top as u32, size([w - left - right, h - top - bottom])?))
     }
 
     fn geometry(&self) -> Result<FrameGeometry> {

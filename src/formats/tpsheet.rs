@@ -3,7 +3,7 @@
 
 use std::fmt::Write;
 
-use super::atlas::fields::{size, spelt};
+use super::atlas::fields::{rounded, size, spelt};
 use super::atlas::regions::{Cut, PageHint, Regions, broken, quad, triangles};
 use super::atlas::{Atlas, AtlasFormat, Capabilities, Loader};
 use super::{Frame, Page, Pivot};
@@ -75,7 +75,7 @@ fn line(frame: &Frame, page_height: u32) -> Result<String> {
     let (Shape { source, kept }, rect @ Rect { x, w, h, .. }) = (frame.shape, frame.rect());
     let name = ESCAPES.iter().fold(frame.name.clone(), |name, (plain, escaped)| name.replace(plain, escaped));
     let pivot = frame.pivot.unwrap_or(Pivot { x: 0.5, y: 0.5 });
-    let part = |pixels: f64, whole: u32| (pixels / f64::from(whole) * 1e6).round() / 1e6 + 0.0;
+    let part = |pixels: f64, whole: u32| rounded(pixels / f64::from(whole));
     let across = part(pivot.x * f64::from(source.w) - f64::from(kept.x), w);
     let up = part(f64::from(kept.bottom()) - pivot.y * f64::from(source.h), h);
     let centre = frame.nine_slice.and_then(|centre| centre.overlap(kept)).unwrap_or(kept);

@@ -79,7 +79,8 @@ pub fn split_ending(name: &str) -> (&str, &str) {
     // Pixi and Spine's loader read the format of a descriptor's pages, or of a GPU texture, before the extension.
     const FORMATS: &str =
         "avif jpeg jpg png webp basis ktx ktx2 dds astc etc etc2 eac s3tc bc1 bc2 bc3 bc4 bc5 bc6h bc7";
-    let states_format = ["json", "atlas", "ktx", "ktx2", "dds", "basis"].contains(&extension);
+    let states_format =
+        ["json", "atlas", "fnt", "xml", "css", "tres", "ktx", "ktx2", "dds", "basis"].contains(&extension);
     if let Some((rest, format)) = stem.rsplit_once('.')
         && states_format
         && FORMATS.split(' ').any(|known| known == format)

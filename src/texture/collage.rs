@@ -124,10 +124,11 @@ fn cell_digest(cell: &Image) -> Digest {
 
 impl Sprite {
     /// The digest of the cell that a [`Collage`] would draw for this part of the sprite.
-    pub fn cell_digest(&self, part: Rect, border: u32, rotated: bool, options: &EncodeOptions) -> Digest {
+    pub fn cell_digest(&self, part: Rect, border: u32, slot: &Slot, options: &EncodeOptions) -> Digest {
         let mut cell = self.window(part, border);
         cell.treat_alpha(options);
-        cell_digest(&if rotated { cell.turned() } else { cell })
+        cell.mirror(slot.mirrored);
+        cell_digest(&if slot.rotated { cell.turned() } else { cell })
     }
 }
 

@@ -84,6 +84,11 @@ impl Rect {
         (x < right && y < bottom).then(|| Self { x, y, w: right - x, h: bottom - y })
     }
 
+    /// What lies to its left, above it, to its right and below it, in an image of this size.
+    pub(crate) fn margins_in(self, whole: Size) -> [u32; 4] {
+        [self.x, self.y, whole.w.saturating_sub(self.right()), whole.h.saturating_sub(self.bottom())]
+    }
+
     pub(crate) fn right(self) -> u32 {
         self.x + self.w
     }

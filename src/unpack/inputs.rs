@@ -14,7 +14,7 @@ use crate::formats::atlas::regions::Regions;
 use crate::store::real_path;
 use crate::{Diagnostic, Result, texture};
 
-const KNOWN: &str = "PCT, Egret, JSON, Starling, cocos2d, tpsheet, Spine, libGDX, or Utage or 2D Toolkit as JSON";
+const KNOWN: &str = "PCT, Egret, JSON, Starling, cocos2d, tpsheet, Spine, libGDX, Aigrette's CSS or Godot atlases, or Utage or 2D Toolkit as JSON";
 /// A file with one of these extensions that is no descriptor is a broken one.
 const EXTENSIONS: [&str; 3] = ["pct", "tpsheet", "atlas"];
 

@@ -9,6 +9,7 @@ mod art_files;
 mod as_saved;
 mod assetpack;
 mod atlas;
+mod atlas_formats;
 mod audio;
 mod auto;
 mod bad_input;

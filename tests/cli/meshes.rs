@@ -278,9 +278,9 @@ fn what_cannot_carry_a_mesh_is_refused_with_what_can() {
     ];
     let said = refusals
         .map(|flags| project.run(&Vec::from_iter(format!("pack art --out a.{flags}").split(' '))).exits(2).problems());
-    assert_snapshot!(said.join("\n"), @r#"
+    assert_snapshot!(said.join("\n"), @r"
     error: this `format` cannot carry the meshes of the layout `polygon`
-      help: choose the format `json`, `phaser`, `pixi` or `tpsheet`
+      help: choose the format `json`, `phaser`, `pixi`, `tpsheet` or `cocos`
     error: this `format` cannot carry the meshes of the layout `dice`
       help: choose the format `json`, `phaser` or `pixi`
     error: this `format` cannot carry the meshes of the layout `dice`
@@ -288,7 +288,7 @@ fn what_cannot_carry_a_mesh_is_refused_with_what_can() {
     error: this `format` cannot `mirror` a polygon
       help: drop that, or choose the format `json`, `phaser` or `pixi`
     error: Unity cannot draw the rotated frames of the format `tpsheet`
-      help: drop `rotate`, or choose the format `json` or `pixi`
+      help: drop `rotate`, or choose the format `json`, `pixi`, `libgdx`, `starling` or `cocos`
     error: the packer `shelf` does not nest polygons
       help: drop the `packer` or the `layout`
     error: `max-vertices` is out of range
@@ -305,7 +305,7 @@ fn what_cannot_carry_a_mesh_is_refused_with_what_can() {
       help: drop one of the two
     error: a frame that is not trimmed stays a rectangle
       help: drop the `trim` or the `layout`
-    "#);
+    ");
     project.run(&["pack", "art", "--out", "a.tpsheet"]).exits(1).says("Unity reads `/` as `-`");
     game("layout = 'dice'").run(&["publish"]).exits(2).says("choose the format `json`, `phaser` or `pixi`");
 

@@ -98,7 +98,7 @@ fn mistakes_write_nothing() {
         Project::empty().png("art/a.png", &picture(9, 9, 0, 0)).file("bad/a.png", "GIF").file("none/a.txt", "");
     let before = tree(&project.path(""));
     project.run(&["pack", "nowhere", "--out", "a.pct"]).exits(2).says("no such folder");
-    project.run(&["pack", "art", "--out", "a.xml"]).exits(2).says("does not tell the format");
+    project.run(&["pack", "art", "--out", "a.txt"]).exits(2).says("does not tell the format");
     project.run(&["pack", "art", "--out", "a.png", "--format", "pct"]).exits(2).says("must name the descriptor");
     project.run(&["pack", "art", "--out", "a.pct", "--padding", "4294967295"]).exits(2).says("leaves no room");
     project.run(&["pack", "art", "--out", "a,b.pct"]).exits(1).says("cannot hold the page name \"a,b.png\"");

@@ -31,7 +31,7 @@ fn trimmed(image: &Image) -> Image {
     painted(kept.w, kept.h, |x, y| pixel(image, x + kept.x as i32, y + kept.y as i32))
 }
 
-const KINDS: [(&str, &str); 14] = [
+const KINDS: [(&str, &str); 20] = [
     ("pct", "rect"),
     ("egret", "rect"),
     ("tpsheet", "rect"),
@@ -46,6 +46,12 @@ const KINDS: [(&str, &str); 14] = [
     ("pixi", "polygon"),
     ("pixi", "dice"),
     ("json", "polygon"),
+    ("libgdx", "rect"),
+    ("starling", "rect"),
+    ("cocos", "rect"),
+    ("cocos", "polygon"),
+    ("css", "rect"),
+    ("godot", "rect"),
 ];
 
 #[test]
@@ -71,7 +77,10 @@ fn random_art_comes_back_under_random_options() {
             (true, "--bleed".to_owned()),
             (true, "--encoding webp".to_owned()),
             (format != "tpsheet", "--trim-margin 2".to_owned()),
-            (layout != "dice" && ["json", "pixi"].contains(&format), "--rotate".to_owned()),
+            (
+                layout != "dice" && ["json", "pixi", "libgdx", "starling", "cocos"].contains(&format),
+                "--rotate".to_owned(),
+            ),
             (layout == "polygon", format!("--max-vertices {}", rng.u8(4..20))),
             (layout == "dice", format!("--cell-size {}", rng.u8(2..20))),
             (layout == "rect" && format != "tpsheet", "--trim group".to_owned()),

@@ -38,7 +38,7 @@ fn what_is_broken_stops_nothing_else_and_is_listed() {
     error: in/b.json: the descriptor is broken: EOF while parsing an object at line 1 column 30
       help: export it again
     error: in/f.atlas: this is no descriptor of an atlas, or a broken one
-      help: name one of PCT, Egret, JSON, Starling, cocos2d, tpsheet, Spine, libGDX, or Utage or 2D Toolkit as JSON
+      help: name one of PCT, Egret, JSON, Starling, cocos2d, tpsheet, Spine, libGDX, Aigrette's CSS or Godot atlases, or Utage or 2D Toolkit as JSON
     error: in/c.json: its page gone.png is missing
       help: put it beside the descriptor
     error: in/d.json: the frame "odd": the descriptor is broken: `x` is no number

@@ -1,5 +1,5 @@
-//! The atlases that `pack` wrote before. It keeps no bookkeeping, so it knows its descriptors by their exact form, and
-//! its pages as the images that those name. Every other packer signs its descriptors, or lays them out differently.
+//! The atlases that `pack` wrote before. It knows its descriptors by their signature or their exact form, and its pages as
+//! the images that those name.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use crate::formats::atlas::read;
 use crate::formats::atlas::regions::PageHint;
+use crate::formats::atlas::signature::is_signed;
 use crate::formats::variant::{split_ending, split_scale};
 use crate::formats::{FileFormat, normal_page};
 use crate::texture::Header;
@@ -58,7 +59,8 @@ fn pages_of(descriptor: &Path) -> Option<Vec<PathBuf>> {
 
 fn has_our_form(text: &str) -> bool {
     let Ok(top) = serde_json::from_str::<Value>(text) else {
-        return FileFormat::of_contents(text.as_bytes()) == FileFormat::Pct || text.starts_with(":format=");
+        let bytes = text.as_bytes();
+        return is_signed(bytes) || text.starts_with(":format=") || FileFormat::of_contents(bytes) == FileFormat::Pct;
     };
     fn keys(value: &Value) -> Vec<&str> {
         value.as_object().into_iter().flatten().map(|(key, _)| key.as_str()).collect()

@@ -65,17 +65,17 @@ fn prepare<'a>(
     let (target, mut options) = (arguments.out.as_deref().map(target).transpose()?, arguments.options.clone());
     let format = match (&arguments.format, &target) {
         (Some(format), _) => format,
-        // Several formats are JSON, so the one that is named after the extension comes first.
+        // Several formats are JSON, so the one that is named after the extension wins. After it, a plugin's format wins.
         (None, Some(Target { out, name, .. })) => {
             let fitting = formats.iter().filter(|(_, format)| name.has_extension(&[format.extension()]));
             let unknown = || {
                 refuse(
                     out,
                     "the extension does not tell the format",
-                    "end it in .pct, .json or .tpsheet, or give `--format`",
+                    "end it in .pct, .json, .atlas, .xml, .plist, .css, .tres or .tpsheet, or give `--format`",
                 )
             };
-            fitting.min_by_key(|(own, format)| *own != format.extension()).ok_or_else(unknown)?.0
+            fitting.max_by_key(|(own, format)| *own == format.extension()).ok_or_else(unknown)?.0
         }
         (None, None) => "json",
     };
@@ -114,7 +114,8 @@ fn pack(
     let mut images = listing.contents();
     diagnostics.extend(listing.problems);
     let real_dir = real_path(dir);
-    let descriptors = images.iter().filter(|(path, _)| path.has_extension(&["json", "pct", "tpsheet"]));
+    let extensions = Vec::from_iter(invocation.setup.registry.atlas_formats().iter().map(|(_, one)| one.extension()));
+    let descriptors = images.iter().filter(|(path, _)| path.has_extension(&extensions));
     let descriptors = descriptors.map(|(path, _)| path.under(&real_dir));
     let earlier = Earlier::among(descriptors.chain(target.iter().flat_map(Target::namesakes)));
     let ours = earlier.files();
@@ -148,7 +149,8 @@ impl Target<'_> {
     fn namesakes(&self) -> Vec<PathBuf> {
         let names = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
         let names = names.filter_map(|name| ProjectPath::new(name.to_str()?).ok());
-        let own = names.filter(|name| name.as_str().starts_with(self.name.stem()) && !name.is_media());
+        let is_own = |name: &ProjectPath| name.as_str().starts_with(self.name.stem()) && !name.is_media();
+        let own = names.filter(|name| is_own(name));
         own.map(|name| name.under(&self.folder)).collect()
     }
 

@@ -109,11 +109,16 @@ fn stock(
             let error = Diagnostic::error(format!("Phaser cannot load `{key}`, which is an atlas for {engine}"));
             return Err(error.help("give `atlas` the format `pct` or `phaser`"));
         }
-        ("atlas", _, Some(file)) if file.is_generated() && cx.atlas_summary(file)?.has_rotated_frames => {
+        ("atlas" | "atlasXML", _, Some(file)) if file.is_generated() && cx.atlas_summary(file)?.has_rotated_frames => {
             return Err(Diagnostic::error(format!("the atlas `{key}` has rotated frames, which Phaser draws wrongly"))
                 .help("drop `rotate` from `atlas`"));
         }
         (kind @ ("atlas" | "aseprite" | "atlasXML"), Some(page), _) => {
+            if let Some(file) = file.as_ref().filter(|_| kind == "atlasXML" && !variants[0].pivots.is_empty()) {
+                let warning =
+                    Diagnostic::warning("Phaser does not read the pivots in a Starling atlas").file(file.path());
+                cx.report(warning.help("give `atlas` the format `phaser`, or set the origins in the game's code"));
+            }
             json!({ "type": kind, "key": key, "textureURL": page, "atlasURL": url })
         }
         ("sheet", Some(page), Some(file)) => {

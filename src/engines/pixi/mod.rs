@@ -80,7 +80,7 @@ impl PackRules for Pixi {
         let (key, kind) = (asset.key(), asset.type_name.as_str());
         let urls = writer.variants(asset, section).into_iter().map(|variant| variant.file);
         let mut entry = json!({ "alias": Writer::one_or_list(asset.keys.clone()), "src": Writer::one_or_list(urls) });
-        if ["pct", "sheet", "multiatlas", "tpsheet"].contains(&kind) {
+        if ["pct", "sheet", "multiatlas", "tpsheet", "atlasXML"].contains(&kind) {
             let cause = format!("Pixi cannot load the atlas `{key}`, which has the type `{kind}`");
             return Err(Diagnostic::error(cause).help("give `atlas` the format `pixi`"));
         }

@@ -58,3 +58,8 @@ pub(crate) fn path_id(reference: &Value) -> Option<i64> {
 pub(crate) fn size([w, h]: [f64; 2]) -> Option<Size> {
     Some(Size { w: w as u32, h: h as u32 }).filter(|size| size.area() > 0)
 }
+
+/// A number to write: with six decimals at most, and never `-0`.
+pub(crate) fn rounded(number: f64) -> f64 {
+    (number * 1e6).round() / 1e6 + 0.0
+}

@@ -39,6 +39,8 @@ pub struct Capabilities {
     pub several_pages: bool,
     /// Frames that are turned a quarter clockwise.
     pub rotation: bool,
+    /// With `rotation`: frames are turned counter-clockwise instead, as libGDX expects.
+    pub counter_clockwise: bool,
     /// Polygons that lie on the page as they do in their images.
     pub outlines: bool,
     /// Any mesh: mirrored polygons and dice too.
@@ -99,4 +101,10 @@ impl Loader {
         has_texture_scale: false,
         conventions: None,
     };
+
+    /// Whether a descriptor has to remember its atlas, because its text may not tell all: we may be unable to parse it, a
+    /// tpsheet does not record what was trimmed away, and the page in another tool's Starling XML is often stale.
+    pub fn needs_model(&self) -> bool {
+        [Self::PLAIN.resource_type, "tpsheet", "atlasXML"].contains(&self.resource_type)
+    }
 }

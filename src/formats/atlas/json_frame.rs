@@ -48,9 +48,8 @@ pub(crate) struct Borders {
 impl<'a> Fields<'a> {
     /// `scale` is the page's.
     pub fn of(frame: &'a Frame, scale: f64) -> Self {
-        let Size { w, h } = frame.shape.source;
         let borders = frame.nine_slice.map(|centre| {
-            let sides = [centre.x, centre.y, w.saturating_sub(centre.right()), h.saturating_sub(centre.bottom())];
+            let sides = centre.margins_in(frame.shape.source);
             let [left, top, right, bottom] = sides.map(|side| crate::formats::json::number(f64::from(side) / scale));
             Borders { left, top, right, bottom }
         });

@@ -4,8 +4,10 @@ pub(super) mod fields;
 mod format;
 pub(super) mod json_frame;
 mod model;
+pub(super) mod names;
 pub mod read;
 pub(crate) mod regions;
+pub(crate) mod signature;
 mod table;
 
 pub use format::{AtlasFormat, Capabilities, Loader};

@@ -13,6 +13,8 @@ pub(crate) const PHASERS_NAMES: [&str; 3] = ["__proto__", "__BASE", "hasOwnPrope
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Atlas {
+    /// The atlas's name, such as `ui`.
+    pub name: String,
     /// The pages, in the order of their indices.
     pub pages: Vec<Page>,
     #[doc(hidden)]
@@ -50,6 +52,10 @@ pub struct Page {
     pub scale: f64,
     /// The animations whose frames are all on this atlas page.
     pub animations: Vec<Animation>,
+    /// Whether its colours are multiplied by their alpha, as the option `premultiply` asks.
+    pub is_premultiplied: bool,
+    /// Whether an engine should draw it with no smoothing, as `resample = "nearest"` asks.
+    pub is_pixel_art: bool,
 }
 
 impl Page {
@@ -63,6 +69,8 @@ impl Page {
             frames: Vec::new(),
             scale: 1.0,
             animations: Vec::new(),
+            is_premultiplied: false,
+            is_pixel_art: false,
         }
     }
 }
@@ -96,8 +104,11 @@ pub struct Frame {
     pub pivot: Option<Pivot>,
     /// How long an animation shows it, in milliseconds, if the artist's file says so.
     pub duration: Option<u32>,
-    /// Whether it is stored a quarter turn clockwise.
+    /// Whether it is stored a quarter turn clockwise, unless its format asks for
+    /// [`counter_clockwise`](super::Capabilities::counter_clockwise).
     pub rotated: bool,
+    #[doc(hidden)]
+    pub is_counter_clockwise: bool,
     /// The triangles that show it, if it is not a plain rectangle. Its rectangle may then hold parts of other frames.
     pub mesh: Option<Mesh>,
 }
@@ -105,8 +116,20 @@ pub struct Frame {
 impl Frame {
     #[doc(hidden)]
     pub fn new(name: impl Into<String>, x: u32, y: u32, shape: Shape) -> Self {
-        let (nine_slice, pivot, duration, mesh) = Default::default();
-        Self { name: name.into(), page: 0, x, y, shape, nine_slice, pivot, duration, rotated: false, mesh }
+        let (nine_slice, pivot, duration, rotated, is_counter_clockwise, mesh) = Default::default();
+        Self {
+            name: name.into(),
+            page: 0,
+            x,
+            y,
+            shape,
+            nine_slice,
+            pivot,
+            duration,
+            rotated,
+            is_counter_clockwise,
+            mesh,
+        }
     }
 
     /// Where it lies on the page. The width and the height of a rotated frame are swapped.

@@ -6,7 +6,7 @@ use super::Frame;
 use super::regions::{PageHint, Regions, broken};
 use crate::Result;
 use crate::files::text;
-use crate::formats::{FileFormat, cocos, json_hash, pct, sheet, spine, starling, tk2d, tpsheet, utage};
+use crate::formats::{FileFormat, cocos, css, godot, json_hash, pct, sheet, spine, starling, tk2d, tpsheet, utage};
 use crate::texture::Rect;
 
 /// The most bytes that a descriptor may have.
@@ -30,6 +30,8 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Option<Regions>> {
         FileFormat::StarlingAtlas => Some(starling::regions(&text()?)),
         FileFormat::BinaryPlist => cocos::regions(bytes)?,
         FileFormat::CocosPlist => cocos::regions(text()?.trim_start().as_bytes())?,
+        FileFormat::CssAtlas => Some(css::regions(&text()?)),
+        FileFormat::GodotAtlas => Some(godot::regions(&text()?)),
         FileFormat::Tk2d => Some(tk2d::regions(&json()?)?),
         FileFormat::Utage => Some(utage::regions(&json()?)?),
         _ => None,
@@ -45,9 +47,7 @@ pub fn frames_by_page(bytes: &[u8]) -> Result<Option<Vec<PageFrames>>> {
     let mut rects = vec![Vec::new(); pages.len()];
     for region in frames {
         let (page, cut) = region.cut?;
-        let Frame { x, y, shape, rotated, .. } = Frame::from_geometry("", &cut(pages[page].size.unwrap_or_default())?);
-        let (w, h) = if rotated { (shape.kept.h, shape.kept.w) } else { (shape.kept.w, shape.kept.h) };
-        rects[page].push(Rect { x, y, w, h });
+        rects[page].push(Frame::from_geometry("", &cut(pages[page].size.unwrap_or_default())?).rect());
     }
     let named = |(page, rects): (PageHint, _)| Ok((page.file.ok_or_else(|| broken("a page has no name"))?, rects));
     pages.into_iter().zip(rects).map(named).collect::<Result<_>>().map(Some)

@@ -97,9 +97,14 @@ pub(crate) fn corners(points: &[f64], uvs: &[f64]) -> Result<Vec<Corner>> {
 impl From<&Atlas> for Regions {
     fn from(atlas: &Atlas) -> Self {
         let mut all = Self::default();
-        for (index, Page { file, size, frames, animations, .. }) in atlas.pages.iter().enumerate() {
+        for (index, Page { file, size, frames, animations, is_premultiplied, .. }) in atlas.pages.iter().enumerate() {
             let size = (size.area() > 0).then_some(*size);
-            all.pages.push(PageHint { file: Some(file.clone()), size, ..PageHint::default() });
+            all.pages.push(PageHint {
+                file: Some(file.clone()),
+                size,
+                is_premultiplied: *is_premultiplied,
+                ..PageHint::default()
+            });
             all.animations.extend(animations.iter().map(|animation| animation.name.clone()));
             for frame in frames {
                 let region = all.push(&frame.name, index, Ok(frame.geometry()));
@@ -148,8 +153,8 @@ impl Frame {
                 triangles.iter().map(|triangle| triangle.map(corner)).collect()
             }
             None => {
-                quad(exact([kept.x, kept.y]), exact([kept.w, kept.h]), exact([self.x, self.y]), self.rotated.into())
-                    .into()
+                let turns = u32::from(self.rotated) * if self.is_counter_clockwise { 3 } else { 1 };
+                quad(exact([kept.x, kept.y]), exact([kept.w, kept.h]), exact([self.x, self.y]), turns).into()
             }
         };
         FrameGeometry { size: exact([source.w, source.h]), triangles }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::AtlasFormat;
-use crate::formats::{json_hash, multiatlas, pct, pixi_sheet, sheet, tpsheet};
+use crate::formats::{cocos, css, godot, json_hash, multiatlas, pct, pixi_sheet, sheet, spine, starling, tpsheet};
 use crate::{Diagnostic, Result};
 use serde_json::{Value, json};
 
@@ -20,6 +20,11 @@ impl Default for AtlasFormats {
         all.add("phaser", multiatlas::Multiatlas);
         all.add("pixi", pixi_sheet::PixiSheet);
         all.add("tpsheet", tpsheet::Tpsheet);
+        all.add("libgdx", spine::LibGdx);
+        all.add("starling", starling::Starling);
+        all.add("cocos", cocos::Cocos);
+        all.add("css", css::CssSprites);
+        all.add("godot", godot::SpriteFrames);
         all
     }
 }
@@ -58,8 +63,8 @@ impl AtlasFormats {
 
     /// Advice that names the formats which pass this test: "choose the format `json` or `pixi`".
     pub fn advice(&self, is_fit: impl Fn(&dyn AtlasFormat) -> bool) -> String {
-        let names: Vec<_> =
-            self.iter().filter(|(_, format)| is_fit(*format)).map(|(name, _)| format!("`{name}`")).collect();
+        let fitting = self.iter().filter(|(_, format)| is_fit(*format));
+        let names: Vec<_> = fitting.map(|(name, _)| format!("`{name}`")).collect();
         match names.split_last() {
             Some((last, others @ [_, ..])) => format!("choose the format {} or {last}", others.join(", ")),
             _ => format!("choose the format {}", names.concat()),

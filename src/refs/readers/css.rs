@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::mention;
+use crate::formats::css::unescape;
 use crate::refs::{Link, Syntax};
 
 pub(crate) fn read(bytes: &[u8]) -> Vec<Link> {
@@ -62,24 +63,6 @@ fn link(bytes: &[u8], span: Range<usize>) -> Option<Link> {
     let written = &bytes[span.clone()];
     let names_a_file = !written.is_empty() && !written.starts_with(b"#") && !written.starts_with(b"data:");
     names_a_file.then(|| Link::new(span, unescape(&String::from_utf8_lossy(written)), Syntax::Bare))
-}
-
-fn unescape(written: &str) -> String {
-    let (mut text, mut rest) = (String::new(), written);
-    while let Some((plain, escape)) = rest.split_once('\\') {
-        text.push_str(plain);
-        let (digits, after) = escape.split_at(escape.bytes().take(6).take_while(u8::is_ascii_hexdigit).count());
-        let mut after = after.chars();
-        match u32::from_str_radix(digits, 16) {
-            Ok(code) => {
-                text.push(char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER));
-                after = after.as_str().strip_prefix(' ').map_or(after, str::chars);
-            }
-            Err(_) => text.extend(after.next().filter(|&c| c != '\n')),
-        }
-        rest = after.as_str();
-    }
-    text + rest
 }
 
 #[cfg(test)]

@@ -1,10 +1,9 @@
-//! The formats that name their pages on lines of text: BMFont's fonts, Spine's atlases and Unity's tpsheets. They are
-//! read as bytes, since a font's name is often in a legacy encoding.
+//! The formats that name their pages on lines of text: BMFont's fonts, Spine's atlases, Unity's tpsheets and Godot's
+//! resources. They are read as bytes, since a font's name is often in a legacy encoding.
 
 use crate::engines::egret::names;
-use crate::formats::Atlas;
-use crate::formats::url;
 use crate::formats::variant::split_ending;
+use crate::formats::{Atlas, godot, url};
 use crate::refs::link::{Document, Link, Role, Strength, Syntax};
 use crate::texture::Image;
 
@@ -62,12 +61,24 @@ pub(crate) fn tpsheet(bytes: &[u8]) -> Option<Document> {
     Some(Document::new(Role::Descriptor, pages.collect())).filter(|document| !document.links.is_empty())
 }
 
-/// The pages in a descriptor of a plugin's format. We cannot parse it, but we know the pages' names, to which a later
-/// command may have added a hash.
+pub(crate) fn godot(bytes: &[u8]) -> Document {
+    let pages = lines(bytes).filter_map(|(start, line)| {
+        let rest = line.strip_prefix(godot::PAGE_START.as_bytes())?;
+        let written = &rest[..rest.windows(7).rposition(|window| window == b"\" type=")?];
+        let path: String = serde_json::from_slice(&[b"\"", written, b"\""].concat()).ok()?;
+        let start = start + godot::PAGE_START.len();
+        Some(Link::new(start..start + written.len(), path, Syntax::Json))
+    });
+    Document::new(Role::Descriptor, pages.collect())
+}
+
+/// The pages in a descriptor of a plugin's format or of a template. We cannot parse it, but we know the pages' names, to which
+/// a later command may have added a hash.
 pub(crate) fn pages_of(atlas: &Atlas, bytes: &[u8]) -> Document {
     let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || !byte.is_ascii() || b"-_.@".contains(byte);
     let is_page = |word: &str| {
-        atlas.pages.iter().map(|page| split_ending(&page.file)).any(|(stem, ending)| {
+        let files = atlas.pages.iter().flat_map(|page| [&page.file].into_iter().chain(&page.normal_map));
+        files.map(|file| split_ending(file)).any(|(stem, ending)| {
             let hash = word.strip_prefix(stem).and_then(|rest| rest.strip_suffix(ending));
             hash.is_some_and(|hash| {
                 hash.is_empty()

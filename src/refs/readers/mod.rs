@@ -7,6 +7,7 @@ pub(crate) mod json;
 mod lines;
 pub(crate) mod mention;
 pub(crate) mod pattern;
+mod plist;
 pub(crate) mod script;
 mod search;
 mod strings;
@@ -16,6 +17,7 @@ pub(crate) use self::html::inline_code;
 use super::link::{Base, Document, Link, Role, Strength, Syntax};
 use crate::engines::egret::skin;
 use crate::files::text;
+use crate::formats::atlas::signature::is_signed;
 use crate::formats::{FileFormat, pct, source_map, url};
 use crate::{Bytes, Diagnostic, File, ProjectPath, Result};
 
@@ -36,6 +38,7 @@ const DATA: &[&str] = &[
     "tmj",
     "tmx",
     "tpsheet",
+    "tres",
     "tsj",
     "tsx",
     "tx",
@@ -147,7 +150,20 @@ fn read_plain(file: &File, root: &str, bytes: &[u8]) -> Result<Document> {
         if json::is_named_as_res_manifest(file) { FileFormat::ResManifest } else { FileFormat::of(name, bytes) };
     let document = match format {
         _ if is_manifest => return Ok(json::read(file, format, true, bytes)?.unwrap_or_default()),
-        _ if !format.is_atlas()
+        FileFormat::CssAtlas => {
+            let urls = css::read(bytes).into_iter().filter(|link| link.strength == Strength::Strong);
+            Some(Document::new(Role::Descriptor, urls.collect()))
+        }
+        FileFormat::GodotAtlas => Some(lines::godot(bytes)),
+        FileFormat::CocosPlist if is_signed(bytes) => Some(plist::read(bytes)),
+        FileFormat::StarlingAtlas if file.atlas.is_some() && is_signed(bytes) => {
+            // The chain has made this atlas, so no code of the game can know its page by another way.
+            xml::read(format, bytes).map(|Document { role, links, .. }| {
+                let pages = links.into_iter().filter(|link| link.strength == Strength::Advisory);
+                Document::new(role, pages.map(|link| Link { strength: Strength::Strong, ..link }).collect())
+            })
+        }
+        _ if format != FileFormat::Tpsheet
             && let Some(atlas) = &file.atlas =>
         {
             Some(lines::pages_of(atlas, bytes))

@@ -36,3 +36,10 @@ pub struct Slot {
     /// Whether this sprite is the one to paste. Duplicates share a slot, and only one of them is.
     pub drawn: bool,
 }
+
+impl Slot {
+    /// Has a rotated rectangle stored counter-clockwise: that is half a turn, and then the usual quarter turn clockwise.
+    pub fn reverse_rotation(&mut self) {
+        self.mirrored = [self.rotated; 2];
+    }
+}
