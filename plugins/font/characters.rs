@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
+use aigrette::formats::tokens;
 use aigrette::{Diagnostic, File, Result};
-use html5gum::{Token, Tokenizer};
 
 /// `U+4E00-9FFF` or `U+20AC`, as in CSS.
 pub fn range(text: &str) -> Result<RangeInclusive<u32>> {
@@ -21,10 +21,8 @@ pub fn range(text: &str) -> Result<RangeInclusive<u32>> {
 pub fn in_file(file: &File) -> Result<BTreeSet<u32>> {
     let text = file.contents().text().map_err(|error| error.file(file.path()))?;
     let mut found: BTreeSet<char> = text.chars().collect();
-    for token in Tokenizer::new(&text.replace('<', " ")).flatten().filter(|_| text.contains('&')) {
-        if let Token::String(run) = token {
-            found.extend(String::from_utf8_lossy(&run).chars());
-        }
+    if text.contains('&') {
+        found.extend(tokens::text_of(&text.replace('<', " ")).chars());
     }
     // The halves of a surrogate pair follow each other here too.
     let mut units = Vec::new();

@@ -3,8 +3,7 @@
 
 use std::ops::Range;
 
-use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
-use html5gum::{Span, State, Tokenizer};
+use super::tokens::{self, Next, Token};
 
 pub(crate) enum Node<'a> {
     Tag(&'a Tag),
@@ -55,41 +54,36 @@ pub(crate) fn walk(bytes: &[u8], is_html: bool, mut visit: impl FnMut(Node)) {
     // `foreign` counts the open `<svg>` and `<math>` elements.
     let (mut tag, mut foreign) = (Tag::default(), 0usize);
     let lossy = |text: &[u8]| String::from_utf8_lossy(text).into_owned();
-    let mut emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, span: Span<usize>| -> Option<()> {
+    tokens::each(bytes, is_html, &mut |token, span| {
         let span = Some(span.start..span.end).filter(|span| bytes.get(span.clone()).is_some());
-        match event {
-            CallbackEvent::OpenStartTag { name } => {
+        match token {
+            Token::OpenStartTag { name } => {
                 tag = Tag { name: lossy(name), start: span.map_or(0, |span| span.start), attributes: Vec::new() }
             }
-            CallbackEvent::AttributeName { name } => {
+            Token::AttributeName { name } => {
                 tag.attributes.push(Attribute { name: lossy(name), value: String::new(), span: 0..0 });
             }
-            CallbackEvent::AttributeValue { value } => {
+            Token::AttributeValue { value } => {
                 let attribute = tag.attributes.last_mut()?;
                 (attribute.span, attribute.value) = (span?, lossy(value));
             }
-            CallbackEvent::CloseStartTag { self_closing } => {
+            Token::CloseStartTag { self_closing } => {
                 visit(Node::Tag(&tag));
                 foreign += usize::from(!self_closing && ["svg", "math"].contains(&&*tag.name));
                 // In those, `<title/>` and `<style/>` are closed, and what follows is markup.
                 if foreign > 0 && (self_closing || tag.name == "title") {
                     tag = Tag::default();
-                    return Some(());
+                    return Some(Next::Markup);
                 }
             }
-            CallbackEvent::EndTag { name } => {
+            Token::EndTag { name } => {
                 foreign = foreign.saturating_sub(usize::from(matches!(name, b"svg" | b"math")));
                 tag = Tag::default();
             }
-            CallbackEvent::String { .. } => visit(Node::Text(&tag, span?)),
-            CallbackEvent::Comment { value } => visit(Node::Comment(value)),
+            Token::String { .. } => visit(Node::Text(&tag, span?)),
+            Token::Comment { value } => visit(Node::Comment(value)),
             _ => {}
         }
         None
     });
-    emitter.naively_switch_states(is_html);
-    let mut tokenizer = Tokenizer::new_with_emitter(bytes, emitter);
-    while tokenizer.next().is_some() {
-        tokenizer.set_state(State::Data);
-    }
 }

@@ -24,6 +24,7 @@ mod spine;
 mod starling;
 pub mod tiled;
 mod tk2d;
+pub mod tokens;
 mod tpsheet;
 pub(crate) mod truncation;
 pub mod url;

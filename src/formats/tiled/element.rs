@@ -3,10 +3,8 @@
 
 use std::ops::Range;
 
-use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
-use html5gum::{Span, Tokenizer};
-
 use crate::formats::markup::Attribute;
+use crate::formats::tokens::{self, Next, Token};
 use crate::{Diagnostic, Result};
 
 /// Code that walks the tree is recursive.
@@ -29,37 +27,40 @@ impl Element {
     pub fn parse(text: &str) -> Result<Self> {
         let (mut open, mut root) = (Vec::<Self>::new(), None);
         let lossy = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        // It yields the offset of a tag that cannot stand where it does.
-        let emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, span: Span<usize>| -> Option<usize> {
-            let closes = match event {
-                CallbackEvent::OpenStartTag { name } => {
+        // The offset of a tag that cannot stand where it does.
+        let mut fault = None;
+        tokens::each(text.as_bytes(), false, &mut |token, span| {
+            let closes = match token {
+                Token::OpenStartTag { name } => {
                     open.push(Self { name: lossy(name), span: span.start..span.end, ..Self::default() });
-                    return (open.len() > DEEPEST).then_some(span.start);
+                    fault = (open.len() > DEEPEST).then_some(span.start);
+                    return fault.and(Some(Next::Stop));
                 }
-                CallbackEvent::AttributeName { name } => {
+                Token::AttributeName { name } => {
                     open.last_mut()?.attributes.push(Attribute { name: lossy(name), value: String::new(), span: 0..0 });
                     false
                 }
-                CallbackEvent::AttributeValue { value } => {
+                Token::AttributeValue { value } => {
                     let attribute = open.last_mut()?.attributes.last_mut()?;
                     (attribute.span, attribute.value) = (span.start..span.end, lossy(value));
                     false
                 }
-                CallbackEvent::CloseStartTag { self_closing } => {
+                Token::CloseStartTag { self_closing } => {
                     let tag = text.get(..span.end)?.strip_suffix(if self_closing { "/>" } else { ">" })?;
                     open.last_mut()?.attributes_end = tag.trim_end().len();
                     self_closing
                 }
-                CallbackEvent::String { value } => {
+                Token::String { value } => {
                     // The data of a layer is large, and nothing reads it.
                     let parent = open.last_mut().filter(|parent| !["data", "chunk"].contains(&&*parent.name))?;
                     parent.text += &lossy(value);
                     false
                 }
-                CallbackEvent::EndTag { name } if open.last().is_none_or(|last| last.name.as_bytes() != name) => {
-                    return Some(span.start);
+                Token::EndTag { name } if open.last().is_none_or(|last| last.name.as_bytes() != name) => {
+                    fault = Some(span.start);
+                    return Some(Next::Stop);
                 }
-                CallbackEvent::EndTag { .. } => true,
+                Token::EndTag { .. } => true,
                 _ => false,
             };
             let mut element = open.pop_if(|_| closes)?;
@@ -71,7 +72,6 @@ impl Element {
             }
             None
         });
-        let fault = Tokenizer::new_with_emitter(text.as_bytes(), emitter).flatten().next();
         let cause = match (fault, root) {
             (None, Some(root)) if open.is_empty() => return Ok(root),
             _ if open.len() > DEEPEST => format!("the XML nests deeper than the limit of {DEEPEST} levels"),

@@ -1,9 +1,7 @@
 //! Puts the client into a page: before every script of the page's own, and after the doctype, which must stay first.
 
-use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
-use html5gum::{Span, Tokenizer};
-
 use crate::files::text;
+use crate::formats::tokens::{self, Next, Token};
 
 /// The client's address.
 pub(super) const CLIENT: &str = "/.aigrette/client.js";
@@ -19,14 +17,17 @@ pub fn with_client(page: &[u8], version: u64) -> Vec<u8> {
 
 /// The length of the doctype and of the tags `<html>` and `<head>`, as far as the page starts with them.
 fn preamble(page: &[u8]) -> usize {
-    let emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, span: Span<usize>| match event {
-        CallbackEvent::Doctype { .. } | CallbackEvent::CloseStartTag { .. } => Some(Some(span.end)),
-        CallbackEvent::OpenStartTag { name } if name != b"html" && name != b"head" => Some(None),
-        CallbackEvent::String { value } if !value.trim_ascii().is_empty() => Some(None),
+    let mut end = 0;
+    tokens::each(page, false, &mut |token, span| match token {
+        Token::Doctype { .. } | Token::CloseStartTag { .. } => {
+            end = span.end;
+            None
+        }
+        Token::OpenStartTag { name } if name != b"html" && name != b"head" => Some(Next::Stop),
+        Token::String { value } if !value.trim_ascii().is_empty() => Some(Next::Stop),
         _ => None,
     });
-    let ends = Tokenizer::new_with_emitter(page, emitter).flatten().map_while(|end| end);
-    ends.last().unwrap_or(0).min(page.len())
+    end.min(page.len())
 }
 
 #[cfg(test)]
