@@ -5,6 +5,7 @@ mod controller;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use aigrette::catalog::Catalog;
 use aigrette::formats::variant::split_ending;
 use aigrette::refs::Pin;
 use aigrette::{Command, Context, Diagnostic, File, ProjectPath, Result, Seal, count};
@@ -145,8 +146,17 @@ impl Command for Version {
         let order = references.leaves_first(free);
         kept.extend(order.cyclic.into_iter().map(|path| (path, "it is in a cycle of references".to_owned())));
 
-        let (first, last) = order.waves.into_iter().flatten().partition(|path| !late.contains(path));
+        let (mut first, last): (Vec<_>, _) = order.waves.into_iter().flatten().partition(|path| !late.contains(path));
+        // The new names of pages make a descriptor longer, so a manifest gets its sizes after those and before its own hash.
+        let sized = Vec::from_iter(
+            cx.files().map(File::path).filter(|path| Catalog::states_sizes(path, &references, cx)).cloned(),
+        );
+        let from_manifest = first.split_off(first.iter().position(|path| sized.contains(path)).unwrap_or(first.len()));
         let mut renamed = self.rename(first, cx)?;
+        if !sized.is_empty() {
+            Catalog::describe_sources(cx)?;
+            renamed.extend(self.rename(from_manifest, cx)?);
+        }
         if let Some(script) = &self.controller {
             let is_final = |path: &&ProjectPath| {
                 !late.contains(*path) && !matches!(references.pin(path), Some(Pin::EntryPage | Pin::ServiceWorker))

@@ -37,6 +37,33 @@ impl Catalog {
         Ok(())
     }
 
+    /// Whether the file is a manifest that states the sizes of downloads. A game's own manifest keeps the sizes that it has.
+    /// While someone edits there are none, because a new size would make each repainted image reload the game.
+    #[doc(hidden)]
+    pub fn states_sizes(path: &ProjectPath, references: &crate::refs::References, cx: &Context) -> bool {
+        references.pack(path).is_some_and(|pack| pack.engine().describes_sources())
+            && cx.file(path).is_some_and(|file| file.is_generated())
+            && !cx.is_edit_loop()
+    }
+
+    /// Makes the manifests state the formats, the scales and the present sizes of their files, where the engine reads those.
+    #[doc(hidden)]
+    pub fn describe_sources(cx: &mut Context) -> Result<()> {
+        let references = cx.references()?;
+        if !references.packs().any(|(_, pack)| pack.engine().describes_sources()) {
+            return Ok(());
+        }
+        let catalog = Self::of(references.clone());
+        for (path, listed) in references.packs().filter(|(_, pack)| pack.engine().describes_sources()) {
+            let assets = Vec::from_iter(catalog.assets().iter().filter(|one| catalog.manifest_of(one).path == *path));
+            let has_sizes = Self::states_sizes(path, &references, cx);
+            if let Some(text) = pack::pixi_sources::describe(listed, &assets, has_sizes, &references, cx)? {
+                cx.replace(path, text)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Writes the selected res manifests as the engine's own manifest: to `file`, or else beside the first of them.
     #[doc(hidden)]
     pub fn write_pack(&self, engine: Engine, file: Option<&str>, cx: &mut Context) -> Result<()> {
@@ -76,6 +103,10 @@ impl Catalog {
                 cx.remove(path)?;
             }
         }
-        if existing.is_some() { cx.replace(&path, text) } else { cx.create_file(path, text) }
+        match existing {
+            Some(_) => cx.replace(&path, text)?,
+            None => cx.create_file(path, text)?,
+        }
+        if engine.describes_sources() { Self::describe_sources(cx) } else { Ok(()) }
     }
 }

@@ -24,6 +24,17 @@ pub enum Engine {
 }
 
 impl Engine {
+    /// Whether its loader chooses among the variants of a bitmap font or a Spine atlas.
+    #[doc(hidden)]
+    pub fn chooses_sheet_variants(self) -> bool {
+        self == Self::Pixi
+    }
+
+    /// Whether its manifest can state the format, the scale and the size of each file.
+    pub(crate) fn describes_sources(self) -> bool {
+        self == Self::Pixi
+    }
+
     /// The commands that write an engine's own manifest.
     #[doc(hidden)]
     pub const MANIFEST_COMMANDS: [(&str, Self); 2] = [("phaser-pack", Self::Phaser), ("pixi-manifest", Self::Pixi)];

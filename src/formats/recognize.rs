@@ -144,6 +144,11 @@ impl FileFormat {
         }
     }
 
+    /// Whether it is a bitmap font or a Spine atlas.
+    pub fn is_font_or_spine_atlas(self) -> bool {
+        matches!(self, Self::TextFont | Self::XmlFont | Self::SpineAtlas)
+    }
+
     /// Whether [`Context::atlases`](crate::Context::atlases) can read its frames.
     pub fn is_atlas(self) -> bool {
         use FileFormat::*;

@@ -8,6 +8,7 @@ use super::atlas::names::{check_animations, check_printable, unfit};
 use super::atlas::regions::{PageHint, Regions, broken, quad};
 use super::atlas::signature::{SIGNATURE, is_signed};
 use super::atlas::{Atlas, AtlasFormat, Capabilities, Loader};
+use super::editable::{EditablePage, EditablePages, span_in};
 use crate::Result;
 use crate::texture::{FrameGeometry, Image, Rect, Shape};
 
@@ -145,6 +146,51 @@ pub(super) fn regions(text: &str) -> Option<Regions> {
         }
     }
     Some(all)
+}
+
+/// The pages and regions of an atlas, for a variant at another scale.
+pub fn editable(text: &str) -> EditablePages {
+    let mut pages = Vec::<EditablePage>::new();
+    for entry in sections(text.trim_start_matches('\u{FEFF}')) {
+        let first_two = |key: &str| {
+            let mut spans = entry.get(key)?.split(',').map(|number| span_in(text, number.trim()));
+            Some([spans.next()?, spans.next()?])
+        };
+        if entry.is_page {
+            if entry.get("repeat").is_some_and(|repeat| repeat != "none") {
+                return Err("one of its pages repeats");
+            }
+            let (size, size_spans) = entry
+                .numbers("size")
+                .and_then(size)
+                .zip(first_two("size"))
+                .ok_or("a page does not state its `size`")?;
+            pages.push(EditablePage {
+                file: entry.name.to_owned(),
+                size: Some(size),
+                is_premultiplied: entry.get("pma") == Some("true"),
+                file_span: span_in(text, entry.name),
+                size_spans: Some(size_spans),
+                ..EditablePage::default()
+            });
+            continue;
+        }
+        let bounds =
+            entry.four("bounds", ["xy", "size"]).filter(|all| all.iter().all(|n| *n >= 0.0 && n.fract() == 0.0));
+        let found = bounds.zip(first_two("bounds").or_else(|| first_two("xy"))).zip(pages.last_mut());
+        let ((bounds, spans), page) = found.ok_or("the rectangle of a region is not four whole numbers")?;
+        let [x, y, w, h] = bounds.map(|number| number as u32);
+        let (w, h) = match entry.get("rotate").unwrap_or("0") {
+            "false" | "0" | "180" => (w, h),
+            "true" | "90" | "270" => (h, w),
+            _ => return Err("a region is rotated by an angle that is no quarter turn"),
+        };
+        if w > 0 && h > 0 {
+            page.regions.push(Rect { x, y, w, h });
+            page.corner_spans.push(spans);
+        }
+    }
+    Ok(pages)
 }
 
 /// Whether a line that has a colon is a name. In the old form a region's fields are indented, and its name is not.

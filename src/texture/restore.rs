@@ -98,7 +98,8 @@ fn copy([a, b, c]: [Corner; 3], page: &Image, picture: &mut Image) {
 
 impl Image {
     /// Divides colours by their alpha.
-    pub(crate) fn unpremultiply(&mut self) {
+    #[doc(hidden)]
+    pub fn unpremultiply(&mut self) {
         let is_translucent = |pixel: &&mut Pixel| (1..255).contains(&pixel[3]);
         for [r, g, b, a] in self.pixels_mut().iter_mut().filter(is_translucent) {
             let alpha = u32::from(*a);

@@ -78,17 +78,19 @@ fn sheets_that_name_each_other_are_one_asset_only_in_pixi() {
         project(engine, &["s0.png", "s1.png"]).file("assets/s0.json", page(0)).file("assets/s1.json", page(1))
     });
     assert_eq!(listed(&phaser), ["atlas s0", "atlas s1"]);
-    assert_eq!(entries(&pixi.publish()), [json!({ "alias": "s0", "src": "assets/s0.json" })]);
+    let run = pixi.publish();
+    let bytes: usize =
+        ["s0.json", "s0.png", "s1.json", "s1.png"].map(|name| run.size(&format!("assets/{name}"))).iter().sum();
+    assert_eq!(entries(&run), [json!({ "alias": "s0", "src": "assets/s0.json", "progressSize": bytes })]);
 }
 
 #[test]
 fn the_formats_of_a_sound_are_one_asset_under_every_name() {
     let project = Project::with(&["scan\nnames = 'file-name'", "pixi-manifest"]);
     let run = project.file("assets/hit.mp3", "").file("assets/hit.ogg", "").publish();
-    assert_eq!(
-        entries(&run),
-        [json!({ "alias": ["hit.mp3", "hit.ogg"], "src": ["assets/hit.mp3", "assets/hit.ogg"] })]
-    );
+    let sources = ["mp3", "ogg"]
+        .map(|format| json!({ "src": format!("assets/hit.{format}"), "format": format, "progressSize": 0 }));
+    assert_eq!(entries(&run), [json!({ "alias": ["hit.mp3", "hit.ogg"], "src": sources })]);
 }
 
 #[test]

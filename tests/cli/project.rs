@@ -296,6 +296,11 @@ impl Run {
     }
 
     #[track_caller]
+    pub fn size(&self, plain: &str) -> usize {
+        self.files[self.path(plain)].len()
+    }
+
+    #[track_caller]
     pub fn json(&self, plain: &str) -> Value {
         serde_json::from_str(self.text(plain)).unwrap()
     }

@@ -86,7 +86,7 @@ fn other_files_get_the_types_of_the_engine() {
     let assets = &run.json("assets/manifest.json")["bundles"][0]["assets"];
     assert_eq!(
         assets[0],
-        json!({ "alias": "Title", "src": run.path("assets/Title.woff2"), "data": { "family": "Title" } })
+        json!({ "alias": "Title", "src": run.path("assets/Title.woff2"), "data": { "family": "Title" }, "progressSize": run.size("assets/Title.woff2") })
     );
     assert_eq!((&assets[2]["alias"], &assets[7]["parser"]), (&json!("boy.atlas"), &json!("text")));
 }
@@ -97,13 +97,16 @@ fn pixi_gets_linked_pages_that_can_be_hashed_and_a_warning_for_namesakes() {
     let run = with_images(Project::with(&chain), &["a/x.png", "a/y.png", "a/z.png", "b/x.png"]).publish();
     let others = [run.name("assets/a-1.json"), run.name("assets/a-2.json")];
     assert_eq!(run.json("assets/a.json")["meta"]["related_multi_packs"], json!(others));
+    let bytes = |stem: &str| run.size(&format!("assets/{stem}.json")) + run.size(&format!("assets/{stem}.png"));
+    let first = json!({ "alias": "a", "src": run.path("assets/a.json"), "progressSize": bytes("a") });
     let later = |page: usize| {
+        let size = bytes(&format!("a-{}", page - 1));
         let (alias, src) = (format!("a#{page}"), run.path(&format!("assets/a-{}.json", page - 1)));
-        json!({ "alias": alias, "src": src, "data": { "ignoreMultiPack": true }, "aigrette": { "page": page } })
+        json!({ "alias": alias, "src": src, "data": { "ignoreMultiPack": true }, "aigrette": { "page": page }, "progressSize": size })
     };
     assert_eq!(
         run.json("assets/manifest.json")["bundles"][0],
-        json!({ "name": "a", "assets": [{ "alias": "a", "src": run.path("assets/a.json") }, later(2), later(3)] })
+        json!({ "name": "a", "assets": [first, later(2), later(3)] })
     );
     run.says("8 files hashed").says("the frame `x` of `b` and a frame of `a` have one name in Pixi's cache");
 }
@@ -121,11 +124,15 @@ fn an_atlas_for_the_other_engine_is_an_error() {
 #[test]
 fn tags_are_no_part_of_a_name_and_no_brace_reaches_pixi() {
     let project = with_images(Project::with(&["scan", "pixi-manifest"]), &["art/menu{m}/logo{fix}.png", "art/sky.png"]);
+    let run = project.publish();
+    let (url, size) = ("assets/art/menu%7Bm%7D/logo%7Bfix%7D.png", run.size("assets/art/menu{m}/logo{fix}.png"));
+    let sky =
+        json!({ "alias": "art/sky", "src": "assets/art/sky.png", "progressSize": run.size("assets/art/sky.png") });
     let bundles = json!([
-        { "name": "menu", "assets": [{ "alias": "art/menu/logo", "src": "assets/art/menu%7Bm%7D/logo%7Bfix%7D.png" }] },
-        { "name": "default", "assets": [{ "alias": "art/sky", "src": "assets/art/sky.png" }] },
+        { "name": "menu", "assets": [{ "alias": "art/menu/logo", "src": url, "progressSize": size }] },
+        { "name": "default", "assets": [sky] },
     ]);
-    assert_eq!(project.publish().json("assets/manifest.json")["bundles"], bundles);
+    assert_eq!(run.json("assets/manifest.json")["bundles"], bundles);
 }
 
 #[test]

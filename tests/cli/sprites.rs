@@ -170,12 +170,19 @@ fn variants_have_the_names_that_pixi_reads_with_the_hash_before_them() {
     let run = with_images(Project::with(&chain), &["a/x.png"]).png("assets/sky.png", &flat).publish();
     let manifest = run.json("assets/manifest.json");
     let endings = |bundle: usize| -> Vec<_> {
-        let urls =
-            manifest["bundles"][bundle]["assets"][0]["src"].as_array().unwrap().iter().map(|url| url.as_str().unwrap());
+        let urls = manifest["bundles"][bundle]["assets"][0]["src"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|one| one["src"].as_str().unwrap());
         urls.inspect(|url| assert!(run.files.contains_key(*url)))
             .map(|url| &url.split_once('.').unwrap().1[8..])
             .collect()
     };
+    let small = &manifest["bundles"][0]["assets"][0]["src"][3];
+    let (url, bytes) =
+        (run.path("assets/a@0.5x.webp.json"), run.size("assets/a@0.5x.webp.json") + run.size("assets/a@0.5x.webp"));
+    assert_eq!(*small, serde_json::json!({ "src": url, "format": "webp", "resolution": 0.5, "progressSize": bytes }));
     assert_eq!(endings(0), [".png.json", ".webp.json", "@0.5x.png.json", "@0.5x.webp.json"]);
     assert_eq!(endings(1), [".png", "@0.5x.png", ".webp", "@0.5x.webp"]);
     let meta = &run.json("assets/a@0.5x.webp.json")["meta"];
@@ -255,4 +262,69 @@ fn pack_writes_variants_and_animations_beside_its_file() {
 fn a_loose_nine_patch_is_said_to_show_its_marks() {
     let project = Project::with(&["scan", "phaser-pack"]).png("assets/ui/panel.9.png", &nine_patch());
     project.publish().says("assets/ui/panel.9.png: is loose, so its marks show");
+}
+
+const FONT: &str = "info face=\"T\" size=8\ncommon lineHeight=9 base=7 scaleW=16 scaleH=8 pages=1\npage id=0 file=\"t.png\"\n\
+    char id=65 x=0 y=0 width=7 height=7 xoffset=1 yoffset=1 xadvance=9 page=0\n\
+    char id=66 x=7 y=0 width=9 height=7 xoffset=0 yoffset=1 xadvance=11 page=0\n";
+const SKIN: &str =
+    "b.png\nsize: 16, 8\nred\nbounds: 0, 0, 7, 7\nblue\nbounds: 7, 0, 7, 9\nrotate: 90\noffsets: 1, 2, 11, 13\n";
+const RED: [u8; 4] = [255, 0, 0, 255];
+const BLUE: [u8; 4] = [0, 0, 255, 255];
+
+/// A font and a Spine atlas, each with a red and a blue region that touch.
+fn with_sheets(options: &str, manifest: &str) -> Project {
+    let page = crate::art::painted(16, 8, |x, _| if x < 7 { RED } else { BLUE });
+    let project = Project::with(&["scan", &format!("variants\n{options}"), manifest, "version"]);
+    project
+        .file("assets/t.fnt", FONT)
+        .png("assets/t.png", &page)
+        .file("assets/b.atlas", SKIN)
+        .png("assets/b.png", &page)
+}
+
+#[test]
+fn scaled_fonts_and_spine_atlases_keep_their_metrics_and_show_no_neighbour() {
+    let project = with_sheets("source-scale = 2\nscales = [2, 1]", "pixi-manifest");
+    let run = project.publish();
+    assert_eq!(run.text("assets/t@2x.png.fnt"), FONT.replace("t.png", run.name("assets/t.png")));
+    let (font, skin) = (run.text("assets/t.png.fnt"), run.text("assets/b.png.atlas"));
+    assert!(
+        font.contains("width=9 height=7 xoffset=0 yoffset=1 xadvance=11") && skin.contains("offsets: 1, 2, 11, 13")
+    );
+    for (text, page, start) in [(font, "assets/t@0.5x.png", " x="), (skin, "assets/b@0.5x.png", "bounds: ")] {
+        assert!(run.is_hashed(page) && text.contains(run.name(page)));
+        let page = Image::decode(&run.files[run.path(page)]).unwrap();
+        for (rest, (width, color)) in text.split(start).skip(1).zip([(4, RED), (5, BLUE)]) {
+            let mut corner = rest.split(|c: char| !c.is_ascii_digit()).filter_map(|word| word.parse::<u32>().ok());
+            let (x, y) = (corner.next().unwrap() / 2, corner.next().unwrap() / 2);
+            // The region, and the border that filtering samples.
+            assert!((x - 1..=x + width).all(|x| (y - 1..=y + 4).all(|y| page.pixel(x, y) == color)), "{text}");
+        }
+    }
+    let sources = &run.json("assets/manifest.json")["bundles"][0]["assets"][1]["src"];
+    assert_eq!([&sources[0]["resolution"], &sources[1]["resolution"]], [1, 2]);
+    assert_eq!(sources[0]["progressSize"], run.size("assets/t.png.fnt") + run.size("assets/t@0.5x.png"));
+    assert_eq!(run.paths().len(), 9, "{:?}", run.paths());
+    assert_eq!(project.publish().redone(), [""; 0]);
+}
+
+#[test]
+fn a_font_that_cannot_have_variants_stays_as_it_is() {
+    let half = "scales = [1, 0.5]";
+    for (project, reason) in [
+        (with_sheets(half, "phaser-pack"), "only Pixi chooses"),
+        (with_sheets("scales = [1, 0.37]", "pixi-manifest"), "each scale must be a simple fraction"),
+        (
+            with_sheets(half, "pixi-manifest").file("assets/t.fnt", [FONT, "distanceField fieldType=msdf"].concat()),
+            "it is a distance field",
+        ),
+        (
+            with_sheets(half, "pixi-manifest").file("assets/t.fnt", FONT.replace("x=7", "x=4294967295")),
+            "a page is broken",
+        ),
+    ] {
+        let run = project.publish().says(&format!("assets/t.fnt: has no variants: {reason}"));
+        assert!(run.text("assets/t.fnt").contains(run.name("assets/t.png")));
+    }
 }

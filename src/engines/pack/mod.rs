@@ -7,6 +7,7 @@ mod entry;
 pub mod init;
 pub mod links;
 mod mount;
+pub(crate) mod pixi_sources;
 pub mod references;
 mod replace;
 mod section;

@@ -1,110 +1,40 @@
 //! `variants`: gives loose images other scales and a WebP, among which Pixi and the Phaser runtime choose. The image in its
 //! own format, at the scale nearest to 1, is what any other loader gets.
+//! `sheets` does the same for bitmap fonts and Spine atlases.
+
+mod options;
+mod regions;
+mod sheets;
+
+pub use options::Variants;
 
 use std::collections::BTreeMap;
 
 use aigrette::catalog::Asset;
 use aigrette::formats::variant::{Variant, scale_mark, split_scale};
 use aigrette::refs::Use;
-use aigrette::texture::{EdgeMode, Effort, EncodeOptions, Encoding, Header, Image, Resampling};
+use aigrette::texture::{Encoding, Header};
 use aigrette::{Command, Contents, Context, Diagnostic, File, ProjectPath, Result, count};
 use rayon::prelude::*;
-use schemars::JsonSchema;
-use serde::Deserialize;
 
-use super::{drawing, exact_pixels, scales};
-
-/// Writes loose images in other scales and in WebP.
-#[derive(Deserialize, JsonSchema)]
-#[serde(default, rename_all = "kebab-case")]
-pub struct Variants {
-    /// The scales to write, each from 0.05 to 16 [default: that of the sources]
-    scales: Vec<f64>,
-    /// The scale at which the images were drawn.
-    source_scale: f64,
-    /// How to scale.
-    resample: Resampling,
-    /// A kind of WebP to write beside each.
-    #[schemars(extend("enum" = ["webp", "webp-lossy"]))]
-    encoding: Option<Encoding>,
-    /// From 1 to 100, for lossy WebP and for scaled JPEGs [default: 85]
-    quality: Option<u8>,
-    /// The time to spend on compression.
-    effort: Effort,
-}
-
-impl Default for Variants {
-    fn default() -> Self {
-        let (scales, resample, encoding, quality, effort) = Default::default();
-        Self { scales, source_scale: 1.0, resample, encoding, quality, effort }
-    }
-}
+use super::exact_pixels;
 
 /// The files that stand for one image.
 type Made = Vec<(Variant, Contents)>;
 
 impl Variants {
-    pub fn checked(mut self) -> Result<Self> {
-        self.scales = scales::scales(&self.scales, self.source_scale)?;
-        self.encode(Encoding::Jpeg).check()?;
-        match self.encoding {
-            Some(Encoding::Webp | Encoding::WebpLossy) => Ok(self),
-            None if self.scales != [1.0] || self.source_scale != 1.0 => Ok(self),
-            _ => Err(Diagnostic::error("there is no variant to write")
-                .help("give `scales`, or the `encoding` `webp` or `webp-lossy`; `optimize` is for other encodings")),
-        }
-    }
-
-    fn encode(&self, encoding: Encoding) -> EncodeOptions {
-        let mut options = EncodeOptions::new(encoding, self.effort);
-        options.quality = self.quality.filter(|_| !encoding.is_lossless());
-        options
-    }
-
-    fn one(&self, file: &File, scale: f64, encoding: Encoding, cx: &Context) -> Result<Contents> {
-        let (factor, svg) = (scale / self.source_scale, drawing::of(file));
-        cx.cached_by_key(&(file.contents(), svg, factor, self.encode(encoding), self.resample), |work| {
-            work.describe(format_args!("{} at {scale}", file.path()), [file]);
-            if let Some(svg) = svg {
-                return Ok(drawing::draw(svg, factor, EdgeMode::Edge)?.encode(&self.encode(encoding))?.into());
-            }
-            let bytes = file.contents().bytes()?;
-            let stored = Image::decode(&bytes)?;
-            // The new file has no gamma or profile, so its samples have to be those that a browser shows.
-            let mut image = stored.to_srgb(&bytes).unwrap_or(stored);
-            if scale != self.source_scale {
-                // It may be tiled or fill the screen, so its edges must not fade.
-                let resample = exact_pixels::resampling(&image, self.resample);
-                image = image.resized(factor, resample, EdgeMode::Edge)?;
-            }
-            Ok(Contents::from(image.encode(&self.encode(encoding))?))
-        })
-    }
-
-    /// The kind of WebP for this image: a lossless one if it needs its exact pixels.
-    fn webp(&self, file: &File, is_exact: bool, cx: &Context) -> Result<Option<Encoding>> {
-        let has_exact_values = || {
-            cx.cached_by_key(&("exact", file.contents()), |work| {
-                work.describe(format_args!("the colours of {}", file.path()), [file]);
-                Ok(exact_pixels::in_pixels(&Image::decode(&file.contents().bytes()?)?).is_some())
-            })
-        };
-        let must_be_lossless = self.encoding == Some(Encoding::WebpLossy) && (is_exact || has_exact_values()?);
-        Ok(if must_be_lossless { Some(Encoding::Webp) } else { self.encoding })
-    }
-
     fn make(&self, file: &File, is_exact: bool, cx: &Context) -> Result<Made> {
         let is_still: bool = cx.cached_by_key(file.contents(), |work| {
             work.describe(format_args!("the header of {}", file.path()), [file]);
             Ok(Header::read(&file.contents().bytes()?)?.is_some_and(|header| !header.is_animated))
         })?;
         let path = file.path();
-        let own = if path.has_extension(&["jpg", "jpeg"]) { Encoding::Jpeg } else { Encoding::Png };
+        let own = Self::encoding_of(path);
         let set = |encoding: Encoding, format: &str| {
             let made = self.scales.iter().filter(|_| is_still).map(|&scale| {
                 let new = path.sibling(&format!("{}{}.{format}", split_scale(path.stem()).0, scale_mark(scale)))?;
                 let is_itself = scale == self.source_scale && encoding == own;
-                let contents = if is_itself { file.contents().clone() } else { self.one(file, scale, encoding, cx)? };
+                let contents = if is_itself { file.contents().clone() } else { self.image(file, scale, encoding, cx)? };
                 Ok((Variant::new(new, scale, format), contents))
             });
             made.collect::<Result<Made>>()
@@ -126,6 +56,7 @@ impl Command for Variants {
     fn on_finish(&mut self, cx: &mut Context) -> Result<()> {
         let catalog = cx.catalog()?;
         let (references, mut listings) = (&catalog.references, BTreeMap::<&ProjectPath, Vec<&Asset>>::new());
+        let has_sheets = catalog.assets().iter().any(|asset| sheets::is_sheet(asset, &catalog));
         let is_tileset = |name: &str| references.user(name, Use::Tiles).is_some();
         let is_plain =
             |image: &&Asset| image.is_plain_image() && image.nine_slice.is_none() && image.files().count() == 1;
@@ -162,10 +93,7 @@ impl Command for Variants {
             for (Variant { file: path, .. }, contents) in &made {
                 match cx.file(path) {
                     Some(_) if path == file.path() => cx.replace(path, contents.clone())?,
-                    Some(_) => {
-                        let error = Diagnostic::error(format!("its variant would be {path}, as is another file"));
-                        return Err(error.file(file.path()).help("rename it, or list it under `exclude`"));
-                    }
+                    Some(_) => return Err(Self::name_clash(file.path(), path)),
                     None => cx.create_file(path, contents.clone())?,
                 }
             }
@@ -178,6 +106,7 @@ impl Command for Variants {
             (images, written) = (images + 1, written + made.len());
         }
         cx.report(Diagnostic::info(format!("{} in {}", count(images, "image"), count(written, "file"))));
-        edit.apply(cx)
+        edit.apply(cx)?;
+        if has_sheets { sheets::add_variants(self, cx) } else { Ok(()) }
     }
 }
