@@ -24,8 +24,8 @@ const ALLOWED = "0BSD Apache-2.0 BSD-2-Clause BSD-3-Clause BSL-1.0 CC0-1.0 IJG I
 /** @type {Record<string, string>} What the licence file says, for each version of a crate that names no licence. */
 const READ_FROM_FILE = { "quantizr 1.4.3": "MIT" };
 
-/** @type {(...args: string[]) => string} */
-const cargo = (...args) => execFileSync("cargo", [...args, "--locked", "--quiet"], { cwd: ROOT, encoding: "utf8", maxBuffer: 1 << 28 });
+/** @type {(...args: string[]) => string} Runs Cargo with the features of the packaged program. */
+const cargo = (...args) => execFileSync("cargo", [...args, "--features=gpu", "--locked", "--quiet"], { cwd: ROOT, encoding: "utf8", maxBuffer: 1 << 28 });
 
 /**
  * Whether an SPDX expression, such as `(MIT OR GPL-2.0) AND Zlib`, leaves a choice of allowed licences only.

@@ -50,7 +50,9 @@ check(platform in TARGETS, `there is no package for ${platform}; add it to TARGE
 const said = execFileSync(program, ["--version"], { encoding: "utf8" }).trim();
 check(said === `aigrette ${version}`, `the program is ${said}, and runtime/package.json has ${version}; make them agree`);
 if (isRelease && process.platform === "linux") {
-  const needed = [...fs.readFileSync(program, "latin1").matchAll(/\0GLIBC_2\.(\d+)/g)].map(([, minor]) => Number(minor));
+  const text = fs.readFileSync(program, "latin1");
+  check(!/\0lib(std)?c\+\+\.so/.test(text), "the program needs a C++ library on the user's machine; link it with Zig");
+  const needed = [...text.matchAll(/\0GLIBC_2\.(\d+)/g)].map(([, minor]) => Number(minor));
   check(Math.max(...needed) <= GLIBC, `the program needs glibc 2.${Math.max(...needed)}, and must run on 2.${GLIBC}`);
 }
 fs.mkdirSync(out, { recursive: true });

@@ -35,8 +35,10 @@ struct Limits {
     size: Option<Bytes>,
     /// The number of atlas pages.
     pages: Option<u64>,
-    /// What the images take as textures, at 4 bytes a pixel.
+    /// What the images take as textures, on a device that loads the largest variant of each.
     gpu_memory: Option<Bytes>,
+    /// The same, on a device that loads the GPU textures instead of their fallbacks.
+    compressed_gpu_memory: Option<Bytes>,
 }
 
 impl Limits {
@@ -45,6 +47,7 @@ impl Limits {
             size: self.size.or(other.size),
             pages: self.pages.or(other.pages),
             gpu_memory: self.gpu_memory.or(other.gpu_memory),
+            compressed_gpu_memory: self.compressed_gpu_memory.or(other.compressed_gpu_memory),
         }
     }
 
@@ -55,6 +58,7 @@ impl Limits {
             ("size", size, bytes(self.size)),
             ("pages", Measure::Pages, self.pages),
             ("gpu-memory", Measure::GpuMemory, bytes(self.gpu_memory)),
+            ("compressed-gpu-memory", Measure::CompressedGpuMemory, bytes(self.compressed_gpu_memory)),
         ];
         all.into_iter().filter_map(|(key, measure, limit)| Some((key, measure, limit?)))
     }
@@ -74,13 +78,13 @@ impl Budget {
 
     fn judge(&self, cx: &Context) -> Result<Vec<Diagnostic>> {
         let (catalog, files) = (cx.catalog()?, cx.files().filter(|file| cx.selects(file)).collect::<Vec<_>>());
-        let pixels = |file: &File| {
+        let gpu_bytes = |file: &File| {
             cx.cached_by_key(file.contents(), |work| {
                 work.describe(format_args!("the size of {}", file.path()), [file]);
-                costs::pixels(file)
+                costs::gpu_bytes(file)
             })
         };
-        let costs = Costs::new(&files, &catalog, pixels)?;
+        let costs = Costs::new(&files, &catalog, gpu_bytes)?;
         let mut parts = BTreeMap::<_, BTreeSet<_>>::new();
         files.iter().for_each(|file| {
             _ = parts.entry(cx.part(file).map_or("main", Part::as_str)).or_default().insert(file.path())
@@ -163,7 +167,8 @@ fn verdicts<'a>(
         let show = |amount: u64| {
             if measure == Measure::Pages { count(amount as usize, "page") } else { Bytes(amount).to_string() }
         };
-        let (total, verb) = (costs.total(files, measure), if measure == Measure::GpuMemory { "takes" } else { "has" });
+        let is_memory = matches!(measure, Measure::GpuMemory | Measure::CompressedGpuMemory);
+        let (total, verb) = (costs.total(files, measure), if is_memory { "takes" } else { "has" });
         if total <= limit {
             return Diagnostic::note(format!("{what} {verb} {}, and its `{key}` may be {}", show(total), show(limit)));
         }

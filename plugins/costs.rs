@@ -17,8 +17,10 @@ pub enum Measure {
     Size,
     /// The bytes of a file, or of its smallest compressed sibling.
     Download,
-    /// 4 bytes for each pixel of an image.
+    /// 4 bytes for each pixel of an ordinary image, and the blocks of a GPU texture.
     GpuMemory,
+    /// The same, on a device that loads the GPU textures instead of their fallbacks.
+    CompressedGpuMemory,
     /// The images that descriptors name.
     Pages,
     Requests,
@@ -27,30 +29,32 @@ pub enum Measure {
 pub struct Costs<'a> {
     catalog: &'a Catalog,
     /// In the order of the measures.
-    files: HashMap<&'a ProjectPath, [u64; 5]>,
+    files: HashMap<&'a ProjectPath, [u64; 6]>,
     /// Each set of alternatives, each of those with all that it loads.
     choices: Vec<Vec<BTreeSet<&'a ProjectPath>>>,
 }
 
-/// Those of an image, or 0 if its format is unknown or it is broken.
-pub fn pixels(file: &File) -> Result<u64> {
-    Ok(Header::size_of(&file.contents().bytes()?).map_or(0, |size| size.area()))
+/// The GPU memory of an image, or 0 if its format is unknown or it is broken.
+pub fn gpu_bytes(file: &File) -> Result<u64> {
+    Ok(Header::gpu_bytes(&file.contents().bytes()?).unwrap_or(0))
 }
 
 impl<'a> Costs<'a> {
     /// Files other than these cost nothing.
-    pub fn new(files: &[&'a File], catalog: &'a Catalog, pixels: impl Fn(&File) -> Result<u64> + Sync) -> Result<Self> {
+    pub fn new(
+        files: &[&'a File],
+        catalog: &'a Catalog,
+        gpu_bytes: impl Fn(&File) -> Result<u64> + Sync,
+    ) -> Result<Self> {
         let references = &catalog.references;
         let weigh = |&file: &&'a File| {
             let (size, is_image) = (
                 file.contents().size()?,
-                file.path().has_extension(Image::EXTENSIONS) || file.path().has_extension(&["avif"]),
+                file.path().has_extension(Image::EXTENSIONS) || file.path().has_extension(&["avif", "ktx"]),
             );
             let is_page = is_image && references.descriptors_of(file.path()).next().is_some();
-            Ok((
-                file.path(),
-                [size, size, if is_image { pixels(file)?.saturating_mul(4) } else { 0 }, is_page.into(), 1],
-            ))
+            let memory = if is_image { gpu_bytes(file)? } else { 0 };
+            Ok((file.path(), [size, size, memory, memory, is_page.into(), 1]))
         };
         let mut costs =
             files.par_iter().map(weigh).collect::<Vec<_>>().into_iter().collect::<Result<HashMap<_, _>>>()?;
@@ -58,7 +62,7 @@ impl<'a> Costs<'a> {
         for file in files {
             if let Some((original, _)) = compress::original(file, |path| by_path.get(path).copied()) {
                 let size = file.contents().size()?;
-                costs.insert(file.path(), [size, 0, 0, 0, 0]);
+                costs.insert(file.path(), [size, 0, 0, 0, 0, 0]);
                 costs.entry(original.path()).and_modify(|[_, download, ..]| *download = size.min(*download));
             }
         }
@@ -82,9 +86,12 @@ impl<'a> Costs<'a> {
         for set in self.choices.iter().filter(|_| measure != Measure::Size) {
             let offered = || set.iter().filter(|choice| choice.is_subset(files));
             spare.extend(offered().flatten());
-            chosen.extend(
-                offered().max_by_key(|choice| choice.iter().map(|path| cost(path)).sum::<u64>()).into_iter().flatten(),
-            );
+            let rank = |choice: &&BTreeSet<&ProjectPath>| {
+                let is_preferred =
+                    measure == Measure::CompressedGpuMemory && choice.iter().any(|path| path.has_extension(&["ktx"]));
+                (is_preferred, choice.iter().map(|path| cost(path)).sum::<u64>())
+            };
+            chosen.extend(offered().max_by_key(rank).into_iter().flatten());
         }
         let counted = files.iter().filter(|&path| chosen.contains(path) || !spare.contains(path));
         let mut shares: Vec<_> = counted.map(|&path| (path, cost(path))).filter(|&(_, cost)| cost > 0).collect();

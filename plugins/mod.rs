@@ -21,6 +21,7 @@ mod exec;
 mod font;
 mod format_chooser;
 mod generated_script;
+mod gpu_textures;
 mod groups;
 pub mod import;
 mod localize;

@@ -101,6 +101,12 @@ declare namespace Aigrette {
    */
   function refresh(renew: (url: string) => string | undefined): Promise<string[]>;
 
+  /**
+   * From `pixi.js`. Has Pixi honour the premultiplied alpha of GPU textures that were made with
+   * `gpu-engine = "pixi-premultiplied"`. Call it with Pixi's `loadKTX` before the game loads anything.
+   */
+  function installPixi(pixi: { loadKTX: { load?: (...args: any[]) => Promise<any> } }): void;
+
   interface PhaserOptions {
     /** The pixels that the game shows for each of its units. The nearest scale at or above it is loaded. By default 1. */
     scale?: number;
@@ -112,7 +118,8 @@ declare namespace Aigrette {
 
   /**
    * From `phaser.js`. Has Phaser's packs honour what Phaser has no field for: the keys of merged images, pivots and
-   * nine-slice borders in PCT, scales, WebP and AVIF. Call it before the game is made, and again to change the options.
+   * nine-slice borders in PCT, scales, WebP, AVIF, and GPU textures beside ordinary pages. Call it before the game is
+   * made, and again to change the options.
    */
   function installPhaser(phaser: { Loader: object; Textures: object }, options?: PhaserOptions): void;
 

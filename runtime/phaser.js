@@ -23,15 +23,20 @@
   };
   const NEWER = /** @type {(keyof typeof PROBES)[]} */ (Object.keys(PROBES));
 
+  /** Phaser's name for each GPU format, the preferred one first. Some desktop drivers offer ASTC, but unpack it. */
+  const GPU_FORMATS = { bc7: "BPTC", astc: "ASTC" };
+  const COMPRESSED = /** @type {(keyof typeof GPU_FORMATS)[]} */ (Object.keys(GPU_FORMATS));
+
   /** @type {Aigrette.PhaserOptions} */
   let wanted = {};
   const shows = { avif: false, webp: false };
 
-  /** @type {(variants: Variant[], scale: number) => Variant} */
-  function choose(variants, scale) {
+  /** @type {(variants: Variant[], scale: number, renderer: Engine) => Variant} */
+  function choose(variants, scale, renderer) {
+    const compressed = COMPRESSED.filter((format) => renderer?.supportsCompressedTexture?.(GPU_FORMATS[format]));
     // A page of an AVIF variant may be a WebP.
     const usable = NEWER.filter((format) => (wanted[format] ?? shows[format]) && (wanted.webp ?? true));
-    const best = usable.find((newer) => variants.some(({ format }) => format === newer)) ?? variants[0].format;
+    const best = [...compressed, ...usable].find((newer) => variants.some(({ format }) => format === newer)) ?? variants[0].format;
     const fit = variants.filter(({ format }) => format === best);
     fit.sort((a, b) => a.scale - b.scale);
     return fit.find((variant) => variant.scale >= scale) ?? fit[fit.length - 1];
@@ -44,11 +49,12 @@
    */
   function rescale(texture, scale, isWebGl) {
     for (const source of texture.source) {
-      const { width, height } = source.image;
+      // A GPU texture has no image.
+      const { width, height } = source.image ?? source.source;
       Object.assign(source, isWebGl ? { width: width / scale, height: height / scale } : { resolution: scale });
       source.aigretteScale = scale;
     }
-    const { width, height } = texture.source[0].image;
+    const { width, height } = texture.source[0].image ?? texture.source[0].source;
     texture.frames.__BASE.setSize(width, height).data.isScaled = false;
     for (const frame of Object.values(texture.frames)) {
       if (frame.data.isScaled) continue;
@@ -161,7 +167,7 @@
     const { textureManager: textures, prefix, systems } = loader;
     const [key, isWebGl] = [prefix + entry.key, Boolean(systems.game.renderer?.gl)];
     if (textures.exists(key)) return textures.get(key).customData.aigrette?.settle();
-    const variant = choose(entry.aigrette.variants, isWebGl ? (wanted.scale ?? 1) : 1);
+    const variant = choose(entry.aigrette.variants, isWebGl ? (wanted.scale ?? 1) : 1, systems.game.renderer);
 
     textures.once(Phaser.Textures.Events.ADD_KEY + key, (/** @type {Engine} */ texture) => {
       if (texture.customData.aigrette) return;
@@ -187,6 +193,23 @@
     loader[entry.type]({ ...entry, [["image", "spritesheet"].includes(entry.type) ? "url" : "atlasURL"]: variant.url });
   }
 
+  /**
+   * Has one of Phaser's image files read a GPU texture. So an atlas can have both kinds of page, which `load.texture` refuses.
+   * @type {(Phaser: Engine, file: Engine) => void}
+   */
+  function readAsKtx(Phaser, file) {
+    file.xhrSettings.responseType = "arraybuffer";
+    file.load = Phaser.Loader.File.prototype.load;
+    file.onProcess = () => {
+      const { renderer } = file.loader.systems.game;
+      const data = Phaser.Textures.Parsers.KTXParser(file.xhrLoader.response);
+      const family = Object.values(GPU_FORMATS).find((name) => data && renderer?.supportsCompressedTexture(name, data.internalFormat));
+      if (!family) return file.onProcessError();
+      file.data = { ...data, format: renderer.getCompressedTextureName(family, data.internalFormat) };
+      file.onProcessComplete();
+    };
+  }
+
   /** @type {(section: Engine) => Engine} */
   function withOurs(section) {
     if (!Array.isArray(section?.files)) return section;
@@ -209,8 +232,18 @@
       const src = `data:image/${format};base64,${PROBES[format]}`;
       Object.assign(new Image(), { onload: () => (shows[format] = true), src });
     }
-    const { addPack } = loader;
+    // Phaser's `texture` loader asks the renderer, and only the WebGL renderer has an answer.
+    const canvas = Phaser.Renderer.Canvas?.CanvasRenderer.prototype ?? {};
+    canvas.supportsCompressedTexture ??= (/** @type {string} */ format) => format.toUpperCase() === "IMG";
+    const { addFile, addPack } = loader;
     Object.assign(loader, {
+      /** @type {(files: Engine) => void} */
+      addFile(files) {
+        for (const file of [files].flat()) {
+          if (file instanceof Phaser.Loader.FileTypes.ImageFile && /\.ktx(\?|$)/.test(file.url)) readAsKtx(Phaser, file);
+        }
+        addFile.call(this, files);
+      },
       /** @type {(file: { entry: Entry }) => void} */
       aigrette({ entry }) {
         load(Phaser, this, entry);

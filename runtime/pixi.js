@@ -1,5 +1,5 @@
-// Pixi loads our atlases unaided. This spares a game from knowing on which page something lies, and reads the timing
-// that Pixi ignores.
+// Pixi loads our atlases unaided. This spares a game from knowing on which page something lies, reads the timing
+// that Pixi ignores, and tells Pixi which GPU textures are premultiplied.
 (() => {
   "use strict";
 
@@ -23,5 +23,23 @@
     return { textures: Array.from({ length: (repeat ?? 0) + 1 }, () => once).flat(), loop: repeat === undefined };
   }
 
-  Object.assign(globalThis, { Aigrette: Object.assign(globalThis.Aigrette ?? {}, { timedAnimation, wholeSheet }) });
+  /** @type {WeakSet<object>} */
+  const installed = new WeakSet();
+
+  /** @type {typeof Aigrette.installPixi} */
+  function installPixi({ loadKTX }) {
+    if (installed.has(loadKTX)) return;
+    installed.add(loadKTX);
+    const { load } = loadKTX;
+    loadKTX.load = async (...args) => {
+      const texture = await load?.apply(loadKTX, args);
+      // The blocks are a view of the whole file, whose header says whether they are premultiplied.
+      const [{ buffer, byteOffset }] = texture.source.resource;
+      const header = new TextDecoder().decode(new Uint8Array(buffer, 0, byteOffset));
+      if (header.includes("AigretteAlpha\0premultiplied")) texture.source.alphaMode = "premultiplied-alpha";
+      return texture;
+    };
+  }
+
+  Object.assign(globalThis, { Aigrette: Object.assign(globalThis.Aigrette ?? {}, { installPixi, timedAnimation, wholeSheet }) });
 })();

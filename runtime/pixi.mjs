@@ -1,4 +1,4 @@
 // `pixi.js` as an ES module.
 import "./pixi.js";
 
-export const { timedAnimation, wholeSheet } = Aigrette;
+export const { installPixi, timedAnimation, wholeSheet } = Aigrette;

@@ -27,7 +27,7 @@ jobs:
           node-version: 24
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
       - run: npm ci --no-audit --no-fund
-      - run: cargo test --locked -- --include-ignored
+      - run: cargo test --locked --features gpu -- --include-ignored
       # This Node.js can replace its own process, which the launcher then does.
       - if: runner.os != 'Windows'
         run: node --test tests/npm/launcher.test.mjs

@@ -1,11 +1,13 @@
 //! Times the whole process: `pack` beside tex-packer-cli on real game art, `pack` on ten times the sprites, a cold
-//! `publish`, meshes and `unpack`, and the player's download. `-- packing`, `-- meshes` or `-- download` runs one part.
+//! `publish`, meshes and `unpack`, the player's download, and GPU textures beside astcenc. `-- packing`, `-- meshes`,
+//! `-- download` or `-- gpu` runs one part. The last needs `--features gpu`, and without it runs only if it is named.
 //!
 //! It fails when a target is missed. `docs/performance.md` has the method and the figures.
 
 #[path = "../art/mod.rs"]
 mod art;
 mod download;
+mod gpu;
 mod meshes;
 mod packing;
 mod process;
@@ -50,6 +52,9 @@ fn main() -> Result<ExitCode> {
     }
     if runs("download") {
         download::run(&corpus, folder.path(), &mut targets)?;
+    }
+    if runs("gpu") && (cfg!(feature = "gpu") || only.is_some()) {
+        gpu::run(&corpus, folder.path(), &scratch, &mut targets)?;
     }
 
     println!("\n{}", if targets.0.is_empty() { "Every target is met." } else { "These targets are missed:" });

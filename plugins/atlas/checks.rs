@@ -1,15 +1,16 @@
 //! A combination of options is either honoured or refused. What a format allows follows from its capabilities.
 
+use aigrette::catalog::GpuEngine;
 use aigrette::formats::Pivot;
 use aigrette::formats::atlas::{AtlasFormat, Capabilities};
-use aigrette::texture::Packer;
+use aigrette::texture::{Encoding, Packer};
 use aigrette::{Diagnostic, Result};
 
 use super::super::encodings::{self, Fallback};
 use super::super::refusal::refuse;
 use super::choices::{FrameLayout, Trim};
 use super::options::AtlasOptions;
-use super::rules::SpriteSettings;
+use super::rules::{Rule, SpriteSettings};
 
 /// Whether one descriptor makes a loader fetch all pages.
 pub fn is_one_asset(format: &dyn AtlasFormat) -> bool {
@@ -21,9 +22,21 @@ fn takes_fallback(format: &dyn AtlasFormat) -> bool {
     is_one_asset(format) || format.loader().chooses_encoding
 }
 
+fn takes_gpu_textures(format: &dyn AtlasFormat) -> bool {
+    !format.loader().gpu_engines.is_empty()
+}
+
 impl AtlasOptions {
     /// An error if an atlas in a manifest would lack the fallback that its encoding has by default.
     pub fn check_fallback(&self) -> Result<()> {
+        if self.encoding.is_gpu() && !is_one_asset(self.format()) {
+            // A sprite that moves to an ordinary page would get another asset's key.
+            let is_fit = |format: &dyn AtlasFormat| takes_gpu_textures(format) && is_one_asset(format);
+            return refuse(
+                "in a project, GPU textures need a format in which all pages are one asset",
+                &self.formats.advice(is_fit),
+            );
+        }
         if self.fallback(true) == Fallback::None || takes_fallback(self.format()) {
             return Ok(());
         }
@@ -37,6 +50,13 @@ impl AtlasOptions {
         formats.chain([&self.format]).try_for_each(|name| self.formats.require(&name.0).map(drop))?;
         self.check_pages()?;
         self.check_mesh_options()?;
+        let is_gpu = |rule: &Rule| rule.encoding.is_some_and(Encoding::is_gpu);
+        if self.gpu_engine.is_some() && !self.encoding.is_gpu() && !self.rules.iter().any(is_gpu) {
+            return refuse(
+                "`gpu-engine` is for GPU textures",
+                "drop it, or choose the `encoding` `astc`, `bc7` or `gpu`",
+            );
+        }
         self.settings().check_values().and_then(|()| self.settings().check(self))?;
         // Options for atlases may need those of other rules, and are checked once each atlas is known.
         let is_certain = self.rules.iter().all(|rule| rule.format.is_none() && rule.layout.is_none());
@@ -71,6 +91,7 @@ impl AtlasOptions {
         self.check_layout()?;
         let (page, longest) = (self.limits().largest_page()?, self.encoding.longest_side());
         let tiers = encodings::tiers(self.encode_options(), self.fallback(false))?.len();
+        self.check_gpu_textures()?;
         let has_choices = self.scales()?.len() > 1 || tiers > 1 && !takes_fallback(self.format());
         if page.w.max(page.h) > longest {
             refuse(
@@ -88,6 +109,53 @@ impl AtlasOptions {
             )
         } else {
             Ok(())
+        }
+    }
+
+    /// An error for an option that does not go with GPU textures.
+    fn check_gpu_textures(&self) -> Result<()> {
+        if !self.encoding.is_gpu() {
+            return Ok(());
+        }
+        let (page, aligned) = (self.limits().largest_page()?, self.limits().aligned_to_blocks().largest_page()?);
+        if !takes_gpu_textures(self.format()) {
+            let cause =
+                format!("no loader of the format `{}` takes GPU textures; only Phaser and Pixi do", self.format.0);
+            refuse(&cause, &format!("{}, or choose another `encoding`", self.formats.advice(takes_gpu_textures)))
+        } else if self.layout != FrameLayout::Rect {
+            refuse(
+                "the frames of meshes would share the blocks of a GPU texture",
+                "drop the `layout`, or choose another `encoding`",
+            )
+        } else if self.edge_padding == Some(false) {
+            refuse("GPU textures need the padding at the page's edge", "drop `edge-padding`, or set `padding = 0`")
+        } else if self.fixed_size && page != aligned {
+            refuse(
+                &format!("the sides of a GPU texture are multiples of 4, and `fixed-size` asks for {page}"),
+                "change `max-size`",
+            )
+        } else if self.previous.is_some() {
+            refuse("`previous` cannot keep GPU textures", "drop it, or choose another `encoding`")
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The engine for which to write GPU textures: the one that `gpu-engine` names, or the only one that loads the format.
+    pub fn gpu_engine(&self) -> Result<GpuEngine> {
+        let (format, known) = (&self.format.0, self.format().loader().gpu_engines);
+        let usual = Vec::from_iter(known.iter().copied().filter(|engine| !engine.needs_runtime()));
+        match (self.gpu_engine, &usual[..]) {
+            (Some(engine), _) if known.contains(&engine) => Ok(engine),
+            (Some(engine), _) => refuse(
+                &format!("the engine {} cannot load the format `{format}`", GpuEngine::choices(&[engine])),
+                &self.formats.advice(|format| format.loader().gpu_engines.contains(&engine)),
+            ),
+            (None, &[only]) => Ok(only),
+            (None, _) => refuse(
+                &format!("several engines load the format `{format}`, and each needs GPU textures of its own"),
+                &format!("pass `--gpu-engine` with {}", GpuEngine::choices(&usual)),
+            ),
         }
     }
 

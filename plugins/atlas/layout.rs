@@ -239,6 +239,15 @@ pub fn items(sources: &[MeasuredImage], declared: &[Sequence], options: &AtlasOp
     sources.iter().enumerate().map(item).collect()
 }
 
+/// The sets of sources that must share a page: each animation if it is kept together, and each other source alone.
+pub fn units(items: &[Item], limits: &LayoutOptions) -> Vec<Vec<usize>> {
+    let mut units = BTreeMap::<_, Vec<usize>>::new();
+    for (source, item) in items.iter().enumerate() {
+        units.entry(item.animation.filter(|_| limits.keep_animations).ok_or(source)).or_default().push(source);
+    }
+    units.into_values().collect()
+}
+
 /// Some of the items, with numbers that do not depend on the others, so that their layout stays cached.
 pub fn renumbered(items: &[Item], members: &[usize]) -> Vec<Item> {
     let mut items: Vec<Item> = members.iter().map(|&member| items[member].clone()).collect();

@@ -126,7 +126,8 @@ impl<'a> LiveRelease<'a> {
             }
         }
         let mut pages = Vec::<LivePage>::new();
-        for (path, rects) in frames {
+        // GPU textures are never kept.
+        for (path, rects) in frames.into_iter().filter(|(path, _)| !path.has_extension(&["ktx"])) {
             let file = self.file(&path, &rects, padding, cx)?;
             let scale = split_scale(path.stem()).1.unwrap_or(1.0);
             let Some((number, _)) = parse_name(path.name(), stem) else { continue };

@@ -8,6 +8,7 @@ mod canvas;
 mod cells;
 mod checks;
 mod choices;
+mod gpu;
 mod group_split;
 mod growth;
 mod layout;
@@ -65,6 +66,9 @@ impl Command for Atlas {
         let (catalog, uses) = rayon::join(|| cx.catalog(), || cx.uses());
         let (catalog, uses) = (catalog?, uses?);
         let mut plans = select::plans(&self.0, &catalog, &uses, &merged, cx)?;
+        for AtlasPlan { options, manifest, .. } in plans.iter_mut().filter(|plan| plan.options.encoding.is_gpu()) {
+            options.gpu_engine = Some(catalog.gpu_engine(Some(manifest), options.gpu_engine, cx)?);
+        }
         let normal_assets = take_normal_maps(&mut plans, &uses, cx)?;
         group_split::split(&mut plans, &catalog, cx)?;
         let sources = measure_all(&mut plans, cx);

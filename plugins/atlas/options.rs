@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use aigrette::catalog::Grouping;
+use aigrette::catalog::{GpuEngine, Grouping};
 use aigrette::formats::Pivot;
 use aigrette::formats::atlas::{AtlasFormat, AtlasFormats};
 use aigrette::texture::{Color, Effort, EncodeOptions, Encoding, LayoutOptions, Packer, Resampling, Shape};
@@ -144,9 +144,12 @@ pub struct AtlasOptions {
     /// From 1 to 100, for webp-lossy, avif and jpeg [default: 85]
     #[arg(long, value_name = "N", help_heading = "Pixels")]
     pub quality: Option<u8>,
-    /// The least PSNR of any one sprite under the encoding auto, from 20 to 60 dB [default: 33]
+    /// The least PSNR of any one sprite under the encodings auto, astc, bc7 and gpu, from 20 to 60 dB [default: 33]
     #[arg(long, value_name = "DB", help_heading = "Pixels")]
     pub min_psnr: Option<f64>,
+    /// The engine that loads the GPU textures [default: the game's engine, or that of the format]
+    #[arg(long, value_name = "ENGINE", value_parser = named::<GpuEngine>(), help_heading = "Pixels")]
+    pub gpu_engine: Option<GpuEngine>,
     /// Let png8 mix its colours to stand for those that it lacks
     #[arg(long, help_heading = "Pixels")]
     pub dither: bool,
@@ -169,8 +172,8 @@ pub struct AtlasOptions {
     /// How to scale; pixel art needs `nearest`
     #[arg(long, default_value = "smooth", value_parser = named::<Resampling>(), help_heading = "Variants")]
     pub resample: Resampling,
-    /// Write pages in this encoding too, for browsers that lack WebP or AVIF [default: png for the encodings auto and avif in a
-    /// project; otherwise none]
+    /// Write pages in this encoding too, for browsers that lack WebP, AVIF or a GPU format [default: png for the encodings
+    /// auto, avif, astc, bc7 and gpu in a project; otherwise none]
     #[arg(long, value_parser = named::<Fallback>(), help_heading = "Variants")]
     pub fallback: Option<Fallback>,
 

@@ -135,6 +135,23 @@ impl PackedAtlas {
         let sized = self.variants.iter().filter(|one| one.scale == self.variants[0].scale);
         let sizes = sized.filter(|_| self.options.encoding.is_slow());
         let sizes = sizes.filter_map(|one| Some(format!(", {} as {}", Bytes(one.bytes().ok()?), one.extension)));
-        self.variants[0].placed.summary(self.options.layout) + &more + &sizes.collect::<String>()
+        self.variants[0].placed.summary(self.options.layout) + &more + &sizes.collect::<String>() + &self.gpu_memory()
+    }
+
+    /// What the GPU textures save at the first scale, if there are any. Both formats have one byte for each pixel.
+    fn gpu_memory(&self) -> String {
+        let is_texture = |page: &PageImage| page.extension.ends_with("ktx");
+        let Some(variant) = self.variants.iter().find(|one| one.pages.iter().any(is_texture)) else {
+            return String::new();
+        };
+        let bytes = |of_texture: u64| {
+            let of_pixel = |page: &PageImage| {
+                4 * u64::from(page.normals.is_some()) + if is_texture(page) { of_texture } else { 4 }
+            };
+            Bytes(
+                variant.pages.iter().zip(&variant.placed.pages).map(|(page, size)| size.area() * of_pixel(page)).sum(),
+            )
+        };
+        format!(", {} of GPU memory instead of {}", bytes(1), bytes(4))
     }
 }

@@ -76,8 +76,11 @@ impl AtlasPacker {
         }
         let (catalog, uses, mut table) = (cx.catalog()?, cx.uses()?, self.0.clone());
         table.entry("format").or_insert(catalog.native_atlas_format().into());
-        let options = AtlasOptions { formats: cx.atlas_formats().clone(), ..read_options(table)? };
+        let mut options = AtlasOptions { formats: cx.atlas_formats().clone(), ..read_options(table)? };
         options.check().and_then(|()| options.check_fallback())?;
+        if options.encoding.is_gpu() {
+            options.gpu_engine = Some(catalog.gpu_engine(None, options.gpu_engine, cx)?);
+        }
         let listed: foldhash::HashMap<_, _> =
             catalog.assets().iter().filter_map(|asset| Some((asset.file()?, asset))).collect();
         let mut images = Vec::new();
@@ -179,6 +182,7 @@ impl PackRequest {
         sweep: Option<Sender<Vec<Capacity>>>,
     ) -> Result<Self> {
         options.check().and_then(|()| import.check())?;
+        options.encoding.is_gpu().then(|| options.gpu_engine()).transpose()?;
         // There is no manifest here that could hold what the descriptor cannot.
         let (can, format) = (options.format().capabilities(), &options.format.0);
         if options.pivot.is_some() && !can.pivots {

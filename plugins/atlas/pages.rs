@@ -14,7 +14,8 @@ use super::animations::Sequence;
 use super::canvas::{Canvas, Drawn, look};
 use super::cells::CellHasher;
 use super::choices::{FrameLayout, Trim};
-use super::layout::{LayoutJob, Placed, items, renumbered};
+use super::gpu::GpuSprites;
+use super::layout::{LayoutJob, Placed, items, renumbered, units};
 use super::measure::{MeasuredImage, Pixels, measure};
 use super::options::AtlasOptions;
 use super::packed::{PageImage, Part, VariantPages};
@@ -31,8 +32,9 @@ pub struct AtlasJob<'a> {
     pub tiers: Vec<Tier>,
     pub hasher: CellHasher,
     pub scales: Vec<ScaledSources<'a>>,
-    /// Under `auto`, whether each sprite has to stay lossless. Otherwise it is empty.
+    /// Under `auto` and for GPU textures, whether each sprite has to stay lossless. Otherwise it is empty.
     pub lossless: Vec<bool>,
+    pub gpu: Option<GpuSprites>,
     pub has_normal_maps: bool,
     pub cx: &'a Context,
 }
@@ -72,9 +74,23 @@ impl<'a> AtlasJob<'a> {
             // With no manifest the game's code may name the page, so its extension must not depend on its pixels.
             tiers.last_mut().into_iter().for_each(|tier| tier.candidates.retain(|one| one.encoding == Encoding::Webp));
         }
-        let scales = options.scales()?.into_iter().map(at_scale).collect::<Result<_>>()?;
-        let lossless = if encode.encoding == Encoding::Auto { lossless(sources, cx)? } else { Vec::new() };
-        Ok(Self { name, options, limits, encode, tiers, hasher, scales, lossless, has_normal_maps, cx })
+        let scales: Vec<_> = options.scales()?.into_iter().map(at_scale).collect::<Result<_>>()?;
+        let compress = || {
+            let all = Vec::from_iter(scales.iter().map(|all| (&*all.sources, &*all.items)));
+            GpuSprites::new((&encode, options.gpu_engine()?, &limits), &all, &units(all[0].1, &limits), cx)
+        };
+        let gpu = encode.encoding.is_gpu().then(compress).transpose()?;
+        let lossless = match &gpu {
+            Some(gpu) => gpu.obstacles.iter().map(Option::is_some).collect(),
+            None if encode.encoding == Encoding::Auto => lossless(sources, cx)?,
+            None => Vec::new(),
+        };
+        if gpu.is_some() && !lossless.contains(&false) {
+            // Every tier would have the same ordinary pages.
+            tiers.truncate(1);
+            tiers[0].extension = tiers[0].lossless()[0].encoding.extension();
+        }
+        Ok(Self { name, options, limits, encode, tiers, hasher, scales, lossless, gpu, has_normal_maps, cx })
     }
 
     /// The layout of these sources, with those sources.
@@ -83,7 +99,8 @@ impl<'a> AtlasJob<'a> {
             true => (Cow::Borrowed(&*all.sources), all.items.clone()),
             false => (members.iter().map(|&at| all.sources[at].clone()).collect(), renumbered(&all.items, members)),
         };
-        let job = LayoutJob { name: self.name, sources: &sources, items, limits: &self.limits, options: self.options };
+        let limits = self.gpu.as_ref().filter(|_| !self.lossless[members[0]]).map_or(&self.limits, |gpu| &gpu.limits);
+        let job = LayoutJob { name: self.name, sources: &sources, items, limits, options: self.options };
         Ok((job.place(self.cx)?, sources))
     }
 
@@ -183,15 +200,21 @@ impl<'a> AtlasJob<'a> {
     /// `None` if the encoding cannot keep `min-psnr`.
     fn page(&self, index: usize, size: Size, drawn: &[Drawn], encode: &EncodeOptions) -> Result<Option<PageImage>> {
         // `previous` reads the cells of a plain lossless page from its pixels. Any other page has to list them.
-        let is_plain =
-            encode.encoding == Encoding::Png || encode.encoding.is_lossless() && self.encode.encoding.is_lossless();
+        let is_plain = self.gpu.is_some()
+            || encode.encoding == Encoding::Png
+            || encode.encoding.is_lossless() && self.encode.encoding.is_lossless();
         let hasher = (!is_plain && self.options.layout == FrameLayout::Rect).then_some(&self.hasher);
-        let key = ("page", size, self.limits.padding, encode, hasher, Vec::from_iter(drawn.iter().map(look)));
+        let gpu = self.gpu.as_ref().zip(encode.encoding.gpu_formats().first());
+        let engine = gpu.map(|(sprites, _)| sprites.engine);
+        let key = ("page", size, self.limits.padding, encode, hasher, engine, Vec::from_iter(drawn.iter().map(look)));
         let Batch(files) = self.cx.cached_by_key(&key, |work| {
             let canvas = Canvas { atlas: self.name, index, size, limits: &self.limits, drawn, cx: self.cx };
             canvas.describe("", work);
-            let (bytes, worst) = match encode.encoding {
-                Encoding::Png => (repaint::png(&canvas, encode, work)?, None),
+            let (bytes, worst) = match (encode.encoding, gpu) {
+                (_, Some((sprites, &format))) => {
+                    sprites.page(&canvas, format).map(|file| (file.bytes.into(), file.worst))?
+                }
+                (Encoding::Png, _) => (repaint::png(&canvas, encode, work)?, None),
                 _ => match canvas.encode(encode, hasher)? {
                     Some(file) => (file.bytes.into(), file.worst),
                     None => return Ok(Batch::default()),

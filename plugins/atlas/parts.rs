@@ -1,7 +1,5 @@
 //! Decides which sprites of an atlas share pages, and joins those parts. Most atlases are one part.
 
-use std::collections::BTreeMap;
-
 use aigrette::texture::{Effort, Encoding};
 use aigrette::{Context, Diagnostic, Result, count};
 use rayon::prelude::*;
@@ -10,6 +8,7 @@ use super::animations::Sequence;
 use super::checks::is_one_asset;
 use super::choices::FrameLayout;
 use super::growth::without_growth;
+use super::layout::units;
 use super::live::LivePage;
 use super::measure::MeasuredImage;
 use super::options::AtlasOptions;
@@ -53,7 +52,7 @@ impl AtlasOrder<'_> {
     }
 
     fn parts(&self, job: &AtlasJob) -> Result<(Vec<Part>, Vec<Diagnostic>)> {
-        let (units, name) = (std::cell::LazyCell::new(|| units(job)), self.name);
+        let (units, name) = (std::cell::LazyCell::new(|| units(&job.scales[0].items, &job.limits)), self.name);
         let (mut parts, mut remarks, mut rest) = (Vec::new(), Vec::new(), Vec::from_iter(0..self.sources.len()));
         match self.live.as_ref().map(|live| previous::keep(job, live, &units)).transpose()? {
             None => {}
@@ -74,7 +73,7 @@ impl AtlasOrder<'_> {
         let area = || job.scales[0].items.iter().map(|item| item.shape.kept.size().area()).sum::<u64>();
         let may_add_pages = is_one_asset(self.options.format()) || self.has_global_frames;
         let mut sets = vec![rest];
-        if !job.lossless.is_empty() && (may_add_pages || area() > job.limits.max_size.area()) {
+        if !job.lossless.is_empty() && (may_add_pages || job.gpu.is_some() || area() > job.limits.max_size.area()) {
             let mut is_lossless = vec![false; self.sources.len()];
             let lossless = units.iter().filter(|unit| unit.iter().any(|&source| job.lossless[source]));
             lossless.flatten().for_each(|&source| is_lossless[source] = true);
@@ -82,9 +81,25 @@ impl AtlasOrder<'_> {
         }
         let new: Vec<_> = sets.into_par_iter().filter(|set| !set.is_empty()).map(|set| job.part(set)).collect();
 
-        // A quick page is larger than the release's will be, and `bleed` is meant to cost bytes.
-        let is_final =
-            job.encode.effort != Effort::Fast && !job.encode.bleed && self.options.layout == FrameLayout::Rect;
+        if let Some(gpu) = &job.gpu {
+            remarks.extend(gpu.remarks(name, &self.sources));
+            let is_mixed = new.len() > 1 || job.has_normal_maps && job.lossless.contains(&false);
+            if is_mixed
+                && !self.is_listed
+                && self.options.format().capabilities().several_pages
+                && !gpu.engine.loads_mixed_atlases()
+            {
+                let cause =
+                    format!("`{name}` has both GPU textures and ordinary images, which `load.texture` cannot load");
+                remarks.push(
+                    Diagnostic::warning(cause).help("call the runtime's `installPhaser`, and use `load.multiatlas`"),
+                );
+            }
+        }
+
+        // A quick page is larger than the release's will be, and `bleed` and GPU textures are meant to cost bytes.
+        let may_cost_bytes = job.encode.bleed || job.gpu.is_some();
+        let is_final = job.encode.effort != Effort::Fast && !may_cost_bytes && self.options.layout == FrameLayout::Rect;
         for part in new {
             match self.may_leave.as_ref().filter(|_| is_final && may_add_pages) {
                 Some(may_leave) => parts.extend(without_growth(job, part?, || &units, may_leave)?),
@@ -93,13 +108,4 @@ impl AtlasOrder<'_> {
         }
         Ok((parts, remarks))
     }
-}
-
-/// The sets of sources that must share a page: each animation if it is kept together, and each other source alone.
-fn units(job: &AtlasJob) -> Vec<Vec<usize>> {
-    let mut units = BTreeMap::<_, Vec<usize>>::new();
-    for (source, item) in job.scales[0].items.iter().enumerate() {
-        units.entry(item.animation.filter(|_| job.limits.keep_animations).ok_or(source)).or_default().push(source);
-    }
-    units.into_values().collect()
 }

@@ -145,8 +145,10 @@ impl Context {
                 let named = references.from(file.path()).filter(|to| !to.is_computed()).map(|to| to.to());
                 let mut seen = BTreeSet::new();
                 let images = named.chain(asset.into_iter().flat_map(|asset| &asset.companions));
-                let images =
-                    images.filter(|path| FileFormat::of_name(path) == Some(FileFormat::Image) && seen.insert(*path));
+                let is_image = |path: &ProjectPath| {
+                    FileFormat::of_name(path) == Some(FileFormat::Image) || path.has_extension(&["ktx"])
+                };
+                let images = images.filter(|path| is_image(path) && seen.insert(*path));
                 let images: Vec<&File> = images.filter_map(|path| self.file(path)).collect();
                 atlas.add(regions.unwrap_or_default(), &images).map_err(|error| error.file(file.path()))?;
             }

@@ -9,6 +9,7 @@ mod conventions;
 mod convert;
 mod describe;
 mod edit;
+mod gpu;
 mod view;
 
 pub use asset::{Asset, Kind};
@@ -28,5 +29,7 @@ pub use view::Manifest;
 pub use crate::engines::Engine;
 #[doc(hidden)]
 pub use crate::engines::egret::names::Names;
+#[doc(hidden)]
+pub use crate::engines::gpu::GpuEngine;
 #[doc(inline)]
 pub use crate::formats::variant::Variant;

@@ -211,6 +211,12 @@ impl Diagnostic {
             .help("build it with the default features of `aigrette`")
     }
 
+    /// Like [`missing_feature`](Self::missing_feature), for the one feature that is off by default.
+    pub(crate) fn missing_gpu_feature(what: &str) -> Self {
+        Self::missing_feature(what, "gpu")
+            .help("install the npm package, or build with `--features gpu`, which needs a C++ compiler")
+    }
+
     /// For a placeholder that has no value and no default.
     #[doc(hidden)]
     pub fn no_value(name: &str) -> Self {

@@ -3,6 +3,7 @@
 
 pub mod egret;
 mod engine;
+pub mod gpu;
 pub mod init;
 mod init_art;
 pub mod init_text;

@@ -2,9 +2,11 @@
 
 use foldhash::HashMap;
 
+use super::gpu::GpuEngine;
 use super::pack::PackRules;
 use crate::catalog::{Asset, Conventions};
 use crate::formats::FileFormat;
+use crate::{Context, Diagnostic, Result};
 
 pub trait EngineRules: Sync {
     /// The atlas format that the engine loads with no help from us.
@@ -29,6 +31,14 @@ pub trait EngineRules: Sync {
     fn whole_images(&self, _assets: &[&Asset]) -> HashMap<usize, String> {
         HashMap::default()
     }
+
+    /// The versions of the engine that load GPU textures.
+    fn gpu_engines(&self) -> &'static [GpuEngine] {
+        &[]
+    }
+
+    /// Which of those versions the game has. It is an error if there is none, or if that is not certain.
+    fn find_gpu_engine(&self, cx: &Context) -> Result<GpuEngine>;
 
     /// `None` for an engine that loads res manifests.
     fn pack(&self) -> Option<&dyn PackRules> {
@@ -70,5 +80,10 @@ pub struct NoEngine;
 impl EngineRules for NoEngine {
     fn atlas_format(&self) -> &'static str {
         "pct"
+    }
+
+    fn find_gpu_engine(&self, _: &Context) -> Result<GpuEngine> {
+        Err(Diagnostic::error("only Phaser and Pixi load GPU textures, and the config names neither")
+            .help("set `engine` to \"phaser\" or \"pixi\", or choose another `encoding`"))
     }
 }

@@ -11,6 +11,7 @@ use super::atlas::regions::{PageHint, Regions, broken, corners, quad, triangles}
 use super::atlas::{Atlas, AtlasFormat, Capabilities, Loader};
 use super::{Page, Pivot};
 use crate::Result;
+use crate::engines::gpu::GpuEngine;
 use crate::texture::{FrameGeometry, Size};
 
 /// The format `json`.
@@ -42,6 +43,7 @@ impl AtlasFormat for JsonHash {
             description: "The JSON hash that most engines read: a descriptor for each page.",
             resource_type: "atlas",
             has_animation_file: true,
+            gpu_engines: &[GpuEngine::Phaser3, GpuEngine::Phaser4, GpuEngine::Pixi, GpuEngine::PixiPremultiplied],
             ..Loader::PLAIN
         }
     }

@@ -6,6 +6,7 @@ use super::atlas::PHASERS_NAMES;
 use super::atlas::json_frame::Fields;
 use super::atlas::{Atlas, AtlasFormat, Capabilities, Loader};
 use super::{Frame, Page, json};
+use crate::engines::gpu::GpuEngine;
 use crate::texture::Size;
 use crate::{Diagnostic, Result};
 
@@ -46,6 +47,7 @@ impl AtlasFormat for Multiatlas {
             resource_type: "multiatlas",
             has_animation_file: true,
             animates_by_default: true,
+            gpu_engines: GpuEngine::PHASERS,
             ..Loader::PLAIN
         }
     }

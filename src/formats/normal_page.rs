@@ -1,7 +1,7 @@
 //! The PNG with the normal maps of an atlas page. Most descriptors cannot name it, so it has the page's name with `_n`, and a mark
 //! that tells it from a normal map that an artist painted for the whole page.
 
-use super::variant::split_scale;
+use super::variant::{page_stem, split_scale};
 
 /// The signature and the header chunk of a PNG.
 const HEADER_LENGTH: usize = 33;
@@ -11,7 +11,7 @@ const MARK: &[u8; 8] = b"\0\0\0\0aiNM";
 
 /// `ui-1_n@0.5x.png`, for the page `ui-1@0.5x.webp`.
 pub fn name_for(page: &str) -> String {
-    let stem = page.rsplit_once('.').map_or(page, |(stem, _)| stem);
+    let stem = page_stem(page);
     let (start, scale) = stem.split_at(split_scale(stem).0.len());
     format!("{start}_n{scale}.png")
 }

@@ -5,6 +5,7 @@ use serde_json::json;
 use super::atlas::Placement;
 use super::atlas::{Atlas, AtlasFormat, Capabilities, Loader};
 use super::json_hash::{self, JsonHash};
+use crate::engines::gpu::GpuEngine;
 use crate::{Diagnostic, Result};
 
 /// The format `pixi`.
@@ -47,6 +48,7 @@ impl AtlasFormat for PixiSheet {
             links_pages: true,
             reads_file_names: true,
             animates_by_default: true,
+            gpu_engines: GpuEngine::PIXIS,
             ..Loader::PLAIN
         }
     }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Pivot;
 use crate::ProjectPath;
+use crate::texture::GpuFormat;
 
 /// One of the files that stand for an asset: the asset at one scale and in one format.
 // A manifest stores it with a URL in the place of the path.
@@ -71,6 +72,12 @@ pub fn split_scale(stem: &str) -> (&str, Option<f64>) {
     };
     let parts = stem.ends_with('x').then(|| stem.rsplit_once('@')).flatten();
     parts.and_then(|(name, rest)| Some((name, Some(scale(rest)?)))).unwrap_or((stem, None))
+}
+
+/// A page's name without its extension: `ui@2x` for `ui@2x.png` and for `ui@2x.astc.ktx`.
+pub fn page_stem(name: &str) -> &str {
+    let extension = GpuFormat::of_file(name).map(GpuFormat::extension).or_else(|| Some(name.rsplit_once('.')?.1));
+    extension.map_or(name, |extension| &name[..name.len() - extension.len() - 1])
 }
 
 /// Splits a file's name before all that Pixi reads from its end: `hero` and `@0.5x.webp.json`.

@@ -40,12 +40,17 @@ struct Advice {
     saves: u64,
 }
 
+fn is_gpu_texture(path: &ProjectPath) -> bool {
+    path.has_extension(&["ktx"])
+}
+
 fn kind_of(path: &ProjectPath) -> usize {
     match FileFormat::of_name(path) {
         Some(FileFormat::Image) => 0,
         Some(FileFormat::Sound) => 1,
         Some(FileFormat::Font) => 2,
         Some(FileFormat::Script) => 4,
+        _ if is_gpu_texture(path) => 0,
         _ if path.has_extension(&["wasm"]) => 4,
         _ => 3,
     }
@@ -78,7 +83,10 @@ fn downloaded<'a>(files: &'a [File], catalog: Option<&Catalog>) -> HashMap<&'a P
     let (mut spare, mut chosen) = (HashSet::<ProjectPath>::default(), HashSet::<ProjectPath>::default());
     let mut choose = |offered: Vec<Vec<&ProjectPath>>, usable: Vec<Vec<&ProjectPath>>| {
         spare.extend(offered.into_iter().flatten().cloned());
-        let best = usable.into_iter().min_by_key(|set| set.iter().filter_map(|path| sizes.get(path)).sum::<u64>());
+        // A loader prefers a GPU texture, even though its file is larger.
+        let is_ordinary = |set: &[&ProjectPath]| !set.iter().any(|path| is_gpu_texture(path));
+        let bytes = |set: &[&ProjectPath]| set.iter().filter_map(|path| sizes.get(path)).sum::<u64>();
+        let best = usable.into_iter().min_by_key(|set| (is_ordinary(set), bytes(set)));
         chosen.extend(best.into_iter().flatten().cloned());
     };
     sounds.into_values().filter(|sets| sets.len() > 1).for_each(|sets| choose(sets.clone(), sets));
@@ -115,14 +123,15 @@ impl Download {
                 |path: &ProjectPath| path.has_extension(extensions) && (kind_of(path) != 1 || sounds.contains(path));
             after.iter().filter(|(path, _)| is_convertible(path)).map(|(_, size)| size).sum()
         };
-        let has_avif = release.iter().any(|file| file.is_generated() && file.path().has_extension(&["avif"]));
+        let has_newer_format =
+            release.iter().any(|file| file.is_generated() && file.path().has_extension(&["avif", "ktx"]));
         let candidates = [
             (
                 "the command `audio`",
                 commands.contains(&"audio"),
                 bytes(&["wav", "flac"]) / 10 * 9 + bytes(&["mp3", "ogg", "m4a"]) / 2,
             ),
-            ("`encoding = \"auto\"` in `atlas` and `optimize`", has_avif, bytes(&["png", "bmp"]) / 2),
+            ("`encoding = \"auto\"` in `atlas` and `optimize`", has_newer_format, bytes(&["png", "bmp"]) / 2),
             ("the command `font`", commands.contains(&"font"), bytes(&["ttf", "otf"]) / 2),
         ];
         let least = WORTH_SAYING.0.max(after.values().sum::<u64>() * WORTH_SAYING.1 / 100);

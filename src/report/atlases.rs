@@ -1,5 +1,6 @@
 //! The pages of every atlas in a release, ours or the project's own, as their descriptors have them.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use base64::Engine;
@@ -12,7 +13,7 @@ use crate::formats::atlas::read::read;
 use crate::formats::atlas::regions::Cut;
 use crate::formats::url;
 use crate::pipeline::Snapshot;
-use crate::texture::{Header, Image, Rect, checked_size};
+use crate::texture::{Effort, Header, Image, Rect, checked_size};
 use crate::{Contents, Diagnostic, File, ProjectPath, Result};
 
 #[derive(Serialize)]
@@ -21,6 +22,8 @@ pub struct ReportPage {
     width: u32,
     height: u32,
     size: usize,
+    /// The bytes that the page takes on the GPU.
+    gpu: u64,
     /// The pixels that some frame shows.
     covered: u64,
     /// The file, as a `data:` URL.
@@ -43,7 +46,7 @@ pub fn pages(release: &Snapshot) -> Result<Vec<ReportPage>> {
     let images = release
         .files
         .iter()
-        .filter(|file| file.path().has_extension(Image::EXTENSIONS) || file.path().has_extension(&["avif"]));
+        .filter(|file| file.path().has_extension(Image::EXTENSIONS) || file.path().has_extension(&["avif", "ktx"]));
     let descriptors: BTreeSet<_> = images.flat_map(|image| release.graph.descriptors_of(image.path())).collect();
     let mut pages = BTreeMap::<&ProjectPath, Vec<(String, Cut)>>::new();
     for descriptor in descriptors.into_iter().filter_map(|path| release.file(path)) {
@@ -71,6 +74,13 @@ fn page(file: &File, frames: Vec<(String, Cut)>) -> Result<Option<ReportPage>> {
     let Some(size) = Header::size_of(&bytes).filter(|size| checked_size(size.w, size.h).is_ok()) else {
         return Ok(None);
     };
+    // A browser cannot show a GPU texture as an image.
+    let (kind, shown) = if file.path().has_extension(&["ktx"]) {
+        let Ok(image) = Image::decode(&bytes) else { return Ok(None) };
+        ("image/png", image.encode_png(Effort::Fast)?.into())
+    } else {
+        (mime_guess::from_path(file.path().name()).first_raw().unwrap_or("image/png"), Cow::Borrowed(&*bytes))
+    };
     let read_worst = |contents: &Contents| Ok::<Value, Diagnostic>(serde_json::from_slice(&contents.bytes()?)?);
     let mut worst = file.worst_sprite.as_ref().map(read_worst).transpose()?;
     let rect: Option<Rect> = worst.as_ref().and_then(|worst| serde_json::from_value(worst["rect"].clone()).ok());
@@ -91,14 +101,14 @@ fn page(file: &File, frames: Vec<(String, Cut)>) -> Result<Option<ReportPage>> {
         Some(ReportFrame { name, size: geometry.size, outline: outline::path(&triangles) })
     });
     let frames = frames.collect();
-    let kind = mime_guess::from_path(file.path().name()).first_raw().unwrap_or("image/png");
     Ok(Some(ReportPage {
         path: file.path().clone(),
         width: size.w,
         height: size.h,
         size: bytes.len(),
+        gpu: Header::gpu_bytes(&bytes).unwrap_or_default(),
         covered: outline::covered(&all, size),
-        image: format!("data:{kind};base64,{}", base64::engine::general_purpose::STANDARD.encode(&bytes)),
+        image: format!("data:{kind};base64,{}", base64::engine::general_purpose::STANDARD.encode(shown)),
         frames,
         worst,
     }))

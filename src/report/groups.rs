@@ -10,9 +10,11 @@ use crate::plugins::costs::{self, Costs, Measure};
 use crate::{File, ProjectPath, Result};
 
 #[derive(Clone, Copy, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Cost {
     download: i64,
     gpu: i64,
+    compressed_gpu: i64,
     pages: i64,
     requests: i64,
 }
@@ -29,14 +31,22 @@ pub struct ReportGroup {
 
 impl Cost {
     fn of<'a>(files: &BTreeSet<&'a ProjectPath>, costs: &Costs<'a>) -> Self {
-        let measures = [Measure::Download, Measure::GpuMemory, Measure::Pages, Measure::Requests];
-        let [download, gpu, pages, requests] = measures.map(|measure| costs.total(files, measure) as i64);
-        Self { download, gpu, pages, requests }
+        let measures =
+            [Measure::Download, Measure::GpuMemory, Measure::CompressedGpuMemory, Measure::Pages, Measure::Requests];
+        let [download, gpu, compressed_gpu, pages, requests] =
+            measures.map(|measure| costs.total(files, measure) as i64);
+        Self { download, gpu, compressed_gpu, pages, requests }
     }
 
     fn add(&mut self, other: Self, sign: i64) {
-        let Self { download, gpu, pages, requests } = self;
-        let pairs = [(download, other.download), (gpu, other.gpu), (pages, other.pages), (requests, other.requests)];
+        let Self { download, gpu, compressed_gpu, pages, requests } = self;
+        let pairs = [
+            (download, other.download),
+            (gpu, other.gpu),
+            (compressed_gpu, other.compressed_gpu),
+            (pages, other.pages),
+            (requests, other.requests),
+        ];
         pairs.into_iter().for_each(|(own, other)| *own = own.saturating_add(other.saturating_mul(sign)));
     }
 }
@@ -58,7 +68,7 @@ pub fn of(trace: &Trace) -> Result<(ReportGroup, Vec<ReportGroup>)> {
 
 fn at(snapshot: &Snapshot) -> Result<(ReportGroup, BTreeMap<String, ReportGroup>)> {
     let catalog = Catalog::of(snapshot.graph.clone());
-    let costs = Costs::new(&snapshot.files.iter().collect::<Vec<_>>(), &catalog, costs::pixels)?;
+    let costs = Costs::new(&snapshot.files.iter().collect::<Vec<_>>(), &catalog, costs::gpu_bytes)?;
     let whole = Cost::of(&snapshot.files.iter().map(File::path).collect(), &costs);
     let groups = costs.groups().into_iter().map(|(name, files)| {
         let listed = costs.shares(&files, Measure::Download).into_iter().map(|(path, _)| path.clone()).collect();

@@ -123,6 +123,13 @@ fn cell_digest(cell: &Image) -> Digest {
 }
 
 impl Sprite {
+    /// The pixels that a [`Collage`] would draw for this part of the sprite, with their border.
+    #[doc(hidden)]
+    pub fn cell(&self, part: Rect, border: u32, rotated: bool) -> Image {
+        let cell = self.window(part, border);
+        if rotated { cell.turned() } else { cell }
+    }
+
     /// The digest of the cell that a [`Collage`] would draw for this part of the sprite.
     pub fn cell_digest(&self, part: Rect, border: u32, slot: &Slot, options: &EncodeOptions) -> Digest {
         let mut cell = self.window(part, border);

@@ -8,6 +8,7 @@ use image::codecs::{gif::GifDecoder, webp::WebPDecoder};
 use image::metadata::Orientation;
 use image::{AnimationDecoder, DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits, RgbaImage};
 
+use super::gpu::{self, ktx::KtxFile};
 use super::{Image, Size, color, repair};
 use crate::{Diagnostic, Result};
 
@@ -57,8 +58,11 @@ impl Header {
         Ok(Some(Self { size, is_lossy, is_animated, is_deep }))
     }
 
-    /// The size of an image in any format that [`read`](Self::read) knows, or in AVIF.
+    /// The size of an image in any format that [`read`](Self::read) knows, in AVIF or in KTX.
     pub fn size_of(bytes: &[u8]) -> Option<Size> {
+        if let Some(texture) = KtxFile::read(bytes) {
+            return Some(texture.size);
+        }
         if !is_avif(bytes) {
             return Some(Self::read(bytes).ok()??.size);
         }
@@ -66,6 +70,12 @@ impl Header {
         let found = bytes.windows(16).take(4096).find(|window| window.starts_with(b"ispe"))?;
         let [_, _, w, h] = <[[u8; 4]; 4]>::try_from(found.as_chunks().0).ok()?.map(u32::from_be_bytes);
         Some(Size { w, h })
+    }
+
+    /// The bytes that a GPU needs for the image: those of its blocks if it is a KTX file, and otherwise 4 for each pixel.
+    pub fn gpu_bytes(bytes: &[u8]) -> Option<u64> {
+        let of_pixels = || Some(Self::size_of(bytes)?.area().saturating_mul(4));
+        KtxFile::read(bytes).map(|texture| texture.data.len() as u64).or_else(of_pixels)
     }
 
     /// An error if the image is past the limits of [`Image::decode`].
@@ -78,8 +88,11 @@ impl Image {
     /// The extensions of the files that [`Image::decode`] is meant for.
     pub const EXTENSIONS: &[&str] = &["png", "jpg", "jpeg", "gif", "webp", "bmp"];
 
-    /// Decodes a PNG, JPEG, GIF, WebP or BMP. Of an animation it gives the first picture.
+    /// Decodes a PNG, JPEG, GIF, WebP or BMP, or a GPU texture that Aigrette wrote. Of an animation it gives the first picture.
     pub fn decode(bytes: &[u8]) -> Result<Self> {
+        if let Some(texture) = KtxFile::read(bytes) {
+            return checked_size(texture.size.w, texture.size.h).and_then(|_| gpu::decode::decode(&texture));
+        }
         match format_of(bytes)? {
             ImageFormat::Png => decode_png(&repair::png(bytes)),
             // The decoder would fill in the rest with grey.

@@ -153,8 +153,9 @@ pub(super) fn decode(path: &Path) -> Result<Image> {
     let found = path.metadata().map_err(|error| Diagnostic::io("read the page", path, &error))?;
     let contents = Contents::on_disk(path.to_owned(), Stamp::of(&found), None);
     let bytes = contents.bytes()?;
-    let is_meant =
-        path.extension().is_some_and(|own| Image::EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)));
+    let is_meant = path
+        .extension()
+        .is_some_and(|own| Image::EXTENSIONS.iter().chain(&["ktx"]).any(|known| own.eq_ignore_ascii_case(known)));
     let unknown = || {
         Diagnostic::error("the page is no PNG, JPEG, GIF, WebP or BMP")
             .help("convert it to a PNG, and put that in its place")

@@ -84,6 +84,8 @@ fn game(config: &str) -> Project {
 fn every_config_runs() {
     use rayon::prelude::*;
 
+    use crate::project::Run;
+
     let blocks = |(page, text): (PathBuf, String)| -> Vec<_> {
         text.split("```toml\n")
             .skip(1)
@@ -94,7 +96,9 @@ fn every_config_runs() {
     assert!(configs.len() > 25);
     let failures = configs.par_iter().filter_map(|(page, config)| {
         let project = game(config);
-        let failed = ["build", "publish"].map(|chain| project.run(&[chain])).into_iter().find(|run| run.status != 0)?;
+        // Without the feature `gpu`, the right result of a config with GPU textures is the error that names the feature.
+        let is_right = |run: &Run| run.status == 0 || cfg!(not(feature = "gpu")) && run.said.contains("feature `gpu`");
+        let failed = ["build", "publish"].map(|chain| project.run(&[chain])).into_iter().find(|run| !is_right(run))?;
         Some(format!("{}:\n{config}{}\n", page.display(), failed.said))
     });
     let failures: String = failures.collect();

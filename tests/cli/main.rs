@@ -29,6 +29,8 @@ mod engines;
 #[cfg(unix)]
 mod exec;
 mod foreign;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod images;
 mod import;
 mod import_pixels;

@@ -28,7 +28,10 @@ fn it_has_the_costs_the_pages_the_waste_and_each_files_way() {
         ["ui.pct", "ui.png", "ui-1.png", "ui-2.png", "fx.pct", "fx.png", "loose.png"].map(size).iter().sum();
     let (gpu, loose) =
         (4 * (4 * 48 * 48 + 50 * 50), ["ui.a.png", "fx.a.png", "loose.png"].map(source).iter().sum::<i64>());
-    assert_eq!(group["cost"], json!({ "download": download, "gpu": gpu, "pages": 4, "requests": 7 }));
+    assert_eq!(
+        group["cost"],
+        json!({ "download": download, "gpu": gpu, "compressedGpu": gpu, "pages": 4, "requests": 7 })
+    );
     assert_eq!((&group["merging"]["gpu"], &group["merging"]["requests"]), (&json!(gpu - 3 * 4 * 50 * 50), &json!(4)));
     // Later each page's name in its descriptor got a dot and a hash.
     assert_eq!(group["merging"]["download"], download - loose - 4 * 9);

@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::formats::atlas::read;
 use crate::formats::atlas::regions::PageHint;
 use crate::formats::atlas::signature::is_signed;
-use crate::formats::variant::{split_ending, split_scale};
+use crate::formats::variant::{page_stem, split_ending, split_scale};
 use crate::formats::{FileFormat, normal_page};
 use crate::texture::Header;
 
@@ -77,7 +77,7 @@ fn has_our_form(text: &str) -> bool {
 
 /// Whether it is named as `ui.png`, `ui-1.png` or `ui-1@0.5x.webp` are for `ui.json` or `ui@0.5x.webp.json`.
 fn is_page_name(page: &str, descriptor: &str) -> bool {
-    let stem = split_scale(page.rsplit_once('.').map_or(page, |(stem, _)| stem)).0;
+    let stem = split_scale(page_stem(page)).0;
     let is_number = |rest: &str| rest.strip_prefix('-').is_some_and(|number| number.parse::<usize>().is_ok());
     let start = split_ending(descriptor).0;
     let own = [start, descriptor.rsplit_once('.').map_or(descriptor, |(stem, _)| stem)];

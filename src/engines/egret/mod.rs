@@ -10,13 +10,20 @@ pub mod skin;
 
 use foldhash::{HashMap, HashSet};
 
+use super::gpu::GpuEngine;
 use super::rules::{EngineRules, basic_type};
 use crate::catalog::{Asset, Conventions};
 use crate::formats::FileFormat;
+use crate::{Context, Diagnostic, Result};
 
 pub struct Egret;
 
 impl EngineRules for Egret {
+    fn find_gpu_engine(&self, _: &Context) -> Result<GpuEngine> {
+        Err(Diagnostic::error("Egret cannot load GPU textures in ASTC or BC7")
+            .help("choose another `encoding`, such as `auto`"))
+    }
+
     fn atlas_format(&self) -> &'static str {
         "egret"
     }

@@ -112,8 +112,11 @@ fn update(
     if let Some(first) = entries.first_mut() {
         // A sprite sheet, for example, gets another image and stays a sprite sheet.
         if new.kind == old.kind && !matches!(new.kind, Kind::Atlas | Kind::Font) {
+            // An image that gets GPU textures needs another of Phaser's loaders.
+            let kind = (first.kind() == "texture").then_some("type");
             for key in ["url", "src", "aigrette"]
                 .into_iter()
+                .chain(kind)
                 .filter(|key| first.fields()[key] != entry.fields()[key])
                 .collect::<Vec<_>>()
             {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use super::textures::GpuVariants;
 use crate::catalog::Asset;
 use crate::engines::pack::{Section, Writer};
 use crate::formats::sheet::{self, write_grid};
@@ -16,9 +17,18 @@ use crate::{Context, Diagnostic, File, ProjectPath, Result};
 pub fn of(asset: &Asset, section: &Section, writer: &Writer, cx: &mut Context) -> Result<Vec<Value>> {
     let variants = writer.variants(asset, section);
     let mut entry = stock(asset, &variants, section, writer, cx)?;
-    if let Some((ours, what)) = for_runtime(asset, variants) {
-        entry["aigrette"] = ours;
-        cx.report(Diagnostic::info(format!("the game needs the Phaser runtime for {what}")));
+    let needs_runtime = |what: &str| Diagnostic::info(format!("the game needs the Phaser runtime for {what}"));
+    let gpu = GpuVariants::of(asset, writer.references);
+    if let Some(texture) = gpu.as_ref().and_then(|gpu| gpu.entry(asset, &variants, &entry)) {
+        entry = texture;
+    } else {
+        if gpu.is_some() {
+            cx.report(needs_runtime(&format!("the GPU textures of `{}`", asset.key())));
+        }
+        if let Some((ours, what)) = for_runtime(asset, variants) {
+            entry["aigrette"] = ours;
+            cx.report(needs_runtime(what));
+        }
     }
     // An entry has one key, so each further key takes an entry.
     let mut entries = vec![entry; asset.keys.len().max(1)];

@@ -13,6 +13,11 @@ impl JsonLinks {
         // Descriptors and animations may stand in the place of their URLs.
         let inline = ["atlasURL", "aigrette"].into_iter().chain((entry.kind() == "animation").then_some("url"));
         inline.filter_map(|key| json::field(object, key)).for_each(|names| self.all_names(names));
+        let formats = json::object(object, "url").filter(|_| entry.kind() == "texture");
+        for format in formats.into_iter().flat_map(|all| &all.properties).filter_map(|format| format.value.as_object())
+        {
+            self.names(format, &["type", "multiPath", "multiBaseURL"]);
+        }
         let constraint = match entry.kind() {
             // Their pages are looked for in a folder that would not follow them.
             _ if entry.names_pages() || entry.multi_atlases().next().is_some() => Constraint::Folder,

@@ -2,9 +2,12 @@
 
 mod entries;
 mod links;
+mod textures;
+mod version;
 
 use serde_json::Value;
 
+use super::gpu::GpuEngine;
 use super::pack::{Entry, PackRules, Section, Writer};
 use super::rules::{EngineRules, common_type};
 use crate::catalog::{Asset, Kind};
@@ -28,6 +31,14 @@ impl EngineRules for Phaser {
             FileFormat::AudioSprite => Some("audioSprite"),
             _ => common_type(format),
         }
+    }
+
+    fn gpu_engines(&self) -> &'static [GpuEngine] {
+        GpuEngine::PHASERS
+    }
+
+    fn find_gpu_engine(&self, cx: &Context) -> Result<GpuEngine> {
+        version::gpu_engine(cx)
     }
 
     fn pack(&self) -> Option<&dyn PackRules> {
@@ -69,6 +80,14 @@ impl PackRules for Phaser {
             Vec::from_iter(main.map(|main| plain(files.remove(main))))
         };
         let mut asset = Asset { variants, companions: files, ..Asset::of_type(type_name) };
+        if type_name == "texture"
+            && asset.variants.len() == fields["url"].as_object().map_or(0, |formats| formats.len())
+        {
+            asset.kind = if entry.multi_atlases().next().is_some() { Kind::Atlas } else { Kind::Image };
+            // The ordinary image is last in the entry, and first among variants.
+            asset.variants.rotate_right(usize::from(!fields["url"]["IMG"].is_null()));
+            return asset;
+        }
         // A descriptor may stand in the place of its URL.
         let inline = ["atlasURL", "url"].map(|key| &fields[key]).into_iter().find(|value| value.is_object());
         asset.listing.inline = inline.map(Value::to_string);

@@ -6,6 +6,7 @@ mod sounds;
 use foldhash::HashMap;
 use serde_json::{Value, json};
 
+use super::gpu::GpuEngine;
 use super::pack::{Entry, PackRules, Section, Writer};
 use super::rules::EngineRules;
 use crate::catalog::{Asset, Kind};
@@ -24,6 +25,14 @@ impl EngineRules for Pixi {
 
     fn loads_linked_sheets(&self) -> bool {
         true
+    }
+
+    fn gpu_engines(&self) -> &'static [GpuEngine] {
+        GpuEngine::PIXIS
+    }
+
+    fn find_gpu_engine(&self, _: &Context) -> Result<GpuEngine> {
+        Ok(GpuEngine::Pixi)
     }
 
     fn pack(&self) -> Option<&dyn PackRules> {
@@ -130,7 +139,7 @@ fn parser(asset: &Asset, cx: &Context) -> Option<(&'static str, &'static str)> {
     match asset.type_name.as_str() {
         "json" | "tilemap" | "animation" if !file.has_extension(&["json"]) => Some(("json", "loadJson")),
         "text" | "xml" if !file.has_extension(&["txt", "atlas"]) => Some(("text", "loadTxt")),
-        "image" if !file.has_extension(&["png", "jpg", "jpeg", "webp", "avif", "svg"]) && !is_animated() => {
+        "image" if !file.has_extension(&["png", "jpg", "jpeg", "webp", "avif", "svg", "ktx"]) && !is_animated() => {
             Some(("texture", "loadTextures"))
         }
         _ => None,

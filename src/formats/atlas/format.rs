@@ -3,6 +3,7 @@
 use super::Atlas;
 use crate::Result;
 use crate::catalog::Conventions;
+use crate::engines::gpu::GpuEngine;
 
 /// Writes the descriptors of atlases. Add one with [`Registry::add_atlas_format`](crate::Registry::add_atlas_format).
 ///
@@ -82,6 +83,8 @@ pub struct Loader {
     pub animates_by_default: bool,
     /// Whether the numbers of a frame depend on Egret's texture scale factor.
     pub has_texture_scale: bool,
+    /// The engines that load this format with GPU textures as pages.
+    pub gpu_engines: &'static [GpuEngine],
     /// The rules for keys that hold in this format, whoever made the manifest.
     pub conventions: Option<Conventions>,
 }
@@ -99,6 +102,7 @@ impl Loader {
         has_animation_file: false,
         animates_by_default: false,
         has_texture_scale: false,
+        gpu_engines: &[],
         conventions: None,
     };
 

@@ -8,6 +8,7 @@
  * @property {number} width
  * @property {number} height
  * @property {number} size
+ * @property {number} gpu
  * @property {number} covered
  * @property {string} image
  * @property {{ name: string, size: [number, number], outline: string }[]} frames
@@ -39,7 +40,7 @@ const MOST_NAMED = 12;
  * @param {AtlasPage} page
  * @returns {{ element: HTMLElement, search: (matches: ((text: string) => boolean) | null) => number }}
  */
-function atlasCard({ path, width, height, size, covered, image, frames, worst }) {
+function atlasCard({ path, width, height, size, gpu, covered, image, frames, worst }) {
   /** @type {Map<string, string[]>} Identical frames are stored once. */
   const places = new Map();
   for (const frame of frames) {
@@ -61,8 +62,8 @@ function atlasCard({ path, width, height, size, covered, image, frames, worst })
     html("div", { class: "stage" }, [picture]),
     html("figcaption", {}, [
       html("b", {}, [path]),
-      html("p", {}, [`${width}×${height} · ${count(frames.length, "frame")}${shared} · ${bytes(size)}`]),
-      html("p", {}, [bar(covered, area), ` ${percent(covered, area)} filled, ${bytes(4 * (area - covered))} wasted`]),
+      html("p", {}, [`${width}×${height} · ${count(frames.length, "frame")}${shared} · ${bytes(size)} · ${bytes(gpu)} on the GPU`]),
+      html("p", {}, [bar(covered, area), ` ${percent(covered, area)} filled, ${bytes(Math.round((gpu / area) * (area - covered)))} wasted`]),
       found,
       ...(worst ? [comparison(worst, page)] : []),
     ]),

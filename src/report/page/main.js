@@ -2,7 +2,7 @@
 /* global html, bytes, signed, number, count, percent, table, bar, atlasCard */
 
 /**
- * @typedef {{ download: number, gpu: number, pages: number, requests: number }} Cost
+ * @typedef {{ download: number, gpu: number, compressedGpu: number, pages: number, requests: number }} Cost
  * @typedef {{ name: string, cost: Cost, merging: Cost, files: string[] }} GroupCost
  * @typedef {{ name: string, milliseconds: number, hits: number, misses: number }} Stage
  * @typedef {object} Story
@@ -39,11 +39,12 @@ const amounts = (title, amount, show) => ({ title, amount, cell: (row) => show(a
 function totals({ total, pages, files }) {
   const [published, sources] = [files.filter((file) => file.path !== null), files.filter((file) => file.sourceSize !== null)];
   const area = sum(pages, (page) => page.width * page.height);
+  const compressed = total.cost.compressedGpu === total.cost.gpu ? [] : [`${bytes(total.cost.compressedGpu)} with GPU textures`];
   /** @type {[string, string, Child[]][]} */
   const tiles = [
     ["Files", number(published.length), [`from ${count(sources.length, "source")}`]],
     ["Size", bytes(sum(published, (file) => file.size ?? 0)), [`from ${bytes(sum(sources, (file) => file.sourceSize ?? 0))}`]],
-    ["GPU memory", bytes(total.cost.gpu), [signed(total.merging.gpu, bytes), " by merging"]],
+    ["GPU memory", bytes(total.cost.gpu), compressed.length ? compressed : [signed(total.merging.gpu, bytes), " by merging"]],
     ["Atlas pages", number(pages.length), area ? [`${percent(sum(pages, (page) => page.covered), area)} filled`] : []],
   ];
   const tile = (/** @type {(typeof tiles)[0]} */ [name, value, note]) =>
@@ -86,12 +87,14 @@ function showGroups({ groups }) {
     amounts(title, (group) => group.cost[key], show),
     amounts("by merging", (group) => group.merging[key], (change) => signed(change, show)),
   ];
+  const hasGpuTextures = groups.some(({ cost }) => cost.compressedGpu !== cost.gpu);
   /** @type {Column<GroupCost>[]} */
   const columns = [
     { title: "Group", cell: ({ name, files }) => html("details", {}, [html("summary", {}, [name]), html("pre", {}, [files.join("\n")])]) },
     { title: "", cell: (group) => bar(group.cost.download, largest) },
     ...pair("download", "Download", bytes),
     ...pair("gpu", "GPU memory", bytes),
+    ...(hasGpuTextures ? pair("compressedGpu", "with GPU textures", bytes).slice(0, 1) : []),
     ...pair("requests", "Requests", number),
     amounts("Pages", (group) => group.cost.pages, number),
   ];

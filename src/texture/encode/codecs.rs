@@ -19,7 +19,7 @@ pub(super) fn encode(pixels: &[Pixel], size: Size, options: &EncodeOptions) -> R
     match options.encoding {
         Encoding::Webp | Encoding::WebpLossy => webp(pixels, size, options),
         Encoding::Jpeg => jpeg(pixels, size, options),
-        Encoding::Avif | Encoding::Auto => Err(failed("this encoding has to be measured for each sprite")),
+        other if other.is_slow() => Err(failed("this encoding has to be measured for each sprite")),
         _ => Ok(png::encode(&quantize(pixels, size, options.dither)?, options.effort, true)?.bytes),
     }
 }

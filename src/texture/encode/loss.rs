@@ -18,7 +18,7 @@ pub struct WorstSprite {
     /// Where it lies on the page.
     pub rect: Rect,
     /// The mean squared error of the premultiplied red, green, blue and alpha of its visible pixels.
-    pub(super) error: f64,
+    pub(in crate::texture) error: f64,
 }
 
 impl WorstSprite {
@@ -28,8 +28,7 @@ impl WorstSprite {
     }
 
     /// By how many decibels it is above `min_psnr` in any browser. Decoders round differently, which this allows for.
-    #[cfg(feature = "avif")]
-    pub(super) fn spare(&self, min_psnr: f64) -> f64 {
+    pub(in crate::texture) fn spare(&self, min_psnr: f64) -> f64 {
         psnr(self.error * 1.03 + 0.5) - min_psnr
     }
 

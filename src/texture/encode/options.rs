@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::texture::{Effort, Size};
+use crate::texture::{Effort, GpuFormat, Size};
 use crate::{Diagnostic, Result};
 
 /// A format of image files.
@@ -26,13 +26,21 @@ pub enum Encoding {
     Avif,
     /// The smallest of PNG, lossless WebP, lossy WebP and AVIF in which every sprite keeps `min-psnr`.
     Auto,
+    /// A GPU texture in ASTC 4×4, which phones and tablets have.
+    Astc,
+    /// A GPU texture in BC7, which desktop computers have.
+    Bc7,
+    /// Both `astc` and `bc7`, of which the game loads one.
+    Gpu,
 }
 
 impl Encoding {
-    /// The extension of such files, without its dot. For `auto` it is that of the fallback.
+    /// The extension of such files, without its dot. For `auto` and `gpu` it is that of the fallback.
     pub fn extension(self) -> &'static str {
         match self {
-            Self::Png | Self::Png8 | Self::Auto => "png",
+            Self::Png | Self::Png8 | Self::Auto | Self::Gpu => "png",
+            Self::Astc => GpuFormat::Astc.extension(),
+            Self::Bc7 => GpuFormat::Bc7.extension(),
             Self::Avif => "avif",
             Self::Webp | Self::WebpLossy => "webp",
             Self::Jpeg => "jpg",
@@ -46,12 +54,36 @@ impl Encoding {
 
     /// Whether it takes so long that only a release uses it.
     pub fn is_slow(self) -> bool {
-        matches!(self, Self::Avif | Self::Auto)
+        matches!(self, Self::Avif | Self::Auto) || self.is_gpu()
+    }
+
+    /// The GPU formats that it stands for.
+    pub fn gpu_formats(self) -> &'static [GpuFormat] {
+        match self {
+            Self::Astc => &[GpuFormat::Astc],
+            Self::Bc7 => &[GpuFormat::Bc7],
+            Self::Gpu => &[GpuFormat::Astc, GpuFormat::Bc7],
+            _ => &[],
+        }
+    }
+
+    /// Whether it writes GPU textures.
+    pub fn is_gpu(self) -> bool {
+        !self.gpu_formats().is_empty()
     }
 
     /// The longest side that such a file can have.
     pub fn longest_side(self) -> u32 {
         if self.extension() == "webp" { 16383 } else { 65535 }
+    }
+}
+
+impl From<GpuFormat> for Encoding {
+    fn from(format: GpuFormat) -> Self {
+        match format {
+            GpuFormat::Astc => Self::Astc,
+            GpuFormat::Bc7 => Self::Bc7,
+        }
     }
 }
 
@@ -94,10 +126,13 @@ impl EncodeOptions {
 
     /// An error for options that cannot all be honoured.
     pub fn check(&self) -> Result<()> {
+        if cfg!(not(feature = "gpu")) && self.encoding.is_gpu() {
+            return Err(Diagnostic::missing_gpu_feature("the `encoding` `astc`, `bc7` or `gpu`"));
+        }
         if cfg!(not(feature = "encoders")) && self.encoding != Encoding::Png {
             return Err(Diagnostic::missing_feature("any `encoding` but `png`", "encoders"));
         }
-        if cfg!(not(feature = "avif")) && self.encoding.is_slow() {
+        if cfg!(not(feature = "avif")) && matches!(self.encoding, Encoding::Avif | Encoding::Auto) {
             return Err(Diagnostic::missing_feature("the `encoding` `avif` or `auto`", "avif"));
         }
         let has_quality = matches!(self.encoding, Encoding::Jpeg | Encoding::WebpLossy | Encoding::Avif);
@@ -109,6 +144,12 @@ impl EncodeOptions {
             ),
             Self { quality: Some(_), encoding: Encoding::Auto, .. } => {
                 ("the `encoding` `auto` finds the `quality` itself", "set `min-psnr` instead")
+            }
+            Self { quality: Some(_), .. } if self.encoding.is_gpu() => {
+                ("a GPU texture has a fixed size, and so no `quality`", "set `min-psnr` or `effort` instead")
+            }
+            Self { premultiply: true, .. } if self.encoding.is_gpu() => {
+                ("the engine decides whether a GPU texture is premultiplied", "drop `premultiply`")
             }
             Self { quality: Some(_), .. } if !has_quality => {
                 ("this `encoding` has no `quality`", "drop it, or choose `webp-lossy`, `avif` or `jpeg`")

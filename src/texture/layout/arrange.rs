@@ -30,12 +30,13 @@ struct Arrangement {
 impl<'a> Cells<'a> {
     pub fn new(items: &'a [Item], options: &'a LayoutOptions) -> Self {
         let (mut cells, mut sharers, mut cell_of) = (Vec::<Cell>::new(), Vec::<Vec<usize>>::new(), HashMap::default());
+        let aligned = |side: u32| side.next_multiple_of(options.alignment);
         for (index, item) in items.iter().enumerate() {
             let size = item.shape.kept.size().padded(options.padding);
             let cell = *cell_of.entry((size, item.picture)).or_insert(cells.len());
             if cell == cells.len() {
                 cells.push(Cell {
-                    size,
+                    size: Size { w: aligned(size.w), h: aligned(size.h) },
                     item,
                     outline: item.outline.as_ref(),
                     may_rotate: options.packer == Packer::Best,
@@ -177,6 +178,8 @@ impl<'a> Cells<'a> {
         {
             let piece = &pieces[piece as usize];
             let rotated = rect.size() != piece.size;
+            // A packer may push a piece against a wall. All sizes are aligned, so rounding every corner down makes no overlap.
+            let [left, top] = [rect.x, rect.y].map(|side| side - side % self.options.alignment);
             let height = piece.size.h / (piece.cells.len() / piece.columns) as u32;
             for (row, cells) in (0..).zip(piece.cells.chunks(piece.columns)) {
                 let mut along = 0;
@@ -185,7 +188,7 @@ impl<'a> Cells<'a> {
                     let size = self.cells[cell].item.shape.kept.size();
                     let padding = self.options.padding - self.options.overhang();
                     let size = if rotated { size.turned() } else { size };
-                    let rect = Rect::at(rect.x + x + padding, rect.y + y + padding, size);
+                    let rect = Rect::at(left + x + padding, top + y + padding, size);
                     self.assign(cell, Slot { page, rect, rotated, ..Slot::default() }, &mut slots);
                     along += self.cells[cell].size.w;
                 }

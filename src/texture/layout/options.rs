@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::super::{Effort, Shape, Size};
+use super::super::{BLOCK_SIDE, Effort, Shape, Size};
 use crate::{Diagnostic, Result};
 
 /// The longest side that a page can be given.
@@ -48,6 +48,8 @@ pub struct LayoutOptions {
     pub blocks: bool,
     /// Whether sprites that have outlines may lie mirrored.
     pub mirror: bool,
+    /// Each sprite with its border starts at a multiple of this, and has room up to the next. Only rectangles honour it.
+    pub(in crate::texture) alignment: u32,
 }
 
 impl LayoutOptions {
@@ -67,7 +69,15 @@ impl LayoutOptions {
             keep_animations,
             blocks,
             mirror,
+            alignment: 1,
         }
+    }
+
+    /// The same limits for a GPU texture, in which no two sprites may share a block.
+    pub fn aligned_to_blocks(&self) -> Self {
+        let mut multiples = (1..=BLOCK_SIDE).map(|factor| self.multiple_of.saturating_mul(factor));
+        let multiple_of = multiples.find(|side| side.is_multiple_of(BLOCK_SIDE)).unwrap_or(BLOCK_SIDE);
+        Self { multiple_of, alignment: BLOCK_SIDE, edge_padding: true, ..self.clone() }
     }
 
     /// The largest page that keeps every limit, or an error that says which of them clash.
