@@ -123,9 +123,7 @@ impl<'a> KeptPages<'a> {
         for rotated in
             [false, true].into_iter().filter(|&rotated| !self.pages.is_empty() && (!rotated || item.may_rotate))
         {
-            let mut turned = Slot::default();
-            turned.rotated = rotated;
-            job.options.format().capabilities().counter_clockwise.then(|| turned.reverse_rotation());
+            let turned = Slot::unplaced(rotated, job.options.format().capabilities().counter_clockwise);
             let key = ("cell", source.measured.shape, source.measured.pixels, kept, turned, &job.hasher);
             let pixels: Digest = job.cx.cached_by_key(&key, |work| {
                 work.describe(format_args!("the cell of {}", source.file.path()), [&source.file]);

@@ -38,6 +38,15 @@ pub struct Slot {
 }
 
 impl Slot {
+    /// A slot that says only how a rectangle is turned.
+    pub fn unplaced(rotated: bool, is_counter_clockwise: bool) -> Self {
+        let mut slot = Self { rotated, ..Self::default() };
+        if is_counter_clockwise {
+            slot.reverse_rotation();
+        }
+        slot
+    }
+
     /// Has a rotated rectangle stored counter-clockwise: that is half a turn, and then the usual quarter turn clockwise.
     pub fn reverse_rotation(&mut self) {
         self.mirrored = [self.rotated; 2];
