@@ -48,6 +48,7 @@ impl AtlasOptions {
     pub fn check(&self) -> Result<()> {
         let formats = self.rules.iter().filter_map(|rule| rule.format.as_ref());
         formats.chain([&self.format]).try_for_each(|name| self.formats.require(&name.0).map(drop))?;
+        self.check_template()?;
         self.check_pages()?;
         self.check_mesh_options()?;
         let is_gpu = |rule: &Rule| rule.encoding.is_some_and(Encoding::is_gpu);
@@ -83,6 +84,19 @@ impl AtlasOptions {
             refuse("`group-growth` limits the `trim` called `group`", "drop it, or choose that `trim`")
         } else {
             Ok(())
+        }
+    }
+
+    fn check_template(&self) -> Result<()> {
+        let mut formats = self.rules.iter().filter_map(|rule| rule.format.as_ref()).chain([&self.format]);
+        let is_used = formats.any(|name| self.formats.get(&name.0).is_some_and(|format| format.loader().is_template));
+        match (is_used, &self.template) {
+            (true, None) => refuse("the format `template` needs a file", "name it in the option `template`"),
+            (false, Some(_)) => refuse("`template` is for the format `template`", "drop it, or choose that `format`"),
+            (true, _) if self.previous.is_some() => {
+                refuse("`previous` cannot read the descriptors of a template", "drop it, or choose another `format`")
+            }
+            _ => Ok(()),
         }
     }
 
@@ -222,7 +236,10 @@ impl AtlasOptions {
 
     /// Names the formats that have a capability.
     pub fn advice(&self, has: fn(Capabilities) -> bool) -> String {
-        self.formats.advice(|format| has(format.capabilities()))
+        match self.format().loader().is_template {
+            true => "declare it in the settings of the template".to_owned(),
+            false => self.formats.advice(|format| has(format.capabilities())),
+        }
     }
 }
 

@@ -25,6 +25,7 @@ mod previous;
 mod repaint;
 mod rules;
 mod select;
+mod template;
 mod texture_merger;
 mod write;
 
@@ -62,10 +63,11 @@ impl Atlas {
 
 impl Command for Atlas {
     fn on_finish(&mut self, cx: &mut Context) -> Result<()> {
+        let options = template::load(&self.0, cx)?;
         let merged = if self.0.texture_merger { texture_merger::take(cx)? } else { Default::default() };
         let (catalog, uses) = rayon::join(|| cx.catalog(), || cx.uses());
         let (catalog, uses) = (catalog?, uses?);
-        let mut plans = select::plans(&self.0, &catalog, &uses, &merged, cx)?;
+        let mut plans = select::plans(&options, &catalog, &uses, &merged, cx)?;
         for AtlasPlan { options, manifest, .. } in plans.iter_mut().filter(|plan| plan.options.encoding.is_gpu()) {
             options.gpu_engine = Some(catalog.gpu_engine(Some(manifest), options.gpu_engine, cx)?);
         }

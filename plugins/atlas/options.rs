@@ -29,6 +29,9 @@ pub struct AtlasOptions {
     /// The format of the descriptors.
     #[arg(skip)]
     pub format: FormatName,
+    /// The MiniJinja file that writes the descriptors of the format `template`
+    #[arg(long, value_name = "FILE")]
+    pub template: Option<PathBuf>,
     /// The formats that the program has.
     #[arg(skip)]
     #[serde(skip)]

@@ -19,6 +19,7 @@ use super::measure::{self, ImageJob, InputImage, MeasuredImage};
 use super::normal_maps;
 use super::options::AtlasOptions;
 use super::parts::AtlasOrder;
+use super::template;
 use super::write::{self, Destination};
 
 /// Packs images into an atlas, with the cache and the options of the command `atlas`. It can be a field of your command's
@@ -76,8 +77,10 @@ impl AtlasPacker {
         }
         let (catalog, uses, mut table) = (cx.catalog()?, cx.uses()?, self.0.clone());
         table.entry("format").or_insert(catalog.native_atlas_format().into());
-        let mut options = AtlasOptions { formats: cx.atlas_formats().clone(), ..read_options(table)? };
-        options.check().and_then(|()| options.check_fallback())?;
+        let options = AtlasOptions { formats: cx.atlas_formats().clone(), ..read_options(table)? };
+        options.check()?;
+        let mut options = template::load(&options, cx)?.into_owned();
+        options.check_fallback()?;
         if options.encoding.is_gpu() {
             options.gpu_engine = Some(catalog.gpu_engine(None, options.gpu_engine, cx)?);
         }
@@ -223,7 +226,8 @@ impl PackRequest {
 
 impl Command for PackRequest {
     fn on_finish(&mut self, cx: &mut Context) -> Result<()> {
-        let (options, format) = (&self.options, self.options.format());
+        let options = &*template::load(&self.options, cx)?;
+        let format = options.format();
         let remedy = self.name.as_ref().map(|_| "raise `--max-size`, or move the image out of the folder");
         let Some(images) = self.take_images(cx)? else { return Ok(()) };
         let (keys, sources) = measure_all(images, options, remedy, cx)?;

@@ -24,6 +24,7 @@ pub mod sheet;
 pub mod source_map;
 pub mod spine;
 mod starling;
+pub mod template;
 pub mod tiled;
 mod tk2d;
 pub mod tokens;

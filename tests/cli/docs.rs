@@ -54,6 +54,7 @@ fn game(config: &str) -> Project {
     project.run(&["init"]).exits(0);
     let files = [
         ("tools/skins.js", ""),
+        ("tools/atlas.lua.j2", "{{ page.file }}"),
         ("egretProperties.json", "{}"),
         ("resource/Menu.exml", ""),
         ("resource/default.thm.json", "{}"),

@@ -65,6 +65,7 @@ mod serve;
 mod split;
 mod sprites;
 mod targets;
+mod templates;
 mod tileset;
 mod toolbox;
 mod unchanged;

@@ -1,5 +1,5 @@
 //! The atlases that `pack` wrote before. It knows its descriptors by their signature or their exact form, and its pages as
-//! the images that those name.
+//! the images that those name. Only the output of a template needs a record.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::record;
 use crate::formats::atlas::read;
 use crate::formats::atlas::regions::PageHint;
 use crate::formats::atlas::signature::is_signed;
@@ -43,7 +44,9 @@ impl Earlier {
 fn pages_of(descriptor: &Path) -> Option<Vec<PathBuf>> {
     descriptor.metadata().ok().filter(|found| found.is_file() && found.len() <= read::LARGEST)?;
     let (text, name) = (fs::read_to_string(descriptor).ok()?, descriptor.file_name()?.to_str()?);
-    if name.ends_with(".anims.json") {
+    if record::is_named_so(name) {
+        return record::unchanged_files(descriptor, &text);
+    } else if name.ends_with(".anims.json") {
         return (text.starts_with(r#"{"anims":[{"key":"#) && !text.contains(r#""globalTimeScale""#)).then(Vec::new);
     }
     let pages = has_our_form(&text).then(|| read::read(text.as_bytes()).ok())???.pages;

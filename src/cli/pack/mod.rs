@@ -2,6 +2,7 @@
 //! source, even when the atlas lies among the images.
 
 mod earlier;
+mod record;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -65,9 +66,11 @@ fn prepare<'a>(
     let (target, mut options) = (arguments.out.as_deref().map(target).transpose()?, arguments.options.clone());
     let format = match (&arguments.format, &target) {
         (Some(format), _) => format,
+        (None, _) if options.template.is_some() => "template",
         // Several formats are JSON, so the one that is named after the extension wins. After it, a plugin's format wins.
         (None, Some(Target { out, name, .. })) => {
             let fitting = formats.iter().filter(|(_, format)| name.has_extension(&[format.extension()]));
+            let fitting = fitting.filter(|(_, format)| !format.loader().is_template);
             let unknown = || {
                 refuse(
                     out,
@@ -82,6 +85,7 @@ fn prepare<'a>(
     (options.format, options.formats) = (FormatName(format.to_owned()), formats.clone());
     // The command takes paths from the folder of the images.
     options.previous = options.previous.map(|folder| real_path(&folder));
+    options.template = options.template.map(|file| real_path(&file));
     let command =
         PackRequest::new(target.as_ref().map(|target| target.name.clone()), (options, arguments.import), sweep)?;
     Ok((target, command))
@@ -103,7 +107,7 @@ fn target(out: &Path) -> Result<Target<'_>> {
 }
 
 fn pack(
-    PackArguments { dir, overwrite, no_import, .. }: &PackArguments,
+    PackArguments { dir, overwrite, no_import, options, .. }: &PackArguments,
     target: Option<Target>,
     command: PackRequest,
     invocation: &Invocation,
@@ -137,7 +141,10 @@ fn pack(
     match (runner.finish(diagnostics, invocation.common.strict), target) {
         (None, _) => Ok(Outcome::Failed),
         (Some(_), None) => Ok(Outcome::Checked { files: sources.len() }),
-        (Some(Release { files, .. }), Some(target)) => {
+        (Some(Release { mut files, .. }), Some(target)) => {
+            if options.template.is_some() {
+                files.push(record::of(&target.name, &files)?);
+            }
             files.iter().try_for_each(|file| target.check(file, (dir, &sources), &ours, *overwrite))?;
             target.write(files, &earlier)
         }
@@ -145,12 +152,12 @@ fn pack(
 }
 
 impl Target<'_> {
-    /// The files beside the atlas whose names start as its own does, other than images.
+    /// The files beside the atlas whose names start as its own does, other than images, and all records.
     fn namesakes(&self) -> Vec<PathBuf> {
         let names = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
         let names = names.filter_map(|name| ProjectPath::new(name.to_str()?).ok());
         let is_own = |name: &ProjectPath| name.as_str().starts_with(self.name.stem()) && !name.is_media();
-        let own = names.filter(|name| is_own(name));
+        let own = names.filter(|name| is_own(name) || record::is_named_so(name.as_str()));
         own.map(|name| name.under(&self.folder)).collect()
     }
 

@@ -85,6 +85,8 @@ pub struct Loader {
     pub has_texture_scale: bool,
     /// The engines that load this format with GPU textures as pages.
     pub gpu_engines: &'static [GpuEngine],
+    /// Whether the user's template describes the format.
+    pub is_template: bool,
     /// The rules for keys that hold in this format, whoever made the manifest.
     pub conventions: Option<Conventions>,
 }
@@ -103,6 +105,7 @@ impl Loader {
         animates_by_default: false,
         has_texture_scale: false,
         gpu_engines: &[],
+        is_template: false,
         conventions: None,
     };
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::AtlasFormat;
+use crate::formats::template::{Template, UnreadTemplate};
 use crate::formats::{cocos, css, godot, json_hash, multiatlas, pct, pixi_sheet, sheet, spine, starling, tpsheet};
 use crate::{Diagnostic, Result};
 use serde_json::{Value, json};
@@ -25,6 +26,7 @@ impl Default for AtlasFormats {
         all.add("cocos", cocos::Cocos);
         all.add("css", css::CssSprites);
         all.add("godot", godot::SpriteFrames);
+        all.add("template", UnreadTemplate);
         all
     }
 }
@@ -35,6 +37,11 @@ impl AtlasFormats {
         let all = Arc::make_mut(&mut self.0);
         all.retain(|(other, _)| other != name);
         all.push((name.to_owned(), Arc::new(format)));
+    }
+
+    /// Makes this the format `template`.
+    pub fn set_template(&mut self, template: Template) {
+        self.add("template", template);
     }
 
     /// Each format with its name.
@@ -63,7 +70,7 @@ impl AtlasFormats {
 
     /// Advice that names the formats which pass this test: "choose the format `json` or `pixi`".
     pub fn advice(&self, is_fit: impl Fn(&dyn AtlasFormat) -> bool) -> String {
-        let fitting = self.iter().filter(|(_, format)| is_fit(*format));
+        let fitting = self.iter().filter(|(_, format)| !format.loader().is_template && is_fit(*format));
         let names: Vec<_> = fitting.map(|(name, _)| format!("`{name}`")).collect();
         match names.split_last() {
             Some((last, others @ [_, ..])) => format!("choose the format {} or {last}", others.join(", ")),
