@@ -1,6 +1,6 @@
 //! Plays the source and the release, and reports what only the release does wrong.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use walkdir::WalkDir;
@@ -13,9 +13,9 @@ use super::server::FolderServer;
 use super::visit::Visit;
 use crate::formats::url;
 use crate::pipeline::config::Config;
-use crate::pipeline::{CACHE, Request};
+use crate::pipeline::{CACHE, Request, session};
 use crate::texture::{Effort, EncodeOptions, Encoding};
-use crate::{Diagnostic, ProjectPath, Result};
+use crate::{Diagnostic, Profile, ProjectPath, Result, Severity};
 
 /// The default tolerances, without and with a lossy encoding.
 const TOLERANCES: [u8; 2] = [2, 16];
@@ -28,7 +28,14 @@ pub fn run(request: &Request, config: &Config, options: &VerifyOptions, said: &m
         return Err(Diagnostic::error("a bundler builds the page of this game, so the output alone cannot be played")
             .help("name two finished builds: `--source DIR` from before Aigrette, and `--out DIR` with Aigrette"));
     }
-    let source = options.source.clone().unwrap_or_else(|| request.project.join(&site.root));
+    let source = match &options.source {
+        Some(folder) if !folder.is_dir() => {
+            let error = Diagnostic::error("the folder does not exist").file(folder.display());
+            return Err(error.help("give `--source` the folder of a finished build"));
+        }
+        Some(folder) => folder.clone(),
+        None => development_build(request)?.unwrap_or_else(|| request.project.join(&site.root)),
+    };
     let release = out.join(site.served_folder());
     let page = options
         .page
@@ -72,6 +79,19 @@ pub fn run(request: &Request, config: &Config, options: &VerifyOptions, said: &m
         "page": page, "source": before.to_json(), "release": after.to_json(),
         "difference": difference, "tolerance": tolerance, "picture": picture,
     }))
+}
+
+/// Runs `build` and gives its folder, if the game cannot start without that chain.
+fn development_build(request: &Request) -> Result<Option<PathBuf>> {
+    let request = Request { profile: Profile::Build, out: None, ..request.clone() };
+    let is_needed =
+        |config: &Config| ["import", "scan", "manifest"].iter().any(|name| config.offset_of(name).is_some());
+    let Some(config) = request.config().ok().filter(is_needed) else { return Ok(None) };
+    let report = session::run(&Request { strict: false, ..request.clone() }, &mut Default::default());
+    match report.diagnostics.into_iter().find(|one| one.severity() == Severity::Error) {
+        Some(error) => Err(error),
+        None => Ok(Some(config.out().join(config.rules(config.out()).site.served_folder()))),
+    }
 }
 
 /// The URL of the `index.html` nearest to the top, or else of any page.

@@ -24,7 +24,7 @@ pub struct VerifyOptions {
     /// A host that the game may reach, such as cdn.example.com; may be repeated
     #[arg(long = "allow-host", value_name = "HOST", value_parser = host)]
     pub allowed_hosts: Vec<String>,
-    /// The folder to take for the source, such as a bundler's build from before Aigrette [default: the project]
+    /// The folder to take for the source, such as a bundler's build from before Aigrette [default: the project, or the output of `build` if that chain has `import`, `scan` or `manifest`]
     #[arg(long, value_name = "DIR")]
     pub source: Option<PathBuf>,
     /// The program of Chrome or Chromium [default: the environment variable CHROME, or else one that is installed]

@@ -52,6 +52,14 @@ test("a changed picture and a new error fail, and an error that the source has t
   assert.doesNotMatch(said, /error: old/);
 });
 
+test("the sample game is compared with its development build, because its sources alone cannot start", () => {
+  const project = folderWith();
+  aigrette("init", project);
+  const { status, said, source } = verify(project, "--strict");
+  assert.deepEqual([status, source.errors], [0, []], said);
+  assert.match(verify(project, "--source", path.join(project, "old")).said, /old: the folder does not exist/);
+});
+
 test("another server is reached only if it is allowed", async () => {
   let requests = 0;
   const server = http.createServer((_, response) => response.end(String(++requests)));
