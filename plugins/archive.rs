@@ -56,7 +56,7 @@ impl Command for Zip {
         })?;
         cx.report(Diagnostic::info(format!("{} in {path}, {}", count(files.len(), "file"), Bytes(archive.size()?))));
         files.iter().for_each(|(_, file)| cx.seal(file.path(), Seal::Digest));
-        cx.create_file(&path, archive)?;
+        cx.create_index(&path, archive)?;
         cx.set_part(&path, self.part.clone());
         Ok(())
     }

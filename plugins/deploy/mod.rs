@@ -110,7 +110,7 @@ impl Command for Deploy {
         let listed: Vec<_> = files.iter().map(|file| file.path().clone()).collect();
         listed.iter().for_each(|path| cx.seal(path, Seal::Digest));
         cx.report(Diagnostic::info(lines.join("; ")));
-        cx.create_file(
+        cx.create_index(
             &self.file,
             serde_json::to_string_pretty(&ReleaseList { version: VERSION, files: items, changes })? + "\n",
         )

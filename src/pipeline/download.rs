@@ -52,13 +52,17 @@ fn kind_of(path: &ProjectPath) -> usize {
         Some(FileFormat::Script) => 4,
         _ if is_gpu_texture(path) => 0,
         _ if path.has_extension(&["wasm"]) => 4,
+        _ if path.has_extension(&["ase", "aseprite", "psb", "psd", "svg"]) => 0,
         _ => 3,
     }
 }
 
 /// The files that a player gets, each with its bytes.
 fn downloaded<'a>(files: &'a [File], catalog: Option<&Catalog>) -> HashMap<&'a ProjectPath, u64> {
-    let is_served = |file: &&File| !source_map::is_named_so(file.path()) && !file.path().name().ends_with(".d.ts");
+    let is_served = |file: &&File| {
+        let is_for_tools = file.is_index && kind_of(file.path()) == 3;
+        !is_for_tools && !source_map::is_named_so(file.path()) && !file.path().name().ends_with(".d.ts")
+    };
     let mut sizes: HashMap<_, _> =
         files.iter().filter(is_served).map(|file| (file.path(), file.contents().size().unwrap_or_default())).collect();
     for file in files.iter().filter(|file| file.is_generated()) {
@@ -77,7 +81,7 @@ fn downloaded<'a>(files: &'a [File], catalog: Option<&Catalog>) -> HashMap<&'a P
     }
     // Games list `hit.ogg` and `hit.mp3` in their code too, where no manifest tells that they are one sound.
     let mut sounds = HashMap::<_, Vec<_>>::default();
-    for file in files.iter().filter(|file| kind_of(file.path()) == 1) {
+    for file in files.iter().filter(|file| kind_of(file.path()) == 1 && sizes.contains_key(file.path())) {
         sounds.entry((file.origin().folder(), file.origin().stem())).or_default().push(vec![file.path()]);
     }
     let (mut spare, mut chosen) = (HashSet::<ProjectPath>::default(), HashSet::<ProjectPath>::default());

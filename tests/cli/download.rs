@@ -130,3 +130,23 @@ fn the_summary_has_the_download_by_kind_and_the_setting_that_would_save_most() {
     ];
     assert_eq!((&kinds[..], &told["download"]["advice"]), (&wanted[..], &Value::Null));
 }
+
+#[test]
+fn the_download_has_each_file_that_a_player_gets_once() {
+    let wav = crate::audio::wav(44_100, 2, 22_050, |at, _| (at * 37 % 9000) as i16);
+    let project = Project::empty()
+        .file("index.html", "<script>new Audio('sfx/' + name + '.wav')</script>")
+        .file("sfx/flap.wav", &wav);
+    let download = |commands: &str| {
+        project.write(
+            "aigrette.toml",
+            format!("publish.commands = [{{ use = 'audio' }}, {{ use = 'url-map' }}, {commands}]"),
+        );
+        let run = project.run(&["publish", "--json"]).exits(0);
+        let opus = run.files.iter().find(|(path, _)| path.ends_with(".opus")).unwrap().1.len();
+        let kinds = serde_json::from_str::<Value>(&run.printed).unwrap()["download"]["kinds"].clone();
+        assert_eq!((&kinds[0]["name"], &kinds[0]["after"]), (&"audio".into(), &opus.into()));
+        kinds
+    };
+    assert_eq!(download("{ use = 'zip', file = 'game.zip' }, { use = 'deploy-manifest' }"), download(""));
+}
