@@ -246,5 +246,6 @@ fn summary(plans: &[AtlasPlan], packed: &[Option<PackedAtlas>], normal_maps: usi
     let merged = normal_maps + plans.iter().map(|plan| plan.members.len()).sum::<usize>();
     let filled = layout::fullness(packed.iter().flatten().map(|packed| &*packed.variants[0].placed));
     let filled = if merged > 0 { format!(", {filled}") } else { String::new() };
-    Diagnostic::info(format!("{} merged, {} unmerged{filled}", count(merged, "image"), listed - merged))
+    let summary = Diagnostic::info(format!("{} merged, {} unmerged{filled}", count(merged, "image"), listed - merged));
+    if listed > 0 { summary } else { summary.help("no manifest lists an image; put the command `scan` before `atlas`") }
 }

@@ -197,8 +197,11 @@ impl Command for Scripts {
                 cx.remove(path)?;
             }
         }
-        let (twins, after) = (count(twins, "minified twin"), count(entries(&manifests), "file"));
-        cx.report(Diagnostic::info(format!("{twins} taken; {} in {after}", count(before, "listed script"))));
+        let (twins, after) = (count(twins, "script"), count(entries(&manifests), "file"));
+        cx.report(Diagnostic::info(format!(
+            "{twins} replaced by a .min.js; {} in {after}",
+            count(before, "listed script")
+        )));
         Ok(())
     }
 }

@@ -22,7 +22,7 @@ const LARGEST_READ: u64 = 64 << 20;
 const OWN_COPY: &str = "give that use a copy of the image, or list the image under `exclude`";
 
 pub fn warning(cause: impl Display, remedy: impl Into<String>) -> Diagnostic {
-    Diagnostic::warning(format!("is not extruded: {cause}")).help(remedy)
+    Diagnostic::warning(format!("the image is not extruded: {cause}")).help(remedy)
 }
 
 fn in_code(cause: impl Display, remedy: &str) -> Diagnostic {
@@ -297,7 +297,7 @@ fn left_out(image: &File, layouts: &[&Layout], cx: &Context) -> Option<Diagnosti
         Some(file) => Some(format!("`exclude` names {}", file.path())),
         None => (!files().any(|file| cx.selects(file))).then(|| "`include` leaves it out".to_owned()),
     }
-    .map(|cause| Diagnostic::note(format!("is not extruded: {cause}")))
+    .map(|cause| Diagnostic::note(format!("the image is not extruded: {cause}")))
 }
 
 fn in_layouts(image: &ProjectPath, layouts: &[&Layout], cx: &Context) -> Result<Option<Diagnostic>> {

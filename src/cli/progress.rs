@@ -58,7 +58,9 @@ fn follow(news: Receiver<Option<Arc<Tally>>>) {
 fn state(tally: &Tally, elapsed: Duration) -> String {
     let total = tally.total().map_or_else(String::new, |total| format!(" of {total}"));
     let latest = Some(tally.latest()).filter(|piece| !piece.is_empty()).map(|piece| format!("; {piece}"));
-    format!("{}{total} done at {} s{}", tally.done(), elapsed.as_secs(), latest.unwrap_or_default())
+    let has_counted = tally.done() > 0 || tally.total().is_some();
+    let work = if has_counted { format!("{}{total} done", tally.done()) } else { "still working".to_owned() };
+    format!("{work} at {} s{}", elapsed.as_secs(), latest.unwrap_or_default())
 }
 
 fn draw(tally: &Tally, elapsed: Duration) {

@@ -103,18 +103,21 @@ fn closing_line(action: &Action, report: &Report, took: Duration) -> String {
 /// What `init` wrote, and what to do next.
 fn initialised(out: &Path, written: &[ProjectPath]) -> String {
     let next = match written {
-        [] => return format!("wrote nothing, since {} has its files already", out.display()),
+        [] => return format!("wrote nothing: the files already exist in {}", out.display()),
         [only] if only.as_str() == config::NAME => {
-            return format!("wrote {}; `aigrette publish` there makes the release", out.join(config::NAME).display());
+            return format!(
+                "wrote {}; to make the release, run `aigrette publish` there",
+                out.join(config::NAME).display()
+            );
         }
-        _ if written.iter().any(|path| path.as_str() == "Cargo.toml") => "`cargo test` there tests the command",
+        _ if written.iter().any(|path| path.as_str() == "Cargo.toml") => "to test the command, run `cargo test`",
         _ if written.iter().any(|path| path.as_str() == "package.json") => {
-            "`npm install` and `npm run dev` there run the game"
+            "to play the game, run `npm install` and `npm run dev`"
         }
-        _ if written.iter().any(|path| path.folder() == "aigrette") => "`aigrette publish` there makes the release",
-        _ => "`aigrette watch --serve` there runs the game",
+        _ if written.iter().any(|path| path.folder() == "aigrette") => "to make the release, run `aigrette publish`",
+        _ => "to play the game, run `aigrette watch --serve`",
     };
-    format!("wrote {} to {}; {next}", count(written.len(), "file"), out.display())
+    format!("wrote {} to {}; {next} there", count(written.len(), "file"), out.display())
 }
 
 /// The line that ends the run of a chain.

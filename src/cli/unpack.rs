@@ -35,7 +35,7 @@ pub(super) fn run(
     if let unused @ [_, ..] = &summary.unused_pages[..] {
         let (listed, rest) = unused.split_at(if common.verbose { unused.len() } else { unused.len().min(LISTED) });
         let more = if rest.is_empty() { "" } else { ", and others that `--verbose` names" };
-        let line = format!("nothing used {}: {}{more}", count(unused.len(), "page"), listed.join(", "));
+        let line = format!("no descriptor uses {}: {}{more}", count(unused.len(), "page"), listed.join(", "));
         diagnostics.push(Diagnostic::info(line).command("unpack"));
     }
     let shown: Vec<_> = diagnostics.iter().filter(|one| common.verbose || one.severity() > Severity::Note).collect();

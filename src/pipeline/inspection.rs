@@ -39,7 +39,7 @@ pub(super) fn faults(
     faults.extend(trace.copies(&sound).into_iter().filter(|(file, first)| plain(file.path()) != plain(first)).map(
         |(file, first)| {
             let warning = Diagnostic::warning(format!("the file is identical to {first}")).file(file.path());
-            warning.help("keep one, and have both names or references lead to it")
+            warning.help("delete one file, and use the other in both places")
         },
     ));
     if trace.is_complete() {

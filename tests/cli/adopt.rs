@@ -67,7 +67,7 @@ fn a_source_tree_gets_only_a_config_and_publishes_only_what_it_loads() {
     init: left out: README.md, bin-release, design, egretProperties.json, js, scripts, src, template, tsconfig.json, libs/**/*.min.js, resource/wing.res.json
     init: images are merged by group
     init: found 1 Aseprite or Photoshop file, such as resource/ui/a.psd; the command `import` turns those into images
-    wrote ./aigrette.toml; `aigrette publish` there makes the release
+    wrote ./aigrette.toml; to make the release, run `aigrette publish` there
     ");
     let mut after = tree(&project.path(""));
     assert!(after.remove("aigrette.toml").is_some() && after == before);

@@ -62,7 +62,7 @@ fn it_lists_every_kind_of_problem_in_one_run() {
     warning: resource/old.png: the file is unused: nothing that the game loads refers to it
       help: delete it or list it under `exclude`, unless code finds it in a way that cannot be seen
     warning: resource/two.txt: the file is identical to resource/one.txt
-      help: keep one, and have both names or references lead to it
+      help: delete one file, and use the other in both places
     ");
     troubled().run(&["check", "--strict"]).exits(1);
 }

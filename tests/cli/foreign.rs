@@ -207,7 +207,7 @@ fn tk2d_goes_by_its_uvs() {
         // Another asset file has the same PathID.
         let project = project.png("two/Texture2D/atlas0 @-4.png", &drawn(CELLS));
         let run = project.run(&["unpack", "one", "two", "--out", "back"]).exits(0);
-        run.says("nothing used 2 pages: one/Texture2D/atlas0 @3.png, two/Texture2D/atlas0 @-4.png");
+        run.says("no descriptor uses 2 pages: one/Texture2D/atlas0 @3.png, two/Texture2D/atlas0 @-4.png");
         assert_eq!(restored(&project), ["pieces.png=.abc./.defd/....a", "plain.png=abc/def"]);
     }
 }

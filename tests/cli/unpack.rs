@@ -54,7 +54,7 @@ fn what_is_broken_stops_nothing_else_and_is_listed() {
     assert_eq!((&line["ok"], &line["unpack"]["restored"]), (&json!(false), &json!(["fine.png", "one.png"])));
     let descriptor = std::path::Path::new("in").join("c.json");
     assert_eq!(line["unpack"]["failed"][2], json!({ "descriptor": descriptor, "frame": "lost" }));
-    run.says("nothing used 1 page: in/spare.png")
+    run.says("no descriptor uses 1 page: in/spare.png")
         .says("2 frames restored from 4 descriptors")
         .says("0 skipped, 8 failed");
 }

@@ -69,7 +69,7 @@ format = "egret"  # sheets, which Egret's own loader reads
 by = "{by}"
 {ungrouped}trim = "none"  # "tight" makes pages smaller; it is safe unless code slices, meshes or cuts up images
 {nine_slice}{encoding}
-# Groups come to name the sheets, so that Egret can free them.
+# Groups load the sheets instead of the images, so that Egret can free them.
 [[publish.commands]]
 use = "groups"
 "#

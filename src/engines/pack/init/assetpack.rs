@@ -166,7 +166,7 @@ use = "pixi-manifest"
             all => format!(" take `assetpack` out of the script {} in package.json,", all.join(" and ")),
         };
         let output = self.folder("output").unwrap_or_else(|| "its output".to_owned());
-        format!("retire AssetPack:{scripts} delete {output}/, and remove its config and its package")
+        format!("remove AssetPack:{scripts} delete {output}/, its config and its package")
     }
 }
 
