@@ -5,6 +5,7 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { gunzipSync } from "node:zlib";
 import { ROOT, TARGETS, notices } from "./licences.mjs";
 
 /** What a user downloads, in bytes, and the newest glibc 2.x that the Linux program may need. */
@@ -24,6 +25,18 @@ function check(holds, message) {
 }
 
 /**
+ * The same tarball, 6% smaller: the gzip of Aigrette's own command `compress` is better than that of npm.
+ * @type {(tarball: string, folder: string) => Buffer}
+ */
+function recompressed(tarball, folder) {
+  fs.writeFileSync(path.join(folder, "package.tar"), gunzipSync(fs.readFileSync(tarball)));
+  const config = `input = ["package.tar"]\npublish.commands = [{ use = "compress", formats = ["gzip"], effort = "max" }]\n`;
+  fs.writeFileSync(path.join(folder, "aigrette.toml"), config);
+  execFileSync(program, ["publish", "--no-cache"], { cwd: folder, stdio: "pipe" });
+  return fs.readFileSync(path.join(folder, "dist/publish/package.tar.gz"));
+}
+
+/**
  * Packs a folder that has this package.json, Aigrette's licences, and what `fill` puts there. It gives the tarball's bytes.
  * @type {(manifest: object, fill: (folder: string) => void) => number}
  */
@@ -36,7 +49,7 @@ function pack(manifest, fill) {
     // On Windows npm is a script, which needs a shell. So the command line has no path.
     execSync("npm pack --loglevel=error", { cwd: folder, stdio: ["ignore", "ignore", "inherit"] });
     const [name] = fs.readdirSync(folder).filter((file) => file.endsWith(".tgz"));
-    const bytes = fs.readFileSync(path.join(folder, name));
+    const bytes = isRelease ? recompressed(path.join(folder, name), folder) : fs.readFileSync(path.join(folder, name));
     fs.writeFileSync(path.join(out, name), bytes);
     fs.writeFileSync(path.join(out, `${name}.sha256`), `${createHash("sha256").update(bytes).digest("hex")}  ${name}\n`);
     console.log(`${path.join(out, name)}: ${(bytes.length / 1e6).toFixed(2)} MB`);
