@@ -38,7 +38,8 @@ fn repaint(project: &Project, number: u32, image: &Image) -> String {
 
 #[test]
 fn a_repaint_copies_the_other_strips() {
-    let cases: [(&str, fn(u32) -> Image); 4] = [
+    type Paint = fn(u32) -> Image;
+    let cases: [(&str, Paint); 4] = [
         ("effort = 'fast'", sprite),
         ("effort = 'fast'\npadding = 3\nbleed = true", sprite),
         ("effort = 'fast'", opaque),
