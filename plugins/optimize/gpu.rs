@@ -1,5 +1,6 @@
 //! Gives the loose images of manifests GPU textures as variants. An image gets them in every format and at every scale, or not at all.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use aigrette::catalog::{Asset, Catalog, GpuEngine, Variant};
@@ -62,14 +63,16 @@ impl GpuTextures {
                 variant.format = variant.file.extension().unwrap_or_default().to_lowercase();
             }
             for (source, GpuOptions { format, .. }, contents) in textures {
-                let key = (&source.file, format.name(), *engine);
-                if !written.contains_key(&key) {
-                    let path = names.beside(&source.file, format.extension())?;
-                    cx.create_file(&path, contents)?;
-                    written.insert(key, path);
-                }
+                let path = match written.entry((&source.file, format.name(), *engine)) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(place) => {
+                        let path = names.beside(&source.file, format.extension())?;
+                        cx.create_file(&path, contents)?;
+                        place.insert(path)
+                    }
+                };
                 let variant = new.variants.push_mut(source.clone());
-                (variant.file, variant.format) = (written[&key].clone(), format.name().to_owned());
+                (variant.file, variant.format) = (path.clone(), format.name().to_owned());
             }
             edit.replace(asset, new);
         }

@@ -7,11 +7,8 @@ use ctt_bc7f::bindings::{
 use super::format::{BLOCK_SIDE, Block, PackedBlock};
 
 /// The flags of the search levels.
-pub const LEVELS: [u32; 3] = [
-    cPackBC7FlagDefault as u32,
-    cPackBC7FlagDefaultPartiallyAnalytical as u32,
-    cPackBC7FlagDefaultNonAnalytical as u32,
-];
+pub const LEVELS: [u32; 3] =
+    [cPackBC7FlagDefault, cPackBC7FlagDefaultPartiallyAnalytical, cPackBC7FlagDefaultNonAnalytical];
 
 pub fn pack(blocks: &[Block], level: usize) -> Vec<PackedBlock> {
     let mut packed = vec![PackedBlock::default(); blocks.len()];
