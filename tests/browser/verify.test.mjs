@@ -57,7 +57,7 @@ test("the sample game is compared with its development build, because its source
   aigrette("init", project);
   const { status, said, source } = verify(project, "--strict");
   assert.deepEqual([status, source.errors], [0, []], said);
-  assert.match(verify(project, "--source", path.join(project, "old")).said, /old: the folder does not exist/);
+  assert.throws(() => verify(project, "--source", path.join(project, "old")), /old: the folder does not exist/);
 });
 
 test("another server is reached only if it is allowed", async () => {
