@@ -1,7 +1,7 @@
 //! Makes a PNG page from its last version, so that a repaint decodes a few sprites and compresses a few rows.
 //!
 //! A PNG page is compressed in strips of rows. Each strip has a digest of all that is drawn on it, and is copied only from a
-//! strip with the same digest. So the bytes are always those of a clean build, whichever version the cache holds.
+//! strip with the same digest. So the result equals a clean build, even if the cache has an older page.
 
 use std::ops::Range;
 

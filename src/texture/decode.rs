@@ -72,7 +72,7 @@ impl Header {
         Some(Size { w, h })
     }
 
-    /// The bytes that a GPU needs for the image: those of its blocks if it is a KTX file, and otherwise 4 for each pixel.
+    /// The GPU memory of the image, in bytes. A KTX file needs the size of its blocks. Other images need 4 bytes per pixel.
     pub fn gpu_bytes(bytes: &[u8]) -> Option<u64> {
         let of_pixels = || Some(Self::size_of(bytes)?.area().saturating_mul(4));
         KtxFile::read(bytes).map(|texture| texture.data.len() as u64).or_else(of_pixels)

@@ -46,7 +46,7 @@ pub fn describe(
                 describe_variant(source, variant, asset.kind, references);
                 size(&variant.file)?.into_iter().for_each(|bytes| source[SIZE] = json!(bytes));
             }
-            // Pixi would prefer the size of the entry to those of its variants.
+            // If the entry kept its own size, Pixi would ignore each variant's size.
             new.as_object_mut().filter(|_| has_sizes).map(|fields| fields.shift_remove(SIZE));
         } else if let Some(file) = asset.file() {
             size(file)?.into_iter().for_each(|bytes| new[SIZE] = json!(bytes));
